@@ -1,0 +1,41 @@
+cmake_minimum_required(VERSION 3.22)
+project(weft VERSION 0.1.0 LANGUAGES C CXX
+        DESCRIPTION "An OpenCL host framework with a JIT kernel cache")
+
+option(WEFT_BUILD_TOOL "Build the weft command-line tool" ${PROJECT_IS_TOP_LEVEL})
+option(WEFT_BUILD_TESTS "Build the tests and the examples" ${PROJECT_IS_TOP_LEVEL})
+option(WEFT_BUILD_PEERS "Build the benchmarks against other libraries" OFF)
+option(WEFT_UNITY_BUILD "Compile each folder as one file, which is several times faster" ON)
+option(WEFT_WERROR "Treat compiler warnings as errors" OFF)
+option(WEFT_FUZZ "Link tests/fuzz with libFuzzer (needs Clang)" OFF)
+set(WEFT_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
+
+if(PROJECT_IS_TOP_LEVEL)
+  set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+  if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+    set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+  endif()
+endif()
+
+include(cmake/dependencies.cmake)
+include(cmake/targets.cmake)
+include(cmake/library.cmake)
+
+if(WEFT_BUILD_TOOL)
+  weft_glob(tool_sources tools/cli/*.cpp)
+  add_executable(weft_tool ${tool_sources})
+  weft_configure(weft_tool)
+  set_target_properties(weft_tool PROPERTIES
+    OUTPUT_NAME weft RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+  target_link_libraries(weft_tool PRIVATE
+    weft::weft fmt::fmt nlohmann_json::nlohmann_json CLI11::CLI11)
+endif()
+
+if(WEFT_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()
+
+if(WEFT_BUILD_PEERS)
+  add_subdirectory(tools/peers)
+endif()

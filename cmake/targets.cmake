@@ -1,0 +1,36 @@
+# The settings that all of Weft's own targets share. None of them reaches a parent project.
+
+# Sets `result` to the files under the patterns, and puts each folder in a unity group of its own.
+function(weft_glob result)
+  file(GLOB_RECURSE files CONFIGURE_DEPENDS ${ARGN})
+  foreach(file IN LISTS files)
+    cmake_path(GET file PARENT_PATH folder)
+    cmake_path(RELATIVE_PATH folder BASE_DIRECTORY ${PROJECT_SOURCE_DIR})
+    string(MAKE_C_IDENTIFIER "${folder}" group)
+    set_source_files_properties(${file} PROPERTIES UNITY_GROUP ${group})
+  endforeach()
+  set(${result} ${files} PARENT_SCOPE)
+endfunction()
+
+function(weft_configure target)
+  set_target_properties(${target} PROPERTIES
+    CXX_STANDARD 20
+    CXX_EXTENSIONS OFF
+    CXX_VISIBILITY_PRESET hidden
+    VISIBILITY_INLINES_HIDDEN ON
+    UNITY_BUILD ${WEFT_UNITY_BUILD}
+    UNITY_BUILD_MODE GROUP)
+  # Unity builds make GCC take every source file for a header, hence the last flag.
+  target_compile_options(${target} PRIVATE -Wall -Wextra -Wconversion
+    $<$<BOOL:${WEFT_WERROR}>:-Werror>
+    $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
+  if(WEFT_SANITIZE)
+    target_compile_options(${target} PRIVATE
+      -fsanitize=${WEFT_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
+    target_link_options(${target} PUBLIC -fsanitize=${WEFT_SANITIZE})
+  endif()
+  if(WEFT_FUZZ)
+    target_compile_options(${target} PRIVATE -fsanitize=fuzzer-no-link)
+    target_link_options(${target} PUBLIC -fsanitize=fuzzer-no-link)
+  endif()
+endfunction()

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <weft/geometry.hpp>
+#include <weft/type.hpp>
+
+namespace weft {
+
+/// One parameter of a kernel.
+struct Parameter {
+  enum class Kind { value, global, constant, local, image, sampler };
+
+  std::string name{};
+  Kind kind = Kind::value;
+  /// As the source spells it, without qualifiers: "real*", "uint", "image2d_t".
+  std::string type_name{};
+  /// The value's type, or the type pointed to, with typedefs resolved. `Type{}` if unknown.
+  Type type{};
+  /// Whether the kernel cannot write through it: a pointer to const, or a read-only image.
+  bool read_only = false;
+
+  friend bool operator==(const Parameter&, const Parameter&) = default;
+};
+
+/// What launches of a kernel are checked against.
+struct Signature {
+  std::string name{};
+  std::vector<Parameter> parameters{};
+  /// From `reqd_work_group_size`.
+  std::optional<Extent> required_block{};
+  /// From `__launch_bounds__`; 0 without it.
+  std::size_t max_block_items = 0;
+  /// Whether the kernel takes `GridBlock::shared_bytes`, as a local pointer after `parameters`.
+  bool has_dynamic_shared = false;
+
+  friend bool operator==(const Signature&, const Signature&) = default;
+};
+
+}  // namespace weft

@@ -1,0 +1,76 @@
+#pragma once
+
+#include <concepts>
+#include <filesystem>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include <weft/export.hpp>
+
+namespace weft {
+
+enum class Language { opencl_c, cuda };
+
+/// The text of a program.
+struct WEFT_API Source {
+  std::string text{};
+  /// What diagnostics and build records call it.
+  std::string name = "<source>";
+  Language language = Language::opencl_c;
+  /// The file that it came from, if any. Quoted includes are looked for beside it first.
+  std::filesystem::path path{};
+
+  Source(std::string text, std::string name = "<source>", Language language = Language::opencl_c)
+      : text{std::move(text)}, name{std::move(name)}, language{language} {}
+  Source(const char* text) : text{text} {}
+
+  /// Reads a file now; `.cu` and `.hip` are CUDA-style. Throws FileError.
+  static Source file(const std::filesystem::path& path);
+};
+
+/// A macro. A number keeps its type and every bit, in any locale; text is taken as tokens.
+/// Throws InvalidArgument if the name is no identifier or the text could escape its line.
+class WEFT_API Define {
+ public:
+  Define(std::string name, std::string_view tokens = "1");
+  Define(std::string name, float value);
+  Define(std::string name, double value);
+  /// An integer is written without a suffix where `int` holds it, so it can be pasted.
+  template <std::integral T>
+  Define(std::string name, T value) : Define{std::move(name), integer_literal(+value)} {}
+
+  const std::string& name() const { return name_; }
+  const std::string& tokens() const { return tokens_; }
+
+ private:
+  template <class T>
+  static std::string integer_literal(T value) {
+    if constexpr (std::is_signed_v<T>)
+      return signed_literal(value);
+    else
+      return unsigned_literal(value);
+  }
+  static std::string signed_literal(long long value);
+  static std::string unsigned_literal(unsigned long long value);
+
+  std::string name_;
+  std::string tokens_;
+};
+
+/// A header held in memory, found by its name before any folder is searched.
+struct Header {
+  std::string name{};
+  std::string text{};
+};
+
+struct BuildOptions {
+  std::vector<Define> defines{};
+  std::vector<std::filesystem::path> include_dirs{};
+  std::vector<Header> headers{};
+  /// Options for the OpenCL compiler, one an element, such as "-cl-std=CL2.0".
+  std::vector<std::string> flags{};
+};
+
+}  // namespace weft

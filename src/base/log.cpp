@@ -1,0 +1,69 @@
+#include "base/log.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cstdio>
+#include <mutex>
+
+#include <spdlog/logger.h>
+#include <spdlog/sinks/base_sink.h>
+
+#include "base/system.hpp"
+#include "base/text.hpp"
+
+namespace weft::base {
+namespace {
+
+constexpr std::array<std::string_view, 6> level_names{"trace",   "debug", "info",
+                                                      "warning", "error", "off"};
+
+spdlog::level::level_enum to_spdlog(LogLevel level) {
+  // The two enumerations agree up to `error`.
+  return level == LogLevel::off ? spdlog::level::off
+                                : static_cast<spdlog::level::level_enum>(level);
+}
+
+std::optional<LogLevel> parse_level(std::string_view name) {
+  const auto* found = std::ranges::find(level_names, name == "warn" ? "warning" : name);
+  if (found == level_names.end()) return std::nullopt;
+  return static_cast<LogLevel>(found - level_names.begin());
+}
+
+void write_to_stderr(LogLevel level, std::string_view message) {
+  const auto line =
+      fmt::format("weft: {}: {}\n", level_names[static_cast<std::size_t>(level)], message);
+  std::fwrite(line.data(), 1, line.size(), stderr);
+}
+
+class FunctionSink final : public spdlog::sinks::base_sink<std::mutex> {
+ public:
+  explicit FunctionSink(decltype(LogOptions::sink) function) : function_{std::move(function)} {}
+
+ private:
+  void sink_it_(const spdlog::details::log_msg& message) override {
+    function_(static_cast<LogLevel>(message.level),
+              {message.payload.data(), message.payload.size()});
+  }
+  void flush_() override {}
+
+  decltype(LogOptions::sink) function_;
+};
+
+}  // namespace
+
+Logger::Logger(const LogOptions& options)
+    : logger_{std::make_shared<spdlog::logger>(
+          "weft", std::make_shared<FunctionSink>(options.sink ? options.sink : write_to_stderr))} {
+  const std::string wanted = environment("WEFT_LOG").value_or("warning");
+  const auto level = options.level ? options.level : parse_level(lowercase(wanted));
+  logger_->set_level(to_spdlog(level.value_or(LogLevel::warning)));
+  if (!level) warn("WEFT_LOG is '{}', but the levels are {}", wanted, join(level_names, ", "));
+}
+
+void Logger::write(LogLevel level, fmt::string_view format, fmt::format_args args) const {
+  if (!logger_->should_log(to_spdlog(level))) return;
+  const std::string message = fmt::vformat(format, args);
+  logger_->log(to_spdlog(level), spdlog::string_view_t{message});
+}
+
+}  // namespace weft::base

@@ -1,0 +1,31 @@
+#include "base/system.hpp"
+
+#include <unistd.h>
+
+#include <cstdlib>
+#include <filesystem>
+#include <system_error>
+
+namespace weft::base {
+
+std::optional<std::string> environment(const char* name) {
+  const char* value = std::getenv(name);
+  if (value == nullptr || *value == '\0') return std::nullopt;
+  return value;
+}
+
+std::string application_name() {
+  std::error_code error;
+  const auto path = std::filesystem::read_symlink("/proc/self/exe", error);
+  return error ? "unknown" : path.filename().string();
+}
+
+int process_id() {
+  return ::getpid();
+}
+
+std::string error_text(int code) {
+  return std::generic_category().message(code);
+}
+
+}  // namespace weft::base

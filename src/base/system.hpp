@@ -1,0 +1,19 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+namespace weft::base {
+
+/// The value of an environment variable. An empty one counts as unset.
+std::optional<std::string> environment(const char* name);
+
+/// The file name of the running program.
+std::string application_name();
+
+int process_id();
+
+/// The system's words for an `errno` value.
+std::string error_text(int code);
+
+}  // namespace weft::base

@@ -1,0 +1,45 @@
+# Each folder becomes one doctest program, test_<folder>. A folder's extra.cmake may add to it.
+
+# Tests spend their time in drivers, so optimising them would only slow the build.
+add_compile_options(-O0)
+
+add_library(weft_test_support STATIC support/main.cpp support/support.cpp)
+weft_configure(weft_test_support)
+target_include_directories(weft_test_support PUBLIC .)
+target_link_libraries(weft_test_support PUBLIC weft_static doctest::doctest)
+target_compile_definitions(weft_test_support PUBLIC
+  DOCTEST_CONFIG_SUPER_FAST_ASSERTS DOCTEST_CONFIG_USE_STD_HEADERS)
+target_compile_definitions(weft_test_support PRIVATE
+  WEFT_SOURCE_DIR="${PROJECT_SOURCE_DIR}" WEFT_BINARY_DIR="${PROJECT_BINARY_DIR}")
+
+file(GLOB folders CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *)
+list(REMOVE_ITEM folders CMakeLists.txt support fuzz)
+foreach(folder IN LISTS folders)
+  weft_glob(sources ${folder}/*_test.cpp)
+  if(NOT sources)
+    continue()
+  endif()
+  add_executable(test_${folder} ${sources})
+  weft_configure(test_${folder})
+  target_link_libraries(test_${folder} PRIVATE weft_test_support)
+  add_test(NAME ${folder} COMMAND test_${folder})
+  set_tests_properties(${folder} PROPERTIES TIMEOUT 900)
+  include(${folder}/extra.cmake OPTIONAL)
+endforeach()
+
+# Without WEFT_FUZZ, a fuzz target replays its folder of fuzz/corpus as an ordinary test.
+add_library(weft_fuzz_replay STATIC support/replay.cpp)
+weft_configure(weft_fuzz_replay)
+file(GLOB fuzzers CONFIGURE_DEPENDS fuzz/*.cpp)
+foreach(source IN LISTS fuzzers)
+  cmake_path(GET source STEM name)
+  add_executable(fuzz_${name} ${source})
+  weft_configure(fuzz_${name})
+  target_link_libraries(fuzz_${name} PRIVATE weft_static)
+  if(WEFT_FUZZ)
+    target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
+  else()
+    target_link_libraries(fuzz_${name} PRIVATE weft_fuzz_replay)
+    add_test(NAME fuzz_${name} COMMAND fuzz_${name} ${CMAKE_CURRENT_SOURCE_DIR}/fuzz/corpus/${name})
+  endif()
+endforeach()

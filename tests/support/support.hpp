@@ -1,0 +1,91 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <doctest/doctest.h>
+#include <weft/error.hpp>
+
+/// Checks that `text` holds each of the strings that follow it.
+#define CHECK_CONTAINS(text, ...) \
+  ::weft::test::check_contains(__FILE__, __LINE__, text, {__VA_ARGS__})
+
+/// Leaves the test, with a line that tools/test.sh shows.
+#define SKIP_UNLESS(condition, reason) \
+  if (!(condition)) return ::weft::test::report_skip(__FILE__, __LINE__, reason)
+
+namespace weft::test {
+
+void check_contains(const char* file, int line, std::string_view text,
+                    const std::vector<std::string>& parts);
+void report_skip(const char* file, int line, std::string_view reason);
+
+/// The message of the `Exception` that `action` throws, or "nothing was thrown".
+template <class Exception = InvalidArgument, class Action>
+std::string error_of(Action&& action) {
+  try {
+    action();
+  } catch (const Exception& error) {
+    return error.what();
+  }
+  return "nothing was thrown";
+}
+
+/// Whether WEFT_TEST_LONG asks for the long forms of the tests.
+bool long_form();
+
+/// The checkout and the build folder. On another machine, WEFT_TEST_SOURCE_DIR and
+/// WEFT_TEST_BINARY_DIR give them.
+std::filesystem::path source_dir();
+std::filesystem::path binary_dir();
+
+std::string read_text(const std::filesystem::path& path);
+
+/// A private folder that is removed with all it holds.
+class TempDir {
+ public:
+  TempDir();
+  TempDir(const TempDir&) = delete;
+  TempDir& operator=(const TempDir&) = delete;
+  ~TempDir();
+
+  const std::filesystem::path& path() const { return path_; }
+  std::filesystem::path operator/(const std::filesystem::path& name) const { return path_ / name; }
+
+  /// Writes a file, and the folders above it, and gives its path.
+  std::filesystem::path write(const std::filesystem::path& name, std::string_view bytes) const;
+
+ private:
+  std::filesystem::path path_;
+};
+
+/// Sets an environment variable for a scope; a null value unsets it.
+class ScopedEnvironment {
+ public:
+  ScopedEnvironment(std::string name, const char* value);
+  ScopedEnvironment(const ScopedEnvironment&) = delete;
+  ScopedEnvironment& operator=(const ScopedEnvironment&) = delete;
+  ~ScopedEnvironment();
+
+ private:
+  std::string name_;
+  std::optional<std::string> previous_;
+};
+
+struct Outcome {
+  /// The exit status, or 128 plus the signal.
+  int status = 0;
+  std::string out;
+  std::string err;
+};
+
+/// Runs a program, found on PATH, to its end. No shell is involved.
+Outcome run(const std::vector<std::string>& command);
+
+/// Runs the weft tool.
+Outcome run_tool(std::vector<std::string> arguments);
+
+}  // namespace weft::test
