@@ -17,6 +17,9 @@ struct CacheOptions {
   /// Load binaries from a folder that other users can write to. By default only if
   /// WEFT_CACHE_SHARED is "1".
   std::optional<bool> trust_shared{};
+  /// Leave a record of each build in the folder, even with the cache off. By default on, unless
+  /// WEFT_CACHE_RECORDS is "off".
+  std::optional<bool> keep_records{};
 };
 
 }  // namespace weft

@@ -1,60 +1,48 @@
 #pragma once
 
+#include <atomic>
+#include <exception>
 #include <memory>
 #include <optional>
-#include <span>
 #include <string>
 #include <string_view>
-#include <vector>
 
 #include <weft/build_record.hpp>
 #include <weft/cache_options.hpp>
-#include <weft/signature.hpp>
 
 #include "base/log.hpp"
+#include "cache/entry.hpp"
+#include "cache/lock.hpp"
+#include "cache/settings.hpp"
 
 namespace weft::cache {
 
-/// The digest of the parts, each delimited so that no two lists run together.
-std::string make_key(std::span<const KeyPart> parts);
-
-/// All that a hit needs.
-struct Entry {
-  std::string binary{};
-  /// The text that the driver compiled. Empty for a SPIR-V module that it took natively.
-  std::string source{};
-  std::vector<Signature> kernels{};
-  std::string log{};
-  /// With places in the flattened source, not in files: the checkout may move.
-  std::vector<Diagnostic> diagnostics{};
-  std::vector<std::string> notes{};
-  /// For listings.
-  std::string name{};
-  std::string device{};
-};
-
-/// The right to compile one key, released on destruction.
-struct Lock {
-  std::shared_ptr<void> held{};
-};
-
 /// A cache folder as builds use it. Any thread may call it, and it never throws: trouble with the
-/// disk costs time and one warning.
+/// disk costs time and one warning, which copies of a Store share.
 class Store {
  public:
+  /// Does not touch the disk.
   Store(const CacheOptions& options, base::Logger log);
 
   /// Why nothing can be loaded or saved. Empty if the cache is in use.
   std::string why_off() const;
 
-  /// The entry, if a whole and undamaged one exists.
-  std::optional<Entry> load(const std::string& key);
+  /// The entry, if a whole and undamaged one exists. If an unusable one does, `flaw` says why.
+  std::optional<Entry> load(const std::string& key, std::string* flaw = nullptr) const;
   /// Waits, for a bounded time, until nobody else is compiling this key.
-  Lock lock(const std::string& key);
-  void save(const std::string& key, const Entry& entry);
+  Lock lock(const std::string& key, const Patience& patience = {}) const;
+  /// Says whether the entry was kept.
+  bool save(const std::string& key, const Entry& entry) const;
 
   /// Keeps the record of a build. `source` is the text that the driver saw.
-  void record(const BuildRecord& record, std::string_view source);
+  void record(const BuildRecord& record, std::string_view source) const;
+
+ private:
+  void warn_once(std::string_view consequence, const std::exception& cause) const;
+
+  Settings settings_;
+  base::Logger log_;
+  std::shared_ptr<std::atomic<bool>> warned_ = std::make_shared<std::atomic<bool>>(false);
 };
 
 }  // namespace weft::cache

@@ -1,0 +1,93 @@
+#include "cache/eviction.hpp"
+
+#include <charconv>
+
+#include <fmt/core.h>
+
+#include "base/text.hpp"
+#include "cache/lock.hpp"
+
+// So that a miss need not measure every file, a ledger estimates their size: a line "=BYTES" from
+// the last measurement, and a line "+BYTES" for each file written since. It needs no lock, because
+// a measurement starts a new ledger before it looks at any file: a concurrent write is counted
+// twice at worst. What a kill leaves uncounted is found when the ledger has grown long.
+
+namespace weft::cache {
+namespace {
+
+constexpr const char* ledger_name = "usage.ledger";
+constexpr std::size_t max_ledger_bytes = 2048;
+
+/// Nothing if the ledger is long, damaged or without a measurement.
+std::optional<std::uint64_t> estimated_bytes(const base::File& ledger) {
+  const std::string text = ledger.read(0, max_ledger_bytes);
+  if (text.size() == max_ledger_bytes) return std::nullopt;
+  std::uint64_t total = 0;
+  bool measured = false;
+  for (const std::string_view line : base::split(text, '\n')) {
+    std::uint64_t bytes = 0;
+    const char* const last = line.data() + line.size();
+    const auto [end, error] = std::from_chars(line.data() + 1, last, bytes);
+    const bool valid = (line[0] == '=' || line[0] == '+') && error == std::errc{} && end == last;
+    if (!valid || __builtin_add_overflow(total, bytes, &total)) return std::nullopt;
+    measured = measured || line[0] == '=';
+  }
+  return measured ? std::optional{total} : std::nullopt;
+}
+
+/// If the files take more than `max_bytes`, removes the oldest until they take `target_bytes`.
+CacheAmount measure_and_evict(const Directory& directory, std::uint64_t max_bytes,
+                              std::uint64_t target_bytes,
+                              std::chrono::system_clock::time_point cutoff,
+                              std::string_view spared_key) {
+  directory.root().remove(ledger_name);
+  const std::vector<StoredFile> files = directory.list();
+  std::uint64_t total = 0;
+  for (const StoredFile& file : files) total += file.status.bytes;
+  if (total <= max_bytes) target_bytes = max_bytes;
+
+  CacheAmount removed;
+  for (auto file = files.rbegin(); file != files.rend(); ++file) {
+    if (total <= target_bytes && file->status.modified >= cutoff) break;
+    if (file->key == spared_key) continue;
+    total -= file->status.bytes;
+    if (!directory.remove(*file->kind, file->key)) continue;
+    if (file->kind == &entry_kind) ++removed.entries;
+    removed.bytes += file->status.bytes;
+  }
+  try {
+    directory.root().open_to_append(ledger_name).append(fmt::format("={}\n", total));
+  } catch (const FileError&) {
+    // Making room must work on a full disk. Without a ledger, the next write measures again.
+    return removed;
+  }
+  return removed;
+}
+
+}  // namespace
+
+CacheAmount evict(const Directory& directory, std::uint64_t max_bytes,
+                  std::chrono::system_clock::time_point cutoff) {
+  const CacheAmount removed = measure_and_evict(directory, max_bytes, max_bytes, cutoff, {});
+  remove_abandoned(directory.work());
+  return removed;
+}
+
+void admit(const Directory& directory, const Kind& kind, const std::string& key,
+           std::string_view frame, std::uint64_t max_bytes) {
+  if (frame.size() > max_bytes) {
+    throw FileError{fmt::format("it takes {}, and the cache has room for {}",
+                                base::format_bytes(frame.size()), base::format_bytes(max_bytes)),
+                    "raise WEFT_CACHE_SIZE"};
+  }
+  remove_abandoned(directory.work());
+  directory.write(kind, key, frame);
+
+  const base::File ledger = directory.root().open_to_append(ledger_name);
+  ledger.append(fmt::format("+{}\n", frame.size()));
+  if (const auto estimate = estimated_bytes(ledger); estimate && *estimate <= max_bytes) return;
+  // With a tenth to spare, a full cache is not measured again at each write.
+  measure_and_evict(directory, max_bytes, max_bytes - max_bytes / 10, {}, key);
+}
+
+}  // namespace weft::cache
