@@ -31,7 +31,8 @@ struct WEFT_API Source {
 };
 
 /// A macro. A number keeps its type and every bit, in any locale; text is taken as tokens.
-/// Throws InvalidArgument if the name is no identifier or the text could escape its line.
+/// The name is an identifier, and may have parameters: "SQUARE(x)". Throws InvalidArgument if it is
+/// not, or if the text could escape its line.
 class WEFT_API Define {
  public:
   Define(std::string name, std::string_view tokens = "1");
@@ -50,10 +51,10 @@ class WEFT_API Define {
     if constexpr (std::is_signed_v<T>)
       return signed_literal(value);
     else
-      return unsigned_literal(value);
+      return unsigned_literal(value, sizeof(T) > 4);
   }
   static std::string signed_literal(long long value);
-  static std::string unsigned_literal(unsigned long long value);
+  static std::string unsigned_literal(unsigned long long value, bool wide);
 
   std::string name_;
   std::string tokens_;
