@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <bit>
 
+#include <weft/occupancy.hpp>
+
 #include "base/checked.hpp"
 #include "geometry/divisor.hpp"
 
@@ -12,16 +14,11 @@ namespace {
 /// Enough warps to hide the cost of starting a group, few enough to pack a compute unit well.
 constexpr std::size_t gpu_group_items = 256;
 /// A CPU runs a group as one vectorised loop, which should be long.
-constexpr std::size_t cpu_group_items = 1024;
+constexpr std::size_t cpu_group_items = 4096;
+/// Unless the group's private arrays would then overflow the cache, or even the stack.
+constexpr std::size_t cpu_group_items_with_arrays = 64;
 /// With this many groups for each compute unit, an uneven last wave costs little.
 constexpr std::size_t groups_to_balance = 4;
-/// Below this, a CPU's launch is over sooner than its driver compiles for one more group size.
-constexpr std::size_t cpu_small_launch = std::size_t{1} << 16;
-
-/// CPU drivers compile again for each group size, so those sizes are kept to the powers of four.
-std::size_t floor_power_of_four(std::size_t number) {
-  return std::size_t{1} << ((std::bit_width(number) - 1) & ~1U);
-}
 
 /// Shares `budget` work-items among the dimensions; `fit(d, limit)` picks a size along one. The
 /// first gets `row` to coalesce its accesses, the others what is left so that neighbours share
@@ -44,22 +41,24 @@ Extent shape_group(const Extent& items, std::size_t budget, std::size_t row,
   return group;
 }
 
-/// The work-items along the first dimension that a group of several rows should have.
-std::size_t row_items(const Extent& items, std::size_t budget, const DeviceLimits& device) {
-  if (device.is_cpu) return budget;
-  const std::size_t row = std::max<std::size_t>(device.warp_width, 32);
-  // Short rows go in whole, so that a warp runs on from one into the next.
-  return items[0] < 4 * row && items[0] % row != 0 ? items[0] : row;
-}
-
-bool within_group_counts(const Extent& items, const Extent& group, const DeviceLimits& device) {
-  for (unsigned d = 0; d < 3; ++d) {
-    if (items[d] > device.max_groups[d] &&
-        base::ceil_div(items[d], group[d]) > device.max_groups[d]) {
-      return false;
+/// The size near the usual one that keeps the most warps on a unit, given the kernel's registers
+/// and local memory. Another size has to gain an eighth.
+std::size_t best_occupying_items(std::size_t usual, std::size_t most, const DeviceLimits& device,
+                                 const KernelLimits& kernel) {
+  const auto warps = [&](std::size_t items) {
+    return occupancy(items, device, kernel).value_or(Occupancy{}).warps_per_unit;
+  };
+  std::size_t best = usual;
+  std::size_t best_warps = warps(usual);
+  for (const std::size_t items : {usual / 2, usual * 2, usual / 4, usual * 4}) {
+    if (8 * best_warps > 7 * device.unit->max_warps) break;
+    if (items > most || items == 0 || items % device.warp_width != 0) continue;
+    if (const std::size_t gained = warps(items); 8 * gained > 9 * best_warps) {
+      best = items;
+      best_warps = gained;
     }
   }
-  return true;
+  return best;
 }
 
 /// The smallest group that keeps the number of groups within the device's limits, widened along
@@ -88,17 +87,49 @@ std::size_t group_ceiling(const DeviceLimits& device, const KernelLimits& kernel
       1, std::min({device.max_group_items, kernel.max_group_items, kernel.launch_bound}));
 }
 
+bool within_group_counts(const Extent& items, const Extent& group, const DeviceLimits& device) {
+  for (unsigned d = 0; d < 3; ++d) {
+    if (items[d] > device.max_groups[d] &&
+        base::ceil_div(items[d], group[d]) > device.max_groups[d]) {
+      return false;
+    }
+  }
+  return true;
+}
+
 std::size_t ideal_group_items(std::size_t total, const DeviceLimits& device,
                               const KernelLimits& kernel) {
   const std::size_t ceiling = group_ceiling(device, kernel);
   const std::size_t share =
       std::max<std::size_t>(1, total / (groups_to_balance * device.compute_units));
-  if (device.is_cpu) return floor_power_of_four(std::min({share, cpu_group_items, ceiling}));
+  // A local array is often indexed by local id, so a large group needs a word for each work-item.
+  const std::size_t words = kernel.local_memory_bytes > 0
+                                ? std::max(kernel.local_memory_bytes / 4, gpu_group_items)
+                                : unlimited;
+  if (device.is_cpu) {
+    const std::size_t usual = kernel.private_arrays ? cpu_group_items_with_arrays : cpu_group_items;
+    return std::min(floor_power_of_four(std::min({share, usual, ceiling})), std::bit_floor(words));
+  }
 
   const std::size_t warp = std::max(device.warp_width, kernel.preferred_multiple);
   if (ceiling < warp) return ceiling;
   const std::size_t warps = std::min({share, gpu_group_items, ceiling}) / warp;
-  return warp * std::bit_floor(std::max<std::size_t>(warps, 1));
+  const std::size_t usual = warp * std::bit_floor(std::max<std::size_t>(warps, 1));
+  if (!device.unit || share < usual || (kernel.registers == 0 && kernel.local_memory_bytes == 0)) {
+    return usual;
+  }
+  return best_occupying_items(usual, std::min({share, ceiling, words}), device, kernel);
+}
+
+std::size_t ideal_row_items(const Extent& items, std::size_t budget, const DeviceLimits& device,
+                            const KernelLimits& kernel) {
+  // A strided access is contiguous along the second dimension, so a warp or a loop has to span
+  // both.
+  if (kernel.strided) return device.is_cpu ? 4 : 8;
+  if (device.is_cpu) return budget;
+  const std::size_t row = std::max<std::size_t>(device.warp_width, 32);
+  // Short rows go in whole, so that a warp runs on from one into the next.
+  return items[0] < 4 * row && items[0] % row != 0 ? items[0] : row;
 }
 
 Extent padded_group(const Extent& items, const DeviceLimits& device, const KernelLimits& kernel) {
@@ -112,7 +143,8 @@ Extent padded_group(const Extent& items, const DeviceLimits& device, const Kerne
     while (((0 - items[d]) & (size - 1)) > items[d] / 8) size /= device.is_cpu ? 4 : 2;
     return size;
   };
-  const Extent group = shape_group(items, budget, row_items(items, budget, device), device, fit);
+  const Extent group =
+      shape_group(items, budget, ideal_row_items(items, budget, device, kernel), device, fit);
   if (within_group_counts(items, group, device)) return group;
   return group_for_counts(items, false, group_ceiling(device, kernel), device, group);
 }
@@ -123,10 +155,12 @@ Extent dividing_group(const Extent& items, const DeviceLimits& device, const Ker
   const std::size_t budget = ideal_group_items(total, device, kernel);
   const auto fit = [&](unsigned d, std::size_t limit) {
     if (device.is_cpu) {
-      const std::size_t usual = floor_power_of_four(std::min(items[d] & (0 - items[d]), limit));
-      if (d > 0 || total < cpu_small_launch || usual >= std::min<std::size_t>(limit, 64)) {
-        return usual;
-      }
+      const std::size_t twos = std::min(items[d] & (0 - items[d]), limit);
+      if (twos == limit && std::has_single_bit(limit) && total >= cpu_small_launch) return limit;
+      const bool long_enough =
+          twos >= std::min(limit, cpu_loop_items) || (d > 0 && !kernel.strided);
+      if (long_enough || total < cpu_small_launch) return floor_power_of_four(twos);
+      if (const std::size_t size = largest_divisor(items[d], limit, cpu_loop_step)) return size;
     }
     const std::size_t whole_warps =
         largest_divisor(items[d], limit, d == 0 ? device.warp_width : 1);
@@ -135,8 +169,8 @@ Extent dividing_group(const Extent& items, const DeviceLimits& device, const Ker
     return 2 * whole_warps >= any ? whole_warps : any;
   };
 
-  std::size_t row = row_items(items, budget, device);
-  if (row < items[0] && 2 * largest_divisor(items[0], row) < row) row = budget;
+  std::size_t row = ideal_row_items(items, budget, device, kernel);
+  if (row < std::min(items[0], budget) && 2 * largest_divisor(items[0], row) < row) row = budget;
   Extent group = shape_group(items, budget, row, device, fit);
   if (!device.is_cpu && 4 * volume(group) < budget && ceiling > budget) {
     // A group that is too large is better than one that leaves most of a warp idle.

@@ -1,4 +1,4 @@
-#include "geometry/range.hpp"
+#include <weft/planners.hpp>
 
 #include <algorithm>
 #include <optional>

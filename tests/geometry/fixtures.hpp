@@ -4,6 +4,8 @@
 #include <cstddef>
 #include <random>
 
+#include <weft/occupancy.hpp>
+
 #include "geometry/limits.hpp"
 #include "support/support.hpp"
 
@@ -61,13 +63,19 @@ class RandomLimits {
   }
 
   geometry::DeviceLimits device() {
-    return {.name = "a device",
-            .is_cpu = one_in(3),
-            .compute_units = size(8),
-            .warp_width = one_in(8) ? size(7) : std::size_t{1} << between(0, 6),
-            .max_group_items = size(13),
-            .max_group_extent = {size(13), size(11), size(8)},
-            .local_memory_bytes = 1024 * size(8)};
+    geometry::DeviceLimits device{
+        .name = "a device",
+        .is_cpu = one_in(3),
+        .compute_units = size(8),
+        .warp_width = one_in(8) ? size(7) : std::size_t{1} << between(0, 6),
+        .max_group_items = size(13),
+        .max_group_extent = {size(13), size(11), size(8)},
+        .local_memory_bytes = 1024 * size(8)};
+    if (!device.is_cpu && one_in(2)) {
+      const auto names = geometry::profile_names();
+      device.unit = geometry::profile(names[between(0, names.size() - 1)]).unit;
+    }
+    return device;
   }
 
   geometry::KernelLimits kernel(const geometry::DeviceLimits& device) {
@@ -77,6 +85,9 @@ class RandomLimits {
     if (one_in(4)) kernel.launch_bound = size(10);
     if (one_in(2)) kernel.local_memory_bytes = between(0, device.local_memory_bytes);
     kernel.preferred_multiple = one_in(2) ? device.warp_width : size(6);
+    if (one_in(2)) kernel.registers = size(8);
+    kernel.strided = one_in(4);
+    kernel.private_arrays = one_in(4);
     return kernel;
   }
 

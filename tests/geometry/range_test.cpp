@@ -1,9 +1,10 @@
-#include "geometry/range.hpp"
+#include <weft/planners.hpp>
 
 #include <set>
 
 #include "fixtures.hpp"
 #include "geometry/divisor.hpp"
+#include "geometry/split.hpp"
 
 namespace weft::test {
 
@@ -83,10 +84,12 @@ TEST_CASE("a CPU gets few distinct groups, as its driver compiles for each") {
   const auto device = cpu_limits();
   std::set<std::size_t> sizes;
   for (std::size_t n = 1; n < 20000; ++n) {
-    sizes.insert(plan_range(Items{n}, device, blur_on(device)).local[0]);
+    for (const auto& piece : geometry::split_range(Items{7 * n}, device, blur_on(device))) {
+      sizes.insert(piece.range.local[0]);
+    }
     sizes.insert(plan_range(AtLeast{n * 1000}, device, blur_on(device)).local[0]);
   }
-  CHECK(sizes.size() <= 6);
+  CHECK(sizes.size() <= 20);
 }
 
 TEST_CASE("a grid and a block are passed on as given") {

@@ -1,7 +1,7 @@
 #include <cstdio>
 
+#include <weft/planners.hpp>
 #include "fixtures.hpp"
-#include "geometry/range.hpp"
 
 namespace weft::test {
 namespace {

@@ -1,0 +1,81 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <limits>
+#include <optional>
+#include <span>
+#include <string>
+
+#include <weft/geometry.hpp>
+
+/// Devices and kernels as plain numbers, which is all that the planners see of them.
+namespace weft::geometry {
+
+inline constexpr std::size_t unlimited = std::numeric_limits<std::size_t>::max();
+
+/// What the groups on one of a GPU's compute units share, and the steps in which they get it.
+struct ComputeUnit {
+  std::size_t max_warps = 0;
+  std::size_t max_blocks = 0;
+  /// The most blocks of more than one warp, each of which may hold a hardware barrier.
+  std::size_t max_barrier_blocks = unlimited;
+
+  /// A warp takes all its registers from one of the unit's register files. With 0 files, every
+  /// warp has registers of its own and they limit nothing.
+  std::size_t register_files = 0;
+  /// The 32-bit registers in a file, for each lane of a warp.
+  std::size_t registers_per_lane = 0;
+  std::size_t register_step = 1;
+  /// The most that one work-item can address.
+  std::size_t max_registers = unlimited;
+
+  std::size_t local_memory_bytes = 0;
+  /// What the system adds to each block's local memory.
+  std::size_t reserved_local_bytes = 0;
+  std::size_t local_step_bytes = 1;
+  /// If not empty, the only sizes that a block can get, ascending. They must outlive this object.
+  std::span<const std::size_t> local_sizes_kib{};
+};
+
+/// A device, real or described.
+struct DeviceLimits {
+  std::string name{};
+  bool is_cpu = false;
+  std::size_t compute_units = 1;
+  /// The work-items that run in step: a warp or wavefront, or a CPU's float vector.
+  std::size_t warp_width = 1;
+  std::size_t max_group_items = 1;
+  std::array<std::size_t, 3> max_group_extent{1, 1, 1};
+  /// The most groups that one launch may have along each dimension.
+  std::array<std::size_t, 3> max_groups{unlimited, unlimited, unlimited};
+  /// The largest global size along a dimension: what the device's `size_t` holds.
+  std::size_t max_global_items = unlimited;
+  /// For one group.
+  std::size_t local_memory_bytes = 0;
+  /// OpenCL does not report this, so it is there only for the architectures that Weft knows.
+  std::optional<ComputeUnit> unit{};
+};
+
+/// A kernel as built for a device. The default stands for any kernel that the device can run.
+struct KernelLimits {
+  std::string name{};
+  /// The largest group that is known to launch. The planners choose within it.
+  std::size_t max_group_items = unlimited;
+  /// The largest block that a user may ask for. It is larger where the driver understates.
+  std::size_t max_block_items = unlimited;
+  std::size_t preferred_multiple = 1;
+  /// Declared in the kernel and passed as arguments, together.
+  std::size_t local_memory_bytes = 0;
+  std::optional<Extent> required_block{};
+  /// The most work-items in a group by the kernel's own word: CUDA's `__launch_bounds__`.
+  std::size_t launch_bound = unlimited;
+  /// For each work-item; 0 if unknown.
+  std::size_t registers = 0;
+  /// Whether neighbours along the first dimension touch memory far apart, as in a transpose.
+  bool strided = false;
+  /// Whether work-items have arrays of their own, which a CPU keeps for a whole group at once.
+  bool private_arrays = false;
+};
+
+}  // namespace weft::geometry

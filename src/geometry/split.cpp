@@ -1,0 +1,90 @@
+#include "geometry/split.hpp"
+
+#include <algorithm>
+#include <bit>
+
+#include <weft/planners.hpp>
+
+#include "base/checked.hpp"
+#include "geometry/group.hpp"
+
+namespace weft::geometry {
+namespace {
+
+/// About what a GPU's compute unit holds at once. One wave of poor groups is over as soon as a
+/// second launch would be.
+constexpr std::size_t groups_in_a_wave = 32;
+
+/// The powers of two at whose multiples a box is best cut.
+Extent cutting_steps(const Extent& box, const DeviceLimits& device, const KernelLimits& kernel) {
+  Extent steps = padded_group(box, device, kernel);
+  if (device.is_cpu && box[1] == 1 && box[2] == 1) {
+    // The remainder may run in groups of one, so it has to be a tiny share.
+    steps.sizes[0] = std::min(steps[0], floor_power_of_four(1 + box[0] / cpu_loop_items));
+  }
+  for (unsigned d = 0; d < 3; ++d) {
+    steps.sizes[d] = steps[d] >= box[d] ? 1 : std::bit_floor(std::min<std::size_t>(steps[d], 4096));
+  }
+  return steps;
+}
+
+/// Adds a box to `pieces`, cut at most once along each dimension from `first` on.
+void add_box(Pieces& pieces, const std::array<std::size_t, 3>& offset, const Extent& box,
+             unsigned first, const DeviceLimits& device, const KernelLimits& kernel) {
+  if (is_awkward(box, dividing_group(box, device, kernel), device, kernel)) {
+    const Extent steps = cutting_steps(box, device, kernel);
+    for (unsigned d = first; d < 3; ++d) {
+      Extent whole = box;
+      Extent rest = box;
+      rest.sizes[d] = box[d] % steps[d];
+      if (rest[d] == 0) continue;
+      whole.sizes[d] -= rest[d];
+      std::array<std::size_t, 3> rest_offset = offset;
+      rest_offset[d] = whole[d];
+      add_box(pieces, offset, whole, d + 1, device, kernel);
+      add_box(pieces, rest_offset, rest, d + 1, device, kernel);
+      return;
+    }
+  }
+  pieces.boxes[pieces.count++] = {offset, plan_range(Items{box}, device, kernel)};
+}
+
+}  // namespace
+
+bool is_awkward(const Extent& items, const Extent& group, const DeviceLimits& device,
+                const KernelLimits& kernel) {
+  if (kernel.required_block || items.empty()) return false;
+  if (!within_group_counts(items, group, device)) return true;
+  const std::size_t total = volume(items);
+  const std::size_t size = volume(group);
+  if (device.is_cpu ? total < cpu_small_launch
+                    : total / size <= groups_in_a_wave * device.compute_units) {
+    return false;
+  }
+
+  const std::size_t ideal = ideal_group_items(total, device, kernel);
+  const bool flat = items[1] == 1 && items[2] == 1;
+  const std::size_t row =
+      std::min({items[0], ideal, flat ? ideal : ideal_row_items(items, ideal, device, kernel)});
+  if (kernel.strided && !flat && group[0] > 4 * row) return true;
+  if (device.is_cpu) {
+    if (flat) return size < ideal && (size < cpu_loop_items || size % cpu_loop_step != 0);
+    return group[0] < std::min(row, cpu_loop_step) || size < std::min(ideal, cpu_loop_step);
+  }
+  const std::size_t lanes = base::round_up(size, device.warp_width);
+  return 4 * size < 3 * ideal || (8 * size < 7 * lanes && ideal >= device.warp_width) ||
+         2 * group[0] < row;
+}
+
+Pieces split_range(const Items& items, const DeviceLimits& device, const KernelLimits& kernel) {
+  Pieces pieces;
+  if (items.empty()) return pieces;
+  const auto addressable = [&](std::size_t size) { return size <= device.max_global_items; };
+  if (volume(items) == unlimited || !std::ranges::all_of(items.sizes, addressable)) {
+    plan_range(items, device, kernel);
+  }
+  add_box(pieces, {}, items, 0, device, kernel);
+  return pieces;
+}
+
+}  // namespace weft::geometry
