@@ -80,8 +80,8 @@ struct Layout<KeyPart> {
 template <>
 struct Layout<Entry> {
   static void visit(auto& entry, auto& archive) {
-    auto& [binary, source, kernels, log, diagnostics, notes, name, device, launches] = entry;
-    archive(binary, source, kernels, log, diagnostics, notes, name, device, launches);
+    auto& [binary, source, kernels, log, diagnostics, notes, name, device] = entry;
+    archive(binary, source, kernels, log, diagnostics, notes, name, device);
   }
 };
 

@@ -29,8 +29,6 @@ struct Entry {
   /// For listings.
   std::string name{};
   std::string device{};
-  /// Where a driver compiles again for each shape of launch: the shapes that `binary` has code for.
-  std::vector<std::string> launches{};
 
   friend bool operator==(const Entry&, const Entry&) = default;
 };

@@ -30,8 +30,7 @@ inline cache::Entry sample_entry() {
           .diagnostics = {{Diagnostic::Severity::warning, "f.cl", 70000, 3, "unused", "int x;"}},
           .notes = {"a note", ""},
           .name = "sample.cl",
-          .device = "a device",
-          .launches = {"k 64"}};
+          .device = "a device"};
 }
 
 inline BuildRecord sample_record() {
