@@ -123,22 +123,22 @@ CacheAmount Cache::prune(const PruneOptions& options) const {
   const auto directory = state_->find();
   if (!directory) return {};
   const std::uint64_t limit = options.max_bytes.value_or(max_bytes());
+  // Entries save more time than records do, so records that would take most of the room go.
   const std::uint64_t records = cache::journal_bytes(directory->root());
+  const bool drop_records = records > limit / 2;
+  if (drop_records) cache::remove_journal(directory->root());
 
   const auto now = system_clock::now();
   const auto all_time = std::chrono::floor<std::chrono::seconds>(now.time_since_epoch());
   const auto age = std::clamp(options.unused_for.value_or(all_time), {}, all_time);
   const auto cutoff = options.unused_for ? now - age : system_clock::time_point{};
-  return cache::evict(*directory, limit - std::min(limit, records), cutoff);
+  CacheAmount removed = cache::evict(*directory, drop_records ? limit : limit - records, cutoff);
+  if (drop_records) removed.bytes += records;
+  return removed;
 }
 
 CacheAmount Cache::clear() const {
-  const auto directory = state_->find();
-  if (!directory) return {};
-  CacheAmount removed = cache::evict(*directory, 0, std::chrono::system_clock::time_point::max());
-  removed.bytes += cache::journal_bytes(directory->root());
-  cache::remove_journal(directory->root());
-  return removed;
+  return prune({.max_bytes = 0});
 }
 
 CacheAmount Cache::export_bundle(const std::filesystem::path& file,

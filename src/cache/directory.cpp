@@ -66,6 +66,10 @@ base::Folder Directory::work() const {
   return make_folder(work_folder_name);
 }
 
+void Directory::tidy() const {
+  if (root_.find_folder(work_folder_name)) remove_abandoned(work());
+}
+
 std::optional<std::string> Directory::read(const Kind& kind, const std::string& key,
                                            Use use) const {
   const auto entries = find_entries();

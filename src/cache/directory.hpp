@@ -39,6 +39,8 @@ class Directory {
   const base::Folder& root() const { return root_; }
   /// The folder of locks and unfinished files, which is empty while nothing is being built.
   base::Folder work() const;
+  /// Removes what dead processes left there.
+  void tidy() const;
 
   /// Whether a read makes a file the most recently used.
   enum class Use { count, peek };

@@ -5,7 +5,6 @@
 #include <fmt/core.h>
 
 #include "base/text.hpp"
-#include "cache/lock.hpp"
 
 // So that a miss need not measure every file, a ledger estimates their size: a line "=BYTES" from
 // the last measurement, and a line "+BYTES" for each file written since. It needs no lock, because
@@ -48,7 +47,8 @@ CacheAmount measure_and_evict(const Directory& directory, std::uint64_t max_byte
 
   CacheAmount removed;
   for (auto file = files.rbegin(); file != files.rend(); ++file) {
-    if (total <= target_bytes && file->status.modified >= cutoff) break;
+    // A target of nothing takes empty files too.
+    if (total <= target_bytes && target_bytes > 0 && file->status.modified >= cutoff) break;
     if (file->key == spared_key) continue;
     total -= file->status.bytes;
     if (!directory.remove(*file->kind, file->key)) continue;
@@ -56,7 +56,7 @@ CacheAmount measure_and_evict(const Directory& directory, std::uint64_t max_byte
     removed.bytes += file->status.bytes;
   }
   try {
-    directory.root().open_to_append(ledger_name).append(fmt::format("={}\n", total));
+    if (total > 0) directory.root().open_to_append(ledger_name).append(fmt::format("={}\n", total));
   } catch (const FileError&) {
     // Making room must work on a full disk. Without a ledger, the next write measures again.
     return removed;
@@ -69,7 +69,7 @@ CacheAmount measure_and_evict(const Directory& directory, std::uint64_t max_byte
 CacheAmount evict(const Directory& directory, std::uint64_t max_bytes,
                   std::chrono::system_clock::time_point cutoff) {
   const CacheAmount removed = measure_and_evict(directory, max_bytes, max_bytes, cutoff, {});
-  remove_abandoned(directory.work());
+  directory.tidy();
   return removed;
 }
 
@@ -80,7 +80,7 @@ void admit(const Directory& directory, const Kind& kind, const std::string& key,
                                 base::format_bytes(frame.size()), base::format_bytes(max_bytes)),
                     "raise WEFT_CACHE_SIZE"};
   }
-  remove_abandoned(directory.work());
+  directory.tidy();
   directory.write(kind, key, frame);
 
   const base::File ledger = directory.root().open_to_append(ledger_name);

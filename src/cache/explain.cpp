@@ -31,6 +31,9 @@ std::vector<KeyChange> changes_between(const BuildRecord& previous, const BuildR
     }
   }
   for (const auto& [name, value] : before) changes.push_back({.name = name, .before = value});
+  // The whole text changes with any of its parts, so it is news only where none of them has.
+  const auto is_text = [](const KeyChange& change) { return change.name == "text"; };
+  if (changes.size() > 1) std::erase_if(changes, is_text);
   return changes;
 }
 

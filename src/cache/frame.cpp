@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "base/bytes.hpp"
 #include "base/hash.hpp"
 #include "base/text.hpp"
 
@@ -13,15 +14,10 @@ struct HeaderField {
   std::size_t bytes;
 
   std::uint64_t get(std::string_view frame) const {
-    std::uint64_t value = 0;
-    for (std::size_t i = 0; i < bytes; ++i) {
-      value |= std::uint64_t{static_cast<unsigned char>(frame[offset + i])} << (8 * i);
-    }
-    return value;
+    return base::from_little_endian(frame.substr(offset, bytes));
   }
-
   void set(std::string& frame, std::uint64_t value) const {
-    for (std::size_t i = 0; i < bytes; ++i) frame[offset + i] = static_cast<char>(value >> (8 * i));
+    frame.replace(offset, bytes, base::to_little_endian(value, bytes));
   }
 };
 

@@ -60,6 +60,17 @@ bool Store::save(const std::string& key, const Entry& entry) const {
   }
 }
 
+void Store::amend(const std::string& key, const std::function<bool(Entry&)>& change) const {
+  try {
+    auto entry = load(key);
+    if (!entry || !change(*entry)) return;
+    admit(Directory::make(settings_), entry_kind, key, encode_entry(key, *entry),
+          settings_.entry_bytes());
+  } catch (const std::exception& error) {
+    log_.info("cache entry {} was not updated: {}", key, error.what());
+  }
+}
+
 void Store::record(const BuildRecord& record, std::string_view source) const {
   if (!settings_.keep_records) return;
   const bool hit = record.cache == CacheResult::hit;

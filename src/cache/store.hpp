@@ -2,6 +2,7 @@
 
 #include <atomic>
 #include <exception>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -33,6 +34,9 @@ class Store {
   Lock lock(const std::string& key, const Patience& patience = {}) const;
   /// Says whether the entry was kept.
   bool save(const std::string& key, const Entry& entry) const;
+  /// Rewrites an entry if it is still there and `change` says that it changed it. The entry serves
+  /// as it is, so a failure costs no warning.
+  void amend(const std::string& key, const std::function<bool(Entry&)>& change) const;
 
   /// Keeps the record of a build. `source` is the text that the driver saw.
   void record(const BuildRecord& record, std::string_view source) const;

@@ -91,8 +91,9 @@ TEST_CASE_FIXTURE(FilledCache, "only Weft's own files are deleted, and no link i
       folder.write("outside/" + key_of(8) + ".entry", "mine")};
   create_symlink(others.back(), entry_path(key_of(8)));
   store().record(sample_record(), "text");
+  overwrite(entry_path(key_of(9)), "");
 
-  CHECK(Cache{options}.clear().entries == 5);
+  CHECK(Cache{options}.clear().entries == 6);
   CHECK(Cache{options}.size().bytes == 0);
   CHECK(is_symlink(entry_path(key_of(8))));
 
