@@ -13,6 +13,8 @@ constexpr std::size_t include_depth = 200;
 constexpr std::size_t include_count = 20'000;
 /// Directives, and macros whose definitions are reconciled at an `#endif`.
 constexpr std::size_t steps = 2'000'000;
+/// One directive that the host has to read, with its continued lines.
+constexpr std::size_t directive_bytes = std::size_t{1} << 20;
 /// The tokens that one Expander may produce, unless it is given another budget.
 constexpr std::size_t expansion_tokens = 1'000'000;
 /// Macro calls within arguments, and operators within a condition.

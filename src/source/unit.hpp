@@ -8,6 +8,8 @@
 #include <weft/build_record.hpp>
 #include <weft/source.hpp>
 
+#include "source/source_map.hpp"
+
 namespace weft::source {
 
 /// A program as one self-contained text, with its defines and headers written into it. What is
@@ -25,6 +27,7 @@ struct Unit {
   std::string uncertain{};
   /// What the host found. If one is an error, the text is not to be compiled.
   std::vector<Diagnostic> diagnostics{};
+  SourceMap map{};
 
   /// Moves a diagnostic from its line and column in `text` to the user's file.
   Diagnostic locate(Diagnostic diagnostic) const;
@@ -35,7 +38,15 @@ struct Unit {
 Unit flatten(const Source& source, const BuildOptions& options);
 
 /// The diagnostics in a driver's log, with no file yet: lines and columns count in the text that
-/// the driver compiled. What is not understood comes back as a diagnostic without a place.
+/// the driver compiled. One that does have a file is in a driver's own header, or follows a
+/// `#line`; locate() deals with both. What is not understood comes back as a diagnostic without a
+/// place.
 std::vector<Diagnostic> parse_log(std::string_view log);
+
+/// Gives a diagnostic its line as valid UTF-8, with the column still on the same character.
+Diagnostic with_source_line(Diagnostic diagnostic, std::string_view line);
+
+/// Whether some driver's log calls the text that it was given by this name.
+bool is_drivers_name_for_text(std::string_view file);
 
 }  // namespace weft::source

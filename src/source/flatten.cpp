@@ -1,0 +1,59 @@
+#include <fmt/core.h>
+
+#include "source/flags.hpp"
+#include "source/resolver.hpp"
+#include "source/unit.hpp"
+
+namespace weft::source {
+namespace {
+
+std::string include_flag(const std::filesystem::path& folder) {
+  const std::string name = folder.string();
+  return name.find(' ') == std::string::npos ? "-I" + name : "-I\"" + name + '"';
+}
+
+/// Writes the text, and the flags that it needs for the includes that are left in it.
+Unit resolve(Finder& finder, Language language, bool driver_reads_files) {
+  Markers markers;
+  for (bool reserved_only = false;;) {
+    Unit unit;
+    Resolver resolver{unit, finder, language, markers, reserved_only};
+    try {
+      resolver.run();
+    } catch (Refusal& refusal) {
+      // Many options that are each undecided can multiply a text. Ruling them out is safe, since
+      // an include that is left out leaves a trap.
+      if (refusal.may_shrink && !std::exchange(reserved_only, true)) continue;
+      unit.diagnostics.push_back(std::move(refusal.diagnostic));
+      return unit;
+    }
+    if (std::exchange(markers, resolver.needed_markers()) != resolver.needed_markers()) continue;
+
+    for (const auto& folder : resolver.driver_folders()) unit.flags.push_back(include_flag(folder));
+    if (driver_reads_files || !unit.flags.empty()) {
+      for (const Folder& folder : finder.include_folders()) {
+        unit.flags.push_back(include_flag(folder.absolute));
+      }
+    }
+    return unit;
+  }
+}
+
+}  // namespace
+
+Unit flatten(const Source& source, const BuildOptions& options) {
+  SortedOptions sorted = sort_options(options);
+  Finder finder{source, options.headers, sorted.include_dirs, std::move(sorted.prelude)};
+  Unit unit = resolve(finder, source.language, !sorted.reading_flag.empty());
+
+  unit.flags.insert(unit.flags.begin(), sorted.driver_flags.begin(), sorted.driver_flags.end());
+  unit.key_parts = finder.key_parts();
+  unit.key_parts.insert(unit.key_parts.end(), sorted.key_parts.begin(), sorted.key_parts.end());
+  unit.files = finder.paths();
+  if (!sorted.reading_flag.empty()) {
+    unit.uncertain = fmt::format("the flag {} can make the driver read files", sorted.reading_flag);
+  }
+  return unit;
+}
+
+}  // namespace weft::source

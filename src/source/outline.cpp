@@ -1,0 +1,228 @@
+#include "source/outline.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include <fmt/core.h>
+
+#include "source/lexer.hpp"
+#include "source/limits.hpp"
+
+namespace weft::source {
+namespace {
+
+using Kind = Directive::Kind;
+
+std::optional<Kind> directive_kind(std::string_view name) {
+  constexpr std::array<std::pair<std::string_view, Kind>, 15> kinds{{
+      {"define", Kind::define},
+      {"endif", Kind::endif},
+      {"if", Kind::if_},
+      {"ifdef", Kind::ifdef},
+      {"ifndef", Kind::ifndef},
+      {"elif", Kind::elif},
+      {"elifdef", Kind::elifdef},
+      {"elifndef", Kind::elifndef},
+      {"else", Kind::else_},
+      {"undef", Kind::undef},
+      {"include", Kind::include},
+      {"include_next", Kind::include_next},
+      {"import", Kind::other_input},
+      {"embed", Kind::other_input},
+      {"line", Kind::line},
+  }};
+  for (const auto& row : kinds) {
+    if (row.first == name) return row.second;
+  }
+  return {};
+}
+
+/// Looks ahead on a line without leaving it.
+class LineReader {
+ public:
+  explicit LineReader(const Lexer& lexer) : lexer_{lexer}, token_{lexer_.next()} {}
+
+  const Token& token() const { return token_; }
+  bool accept(std::string_view spelling) {
+    if (!token_.is(spelling)) return false;
+    token_ = lexer_.next();
+    return true;
+  }
+  std::string take_identifier() {
+    if (token_.kind != Token::Kind::identifier) return {};
+    return std::exchange(token_, lexer_.next()).text;
+  }
+
+ private:
+  Lexer lexer_;
+  Token token_;
+};
+
+/// Reads `#if defined(X)` as `#ifdef X`, and so on, so that they teach the same about X.
+void simplify_test(Directive& directive, LineReader line) {
+  const bool negated = line.accept("!");
+  if (!line.accept("defined")) return;
+  const bool parenthesised = line.accept("(");
+  std::string name = line.take_identifier();
+  if (name.empty() || (parenthesised && !line.accept(")")) || !line.token().ends_line()) return;
+  directive.macro = std::move(name);
+  directive.kind = directive.opens() ? (negated ? Kind::ifndef : Kind::ifdef)
+                                     : (negated ? Kind::elifndef : Kind::elifdef);
+}
+
+std::optional<Directive> read_pragma(LineReader line) {
+  if (line.accept("once")) return Directive{Kind::once};
+  if (!line.accept("pop_macro") || !line.accept("(") || line.token().kind != Token::Kind::string) {
+    return {};
+  }
+  const std::string& name = line.token().text;
+  return Directive{.kind = Kind::pop_macro, .macro = name.substr(1, name.size() - 2)};
+}
+
+/// Reads on from a line's `#`, to the end of the line.
+std::optional<Directive> read_directive(Lexer& lexer) {
+  const Token name = lexer.next();
+  if (name.ends_line()) return {};
+  std::optional<Directive> directive;
+  if (name.kind == Token::Kind::number) {
+    directive = {.kind = Kind::line, .operand = name.offset};
+  } else if (name.is("pragma")) {
+    directive = read_pragma(LineReader{lexer});
+  } else if (const auto kind = directive_kind(name.text)) {
+    directive = {.kind = *kind, .operand = lexer.offset()};
+    if (kind == Kind::if_ || kind == Kind::elif) {
+      simplify_test(*directive, LineReader{lexer});
+    } else if (kind == Kind::include || kind == Kind::include_next) {
+      if (lexer.next_header_name().ends_line()) return directive;
+    } else {
+      Token first = lexer.next();
+      if (first.ends_line()) return directive;
+      if (first.kind == Token::Kind::identifier) directive->macro = std::move(first.text);
+    }
+  }
+  lexer.skip_line();
+  return directive;
+}
+
+bool is_pragma_once_operator(LineReader line) {
+  return line.accept("(") && line.accept("\"once\"") && line.accept(")") &&
+         line.token().ends_line();
+}
+
+/// Checks that the conditionals are balanced, and gives the index of the first that is not nested
+/// in, or does not open, the first directive.
+std::size_t check_conditionals(Outline& file) {
+  struct Open {
+    std::size_t offset;
+    bool has_else;
+  };
+  std::vector<Open> open;
+  std::size_t first_sibling = 0;
+  for (std::size_t i = 0; i < file.directives.size(); ++i) {
+    const Directive& directive = file.directives[i];
+    if (directive.opens()) open.push_back({directive.begin, false});
+    if (directive.opens() || !directive.is_conditional()) continue;
+    if (open.empty() || (open.back().has_else && directive.kind != Kind::endif)) {
+      file.fault = {directive.begin, open.empty() ? "this directive has no #if before it"
+                                                  : "this branch comes after the #else"};
+      return 0;
+    }
+    if (open.size() == 1 && first_sibling == 0) first_sibling = i;
+    open.back().has_else = directive.kind == Kind::else_;
+    if (directive.kind == Kind::endif) open.pop_back();
+  }
+  if (!open.empty()) file.fault = {open.back().offset, "this conditional has no #endif"};
+  return first_sibling;
+}
+
+void find_guard(Outline& file, std::string_view text, Language language) {
+  const Directive& test = file.directives.front();
+  const Directive& next = file.directives[1];
+  file.guard = test.macro;
+  if (next.kind != Kind::define || next.macro != test.macro || test.macro.starts_with("cl_"))
+    return;
+  LineReader definition{Lexer{text.substr(next.operand), language}};
+  file.owns_guard = definition.accept(test.macro) && definition.token().ends_line();
+}
+
+void find_special_names(Outline& file, std::string_view text, Language language) {
+  constexpr std::array<std::string_view, 3> places{"__LINE__", "__FILE__", "__FILE_NAME__"};
+  constexpr std::array<std::string_view, 4> inputs{"__DATE__", "__TIME__", "__TIMESTAMP__",
+                                                   "__has_embed"};
+  // Few files get past this test, which is much faster than reading every token.
+  constexpr std::array hints{"E__", "P__", "__has_embed", ".incbin"};
+  if (std::ranges::none_of(hints, [&](auto hint) { return text.find(hint) != text.npos; })) return;
+  Lexer lexer{text, language};
+  for (Token token = lexer.next(); token.kind != Token::Kind::end; token = lexer.next()) {
+    if (token.kind == Token::Kind::string && token.text.find(".incbin") != std::string::npos) {
+      file.volatile_input = ".incbin";
+    }
+    if (!token.text.starts_with("__")) continue;
+    if (std::ranges::find(places, token.text) != places.end()) file.uses_line_or_file = true;
+    if (std::ranges::find(inputs, token.text) != inputs.end()) file.volatile_input = token.text;
+  }
+}
+
+std::size_t count_lines(std::string_view text) {
+  return static_cast<std::size_t>(std::ranges::count(text, '\n'));
+}
+
+}  // namespace
+
+Outline outline(std::string_view text, Language language) {
+  Outline file;
+  if (const std::size_t zero = text.find('\0'); zero != std::string_view::npos) {
+    file.fault = {zero, "the file holds a zero byte, so it is not source text"};
+    return file;
+  }
+  // The first and the last line that are not blank.
+  std::optional<std::size_t> first;
+  std::size_t last = 0;
+  std::size_t counted = 0;
+  Lexer lexer{text, language};
+  while (lexer.offset() < text.size()) {
+    const std::size_t begin = lexer.offset();
+    const Token head = lexer.next();
+    if (head.ends_line()) continue;
+    first = first.value_or(begin);
+    last = begin;
+    std::optional<Directive> directive;
+    if (head.is("#")) {
+      directive = read_directive(lexer);
+    } else {
+      if (head.is("_Pragma") && is_pragma_once_operator(LineReader{lexer})) {
+        directive = Directive{Kind::once};
+      }
+      lexer.skip_line();
+    }
+    if (!directive) continue;
+    if (file.directives.size() == limits::steps) {
+      file.fault = {begin, fmt::format("the file has more than {} directives, which is the limit",
+                                       limits::steps)};
+      return file;
+    }
+    directive->begin = begin;
+    directive->end = lexer.offset();
+    directive->operand = std::max(directive->operand, begin);
+    directive->begin_line = file.end_line + count_lines(text.substr(counted, begin - counted));
+    directive->end_line =
+        directive->begin_line + count_lines(text.substr(begin, directive->end - begin));
+    file.end_line = directive->end_line;
+    counted = directive->end;
+    file.directives.push_back(std::move(*directive));
+  }
+  file.end_line += count_lines(text.substr(counted));
+
+  const std::size_t closer = check_conditionals(file);
+  if (const auto comment = lexer.unclosed_comment()) {
+    file.fault = {*comment, "this comment has no end"};
+  }
+  if (!file.fault && closer != 0 && file.directives[0].kind == Kind::ifndef &&
+      file.directives[0].begin == first && file.directives[closer].begin == last) {
+    find_guard(file, text, language);
+  }
+  find_special_names(file, text, language);
+  return file;
+}
+
+}  // namespace weft::source
