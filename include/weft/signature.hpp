@@ -36,6 +36,8 @@ struct Signature {
   std::size_t max_block_items = 0;
   /// Whether the kernel takes `GridBlock::shared_bytes`, as a local pointer after `parameters`.
   bool has_dynamic_shared = false;
+  /// What the driver calls the kernel, if a translator had to rename it.
+  std::string symbol{};
 
   friend bool operator==(const Signature&, const Signature&) = default;
 };

@@ -2,11 +2,16 @@
 
 #include <optional>
 #include <string>
+#include <utility>
+#include <vector>
 
 namespace weft::base {
 
 /// The value of an environment variable. An empty one counts as unset.
 std::optional<std::string> environment(const char* name);
+
+/// The names and values of all variables, in no order.
+std::vector<std::pair<std::string, std::string>> whole_environment();
 
 /// The file name of the running program.
 std::string application_name();

@@ -1,0 +1,67 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <type_traits>
+#include <variant>
+
+#include <weft/buffer.hpp>
+#include <weft/image.hpp>
+#include <weft/type.hpp>
+
+namespace weft {
+
+/// Local memory for a `local` pointer: `count` elements for each work-group.
+struct RawLocal {
+  Type type{};
+  std::size_t count = 0;
+};
+
+template <Element T>
+struct Local : RawLocal {
+  explicit Local(std::size_t count) : RawLocal{type_of<T>(), count} {}
+};
+
+/// A vector or a struct, passed by value: the `type.bytes` bytes at `data`.
+struct RawValue {
+  Type type{};
+  const void* data = nullptr;
+};
+
+/// One argument of a launch. It holds a number, and refers to anything else, which must live until
+/// the launch call returns.
+struct Argument {
+  /// Numbers are widened without loss, then converted to the parameter's type at the launch.
+  using Value = std::variant<std::int64_t, std::uint64_t, double, RawValue, const RawBuffer*,
+                             std::nullptr_t, RawLocal, const Image*, const Sampler*>;
+  Value value;
+
+  Argument(const RawBuffer& buffer) : value{&buffer} {}
+  Argument(std::nullptr_t) : value{nullptr} {}
+  Argument(const RawLocal& local) : value{local} {}
+  Argument(const RawValue& raw) : value{raw} {}
+  Argument(const Image& image) : value{&image} {}
+  Argument(const Sampler& sampler) : value{&sampler} {}
+
+  template <Element T>
+  requires(!std::is_base_of_v<RawLocal, T>) Argument(const T& host) : value{widen(host)} {}
+
+ private:
+  template <class T>
+  static Value widen(const T& host) {
+    constexpr Type type = type_of<T>();
+    if constexpr (std::is_same_v<T, Half>) {
+      return double{static_cast<float>(host)};
+    } else if constexpr (std::is_floating_point_v<T>) {
+      return static_cast<double>(host);
+    } else if constexpr (type == Type::of(Scalar::u64)) {
+      return static_cast<std::uint64_t>(host);
+    } else if constexpr ((is_integer(type.scalar) && type.lanes == 1) || type == Type{}) {
+      return static_cast<std::int64_t>(host);
+    } else {
+      return RawValue{type, &host};
+    }
+  }
+};
+
+}  // namespace weft

@@ -1,0 +1,63 @@
+#pragma once
+
+#include <cstddef>
+#include <future>
+#include <optional>
+#include <vector>
+
+#include <weft/cache_options.hpp>
+#include <weft/device.hpp>
+#include <weft/log.hpp>
+#include <weft/program.hpp>
+#include <weft/source.hpp>
+
+namespace weft {
+
+namespace runtime {
+struct ContextState;
+}
+
+struct ContextOptions {
+  CacheOptions cache{};
+  LogOptions log{};
+  /// The most that the memory pool may hold, in use and idle together. By default the memory of
+  /// the smallest device.
+  std::optional<std::size_t> pool_bytes{};
+};
+
+/// The state of the pool behind `Queue::allocate` and the suite's scratch memory.
+struct PoolStats {
+  std::size_t used_bytes = 0;
+  std::size_t idle_bytes = 0;
+  std::size_t peak_bytes = 0;
+  std::size_t max_bytes = 0;
+  /// Requests that were served from idle memory, and by the driver.
+  std::size_t hits = 0;
+  std::size_t misses = 0;
+};
+
+/// Devices of one platform that share buffers and programs. Threads may share it.
+class WEFT_API Context : public detail::Handle<runtime::ContextState> {
+ public:
+  using Handle::Handle;
+  explicit Context(const Device& device, const ContextOptions& options = {});
+  explicit Context(const std::vector<Device>& devices, const ContextOptions& options = {});
+
+  /// Wrap the application's own context: `retain` adds a reference, `take` takes the caller's.
+  static Context retain(cl_context context, const ContextOptions& options = {});
+  static Context take(cl_context context, const ContextOptions& options = {});
+
+  const std::vector<Device>& devices() const;
+  cl_context native() const;
+
+  /// Builds for each device, from the cache if it can. Blocks. Throws BuildError.
+  Program build(const Source& source, const BuildOptions& options = {}) const;
+  /// The same on a thread of its own. The future's destructor waits for it.
+  std::future<Program> build_async(Source source, BuildOptions options = {}) const;
+
+  PoolStats pool_stats() const;
+  /// Gives the pool's idle memory back to the driver.
+  void trim_pool() const;
+};
+
+}  // namespace weft

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <chrono>
+#include <memory>
+
+#include <weft/export.hpp>
+#include <weft/handle.hpp>
+
+namespace weft {
+
+namespace runtime {
+struct EventAccess;
+}
+
+/// When a command passed each stage, on its device's clock.
+struct Timing {
+  std::chrono::nanoseconds queued{};
+  std::chrono::nanoseconds submitted{};
+  std::chrono::nanoseconds started{};
+  std::chrono::nanoseconds ended{};
+
+  double milliseconds() const {
+    return std::chrono::duration<double, std::milli>{ended - started}.count();
+  }
+};
+
+/// The completion of a command. Dropping it neither waits nor cancels.
+class WEFT_API Event {
+ public:
+  /// Stands for no work, and is complete.
+  Event() = default;
+  Event(const Event& other);
+  Event(Event&& other) noexcept;
+  Event& operator=(Event other) noexcept;
+  ~Event();
+
+  /// Wrap the application's own event: `retain` adds a reference, `take` takes the caller's.
+  static Event retain(cl_event event);
+  static Event take(cl_event event);
+
+  /// These three throw DriverError if the command failed.
+  bool done() const;
+  void wait() const;
+  /// Throws TimeoutError, naming the command, if it is not complete in time.
+  void wait(std::chrono::nanoseconds timeout) const;
+
+  /// Waits, then gives the times. The queue must have been made with `.profiling = true`.
+  Timing timing() const;
+
+  /// Null if there was no work.
+  cl_event native() const { return last_; }
+
+ private:
+  friend runtime::EventAccess;
+
+  // A call that takes several commands is timed from the first to the last.
+  cl_event first_ = nullptr;
+  cl_event last_ = nullptr;
+  std::shared_ptr<const char> label_;
+};
+
+}  // namespace weft

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+#include <weft/build_record.hpp>
+#include <weft/device.hpp>
+#include <weft/signature.hpp>
+
+namespace weft {
+
+namespace program {
+struct KernelState;
+struct ProgramState;
+}  // namespace program
+
+/// What a kernel needs of a device, as its driver reports it.
+struct KernelInfo {
+  std::size_t max_group_items = 0;
+  std::size_t preferred_group_multiple = 0;
+  /// Declared in the kernel, without its `local` arguments.
+  std::size_t local_memory_bytes = 0;
+  std::size_t private_memory_bytes = 0;
+};
+
+/// An entry point, launched through a Queue. Threads may share it.
+class WEFT_API Kernel : public detail::Handle<program::KernelState> {
+ public:
+  using Handle::Handle;
+
+  /// These concern the context's first device, unless another of its devices is given.
+  const Signature& signature() const;
+  KernelInfo info() const;
+  KernelInfo info(const Device& device) const;
+  cl_kernel native() const;
+  cl_kernel native(const Device& device) const;
+};
+
+/// A program, built for each device of its context. Threads may share it.
+class WEFT_API Program : public detail::Handle<program::ProgramState> {
+ public:
+  using Handle::Handle;
+
+  /// Throws InvalidArgument, with the names that there are, if this is not one of them.
+  Kernel kernel(std::string_view name) const;
+
+  /// These concern the context's first device, unless another of its devices is given.
+  const std::vector<Signature>& signatures() const;
+  const BuildRecord& record() const;
+  const BuildRecord& record(const Device& device) const;
+  cl_program native() const;
+  cl_program native(const Device& device) const;
+};
+
+}  // namespace weft

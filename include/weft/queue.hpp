@@ -1,0 +1,169 @@
+#pragma once
+
+#include <array>
+#include <chrono>
+#include <concepts>
+#include <functional>
+#include <initializer_list>
+#include <iterator>
+#include <span>
+#include <type_traits>
+#include <vector>
+
+#include <weft/argument.hpp>
+#include <weft/buffer.hpp>
+#include <weft/context.hpp>
+#include <weft/event.hpp>
+#include <weft/geometry.hpp>
+#include <weft/host_memory.hpp>
+#include <weft/image.hpp>
+
+namespace weft {
+
+namespace runtime {
+struct QueueState;
+}
+
+struct QueueOptions {
+  /// Lets events give their timings.
+  bool profiling = false;
+  /// Lets commands overlap and pass each other, except across `after`.
+  bool out_of_order = false;
+};
+
+/// A stream of commands for one device. Calls that give an Event return at once; the others block.
+/// Threads may share it. Destroying its last copy waits for its commands.
+class WEFT_API Queue : public detail::Handle<runtime::QueueState> {
+ public:
+  /// For the context's first device, or another of its devices.
+  explicit Queue(const Context& context, const QueueOptions& options = {});
+  Queue(const Context& context, const Device& device, const QueueOptions& options = {});
+
+  /// Wrap the application's own queue: `retain` adds a reference, `take` takes the caller's.
+  static Queue retain(const Context& context, cl_command_queue queue);
+  static Queue take(const Context& context, cl_command_queue queue);
+
+  const Context& context() const;
+  const Device& device() const;
+  cl_command_queue native() const;
+
+  // Launches. Arguments and geometry are checked first, and a mistake throws InvalidArgument.
+
+  template <class... Args>
+  Event launch(const Kernel& kernel, const Geometry& geometry, const Args&... arguments) {
+    static_assert((std::constructible_from<Argument, const Args&> && ...),
+                  "a kernel cannot take a host pointer or container: upload() it first");
+    return launch_with(kernel, geometry, std::array<Argument, sizeof...(Args)>{arguments...});
+  }
+  template <class... Args>
+  Event launch(const Kernel& kernel, const Grid& grid, const Block& block,
+               const Args&... arguments) {
+    return launch(kernel, GridBlock{grid, block}, arguments...);
+  }
+  /// The same for a list of arguments that is made at run time.
+  Event launch_with(const Kernel& kernel, const Geometry& geometry,
+                    std::span<const Argument> arguments);
+  /// The range that `launch_with` would run. It makes the same checks, and enqueues nothing.
+  NDRange plan(const Kernel& kernel, const Geometry& geometry,
+               std::span<const Argument> arguments) const;
+
+  // Memory. The two sides of a transfer must have the same size.
+
+  /// A new buffer with a copy of a vector, an array or a span.
+  template <class Range>
+  auto upload(const Range& host) {
+    Buffer<std::remove_cvref_t<decltype(*std::data(host))>> buffer{context(), std::size(host)};
+    write(buffer, {std::data(host), std::size(host)});
+    return buffer;
+  }
+  template <class T>
+  std::vector<T> download(const Buffer<T>& buffer) {
+    std::vector<T> host(buffer.size());
+    read(buffer, host);
+    return host;
+  }
+
+  template <class T>
+  void write(const Buffer<T>& buffer, std::type_identity_t<std::span<const T>> host) {
+    write_bytes(buffer, std::as_bytes(host));
+  }
+  template <class T>
+  void read(const Buffer<T>& buffer, std::type_identity_t<std::span<T>> host) {
+    read_bytes(buffer, std::as_writable_bytes(host));
+  }
+  template <class Range>
+  void write(const Image& image, const Range& pixels) {
+    write_bytes(image, std::as_bytes(std::span{pixels}));
+  }
+  template <class Range>
+  void read(const Image& image, Range&& pixels) {
+    read_bytes(image, std::as_writable_bytes(std::span{pixels}));
+  }
+
+  template <class T>
+  Event fill(const Buffer<T>& buffer, const std::type_identity_t<T>& value) {
+    return fill_bytes(buffer, std::as_bytes(std::span{&value, 1}));
+  }
+  /// The two must not overlap.
+  template <class T>
+  Event copy(const Buffer<T>& from, const Buffer<T>& to) {
+    return copy_bytes(from, to);
+  }
+  template <class T>
+  Event copy(const Pinned<T>& from, const Buffer<T>& to) {
+    return copy_bytes(from.raw_, to);
+  }
+  template <class T>
+  Event copy(const Buffer<T>& from, const Pinned<T>& to) {
+    return copy_bytes(from, to.raw_);
+  }
+
+  template <class T>
+  Mapping<T> map(const Buffer<T>& buffer, Access access = Access::read_write) {
+    return {map_bytes(buffer, access), buffer.size_bytes()};
+  }
+
+  /// An uninitialised buffer from the context's pool. It may be dropped while commands still use
+  /// it: only later commands of this queue get the memory again.
+  template <Element T>
+  Buffer<T> allocate(std::size_t count) {
+    return Buffer<T>{allocate(type_of<T>(), count)};
+  }
+  RawBuffer allocate(Type type, std::size_t count);
+
+  // Order.
+
+  /// Makes all later commands wait for the events, which may be of other queues in the context:
+  /// `queue.after({uploaded}).launch(...)`.
+  Queue& after(std::span<const Event> events);
+  Queue& after(std::initializer_list<Event> events) {
+    return after({events.begin(), events.end()});
+  }
+  /// An event for the completion of all commands so far.
+  Event mark();
+  /// Runs a host function, on another thread, after all commands so far and before any later one.
+  /// It must not wait for this queue. What it throws comes out of the next `finish`.
+  Event call(std::function<void()> function);
+
+  /// Sends the commands so far to the device, without waiting.
+  void flush();
+  void finish();
+  /// Throws TimeoutError, naming the commands that remain, if they are not complete in time.
+  /// Destroying the queue then no longer waits for them.
+  void finish(std::chrono::nanoseconds timeout);
+
+ private:
+  using Handle::Handle;
+
+  void write_bytes(const RawBuffer& buffer, std::span<const std::byte> host);
+  void read_bytes(const RawBuffer& buffer, std::span<std::byte> host);
+  void write_bytes(const Image& image, std::span<const std::byte> host);
+  void read_bytes(const Image& image, std::span<std::byte> host);
+  Event fill_bytes(const RawBuffer& buffer, std::span<const std::byte> pattern);
+  Event copy_bytes(const RawBuffer& from, const RawBuffer& to);
+  Event copy_bytes(const detail::PinnedBytes& from, const RawBuffer& to);
+  Event copy_bytes(const RawBuffer& from, const detail::PinnedBytes& to);
+  std::shared_ptr<std::byte> map_bytes(const RawBuffer& buffer, Access access);
+};
+
+}  // namespace weft

@@ -1,0 +1,13 @@
+// All of Weft's C++ API.
+#pragma once
+
+#include <weft/build_record.hpp>
+#include <weft/cache.hpp>
+#include <weft/context.hpp>
+#include <weft/device.hpp>
+#include <weft/error.hpp>
+#include <weft/program.hpp>
+#include <weft/queue.hpp>
+#include <weft/resources.hpp>
+#include <weft/source.hpp>
+#include <weft/version.hpp>

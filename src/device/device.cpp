@@ -1,0 +1,197 @@
+// Reads what a driver says of a device into DeviceInfo.
+#include "device/device.hpp"
+
+#include <algorithm>
+#include <charconv>
+
+#include "base/text.hpp"
+
+namespace weft {
+namespace device {
+namespace {
+
+/// Asks for what every device must report, and for what only some do.
+class InfoReader {
+ public:
+  explicit InfoReader(const cl::Device& device) : device_{device} {}
+
+  template <class T>
+  T required(cl_device_info name) const {
+    T value{};
+    check(device_.getInfo(name, &value), "clGetDeviceInfo", "reading a device's properties");
+    return value;
+  }
+
+  template <class T>
+  T optional(cl_device_info name) const {
+    T value{};
+    return device_.getInfo(name, &value) == CL_SUCCESS ? value : T{};
+  }
+
+  std::string text(cl_device_info name) const {
+    return std::string{base::trim(required<std::string>(name))};
+  }
+
+ private:
+  const cl::Device& device_;
+};
+
+/// The first "major.minor" in a text such as "OpenCL 3.0 CUDA" or "SPIR-V_1.2".
+Version parse_version(std::string_view text) {
+  Version version;
+  const char* end = text.data() + text.size();
+  const char* digits = text.data() + std::min(text.find_first_of("0123456789"), text.size());
+  const char* dot = std::from_chars(digits, end, version.major).ptr;
+  if (dot != end && *dot == '.') std::from_chars(dot + 1, end, version.minor);
+  return version;
+}
+
+DeviceType to_device_type(cl_device_type bits) {
+  // A simulator claims every type; it runs on the CPU.
+  if ((bits & CL_DEVICE_TYPE_CPU) != 0) return DeviceType::cpu;
+  if ((bits & CL_DEVICE_TYPE_GPU) != 0) return DeviceType::gpu;
+  return (bits & CL_DEVICE_TYPE_ACCELERATOR) != 0 ? DeviceType::accelerator : DeviceType::other;
+}
+
+void read_identity(const InfoReader& ask, DeviceInfo& info) {
+  info.name = ask.text(CL_DEVICE_NAME);
+  info.vendor = ask.text(CL_DEVICE_VENDOR);
+  info.type = to_device_type(ask.required<cl_device_type>(CL_DEVICE_TYPE));
+  info.driver_version = ask.text(CL_DRIVER_VERSION);
+  info.version = ask.text(CL_DEVICE_VERSION);
+  info.opencl = parse_version(info.version);
+  const std::string extensions = ask.text(CL_DEVICE_EXTENSIONS);
+  for (const auto extension : base::split(extensions, ' ')) info.extensions.emplace_back(extension);
+}
+
+std::size_t read_warp_width(const InfoReader& ask, const DeviceInfo& info) {
+  if (info.type == DeviceType::cpu) return info.float_vector_width;
+  std::size_t width = 0;
+  if (info.has_extension("cl_nv_device_attribute_query")) {
+    width = ask.optional<cl_uint>(CL_DEVICE_WARP_SIZE_NV);
+  } else if (info.has_extension("cl_amd_device_attribute_query")) {
+    width = ask.optional<cl_uint>(CL_DEVICE_WAVEFRONT_WIDTH_AMD);
+  } else if (info.opencl >= Version{3, 0}) {
+    width = ask.optional<std::size_t>(CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_MULTIPLE);
+  }
+  return width != 0 ? width : 32;
+}
+
+void read_processors(const InfoReader& ask, DeviceInfo& info) {
+  info.compute_units = std::max(1U, ask.required<cl_uint>(CL_DEVICE_MAX_COMPUTE_UNITS));
+  info.clock_mhz = ask.optional<cl_uint>(CL_DEVICE_MAX_CLOCK_FREQUENCY);
+  info.float_vector_width =
+      std::max(1U, ask.optional<cl_uint>(CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT));
+  info.warp_width = read_warp_width(ask, info);
+  info.max_group_items = ask.required<std::size_t>(CL_DEVICE_MAX_WORK_GROUP_SIZE);
+  auto extent = ask.required<std::vector<std::size_t>>(CL_DEVICE_MAX_WORK_ITEM_SIZES);
+  extent.resize(3, 1);
+  std::ranges::copy(extent, info.max_group_extent.begin());
+  info.address_bits = ask.required<cl_uint>(CL_DEVICE_ADDRESS_BITS);
+}
+
+void read_memory(const InfoReader& ask, DeviceInfo& info) {
+  info.global_memory_bytes = ask.required<cl_ulong>(CL_DEVICE_GLOBAL_MEM_SIZE);
+  info.max_allocation_bytes = ask.required<cl_ulong>(CL_DEVICE_MAX_MEM_ALLOC_SIZE);
+  info.local_memory_bytes = ask.required<cl_ulong>(CL_DEVICE_LOCAL_MEM_SIZE);
+  info.constant_memory_bytes = ask.required<cl_ulong>(CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE);
+  info.cache_bytes = ask.optional<cl_ulong>(CL_DEVICE_GLOBAL_MEM_CACHE_SIZE);
+  info.max_parameter_bytes = ask.required<std::size_t>(CL_DEVICE_MAX_PARAMETER_SIZE);
+  info.slice_alignment_bytes =
+      std::max(1U, ask.required<cl_uint>(CL_DEVICE_MEM_BASE_ADDR_ALIGN) / 8);
+  info.shares_host_memory = ask.optional<cl_bool>(CL_DEVICE_HOST_UNIFIED_MEMORY) != 0;
+}
+
+void read_features(const InfoReader& ask, DeviceInfo& info) {
+  info.has_fp16 = info.has_extension("cl_khr_fp16");
+  info.has_fp64 = info.has_extension("cl_khr_fp64");
+  info.has_sub_groups =
+      info.has_extension("cl_khr_subgroups") || info.has_extension("cl_intel_subgroups") ||
+      (info.opencl >= Version{2, 1} && ask.optional<cl_uint>(CL_DEVICE_MAX_NUM_SUB_GROUPS) > 0);
+  info.has_out_of_order_queues =
+      (ask.optional<cl_command_queue_properties>(CL_DEVICE_QUEUE_PROPERTIES) &
+       CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) != 0;
+
+  info.has_images = ask.optional<cl_bool>(CL_DEVICE_IMAGE_SUPPORT) != 0;
+  const auto size = [&](cl_device_info name) { return ask.optional<std::size_t>(name); };
+  info.max_image_2d = {size(CL_DEVICE_IMAGE2D_MAX_WIDTH), size(CL_DEVICE_IMAGE2D_MAX_HEIGHT), 1};
+  info.max_image_3d = {size(CL_DEVICE_IMAGE3D_MAX_WIDTH), size(CL_DEVICE_IMAGE3D_MAX_HEIGHT),
+                       size(CL_DEVICE_IMAGE3D_MAX_DEPTH)};
+
+  if (info.opencl >= Version{2, 1} || info.has_extension("cl_khr_il_program")) {
+    const auto languages = ask.optional<std::string>(CL_DEVICE_IL_VERSION);
+    for (const auto language : base::split(languages, ' ')) {
+      if (language.starts_with("SPIR-V")) info.spirv_versions.push_back(parse_version(language));
+    }
+    std::ranges::sort(info.spirv_versions);
+  }
+  if (info.has_extension("cl_nv_device_attribute_query")) {
+    info.compute_capability = {
+        static_cast<int>(ask.optional<cl_uint>(CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV)),
+        static_cast<int>(ask.optional<cl_uint>(CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV))};
+  }
+}
+
+geometry::DeviceLimits to_limits(const DeviceInfo& info, const Quirks& quirks) {
+  return {.name = info.name,
+          .is_cpu = info.type == DeviceType::cpu,
+          .compute_units = info.compute_units,
+          .warp_width = info.warp_width,
+          .max_group_items = info.max_group_items,
+          .max_group_extent = info.max_group_extent,
+          .max_groups = quirks.max_groups,
+          .max_global_items = info.address_bits < 64 ? UINT32_MAX : geometry::unlimited,
+          .local_memory_bytes = info.local_memory_bytes};
+}
+
+}  // namespace
+
+PlatformInfo read_platform_info(const cl::Platform& platform) {
+  const auto text = [&](cl_platform_info name) {
+    std::string value;
+    check(platform.getInfo(name, &value), "clGetPlatformInfo", "reading a platform's properties");
+    return std::string{base::trim(value)};
+  };
+  return {text(CL_PLATFORM_NAME), text(CL_PLATFORM_VENDOR), text(CL_PLATFORM_VERSION)};
+}
+
+}  // namespace device
+
+std::string_view to_string(DeviceType type) {
+  constexpr std::array names{"gpu", "accelerator", "cpu", "other"};
+  return names[static_cast<std::size_t>(type)];
+}
+
+bool DeviceInfo::has_extension(std::string_view extension) const {
+  return std::ranges::find(extensions, extension) != extensions.end();
+}
+
+Device Device::retain(cl_device_id device) {
+  device::check_not_forked();
+  if (device == nullptr) throw InvalidArgument{"cannot wrap a null cl_device_id"};
+  auto state = std::make_shared<device::DeviceState>();
+  state->handle = cl::Device{device, true};
+  const device::InfoReader ask{state->handle};
+  state->platform = ask.required<cl_platform_id>(CL_DEVICE_PLATFORM);
+
+  DeviceInfo& info = state->info;
+  info.platform = device::read_platform_info(cl::Platform{state->platform});
+  device::read_identity(ask, info);
+  device::read_processors(ask, info);
+  device::read_memory(ask, info);
+  device::read_features(ask, info);
+  state->quirks = device::find_quirks(info.platform);
+  info.inline_ptx = state->quirks.inline_ptx;
+  state->limits = device::to_limits(info, state->quirks);
+  return Device{std::move(state)};
+}
+
+const DeviceInfo& Device::info() const {
+  return state()->info;
+}
+
+cl_device_id Device::native() const {
+  return state()->handle.get();
+}
+
+}  // namespace weft

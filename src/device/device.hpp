@@ -1,0 +1,21 @@
+#pragma once
+
+#include <weft/device.hpp>
+
+#include <weft/limits.hpp>
+#include "device/opencl.hpp"
+#include "device/quirks.hpp"
+
+namespace weft::device {
+
+struct DeviceState {
+  cl::Device handle;
+  cl_platform_id platform = nullptr;
+  DeviceInfo info;
+  Quirks quirks;
+  geometry::DeviceLimits limits;
+};
+
+PlatformInfo read_platform_info(const cl::Platform& platform);
+
+}  // namespace weft::device

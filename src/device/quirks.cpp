@@ -1,0 +1,64 @@
+// The only file that knows vendors and drivers by name.
+#include "device/quirks.hpp"
+
+#include <algorithm>
+
+#include "base/system.hpp"
+#include "base/text.hpp"
+
+namespace weft::device {
+namespace {
+
+constexpr Quirks quirk_table[] = {
+    {.platform = "NVIDIA CUDA",
+     .code_variables = "CUDA_FORCE_PTX_JIT CUDA_DISABLE_PTX_JIT NVVM_ __NVVM_",
+     .build_flag = "-cl-nv-verbose",  // Puts registers and spills in the log.
+     .inline_ptx = true,
+     .understates_group_size = true,
+     .local_memory_slack_bytes = 16,
+     .max_groups = {0x7fffffff, 65535, 65535}},
+    {.platform = "Portable Computing Language",
+     .alias = "pocl",
+     .code_variables = "POCL_",
+     .harmless_variables = "POCL_AFFINITY POCL_CACHE_DIR POCL_CPU_MAX_CU_COUNT POCL_DEBUG "
+                           "POCL_DEVICES POCL_KERNEL_CACHE POCL_MAX_PTHREAD_COUNT "
+                           "POCL_MEMORY_LIMIT POCL_SIGFPE_HANDLER POCL_TRACING"},
+    {.platform = "Intel",
+     .code_variables = "CL_CONFIG_ IGC_ VOLCANO_ NEOReadDebugKeys InjectInternalBuildOptions "
+                       "InjectApiBuildOptions OverrideDefaultFP64Settings"},
+    {.platform = "AMD Accelerated Parallel Processing",
+     .code_variables = "AMD_OCL_BUILD_OPTIONS AMD_OCL_LINK_OPTIONS AMD_COMGR_DRIVER_OPTIONS "
+                       "GPU_ENABLE_WAVE32_MODE GPU_ENABLE_WGP_MODE HSA_OVERRIDE_GFX_VERSION "
+                       "HSA_XNACK"},
+    {.platform = "rusticl",
+     .code_variables = "RUSTICL_CL_VERSION RUSTICL_DEBUG RUSTICL_FEATURES CLC_DEBUG NIR_SKIP "
+                       "LP_NATIVE_VECTOR_WIDTH"},
+    {.platform = "Clover", .code_variables = "CLOVER_"},
+    {.platform = "clvk", .code_variables = "CLVK_CLSPV_ CLVK_SPIRV_"},
+    {.platform = "Oclgrind", .code_variables = "OCLGRIND_BUILD_OPTIONS", .is_simulator = true},
+    {},
+};
+
+}  // namespace
+
+const Quirks& find_quirks(const PlatformInfo& platform) {
+  return *std::ranges::find_if(quirk_table, [&](const Quirks& row) {
+    return platform.name.find(row.platform) != std::string::npos;
+  });
+}
+
+std::vector<KeyPart> code_environment(const Quirks& quirks) {
+  const auto included = base::split(quirks.code_variables, ' ');
+  const auto excluded = base::split(quirks.harmless_variables, ' ');
+  std::vector<KeyPart> parts;
+  for (const auto& variable : base::whole_environment()) {
+    const auto is_prefix = [&](std::string_view text) { return variable.first.starts_with(text); };
+    if (std::ranges::any_of(included, is_prefix) && std::ranges::none_of(excluded, is_prefix)) {
+      parts.push_back({"environment " + variable.first, variable.second});
+    }
+  }
+  std::ranges::sort(parts, {}, &KeyPart::name);
+  return parts;
+}
+
+}  // namespace weft::device

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <string_view>
+#include <vector>
+
+#include <weft/build_record.hpp>
+#include <weft/device.hpp>
+
+#include <weft/limits.hpp>
+
+namespace weft::device {
+
+/// How one driver differs from the specification, or what it offers without saying so.
+struct Quirks {
+  /// Part of the platform's name. The row for all other drivers has none.
+  std::string_view platform{};
+  /// A name that selects the driver, besides those that it gives itself.
+  std::string_view alias{};
+  /// The environment variables that can change generated code, and the exceptions among them.
+  /// Both are lists of prefixes with spaces between them.
+  std::string_view code_variables{};
+  std::string_view harmless_variables{};
+  /// Added to every build.
+  std::string_view build_flag{};
+  /// An interpreter or a software renderer, which any real device of its type outruns.
+  bool is_simulator = false;
+  bool inline_ptx = false;
+  /// CL_KERNEL_WORK_GROUP_SIZE is lower than what really launches.
+  bool understates_group_size = false;
+  /// CL_KERNEL_LOCAL_MEM_SIZE includes up to this many bytes that do not count against the limit.
+  std::size_t local_memory_slack_bytes = 0;
+  std::array<std::size_t, 3> max_groups{geometry::unlimited, geometry::unlimited,
+                                        geometry::unlimited};
+};
+
+const Quirks& find_quirks(const PlatformInfo& platform);
+
+/// The driver's code-changing variables that are set now, sorted by name.
+std::vector<KeyPart> code_environment(const Quirks& quirks);
+
+}  // namespace weft::device

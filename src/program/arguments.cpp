@@ -1,0 +1,251 @@
+#include "program/arguments.hpp"
+
+#include <cmath>
+#include <limits>
+#include <utility>
+
+#include <fmt/core.h>
+
+#include "base/checked.hpp"
+#include "base/text.hpp"
+#include "runtime/buffer.hpp"
+#include "runtime/image.hpp"
+
+namespace weft::program {
+namespace {
+
+using Kind = Parameter::Kind;
+
+/// As the kernel's source has it: "global const real* x".
+std::string declaration_of(const Parameter& parameter) {
+  constexpr std::array spaces{"", "global ", "constant ", "local ", "", ""};
+  const bool is_const = parameter.read_only && parameter.kind == Kind::global;
+  return std::string{
+      base::trim(fmt::format("{}{}{} {}", spaces[static_cast<std::size_t>(parameter.kind)],
+                             is_const ? "const " : "", parameter.type_name, parameter.name))};
+}
+
+/// Whether memory of one type may be read as the other. Vectors and their scalars may.
+bool is_same_element(Type host, Type device) {
+  if (host == Type{} || device == Type{}) return true;
+  if (device.scalar == Scalar::opaque)
+    return host.scalar == Scalar::opaque && host.bytes == device.bytes;
+  // A struct such as {x, y, z, w} may stand for a vector.
+  if (host.scalar == Scalar::opaque) return device.lanes > 1 && host.bytes == device.bytes;
+  // OpenCL's own cl_half is a 16-bit integer.
+  return host.scalar == device.scalar ||
+         (host.scalar == Scalar::u16 && device.scalar == Scalar::f16);
+}
+
+/// Binds one argument: a visitor of Argument::Value that gives its bytes of local memory.
+class Binder {
+ public:
+  Binder(const runtime::QueueState& queue, const DeviceKernel& kernel, std::size_t index)
+      : queue_{queue}, kernel_{kernel}, index_{index} {}
+
+  std::size_t operator()(std::int64_t number) const { return bind_integer(number); }
+  std::size_t operator()(std::uint64_t number) const { return bind_integer(number); }
+
+  std::size_t operator()(double number) const {
+    const auto given = [&] { return fmt::format("the floating-point number {}", number); };
+    if (!takes_number() || !is_floating(type().scalar)) refuse(given());
+    if (type().scalar == Scalar::f64) return set(number);
+    const bool is_half = type().scalar == Scalar::f16;
+    const Half half{is_half ? number : 0.0};
+    const float single = is_half ? static_cast<float>(half) : static_cast<float>(number);
+    if (std::isinf(single) && !std::isinf(number)) {
+      refuse(given() + ", which is too large for it",
+             "pass a smaller number, or widen the parameter");
+    }
+    return is_half ? set(half) : set(single);
+  }
+
+  std::size_t operator()(const RawValue& value) const {
+    const bool fits = type() == Type{} ||
+                      (value.type.bytes == type().bytes && is_same_element(value.type, type()));
+    if (!is(Kind::value) || !fits) refuse("a " + to_string(value.type));
+    set(value.type.bytes, value.data);
+    return 0;
+  }
+
+  std::size_t operator()(const RawBuffer* buffer) const {
+    const bool is_pointer = is(Kind::global) || is(Kind::constant);
+    if (!is_pointer || !is_same_element(buffer->type(), type())) {
+      refuse("a buffer of " + to_string(buffer->type()));
+    }
+    if (!runtime::belongs_to(*buffer, queue_.core())) refuse_foreign("a buffer");
+    const DeviceInfo& info = queue_.device().info();
+    if (parameter().kind == Kind::constant && buffer->size_bytes() > info.constant_memory_bytes) {
+      refuse(fmt::format("{}, and {} has {} of constant memory",
+                         base::format_bytes(buffer->size_bytes()), info.name,
+                         base::format_bytes(info.constant_memory_bytes)),
+             "declare it 'global const' instead");
+    }
+    return set_handle(memory_of(*buffer));
+  }
+
+  std::size_t operator()(std::nullptr_t) const {
+    if (!is(Kind::global) && !is(Kind::constant)) refuse("a null pointer");
+    return set_handle(cl_mem{});
+  }
+
+  std::size_t operator()(const RawLocal& local) const {
+    if (!is(Kind::local) || !is_same_element(local.type, type())) {
+      refuse("local memory of " + to_string(local.type));
+    }
+    return set_local(
+        base::checked_multiply(local.count, local.type.stride(), "local memory's size"));
+  }
+
+  std::size_t operator()(const Image* image) const {
+    constexpr std::array<std::string_view, 3> names{"image1d_t", "image2d_t", "image3d_t"};
+    const std::string_view name = names[image->extent().dimensions - 1];
+    const std::string_view wanted = parameter().type_name;
+    const bool is_built_in = wanted.starts_with("image") && wanted.find("d_") == 6;
+    if (!is(Kind::image) || (is_built_in && wanted != name)) refuse(fmt::format("an {}", name));
+    if (image->state()->context->handle.get() != queue_.context.native())
+      refuse_foreign("an image");
+    return set_handle(image->native());
+  }
+
+  std::size_t operator()(const Sampler* sampler) const {
+    if (!is(Kind::sampler)) refuse("a sampler");
+    if (sampler->state()->context->handle.get() != queue_.context.native())
+      refuse_foreign("a sampler");
+    return set_handle(sampler->native());
+  }
+
+  /// OpenCL refuses a size of zero. One over the limit is left for the planner to explain, and is
+  /// kept from the driver, which might abort.
+  std::size_t set_local(std::size_t bytes) const {
+    if (bytes <= queue_.device().info().local_memory_bytes)
+      set(std::max<std::size_t>(bytes, 1), nullptr);
+    return bytes;
+  }
+
+ private:
+  const Parameter& parameter() const { return kernel_.signature->parameters[index_]; }
+  Type type() const { return parameter().type; }
+  /// A parameter of which the driver told nothing takes any kind of argument.
+  bool is(Kind kind) const { return parameter().kind == kind || parameter().type_name.empty(); }
+  bool takes_number() const { return parameter().kind == Kind::value && type().lanes == 1; }
+
+  template <class Integer>
+  std::size_t bind_integer(Integer number) const {
+    switch (takes_number() ? type().scalar : Scalar::opaque) {
+      case Scalar::i8: return narrow<std::int8_t>(number);
+      case Scalar::u8: return narrow<std::uint8_t>(number);
+      case Scalar::i16: return narrow<std::int16_t>(number);
+      case Scalar::u16: return narrow<std::uint16_t>(number);
+      case Scalar::i32: return narrow<std::int32_t>(number);
+      case Scalar::u32: return narrow<std::uint32_t>(number);
+      case Scalar::i64: return narrow<std::int64_t>(number);
+      case Scalar::u64: return narrow<std::uint64_t>(number);
+      default: refuse(fmt::format("the integer {}", number));
+    }
+  }
+
+  template <class To, class From>
+  std::size_t narrow(From number) const {
+    if (!std::in_range<To>(number)) {
+      refuse(fmt::format("{}, which does not fit", number),
+             fmt::format("pass a number from {} to {}, or widen the parameter",
+                         +std::numeric_limits<To>::min(), +std::numeric_limits<To>::max()));
+    }
+    return set(static_cast<To>(number));
+  }
+
+  cl_mem memory_of(const RawBuffer& buffer) const {
+    if (!buffer.state()) return nullptr;
+    buffer.state()->allocation->note_use(&queue_);
+    try {
+      return buffer.state()->handle();
+    } catch (const InvalidArgument& error) {
+      throw InvalidArgument{fmt::format("{}: {}", subject(), error.what())};
+    }
+  }
+
+  template <class T>
+  std::size_t set(const T& value) const {
+    set(sizeof value, &value);
+    return 0;
+  }
+
+  std::size_t set_handle(const void* handle) const { return set(handle); }
+
+  void set(std::size_t bytes, const void* value) const {
+    const cl_int status =
+        clSetKernelArg(kernel_.handle.get(), static_cast<cl_uint>(index_), bytes, value);
+    if (status == CL_SUCCESS) return;
+    device::throw_driver_error(
+        status, "clSetKernelArg",
+        fmt::format("setting argument {} of '{}'", index_, kernel_.signature->name));
+  }
+
+  std::string subject() const {
+    return fmt::format("cannot launch '{}': argument {} ('{}')", kernel_.signature->name, index_,
+                       declaration_of(parameter()));
+  }
+
+  std::string advice() const {
+    const std::string element = type() == Type{} ? "any type" : to_string(type());
+    switch (parameter().kind) {
+      case Kind::global:
+      case Kind::constant: return "pass a buffer of " + element;
+      case Kind::local: return "pass Local<T>{count}, for local memory of " + element;
+      case Kind::image: return "pass an Image with as many dimensions";
+      case Kind::sampler: return "pass a Sampler";
+      case Kind::value: break;
+    }
+    if (type() == Type{}) return "its type is unknown: pass a RawValue with its exact bytes";
+    if (type().lanes > 1 || type().scalar == Scalar::opaque) return "pass a " + element;
+    return is_floating(type().scalar) ? "pass a floating-point number, such as 2.0f for 2"
+                                      : "pass an integer";
+  }
+
+  [[noreturn]] void refuse(const std::string& given, const std::string& instead = {}) const {
+    throw InvalidArgument{fmt::format("{} was given {}", subject(), given),
+                          instead.empty() ? advice() : instead};
+  }
+
+  [[noreturn]] void refuse_foreign(std::string_view what) const {
+    refuse(fmt::format("{} of another context", what), "make it with the queue's own context");
+  }
+
+  const runtime::QueueState& queue_;
+  const DeviceKernel& kernel_;
+  std::size_t index_;
+};
+
+void check_argument_count(const Signature& signature, std::size_t given) {
+  const auto& parameters = signature.parameters;
+  if (given == parameters.size()) return;
+  const std::string missing =
+      given < parameters.size()
+          ? fmt::format("; '{}' is missing", declaration_of(parameters[given]))
+          : "";
+  throw InvalidArgument{
+      fmt::format("cannot launch '{}' with {} argument{}: it takes {}{}", signature.name, given,
+                  given == 1 ? "" : "s", parameters.size(), missing),
+      fmt::format("its signature is {}({})", signature.name,
+                  base::join(parameters, ", ", declaration_of))};
+}
+
+}  // namespace
+
+std::size_t bind_arguments(const runtime::QueueState& queue, const DeviceKernel& kernel,
+                           std::span<const Argument> arguments, std::size_t shared_bytes) {
+  const Signature& signature = *kernel.signature;
+  check_argument_count(signature, arguments.size());
+  std::size_t local_bytes = 0;
+  if (signature.has_dynamic_shared) {
+    local_bytes = Binder{queue, kernel, arguments.size()}.set_local(shared_bytes);
+  }
+  for (std::size_t i = 0; i < arguments.size(); ++i) {
+    const std::size_t bytes = std::visit(Binder{queue, kernel, i}, arguments[i].value);
+    local_bytes = base::checked_add(local_bytes, bytes, "local memory's size");
+  }
+  return local_bytes;
+}
+
+}  // namespace weft::program

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <span>
+
+#include <weft/argument.hpp>
+
+#include "program/program.hpp"
+#include "runtime/queue.hpp"
+
+namespace weft::program {
+
+/// Checks each argument against its parameter, converts it, and sets it on the kernel, whose mutex
+/// the caller holds. Gives the bytes of local memory that the arguments take. Throws
+/// InvalidArgument, and allocates only to do so.
+std::size_t bind_arguments(const runtime::QueueState& queue, const DeviceKernel& kernel,
+                           std::span<const Argument> arguments, std::size_t shared_bytes);
+
+}  // namespace weft::program

@@ -1,0 +1,89 @@
+#include "program/driver.hpp"
+
+#include <algorithm>
+
+#include "base/text.hpp"
+#include "source/unit.hpp"
+
+namespace weft::program {
+namespace {
+
+cl_int call_build(const Target& target, const cl::Program& program,
+                  std::span<const std::string> flags) {
+  std::vector<std::string_view> all{flags.begin(), flags.end()};
+  if (const auto extra = target.device.state()->quirks.build_flag; !extra.empty()) {
+    all.push_back(extra);
+  }
+  const cl_device_id devices[] = {target.device.native()};
+  return clBuildProgram(program.get(), 1, devices, base::join(all, " ").c_str(), nullptr, nullptr);
+}
+
+}  // namespace
+
+Compiled build_created(const Target& target, cl::Program program,
+                       std::span<const std::string> flags) {
+  const cl_int status = call_build(target, program, flags);
+  Compiled compiled;
+  cache::Entry& entry = compiled.entry;
+  program.getBuildInfo(target.device.state()->handle, CL_PROGRAM_BUILD_LOG, &entry.log);
+  if (base::trim(entry.log).empty()) entry.log.clear();
+  entry.diagnostics = source::parse_log(entry.log);
+
+  const auto is_error = [](const Diagnostic& diagnostic) {
+    return diagnostic.severity == Diagnostic::Severity::error;
+  };
+  if (status == CL_SUCCESS) {
+    compiled.program = std::move(program);
+  } else if (std::ranges::none_of(entry.diagnostics, is_error)) {
+    entry.diagnostics.push_back(
+        {.message = "clBuildProgram failed with " + device::describe_status(status)});
+  }
+  return compiled;
+}
+
+Compiled compile_text(const Target& target, std::string text, std::span<const std::string> flags) {
+  cl_int status = CL_SUCCESS;
+  // To OpenCL, a length of zero means that the length is unknown.
+  cl::Program program{target.context.handle, text.empty() ? "\n" : text, false, &status};
+  device::check(status, "clCreateProgramWithSource", "building a program");
+  Compiled compiled = build_created(target, std::move(program), flags);
+  compiled.entry.source = std::move(text);
+  return compiled;
+}
+
+cl::Program load_binary(const Target& target, std::string_view binary,
+                        std::span<const std::string> flags) {
+  const cl_device_id devices[] = {target.device.native()};
+  const std::size_t size = binary.size();
+  const auto* bytes = reinterpret_cast<const unsigned char*>(binary.data());
+  cl_int status = CL_SUCCESS;
+  cl::Program program{clCreateProgramWithBinary(target.context.handle.get(), 1, devices, &size,
+                                                &bytes, nullptr, &status)};
+  if (status != CL_SUCCESS || call_build(target, program, flags) != CL_SUCCESS) return {};
+  return program;
+}
+
+std::string fetch_binary(const Target& target, const cl::Program& program) {
+  std::vector<cl::Device> devices;
+  std::vector<std::size_t> sizes;
+  if (program.getInfo(CL_PROGRAM_DEVICES, &devices) != CL_SUCCESS ||
+      program.getInfo(CL_PROGRAM_BINARY_SIZES, &sizes) != CL_SUCCESS) {
+    return {};
+  }
+  // There is a place for each device of the program, built or not.
+  std::vector<std::string> binaries;
+  std::vector<char*> places;
+  binaries.reserve(sizes.size());
+  places.reserve(sizes.size());
+  for (const std::size_t size : sizes) places.push_back(binaries.emplace_back(size, '\0').data());
+  const auto own = std::ranges::find(devices, target.device.native(), &cl::Device::get);
+  const auto index = sizes.size() == 1 ? 0 : static_cast<std::size_t>(own - devices.begin());
+  if (index >= sizes.size() ||
+      clGetProgramInfo(program.get(), CL_PROGRAM_BINARIES, places.size() * sizeof(char*),
+                       places.data(), nullptr) != CL_SUCCESS) {
+    return {};
+  }
+  return std::move(binaries[index]);
+}
+
+}  // namespace weft::program

@@ -1,0 +1,27 @@
+// The calls that make a driver's program, for frontends to share.
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "program/frontend.hpp"
+
+namespace weft::program {
+
+/// Runs clBuildProgram on a program just created. Sets the entry's log and diagnostics, and leaves
+/// the program null if the build failed.
+Compiled build_created(const Target& target, cl::Program program,
+                       std::span<const std::string> flags);
+
+/// Compiles OpenCL C. Sets the entry's source too, but not its kernels.
+Compiled compile_text(const Target& target, std::string text, std::span<const std::string> flags);
+
+/// The program of a binary, or null if the driver refuses it.
+cl::Program load_binary(const Target& target, std::string_view binary,
+                        std::span<const std::string> flags);
+
+/// The binary of a built program, or nothing if the driver keeps none.
+std::string fetch_binary(const Target& target, const cl::Program& program);
+
+}  // namespace weft::program

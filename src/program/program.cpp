@@ -1,0 +1,119 @@
+// Built programs, and the kernels that are made from them.
+#include "program/program.hpp"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "base/text.hpp"
+
+namespace weft {
+namespace program {
+namespace {
+
+const Signature& find_signature(const DeviceProgram& program, std::string_view name) {
+  const auto found = std::ranges::find(program.kernels, name, &Signature::name);
+  if (found != program.kernels.end()) return *found;
+  throw InvalidArgument{
+      fmt::format("{} has no kernel '{}'", program.record.name, name),
+      program.kernels.empty()
+          ? "it has no kernels at all: is a function marked 'kernel'?"
+          : "its kernels are: " + base::join(program.kernels, ", ", &Signature::name)};
+}
+
+KernelInfo read_kernel_info(const cl::Kernel& kernel, const Device& device) {
+  const auto ask = [&](cl_kernel_work_group_info name, auto value) -> std::size_t {
+    device::check(kernel.getWorkGroupInfo(device.state()->handle, name, &value),
+                  "clGetKernelWorkGroupInfo", "reading a kernel's limits");
+    return value;
+  };
+  return {ask(CL_KERNEL_WORK_GROUP_SIZE, std::size_t{}),
+          ask(CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE, std::size_t{}),
+          ask(CL_KERNEL_LOCAL_MEM_SIZE, cl_ulong{}), ask(CL_KERNEL_PRIVATE_MEM_SIZE, cl_ulong{})};
+}
+
+geometry::KernelLimits to_kernel_limits(const Signature& signature, const KernelInfo& info,
+                                        const device::DeviceState& device) {
+  const device::Quirks& quirks = device.quirks;
+  const std::size_t bound =
+      signature.max_block_items != 0 ? signature.max_block_items : geometry::unlimited;
+  const std::size_t launchable =
+      quirks.understates_group_size ? device.info.max_group_items : info.max_group_items;
+  return {.name = signature.name,
+          .max_group_items = std::min(info.max_group_items, bound),
+          .max_block_items = std::min(launchable, bound),
+          .preferred_multiple = std::max<std::size_t>(info.preferred_group_multiple, 1),
+          .local_memory_bytes = info.local_memory_bytes -
+                                std::min(info.local_memory_bytes, quirks.local_memory_slack_bytes),
+          .required_block = signature.required_block,
+          .launch_bound = bound};
+}
+
+DeviceKernel create_kernel(const DeviceProgram& program, const Device& device,
+                           std::string_view name) {
+  const Signature& signature = find_signature(program, name);
+  const std::string& symbol = signature.symbol.empty() ? signature.name : signature.symbol;
+  cl_int status = CL_SUCCESS;
+  cl::Kernel handle{program.handle, symbol.c_str(), &status};
+  device::check(status, "clCreateKernel", "making the kernel '" + signature.name + "'");
+  const KernelInfo info = read_kernel_info(handle, device);
+  auto limits = to_kernel_limits(signature, info, *device.state());
+  return {std::move(handle), &signature, info, limits.local_memory_bytes, std::move(limits)};
+}
+
+}  // namespace
+}  // namespace program
+
+Kernel Program::kernel(std::string_view name) const {
+  device::check_not_forked();
+  auto kernel = std::make_shared<program::KernelState>();
+  kernel->program = state();
+  kernel->label = runtime::make_label(fmt::format("kernel '{}'", name));
+  for (std::size_t i = 0; i < state()->devices.size(); ++i) {
+    kernel->devices.push_back(
+        program::create_kernel(state()->devices[i], state()->context->devices[i], name));
+  }
+  return Kernel{std::move(kernel)};
+}
+
+const std::vector<Signature>& Program::signatures() const {
+  return state()->devices.front().kernels;
+}
+
+const BuildRecord& Program::record() const {
+  return state()->devices.front().record;
+}
+
+const BuildRecord& Program::record(const Device& device) const {
+  return state()->devices[state()->context->index_of(device)].record;
+}
+
+cl_program Program::native() const {
+  return state()->devices.front().handle.get();
+}
+
+cl_program Program::native(const Device& device) const {
+  return state()->devices[state()->context->index_of(device)].handle.get();
+}
+
+const Signature& Kernel::signature() const {
+  return *state()->devices.front().signature;
+}
+
+KernelInfo Kernel::info() const {
+  return state()->devices.front().info;
+}
+
+KernelInfo Kernel::info(const Device& device) const {
+  return state()->devices[state()->program->context->index_of(device)].info;
+}
+
+cl_kernel Kernel::native() const {
+  return state()->devices.front().handle.get();
+}
+
+cl_kernel Kernel::native(const Device& device) const {
+  return state()->devices[state()->program->context->index_of(device)].handle.get();
+}
+
+}  // namespace weft

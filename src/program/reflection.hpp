@@ -1,0 +1,15 @@
+#pragma once
+
+#include <span>
+#include <string>
+
+#include "program/frontend.hpp"
+
+namespace weft::program {
+
+/// Compiles OpenCL C as `compile_text` does, and reads its kernels' signatures into the entry.
+/// That is only possible now: a driver may forget them in a binary.
+Compiled compile_and_reflect(const Target& target, std::string text,
+                             std::span<const std::string> flags);
+
+}  // namespace weft::program

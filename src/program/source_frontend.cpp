@@ -1,0 +1,54 @@
+#include "program/source_frontend.hpp"
+
+#include "base/hash.hpp"
+#include "program/reflection.hpp"
+
+namespace weft {
+namespace program {
+
+std::vector<std::string> spell_options(const BuildOptions& options) {
+  std::vector<std::string> words;
+  words.reserve(options.defines.size() + options.include_dirs.size() + options.flags.size());
+  for (const Define& define : options.defines) {
+    words.push_back("-D" + define.name() + "=" + define.tokens());
+  }
+  for (const auto& folder : options.include_dirs) words.push_back("-I" + folder.string());
+  words.insert(words.end(), options.flags.begin(), options.flags.end());
+  return words;
+}
+
+SourceFrontend::SourceFrontend(const Source& source, const BuildOptions& options)
+    : unit_{source::flatten(source, options)},
+      input_{.name = source.name,
+             .key_parts = unit_.key_parts,
+             .flags = unit_.flags,
+             .options = spell_options(options),
+             .files = unit_.files,
+             .uncertain = unit_.uncertain,
+             .diagnostics = unit_.diagnostics} {
+  // This part alone makes the key safe. The others serve to explain a miss.
+  input_.key_parts.push_back({"text", base::digest(unit_.text)});
+}
+
+Compiled SourceFrontend::compile(const Target& target) const {
+  return compile_and_reflect(target, unit_.text, unit_.flags);
+}
+
+Diagnostic SourceFrontend::locate(Diagnostic diagnostic) const {
+  return unit_.locate(std::move(diagnostic));
+}
+
+}  // namespace program
+
+Program Context::build(const Source& source, const BuildOptions& options) const {
+  return program::build(*this, program::SourceFrontend{source, options});
+}
+
+std::future<Program> Context::build_async(Source source, BuildOptions options) const {
+  return std::async(std::launch::async,
+                    [context = *this, source = std::move(source), options = std::move(options)] {
+                      return context.build(source, options);
+                    });
+}
+
+}  // namespace weft

@@ -1,0 +1,25 @@
+#pragma once
+
+#include "program/frontend.hpp"
+#include "source/unit.hpp"
+
+namespace weft::program {
+
+/// OpenCL C, with its includes resolved on the host.
+class SourceFrontend : public Frontend {
+ public:
+  SourceFrontend(const Source& source, const BuildOptions& options);
+
+  const Input& input() const override { return input_; }
+  Compiled compile(const Target& target) const override;
+  Diagnostic locate(Diagnostic diagnostic) const override;
+
+ protected:
+  source::Unit unit_;
+  Input input_;
+};
+
+/// The options as a compiler's command line would give them.
+std::vector<std::string> spell_options(const BuildOptions& options);
+
+}  // namespace weft::program

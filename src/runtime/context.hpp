@@ -1,0 +1,42 @@
+#pragma once
+
+#include <memory>
+#include <mutex>
+#include <vector>
+
+#include <weft/context.hpp>
+
+#include "base/log.hpp"
+#include "cache/store.hpp"
+#include "device/device.hpp"
+#include "runtime/pool.hpp"
+
+namespace weft::runtime {
+
+/// What buffers and programs keep alive.
+struct ContextCore {
+  ContextCore(cl::Context handle, std::vector<Device> devices, const ContextOptions& options);
+
+  /// The device's place in `devices`. Throws InvalidArgument if it is not one of them.
+  std::size_t index_of(const Device& device) const;
+
+  cl::Context handle;
+  std::vector<Device> devices;
+  base::Logger log;
+  cache::Store cache;
+  Pool pool;
+};
+
+/// What contexts and queues keep alive. The suite's plans hold programs, which hold the core: were
+/// they in the core, it would own itself.
+struct ContextState {
+  std::shared_ptr<ContextCore> core;
+  std::once_flag suite_made;
+  std::shared_ptr<void> suite;
+};
+
+inline const std::shared_ptr<ContextCore>& core_of(const Context& context) {
+  return context.state()->core;
+}
+
+}  // namespace weft::runtime

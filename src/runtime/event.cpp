@@ -1,0 +1,160 @@
+#include "runtime/event.hpp"
+
+#include <algorithm>
+#include <thread>
+#include <utility>
+
+#include <fmt/core.h>
+
+namespace weft {
+namespace runtime {
+namespace {
+
+void check_event(cl_int status, std::string_view call, std::string_view verb, const Event& event) {
+  if (status == CL_SUCCESS) return;
+  device::throw_driver_error(status, call, fmt::format("{} {}", verb, EventAccess::label(event)));
+}
+
+bool is_complete(const Event& event) {
+  const cl_int status = execution_status(event);
+  if (status < 0) check_event(status, "a command", "running", event);
+  return status == CL_COMPLETE;
+}
+
+}  // namespace
+
+Label make_label(std::string text) {
+  const auto owner = std::make_shared<const std::string>(std::move(text));
+  return {owner, owner->c_str()};
+}
+
+Event EventAccess::adopt(cl_event event, Label label) {
+  Event adopted;
+  adopted.last_ = event;
+  adopted.label_ = std::move(label);
+  return adopted;
+}
+
+Event EventAccess::spanning(const Event& first, Event last) {
+  if (last.last_ == nullptr) return first;
+  cl_event start = first.first_ != nullptr ? first.first_ : first.last_;
+  if (start == nullptr || start == last.last_) return last;
+  clRetainEvent(start);
+  if (last.first_ != nullptr) clReleaseEvent(last.first_);
+  last.first_ = start;
+  return last;
+}
+
+const char* EventAccess::label(const Event& event) {
+  return event.label_ ? event.label_.get() : "a command";
+}
+
+cl_int execution_status(const Event& event) {
+  cl_int status = CL_COMPLETE;
+  if (event.native() == nullptr) return status;
+  check_event(clGetEventInfo(event.native(), CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status,
+                             &status, nullptr),
+              "clGetEventInfo", "asking after", event);
+  return status;
+}
+
+void flush_queue_of(const Event& event) {
+  device::check_not_forked();
+  if (execution_status(event) <= CL_COMPLETE) return;
+  cl_command_queue queue = nullptr;
+  check_event(clGetEventInfo(event.native(), CL_EVENT_COMMAND_QUEUE, sizeof(cl_command_queue),
+                             &queue, nullptr),
+              "clGetEventInfo", "asking after", event);
+  if (queue != nullptr) check_event(clFlush(queue), "clFlush", "sending", event);
+}
+
+// OpenCL has no timed wait, and a callback could run after the library has been unloaded, so this
+// polls. Pauses grow with the time waited, which bounds both the load and the relative delay.
+bool completes_within(const Event& event, std::chrono::nanoseconds timeout) {
+  using namespace std::chrono_literals;
+  flush_queue_of(event);
+  const auto start = std::chrono::steady_clock::now();
+  while (!is_complete(event)) {
+    const std::chrono::nanoseconds waited = std::chrono::steady_clock::now() - start;
+    if (waited >= timeout) return false;
+    std::this_thread::sleep_for(std::clamp<std::chrono::nanoseconds>(waited / 16, 1us, 2ms));
+  }
+  return true;
+}
+
+std::string format_timeout(std::chrono::nanoseconds timeout) {
+  return fmt::format("{:g} ms", std::chrono::duration<double, std::milli>{timeout}.count());
+}
+
+}  // namespace runtime
+
+Event::Event(const Event& other) : first_{other.first_}, last_{other.last_}, label_{other.label_} {
+  if (first_ != nullptr) clRetainEvent(first_);
+  if (last_ != nullptr) clRetainEvent(last_);
+}
+
+Event::Event(Event&& other) noexcept
+    : first_{std::exchange(other.first_, nullptr)},
+      last_{std::exchange(other.last_, nullptr)},
+      label_{std::move(other.label_)} {}
+
+Event& Event::operator=(Event other) noexcept {
+  std::swap(first_, other.first_);
+  std::swap(last_, other.last_);
+  std::swap(label_, other.label_);
+  return *this;
+}
+
+Event::~Event() {
+  if (first_ != nullptr) clReleaseEvent(first_);
+  if (last_ != nullptr) clReleaseEvent(last_);
+}
+
+Event Event::retain(cl_event event) {
+  if (event != nullptr) device::check(clRetainEvent(event), "clRetainEvent", "wrapping a cl_event");
+  return take(event);
+}
+
+Event Event::take(cl_event event) {
+  return runtime::EventAccess::adopt(event, runtime::literal_label("the application's event"));
+}
+
+bool Event::done() const {
+  runtime::flush_queue_of(*this);
+  return runtime::is_complete(*this);
+}
+
+void Event::wait() const {
+  if (last_ == nullptr) return;
+  device::check_not_forked();
+  cl_int status = clWaitForEvents(1, &last_);
+  if (status == CL_SUCCESS || status == CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST) {
+    // The event has the real cause, and not every driver's wait reports a failure.
+    if (const cl_int own = runtime::execution_status(*this); own < 0) status = own;
+  }
+  runtime::check_event(status, "clWaitForEvents", "waiting for", *this);
+}
+
+void Event::wait(std::chrono::nanoseconds timeout) const {
+  if (runtime::completes_within(*this, timeout)) return;
+  throw TimeoutError{fmt::format("{} is not complete after {}", runtime::EventAccess::label(*this),
+                                 runtime::format_timeout(timeout)),
+                     "wait longer, or see what is ahead of it with Queue::finish(timeout)"};
+}
+
+Timing Event::timing() const {
+  if (last_ == nullptr) return {};
+  wait();
+  const auto stamp = [&](cl_event event, cl_profiling_info stage) {
+    cl_ulong nanoseconds = 0;
+    runtime::check_event(
+        clGetEventProfilingInfo(event, stage, sizeof nanoseconds, &nanoseconds, nullptr),
+        "clGetEventProfilingInfo", "timing", *this);
+    return std::chrono::nanoseconds{nanoseconds};
+  };
+  cl_event first = first_ != nullptr ? first_ : last_;
+  return {stamp(first, CL_PROFILING_COMMAND_QUEUED), stamp(first, CL_PROFILING_COMMAND_SUBMIT),
+          stamp(first, CL_PROFILING_COMMAND_START), stamp(last_, CL_PROFILING_COMMAND_END)};
+}
+
+}  // namespace weft

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <chrono>
+#include <memory>
+#include <string>
+
+#include <weft/event.hpp>
+
+#include "device/opencl.hpp"
+
+namespace weft::runtime {
+
+/// What messages call a command, such as "kernel 'add'". Copying it allocates nothing.
+using Label = std::shared_ptr<const char>;
+
+Label make_label(std::string text);
+inline Label literal_label(const char* text) {
+  return {Label{}, text};
+}
+
+struct EventAccess {
+  /// Takes the caller's reference.
+  static Event adopt(cl_event event, Label label);
+  /// An event that completes with `last`, and whose timing starts with `first`.
+  static Event spanning(const Event& first, Event last);
+  static const char* label(const Event& event);
+};
+
+/// CL_QUEUED, CL_SUBMITTED, CL_RUNNING, CL_COMPLETE, or a negative error.
+cl_int execution_status(const Event& event);
+
+/// Makes sure that the event's command has been sent to its device.
+void flush_queue_of(const Event& event);
+
+/// Whether the event completed in time.
+bool completes_within(const Event& event, std::chrono::nanoseconds timeout);
+
+/// As "250 ms".
+std::string format_timeout(std::chrono::nanoseconds timeout);
+
+}  // namespace weft::runtime

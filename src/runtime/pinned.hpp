@@ -1,0 +1,27 @@
+#pragma once
+
+#include <mutex>
+#include <vector>
+
+#include <weft/event.hpp>
+#include <weft/host_memory.hpp>
+
+#include "device/opencl.hpp"
+
+namespace weft::runtime {
+
+/// Pinned memory is a CL_MEM_ALLOC_HOST_PTR buffer that stays mapped.
+struct PinnedState {
+  ~PinnedState();
+
+  /// Keeps the memory until this transfer is complete.
+  void hold_for(const Event& transfer);
+
+  cl::Buffer memory;
+  cl::CommandQueue queue;
+  void* host = nullptr;
+  std::mutex mutex;
+  std::vector<Event> transfers;
+};
+
+}  // namespace weft::runtime

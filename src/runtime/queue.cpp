@@ -1,0 +1,217 @@
+// A queue's life, and the order of its commands.
+#include "runtime/queue.hpp"
+
+#include <fmt/core.h>
+
+#include "base/text.hpp"
+
+namespace weft {
+namespace runtime {
+namespace {
+
+std::shared_ptr<QueueState> create_queue(const Context& context, const Device& device,
+                                         const QueueOptions& options) {
+  device::check_not_forked();
+  const ContextCore& core = *core_of(context);
+  const auto& member = *core.devices[core.index_of(device)].state();
+  if (options.out_of_order && !member.info.has_out_of_order_queues) {
+    throw InvalidArgument{fmt::format("{} has no out-of-order queues", member.info.name),
+                          "use several in-order queues"};
+  }
+  const cl_command_queue_properties properties =
+      (options.profiling ? CL_QUEUE_PROFILING_ENABLE : 0U) |
+      (options.out_of_order ? CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE : 0U);
+  return std::make_shared<QueueState>(context, create_native_queue(core, device, properties));
+}
+
+std::shared_ptr<QueueState> wrap_queue(const Context& context, cl_command_queue queue,
+                                       bool retain) {
+  device::check_not_forked();
+  if (queue == nullptr) throw InvalidArgument{"cannot wrap a null cl_command_queue"};
+  auto state = std::make_shared<QueueState>(context, cl::CommandQueue{queue, retain});
+  state->waits_when_destroyed = !retain;
+  return state;
+}
+
+template <class T>
+T queue_property(const cl::CommandQueue& queue, cl_command_queue_info name) {
+  T value[1]{};
+  device::check(clGetCommandQueueInfo(queue.get(), name, sizeof value, value, nullptr),
+                "clGetCommandQueueInfo", "reading a queue's properties");
+  return value[0];
+}
+
+Event enqueue_barrier(QueueState& queue, const Label& label, std::span<const cl_event> events) {
+  return queue.submit(label, "clEnqueueBarrierWithWaitList", [&](cl_event* event) {
+    return clEnqueueBarrierWithWaitList(queue.handle.get(), static_cast<cl_uint>(events.size()),
+                                        events.empty() ? nullptr : events.data(), event);
+  });
+}
+
+}  // namespace
+
+cl::CommandQueue create_native_queue(const ContextCore& context, const Device& device,
+                                     cl_command_queue_properties properties) {
+  cl_int status = CL_SUCCESS;
+  cl::CommandQueue queue{context.handle, device.state()->handle, properties, &status};
+  device::check(status, "clCreateCommandQueue", "making a queue for " + device.info().name);
+  return queue;
+}
+
+QueueState::QueueState(const Context& context, cl::CommandQueue handle)
+    : context{context}, handle{std::move(handle)} {
+  if (queue_property<cl_context>(this->handle, CL_QUEUE_CONTEXT) != context.native()) {
+    throw InvalidArgument{"cannot wrap a cl_command_queue that belongs to another context"};
+  }
+  auto* const id = queue_property<cl_device_id>(this->handle, CL_QUEUE_DEVICE);
+  while (device_index + 1 < core().devices.size() && device().native() != id) ++device_index;
+  out_of_order = (queue_property<cl_command_queue_properties>(this->handle, CL_QUEUE_PROPERTIES) &
+                  CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) != 0;
+}
+
+// A process that exits while a driver's threads still work may crash, hence the wait.
+QueueState::~QueueState() {
+  const bool waits = waits_when_destroyed && !device::is_forked() && !host_calls.is_caller();
+  if (waits) clFinish(handle.get());
+  host_calls.stop(waits);
+}
+
+void QueueState::keep_order() {
+  if (out_of_order) enqueue_barrier(*this, literal_label("a barrier"), {});
+}
+
+bool QueueState::reclaim_memory(cl_int status) {
+  if (!device::is_out_of_memory(status) || !core().pool.trim()) return false;
+  core().log.info("{} is out of memory: retrying without the pool's idle blocks",
+                  device().info().name);
+  return clFinish(handle.get()) == CL_SUCCESS;
+}
+
+void QueueState::fail(cl_int status, std::string_view call, const Label& label) const {
+  device::throw_driver_error(status, call,
+                             fmt::format("sending {} to {}", label.get(), device().info().name));
+}
+
+Event QueueState::remember(Event event) {
+  const std::lock_guard lock{mutex_};
+  recent_[submitted_++ % recent_.size()] = event;
+  return event;
+}
+
+std::string QueueState::describe_unfinished() {
+  const std::lock_guard lock{mutex_};
+  const std::size_t oldest = submitted_ - std::min(submitted_, recent_.size());
+  std::vector<std::pair<std::string, std::size_t>> runs;
+  for (std::size_t i = oldest; i < submitted_; ++i) {
+    const Event& event = recent_[i % recent_.size()];
+    if (execution_status(event) == CL_COMPLETE) continue;
+    if (i == oldest && oldest > 0) runs.emplace_back("earlier commands", 1);
+    if (runs.empty() || runs.back().first != EventAccess::label(event)) {
+      runs.emplace_back(EventAccess::label(event), 0);
+    }
+    ++runs.back().second;
+  }
+  if (runs.empty()) return "commands that the application enqueued itself";
+  return base::join(runs, ", ", [](const auto& run) {
+    return run.second == 1 ? run.first : fmt::format("{} ({} times)", run.first, run.second);
+  });
+}
+
+}  // namespace runtime
+
+Queue::Queue(const Context& context, const QueueOptions& options)
+    : Queue{context, context.devices().front(), options} {}
+
+Queue::Queue(const Context& context, const Device& device, const QueueOptions& options)
+    : Handle{runtime::create_queue(context, device, options)} {}
+
+Queue Queue::retain(const Context& context, cl_command_queue queue) {
+  return Queue{runtime::wrap_queue(context, queue, true)};
+}
+
+Queue Queue::take(const Context& context, cl_command_queue queue) {
+  return Queue{runtime::wrap_queue(context, queue, false)};
+}
+
+const Context& Queue::context() const {
+  return state()->context;
+}
+
+const Device& Queue::device() const {
+  return state()->device();
+}
+
+cl_command_queue Queue::native() const {
+  return state()->handle.get();
+}
+
+Queue& Queue::after(std::span<const Event> events) {
+  std::vector<cl_event> natives;
+  for (const Event& event : events) {
+    if (event.native() == nullptr) continue;
+    // Unflushed, a command of another queue might never start.
+    runtime::flush_queue_of(event);
+    if (cl::Event{event.native(), true}.getInfo<CL_EVENT_CONTEXT>().get() != context().native()) {
+      throw InvalidArgument{fmt::format("a queue cannot wait for {} of another context",
+                                        runtime::EventAccess::label(event)),
+                            "wait() for that event on the host"};
+    }
+    natives.push_back(event.native());
+  }
+  if (!natives.empty()) {
+    runtime::enqueue_barrier(*state(), runtime::literal_label("a wait for other events"), natives);
+  }
+  return *this;
+}
+
+Event Queue::mark() {
+  return state()->submit(
+      runtime::literal_label("a marker"), "clEnqueueMarkerWithWaitList",
+      [&](cl_event* event) { return clEnqueueMarkerWithWaitList(native(), 0, nullptr, event); });
+}
+
+Event Queue::call(std::function<void()> function) {
+  if (!function) throw InvalidArgument{"Queue::call was given an empty function"};
+  return state()->host_calls.add(std::move(function), [&](runtime::HostCalls::Call& call) {
+    call.start = mark();
+    flush();
+    cl_int status = CL_SUCCESS;
+    call.end = cl::UserEvent{state()->core().handle, &status};
+    device::check(status, "clCreateUserEvent", "enqueueing a host function");
+    const cl_event end[] = {call.end.get()};
+    return runtime::enqueue_barrier(*state(), runtime::literal_label("a host function"), end);
+  });
+}
+
+void Queue::flush() {
+  device::check_not_forked();
+  device::check(clFlush(native()), "clFlush", "sending a queue's commands");
+}
+
+void Queue::finish() {
+  device::check_not_forked();
+  if (const cl_int status = clFinish(native()); status != CL_SUCCESS) {
+    device::throw_driver_error(status, "clFinish", "waiting for " + device().info().name);
+  }
+  state()->host_calls.rethrow();
+}
+
+void Queue::finish(std::chrono::nanoseconds timeout) {
+  // Not through mark(): this marker is none of the user's commands, and is not to be listed.
+  device::check_not_forked();
+  cl_event marker = nullptr;
+  device::check(clEnqueueMarkerWithWaitList(native(), 0, nullptr, &marker),
+                "clEnqueueMarkerWithWaitList", "waiting for a queue");
+  const Event end =
+      runtime::EventAccess::adopt(marker, runtime::literal_label("a queue's commands"));
+  if (!runtime::completes_within(end, timeout)) {
+    state()->waits_when_destroyed = false;
+    throw TimeoutError{
+        fmt::format("{} has not finished after {}; still to complete: {}", device().info().name,
+                    runtime::format_timeout(timeout), state()->describe_unfinished()),
+        "wait longer, or look for an endless loop in the first of them"};
+  }
+  state()->host_calls.rethrow();
+}
+
+}  // namespace weft

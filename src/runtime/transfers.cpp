@@ -1,0 +1,174 @@
+// Reads, writes, fills, copies and mappings of buffers.
+#include <algorithm>
+#include <bit>
+
+#include <fmt/core.h>
+
+#include "runtime/buffer.hpp"
+#include "runtime/pinned.hpp"
+#include "runtime/queue.hpp"
+
+namespace weft {
+namespace runtime {
+namespace {
+
+/// A buffer as OpenCL's transfer calls take it.
+struct Region {
+  cl_mem memory = nullptr;
+  std::size_t offset = 0;
+  std::size_t bytes = 0;
+};
+
+Region region_of(const QueueState& queue, const RawBuffer& buffer, std::string_view verb) {
+  if (!belongs_to(buffer, queue.core())) {
+    throw InvalidArgument{fmt::format("cannot {} a buffer of another context", verb),
+                          "use a queue of the context that made the buffer"};
+  }
+  if (buffer.empty()) return {};
+  const BufferState& state = *buffer.state();
+  state.allocation->note_use(&queue);
+  return {state.allocation->memory.get(), state.offset_bytes, state.bytes};
+}
+
+void check_same_size(std::string_view verb, Type type, std::size_t from_bytes,
+                     std::size_t to_bytes) {
+  if (from_bytes == to_bytes) return;
+  throw InvalidArgument{fmt::format("cannot {} {} elements into {}", verb,
+                                    from_bytes / type.stride(), to_bytes / type.stride()),
+                        "slice the larger side to the size of the smaller"};
+}
+
+Event enqueue_write(QueueState& queue, const RawBuffer& buffer, std::span<const std::byte> host,
+                    cl_bool blocking) {
+  const Region to = region_of(queue, buffer, "write to");
+  check_same_size("write", buffer.type(), host.size(), to.bytes);
+  if (to.bytes == 0) return {};
+  return queue.submit(literal_label("an upload"), "clEnqueueWriteBuffer", [&](cl_event* event) {
+    return clEnqueueWriteBuffer(queue.handle.get(), to.memory, blocking, to.offset, to.bytes,
+                                host.data(), 0, nullptr, event);
+  });
+}
+
+Event enqueue_read(QueueState& queue, const RawBuffer& buffer, std::span<std::byte> host,
+                   cl_bool blocking) {
+  const Region from = region_of(queue, buffer, "read");
+  check_same_size("read", buffer.type(), from.bytes, host.size());
+  if (from.bytes == 0) return {};
+  return queue.submit(literal_label("a download"), "clEnqueueReadBuffer", [&](cl_event* event) {
+    return clEnqueueReadBuffer(queue.handle.get(), from.memory, blocking, from.offset, from.bytes,
+                               host.data(), 0, nullptr, event);
+  });
+}
+
+Event enqueue_copy(QueueState& queue, const Region& from, const Region& to) {
+  return queue.submit(literal_label("a copy"), "clEnqueueCopyBuffer", [&](cl_event* event) {
+    return clEnqueueCopyBuffer(queue.handle.get(), from.memory, to.memory, from.offset, to.offset,
+                               from.bytes, 0, nullptr, event);
+  });
+}
+
+/// OpenCL fills only with aligned patterns of 1, 2, 4 ... 128 bytes.
+bool is_fill_pattern(std::size_t bytes, const Region& region) {
+  return std::has_single_bit(bytes) && bytes <= 128 && region.offset % bytes == 0;
+}
+
+Event enqueue_fill(QueueState& queue, const Region& to, std::span<const std::byte> pattern) {
+  return queue.submit(literal_label("a fill"), "clEnqueueFillBuffer", [&](cl_event* event) {
+    return clEnqueueFillBuffer(queue.handle.get(), to.memory, pattern.data(), pattern.size(),
+                               to.offset, to.bytes, 0, nullptr, event);
+  });
+}
+
+/// Fills with any pattern: puts it in once, then doubles the filled part.
+Event fill_by_doubling(QueueState& queue, const Region& to, std::span<const std::byte> pattern) {
+  cl_int status = CL_SUCCESS;
+  const cl::Buffer seed{queue.core().handle, CL_MEM_READ_ONLY | CL_MEM_COPY_HOST_PTR,
+                        pattern.size(), const_cast<std::byte*>(pattern.data()), &status};
+  device::check(status, "clCreateBuffer", "filling a buffer");
+  Event all = enqueue_copy(queue, {seed.get(), 0, pattern.size()}, to);
+  for (std::size_t done = pattern.size(); done < to.bytes; done *= 2) {
+    queue.keep_order();
+    const Region filled{to.memory, to.offset, std::min(done, to.bytes - done)};
+    all = EventAccess::spanning(all, enqueue_copy(queue, filled, {to.memory, to.offset + done}));
+  }
+  return all;
+}
+
+Event hold(const detail::PinnedBytes& pinned, Event transfer) {
+  if (transfer.native() != nullptr) pinned.state->hold_for(transfer);
+  return transfer;
+}
+
+}  // namespace
+}  // namespace runtime
+
+void Queue::write_bytes(const RawBuffer& buffer, std::span<const std::byte> host) {
+  // A blocking write only promises that the host memory is free again, hence the wait.
+  runtime::enqueue_write(*state(), buffer, host, CL_TRUE).wait();
+}
+
+void Queue::read_bytes(const RawBuffer& buffer, std::span<std::byte> host) {
+  runtime::enqueue_read(*state(), buffer, host, CL_TRUE);
+}
+
+Event Queue::copy_bytes(const detail::PinnedBytes& from, const RawBuffer& to) {
+  return runtime::hold(from, runtime::enqueue_write(*state(), to, from.bytes, CL_FALSE));
+}
+
+Event Queue::copy_bytes(const RawBuffer& from, const detail::PinnedBytes& to) {
+  return runtime::hold(to, runtime::enqueue_read(*state(), from, to.bytes, CL_FALSE));
+}
+
+Event Queue::copy_bytes(const RawBuffer& from, const RawBuffer& to) {
+  const auto source = runtime::region_of(*state(), from, "copy from");
+  const auto target = runtime::region_of(*state(), to, "copy to");
+  runtime::check_same_size("copy", from.type(), source.bytes, target.bytes);
+  if (source.bytes == 0) return {};
+  if (source.memory == target.memory && source.offset < target.offset + target.bytes &&
+      target.offset < source.offset + source.bytes) {
+    throw InvalidArgument{
+        fmt::format("cannot copy {} bytes from byte {} to byte {} of one buffer: they overlap",
+                    source.bytes, source.offset, target.offset),
+        "copy through a second buffer"};
+  }
+  return runtime::enqueue_copy(*state(), source, target);
+}
+
+Event Queue::fill_bytes(const RawBuffer& buffer, std::span<const std::byte> pattern) {
+  device::check_not_forked();
+  const auto region = runtime::region_of(*state(), buffer, "fill");
+  if (region.bytes == 0) return {};
+  return runtime::is_fill_pattern(pattern.size(), region)
+             ? runtime::enqueue_fill(*state(), region, pattern)
+             : runtime::fill_by_doubling(*state(), region, pattern);
+}
+
+std::shared_ptr<std::byte> Queue::map_bytes(const RawBuffer& buffer, Access access) {
+  const auto region = runtime::region_of(*state(), buffer, "map");
+  if (region.bytes == 0) return nullptr;
+  const cl_map_flags flags = access == Access::read    ? CL_MAP_READ
+                             : access == Access::write ? CL_MAP_WRITE_INVALIDATE_REGION
+                                                       : CL_MAP_READ | CL_MAP_WRITE;
+  void* host = nullptr;
+  state()->submit(runtime::literal_label("a mapping"), "clEnqueueMapBuffer", [&](cl_event* event) {
+    cl_int status = CL_SUCCESS;
+    host = clEnqueueMapBuffer(native(), region.memory, CL_TRUE, flags, region.offset, region.bytes,
+                              0, nullptr, event, &status);
+    return status;
+  });
+  // Holds the queue and the buffer. It waits, so that any queue may use the buffer afterwards.
+  const auto unmap = [queue = state(), buffer, memory = region.memory](std::byte* mapped) {
+    try {
+      const auto enqueue = [&](cl_event* event) {
+        return clEnqueueUnmapMemObject(queue->handle.get(), memory, mapped, 0, nullptr, event);
+      };
+      queue->submit(runtime::literal_label("an unmapping"), "clEnqueueUnmapMemObject", enqueue)
+          .wait();
+    } catch (const Error& error) {
+      queue->core().log.warn("{}", error.what());
+    }
+  };
+  return {static_cast<std::byte*>(host), unmap};
+}
+
+}  // namespace weft

@@ -1,0 +1,82 @@
+// A thin face on CLI11, which is slow to compile and therefore included by one file only.
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <weft/context.hpp>
+#include <weft/error.hpp>
+
+namespace CLI {
+class App;
+}
+
+namespace weft::cli {
+
+enum ExitStatus { done = 0, job_failed = 1, wrong_usage = 2, no_device = 3 };
+
+/// The command line is wrong in a way that its parser could not see.
+class UsageError : public Error {
+ public:
+  using Error::Error;
+};
+
+/// The options that every subcommand takes.
+struct Common {
+  std::string device_selector;
+  std::string cache_dir;
+  bool json = false;
+
+  Device device() const { return select_device(device_selector); }
+  CacheOptions cache() const { return {.directory = cache_dir}; }
+  Context context() const { return Context{device(), {.cache = cache()}}; }
+};
+
+/// The tool or one of its subcommands. Options are stored in the targets given, which must live
+/// until the action has run. A name without dashes is positional.
+class Command {
+ public:
+  using Action = std::function<ExitStatus(const Common&)>;
+
+  /// The tool itself.
+  Command(const std::string& summary, const std::string& examples);
+
+  /// `examples` ends the subcommand's help.
+  Command subcommand(const std::string& name, const std::string& summary,
+                     const std::string& examples);
+
+  Command& flag(const std::string& names, bool& target, const std::string& help);
+  /// T is std::string, std::size_t, double, an optional of one of them, or a vector of strings.
+  template <class T>
+  Command& option(const std::string& names, T& target, const std::string& value_name,
+                  const std::string& help);
+  template <class T>
+  Command& required(const std::string& names, T& target, const std::string& value_name,
+                    const std::string& help);
+  Command& action(Action action);
+
+  /// Parses the command line and runs the action that it chooses. Throws what that throws.
+  ExitStatus run(int argc, const char* const* argv);
+
+ private:
+  struct Tool;
+  Command(std::shared_ptr<Tool> tool, CLI::App* app) : tool_{std::move(tool)}, app_{app} {}
+
+  std::shared_ptr<Tool> tool_;
+  CLI::App* app_;
+};
+
+/// A whole number in decimal. Throws UsageError, naming `what`.
+std::size_t parse_count(std::string_view text, std::string_view what);
+
+/// One or more of them, with 'x' or ',' between.
+std::vector<std::size_t> parse_counts(std::string_view text, std::string_view what);
+
+/// One to three of them.
+Extent parse_extent(std::string_view text, std::string_view what);
+
+}  // namespace weft::cli

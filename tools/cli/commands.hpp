@@ -1,0 +1,14 @@
+#pragma once
+
+#include "command.hpp"
+
+namespace weft::cli {
+
+// Each adds one subcommand, from the file of its name.
+void add_devices_command(Command& tool);
+
+void add_build_command(Command& tool);
+
+void add_run_command(Command& tool);
+
+}  // namespace weft::cli

@@ -1,0 +1,37 @@
+#include "compile.hpp"
+
+namespace weft::cli {
+namespace {
+
+Define parse_define(const std::string& text) {
+  const std::size_t equals = text.find('=');
+  try {
+    if (equals == std::string::npos) return {text};
+    return {text.substr(0, equals), std::string_view{text}.substr(equals + 1)};
+  } catch (const InvalidArgument& error) {
+    throw UsageError{error.what()};
+  }
+}
+
+}  // namespace
+
+void CompileOptions::add_to(Command& command) {
+  command.option("-I", include_dirs, "FOLDER", "Look for headers here")
+      .option("-D", defines, "NAME[=VALUE]", "Define a macro")
+      .option("--option", flags, "FLAG", "Pass a flag to the compiler, as --option=-cl-std=CL2.0")
+      .flag("--no-cache", no_cache, "Neither read nor write cached binaries");
+}
+
+Context CompileOptions::context(const Common& common) const {
+  CacheOptions cache = common.cache();
+  if (no_cache) cache.enabled = false;
+  return Context{common.device(), {.cache = cache}};
+}
+
+Program CompileOptions::build(const Context& context, const std::string& file) const {
+  BuildOptions options{.include_dirs = {include_dirs.begin(), include_dirs.end()}, .flags = flags};
+  for (const std::string& define : defines) options.defines.push_back(parse_define(define));
+  return context.build(Source::file(file), options);
+}
+
+}  // namespace weft::cli

@@ -1,0 +1,58 @@
+#include "json.hpp"
+
+#include <array>
+#include <cstdio>
+#include <ctime>
+
+#include <fmt/core.h>
+
+namespace weft::cli {
+namespace {
+
+std::string iso_time(std::chrono::system_clock::time_point time) {
+  const auto seconds = std::chrono::floor<std::chrono::seconds>(time);
+  const std::time_t whole = std::chrono::system_clock::to_time_t(seconds);
+  std::tm utc{};
+  ::gmtime_r(&whole, &utc);
+  std::array<char, 32> text{};
+  std::strftime(text.data(), text.size(), "%Y-%m-%dT%H:%M:%S", &utc);
+  return fmt::format("{}.{:03}Z", text.data(), (time - seconds) / std::chrono::milliseconds{1});
+}
+
+}  // namespace
+
+void print_json(const Json& value) {
+  std::puts(value.dump(-1, ' ', false, Json::error_handler_t::replace).c_str());
+  std::fflush(stdout);
+}
+
+Json record_json(const BuildRecord& record) {
+  Json diagnostics = Json::array();
+  for (const Diagnostic& diagnostic : record.diagnostics) {
+    diagnostics.push_back({{"severity", to_string(diagnostic.severity)},
+                           {"file", diagnostic.file},
+                           {"line", diagnostic.line},
+                           {"column", diagnostic.column},
+                           {"message", diagnostic.message},
+                           {"source_line", diagnostic.source_line}});
+  }
+  return {{"ok", record.ok},
+          {"cache", to_string(record.cache)},
+          {"key", record.key},
+          {"file", record.name},
+          {"application", record.application},
+          {"time", iso_time(record.time)},
+          {"duration_ms", std::chrono::duration<double, std::milli>{record.duration}.count()},
+          {"device", record.device},
+          {"options", record.options},
+          {"files", record.files},
+          {"diagnostics", diagnostics},
+          {"notes", record.notes},
+          {"log", record.log}};
+}
+
+Json extent_json(const Extent& extent) {
+  return std::vector(extent.sizes.begin(), extent.sizes.begin() + extent.dimensions);
+}
+
+}  // namespace weft::cli

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <nlohmann/json.hpp>
+#include <weft/build_record.hpp>
+#include <weft/geometry.hpp>
+
+namespace weft::cli {
+
+using Json = nlohmann::ordered_json;
+
+/// Writes the value as one line. Bytes that are not UTF-8 become U+FFFD.
+void print_json(const Json& value);
+
+/// The object that `build` and `log` give for a build.
+Json record_json(const BuildRecord& record);
+
+/// An array with a number for each dimension.
+Json extent_json(const Extent& extent);
+
+}  // namespace weft::cli

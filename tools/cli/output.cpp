@@ -1,0 +1,104 @@
+#include "output.hpp"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <cstdlib>
+
+namespace weft::cli {
+namespace {
+
+bool is_continuation(char byte) {
+  return (static_cast<unsigned char>(byte) & 0xc0) == 0x80;
+}
+
+/// The length of the character that starts the text, or 0 if it is not printable UTF-8.
+std::size_t printable_length(std::string_view text) {
+  const auto lead = static_cast<unsigned char>(text[0]);
+  if (lead < 0x80) return (lead >= 0x20 && lead != 0x7f) || lead == '\n' || lead == '\t' ? 1 : 0;
+  const std::size_t length = lead < 0xc2 || lead > 0xf4 ? 0 : lead < 0xe0 ? 2 : lead < 0xf0 ? 3 : 4;
+  if (length == 0 || length > text.size() ||
+      !std::ranges::all_of(text.substr(1, length - 1), is_continuation)) {
+    return 0;
+  }
+  const bool is_control = lead == 0xc2 && static_cast<unsigned char>(text[1]) < 0xa0;
+  return is_control ? 0 : length;
+}
+
+std::size_t columns_of(std::string_view text) {
+  return text.size() - static_cast<std::size_t>(std::ranges::count_if(text, is_continuation));
+}
+
+}  // namespace
+
+std::string printable(std::string_view text) {
+  std::string safe;
+  while (!text.empty()) {
+    const std::size_t length = printable_length(text);
+    if (length == 0) safe += fmt::format("\\x{:02x}", static_cast<unsigned char>(text[0]));
+    safe += text.substr(0, length);
+    text.remove_prefix(std::max<std::size_t>(length, 1));
+  }
+  return safe;
+}
+
+std::string styled(std::string_view text, Style style, std::FILE* stream) {
+  constexpr std::array codes{"1", "2", "1;31", "32", "1;33"};
+  const char* no_color = std::getenv("NO_COLOR");
+  if (::isatty(::fileno(stream)) == 0 || (no_color != nullptr && *no_color != '\0')) {
+    return printable(text);
+  }
+  return fmt::format("\033[{}m{}\033[0m", codes[static_cast<std::size_t>(style)], printable(text));
+}
+
+void print_error(std::string_view message) {
+  std::fflush(stdout);
+  const std::string line = styled("error:", Style::red, stderr) + " " + printable(message) + "\n";
+  std::fputs(line.c_str(), stderr);
+}
+
+void print_diagnostics(const std::vector<Diagnostic>& diagnostics, std::FILE* stream) {
+  constexpr std::array styles{Style::dim, Style::yellow, Style::red};
+  std::fflush(stdout);
+  for (const Diagnostic& diagnostic : diagnostics) {
+    std::string text = printable(to_string(diagnostic));
+    const std::string word = fmt::format("{}:", to_string(diagnostic.severity));
+    if (const std::size_t at = text.find(word); at != std::string::npos) {
+      text.replace(at, word.size(),
+                   styled(word, styles[static_cast<std::size_t>(diagnostic.severity)], stream));
+    }
+    if (!text.ends_with('\n')) text += '\n';
+    std::fputs(text.c_str(), stream);
+  }
+}
+
+void print_table(const std::vector<std::vector<std::string>>& rows, std::string_view alignment) {
+  std::vector<std::size_t> widths(alignment.size());
+  for (const auto& row : rows) {
+    for (std::size_t i = 0; i < row.size(); ++i) {
+      widths.at(i) = std::max(widths.at(i), columns_of(printable(row[i])));
+    }
+  }
+  for (const auto& row : rows) {
+    std::string line;
+    for (std::size_t i = 0; i < row.size(); ++i) {
+      const std::string cell = printable(row[i]);
+      const std::string padding(widths[i] - columns_of(cell), ' ');
+      line += (alignment[i] == 'r' ? padding + cell : cell + padding) + "  ";
+    }
+    line.erase(line.find_last_not_of(' ') + 1);
+    std::puts((&row == &rows.front() ? styled(line, Style::bold) : line).c_str());
+  }
+}
+
+std::string human_bytes(std::uint64_t bytes) {
+  constexpr std::array units{"B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};
+  auto amount = static_cast<double>(bytes);
+  std::size_t unit = 0;
+  for (; amount >= 1024; ++unit) amount /= 1024;
+  return amount < 1000 ? fmt::format("{:.3g} {}", amount, units[unit])
+                       : fmt::format("{:.0f} {}", amount, units[unit]);
+}
+
+}  // namespace weft::cli

@@ -1,0 +1,199 @@
+#include <algorithm>
+
+#include "commands.hpp"
+#include "compile.hpp"
+#include "json.hpp"
+#include "numbers.hpp"
+#include "output.hpp"
+#include "run_arguments.hpp"
+
+namespace weft::cli {
+namespace {
+
+constexpr std::size_t head_numbers = 8;
+
+struct RunRequest {
+  std::string file;
+  std::string kernel;
+  std::vector<std::string> assignments;
+  std::vector<std::string> saves;
+  std::optional<std::string> items, at_least, grid, block;
+  std::optional<std::size_t> shared_bytes;
+  std::optional<double> timeout_seconds;
+  CompileOptions compile;
+};
+
+Geometry requested_geometry(const RunRequest& request) {
+  const int forms = (request.items ? 1 : 0) + (request.at_least ? 1 : 0) + (request.grid ? 1 : 0);
+  if (forms != 1 || request.grid.has_value() != request.block.has_value()) {
+    throw UsageError{"give one geometry: --items N, --at-least N, or --grid N with --block N",
+                     "each takes one to three sizes, as in --items 1920,1080"};
+  }
+  if (request.grid) {
+    return GridBlock{Grid{parse_extent(*request.grid, "--grid")},
+                     Block{parse_extent(*request.block, "--block")},
+                     request.shared_bytes.value_or(0)};
+  }
+  if (request.shared_bytes) throw UsageError{"--shared needs --grid and --block"};
+  if (request.items) return Items{parse_extent(*request.items, "--items")};
+  return AtLeast{parse_extent(*request.at_least, "--at-least")};
+}
+
+/// Checked before the launch, so that no result is computed only to be lost.
+std::vector<Assignment> requested_saves(const RunRequest& request, const Signature& signature,
+                                        const std::vector<RunArgument>& arguments) {
+  std::vector<Assignment> saves;
+  for (const std::string& text : request.saves) {
+    const Assignment& save = saves.emplace_back(parse_assignment(signature, text));
+    if (!arguments[save.index].is_memory()) {
+      throw UsageError{
+          fmt::format("cannot save '{}': it is no buffer or image", arguments[save.index].name)};
+    }
+    if (save.value.empty()) throw UsageError{fmt::format("--save {} names no file", text)};
+    const auto folder = std::filesystem::absolute(save.value).parent_path();
+    if (!std::filesystem::is_directory(folder)) {
+      throw FileError{
+          fmt::format("cannot write '{}': there is no folder '{}'", save.value, folder.string())};
+    }
+  }
+  return saves;
+}
+
+/// The first numbers of the buffers that the kernel wrote. A struct shows as its bytes.
+struct Head {
+  std::string name;
+  Array array;
+  std::vector<std::string> numbers{};
+  bool is_whole = false;
+};
+
+std::vector<Head> written_heads(Queue& queue, const std::vector<RunArgument>& arguments) {
+  std::vector<Head> heads;
+  for (const RunArgument& argument : arguments) {
+    if (!argument.is_memory() || argument.parameter.read_only) continue;
+    Head head{argument.name, argument.download(queue)};
+    std::string& bytes = head.array.bytes;
+    if (!argument.is_blank && bytes == argument.host.bytes) continue;
+    const Scalar scalar = head.array.type.scalar;
+    const std::size_t step = std::max<std::size_t>(size_of(scalar), 1);
+    head.is_whole = bytes.size() <= head_numbers * step;
+    bytes = bytes.substr(0, head_numbers * step);
+    for (std::size_t at = 0; at < bytes.size(); at += step)
+      head.numbers.push_back(format_number(&bytes[at], scalar));
+    heads.push_back(std::move(head));
+  }
+  return heads;
+}
+
+Json heads_json(const std::vector<Head>& heads) {
+  Json objects = Json::array();
+  for (const Head& head : heads) {
+    Json numbers = Json::array();
+    for (const std::string& text : head.numbers) {
+      // JSON has no infinity or NaN, so those stay text.
+      numbers.push_back(Json::accept(text) ? Json::parse(text) : Json(text));
+    }
+    objects.push_back({{"name", head.name},
+                       {"dtype", dtype_name(head.array)},
+                       {"shape", head.array.shape},
+                       {"head", numbers}});
+  }
+  return objects;
+}
+
+void print_heads(const std::vector<Head>& heads) {
+  for (const Head& head : heads) {
+    print("{}: {} {} =", head.name, dtype_name(head.array), shape_text(head.array.shape));
+    for (const std::string& number : head.numbers) print(" {}", number);
+    print("{}\n", head.is_whole ? "" : " ...");
+  }
+}
+
+/// A kernel cannot be stopped, and a driver's exit handlers may wait for it.
+void finish_or_quit(Queue& queue, double seconds) {
+  try {
+    const std::chrono::duration<double> timeout{std::min(seconds, 1e9)};
+    queue.finish(std::chrono::duration_cast<std::chrono::nanoseconds>(timeout));
+  } catch (const TimeoutError& error) {
+    print_error(error.what());
+    std::_Exit(job_failed);
+  }
+}
+
+ExitStatus run_kernel(const Common& common, const RunRequest& request) {
+  const Geometry geometry = requested_geometry(request);
+  if (!(request.timeout_seconds.value_or(1) > 0)) throw UsageError{"--timeout must be above zero"};
+  Queue queue{request.compile.context(common), {.profiling = true}};
+  const Program program = request.compile.build(queue.context(), request.file);
+  const BuildRecord& record = program.record();
+  print_diagnostics(record.diagnostics, stderr);
+  const Kernel kernel = program.kernel(request.kernel);
+
+  const auto owned = make_arguments(queue, kernel.signature(), request.assignments);
+  const auto saves = requested_saves(request, kernel.signature(), owned);
+  std::vector<Argument> arguments;
+  arguments.reserve(owned.size());
+  for (const RunArgument& argument : owned) arguments.push_back(argument.argument());
+
+  const NDRange range = queue.plan(kernel, geometry, arguments);
+  const Event launch = queue.launch_with(kernel, geometry, arguments);
+  if (request.timeout_seconds) finish_or_quit(queue, *request.timeout_seconds);
+  const double kernel_ms = launch.timing().milliseconds();
+  const double build_ms = std::chrono::duration<double, std::milli>{record.duration}.count();
+
+  for (const Assignment& save : saves) write_npy(save.value, owned[save.index].download(queue));
+  const auto heads = saves.empty() ? written_heads(queue, owned) : std::vector<Head>{};
+  if (common.json) {
+    print_json({{"kernel", request.kernel},
+                {"device", record.device},
+                {"cache", to_string(record.cache)},
+                {"key", record.key},
+                {"build_ms", build_ms},
+                {"global", extent_json(range.global)},
+                {"local", extent_json(range.local)},
+                {"kernel_ms", kernel_ms},
+                {"buffers", heads_json(heads)}});
+    return done;
+  }
+  const std::string summary =
+      fmt::format("{}: built in {:.1f} ms (cache {}), ran {} items in groups of {} in {:.3f} ms\n",
+                  request.kernel, build_ms, to_string(record.cache), to_string(range.global),
+                  to_string(range.local), kernel_ms);
+  std::fputs(printable(summary).c_str(), stderr);
+  print_heads(heads);
+  return done;
+}
+
+}  // namespace
+
+void add_run_command(Command& tool) {
+  const auto request = std::make_shared<RunRequest>();
+  Command command = tool.subcommand(
+      "run", "Build and launch one kernel",
+      "  weft run add.cl add --items 512 a=a.npy b=iota:512 c=zeros:512 n=512 --save c=c.npy\n"
+      "  weft run tile.cu transpose --grid 4,3 --block 32,32 in=random:7000 out=zeros:7000 w=100 "
+      "h=70\n"
+      "\n"
+      "An argument goes by its name or its position (0=...), and counts are in elements:\n"
+      "  buffer   FILE.npy, zeros:N, ones:N, iota:N, random:N or null\n"
+      "  local    local:N\n"
+      "  value    a number, 1,2,3,4 for a vector, or FILE.npy for a struct\n"
+      "  image    FILE.npy or zeros:WxH\n"
+      "  sampler  nearest or linear");
+  command.required("file", request->file, "FILE", "The program")
+      .required("kernel", request->kernel, "NAME", "The kernel in it")
+      .option("arguments", request->assignments, "NAME=VALUE", "The kernel's arguments")
+      .option("--items", request->items, "X[,Y[,Z]]", "Exactly this many work-items")
+      .option("--at-least", request->at_least, "X[,Y[,Z]]", "This many, padded to whole groups")
+      .option("--grid", request->grid, "X[,Y[,Z]]", "This many groups, as in CUDA")
+      .option("--block", request->block, "X[,Y[,Z]]", "The work-items of each group")
+      .option("--shared", request->shared_bytes, "BYTES",
+              "A CUDA-style kernel's dynamic shared memory")
+      .option("--save", request->saves, "NAME=FILE", "Write a buffer as a .npy file afterwards")
+      .option("--timeout", request->timeout_seconds, "SECONDS",
+              "Give up on a kernel that takes longer");
+  request->compile.add_to(command);
+  command.action([request](const Common& common) { return run_kernel(common, *request); });
+}
+
+}  // namespace weft::cli
