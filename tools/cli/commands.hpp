@@ -8,6 +8,8 @@ namespace weft::cli {
 void add_devices_command(Command& tool);
 
 void add_build_command(Command& tool);
+void add_log_command(Command& tool);
+void add_cache_command(Command& tool);
 
 void add_run_command(Command& tool);
 

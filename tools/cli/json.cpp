@@ -7,7 +7,6 @@
 #include <fmt/core.h>
 
 namespace weft::cli {
-namespace {
 
 std::string iso_time(std::chrono::system_clock::time_point time) {
   const auto seconds = std::chrono::floor<std::chrono::seconds>(time);
@@ -18,8 +17,6 @@ std::string iso_time(std::chrono::system_clock::time_point time) {
   std::strftime(text.data(), text.size(), "%Y-%m-%dT%H:%M:%S", &utc);
   return fmt::format("{}.{:03}Z", text.data(), (time - seconds) / std::chrono::milliseconds{1});
 }
-
-}  // namespace
 
 void print_json(const Json& value) {
   std::puts(value.dump(-1, ' ', false, Json::error_handler_t::replace).c_str());

@@ -11,6 +11,9 @@ using Json = nlohmann::ordered_json;
 /// Writes the value as one line. Bytes that are not UTF-8 become U+FFFD.
 void print_json(const Json& value);
 
+/// As "2026-01-31T09:30:00.250Z".
+std::string iso_time(std::chrono::system_clock::time_point time);
+
 /// The object that `build` and `log` give for a build.
 Json record_json(const BuildRecord& record);
 

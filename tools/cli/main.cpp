@@ -15,6 +15,8 @@ ExitStatus run_tool(int argc, const char* const* argv) {
   add_devices_command(tool);
 
   add_build_command(tool);
+  add_log_command(tool);
+  add_cache_command(tool);
 
   add_run_command(tool);
 
