@@ -9,6 +9,21 @@
 namespace weft::device {
 namespace {
 
+/// By the rules of lib/CL/pocl_cache.c, without its last resort, which is shared among users.
+DriverCache pocl_cache() {
+  const bool kept = base::environment("POCL_KERNEL_CACHE").value_or("1").starts_with('1');
+  const std::string leaf = kept ? "/pocl/kcache" : "/pocl/uncached";
+  DriverCache cache{.is_temporary = !kept};
+  if (const auto chosen = base::environment("POCL_CACHE_DIR")) {
+    cache.directory = *chosen;
+  } else if (const auto xdg = base::environment("XDG_CACHE_HOME")) {
+    cache.directory = *xdg + leaf;
+  } else if (const auto home = base::environment("HOME")) {
+    cache.directory = *home + "/.cache" + leaf;
+  }
+  return cache;
+}
+
 constexpr Quirks quirk_table[] = {
     {.platform = "NVIDIA CUDA",
      .code_variables = "CUDA_FORCE_PTX_JIT CUDA_DISABLE_PTX_JIT NVVM_ __NVVM_",
@@ -22,7 +37,8 @@ constexpr Quirks quirk_table[] = {
      .code_variables = "POCL_",
      .harmless_variables = "POCL_AFFINITY POCL_CACHE_DIR POCL_CPU_MAX_CU_COUNT POCL_DEBUG "
                            "POCL_DEVICES POCL_KERNEL_CACHE POCL_MAX_PTHREAD_COUNT "
-                           "POCL_MEMORY_LIMIT POCL_SIGFPE_HANDLER POCL_TRACING"},
+                           "POCL_MEMORY_LIMIT POCL_SIGFPE_HANDLER POCL_TRACING",
+     .launch_cache = pocl_cache},
     {.platform = "Intel",
      .code_variables = "CL_CONFIG_ IGC_ VOLCANO_ NEOReadDebugKeys InjectInternalBuildOptions "
                        "InjectApiBuildOptions OverrideDefaultFP64Settings"},

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstddef>
+#include <filesystem>
 #include <string_view>
 #include <vector>
 
@@ -11,6 +12,14 @@
 #include <weft/limits.hpp>
 
 namespace weft::device {
+
+/// A cache that a driver keeps for itself.
+struct DriverCache {
+  /// Empty if it is not known.
+  std::filesystem::path directory{};
+  /// Whether the driver deletes a program's files when the program is released.
+  bool is_temporary = false;
+};
 
 /// How one driver differs from the specification, or what it offers without saying so.
 struct Quirks {
@@ -24,6 +33,9 @@ struct Quirks {
   std::string_view harmless_variables{};
   /// Added to every build.
   std::string_view build_flag{};
+  /// Set if the driver compiles again at launch, into its own cache, and its binaries are archives
+  /// of folders there.
+  DriverCache (*launch_cache)() = nullptr;
   /// An interpreter or a software renderer, which any real device of its type outruns.
   bool is_simulator = false;
   bool inline_ptx = false;

@@ -38,6 +38,11 @@ BuildRecord start_record(const Input& input, const Device& device) {
   return record;
 }
 
+device::DriverCache driver_cache_of(const Device& device) {
+  const auto find = device.state()->quirks.launch_cache;
+  return find != nullptr ? find() : device::DriverCache{};
+}
+
 /// One build for one device.
 class Builder {
  public:
@@ -51,15 +56,19 @@ class Builder {
     complete_record(compiled);
     store_.record(record_, compiled.entry.source);
     if (!record_.ok) throw BuildError{std::move(record_)};
-    return {std::move(compiled.program), std::move(compiled.entry.kernels), std::move(record_),
-            std::move(compiled.entry.source), input_.flags};
+    return {std::move(compiled.program),
+            std::move(compiled.entry.kernels),
+            std::move(record_),
+            std::move(compiled.entry.source),
+            input_.flags,
+            std::move(launch_code_)};
   }
 
  private:
   Compiled obtain() {
-    const auto severity = &Diagnostic::severity;
-    if (std::ranges::count(input_.diagnostics, Diagnostic::Severity::error, severity) > 0)
-      return {};
+    const auto errors =
+        std::ranges::count(input_.diagnostics, Diagnostic::Severity::error, &Diagnostic::severity);
+    if (errors > 0) return {};
 
     const std::string why_off = input_.uncertain.empty() ? store_.why_off() : input_.uncertain;
     if (!why_off.empty()) {
@@ -73,19 +82,26 @@ class Builder {
     if (auto cached = load()) return std::move(*cached);
 
     record_.cache = CacheResult::miss;
+    if (!why_unusable_.empty()) record_.notes.push_back(why_unusable_);
     Compiled compiled = frontend_.compile(target_);
     if (compiled.program.get() != nullptr) save(compiled);
     return compiled;
   }
 
   std::optional<Compiled> load() {
-    auto entry = store_.load(record_.key);
-    if (!entry || entry->binary == refused_binary_) return std::nullopt;
+    std::string flaw;
+    auto entry = store_.load(record_.key, &flaw);
+    if (!flaw.empty()) why_unusable_ = "the cached entry was not used: " + flaw;
+    if (!entry) return std::nullopt;
+
+    unshare_folder(driver_cache_, entry->binary);
     cl::Program program = load_binary(target_, entry->binary, input_.flags);
-    if (program.get() != nullptr) return Compiled{std::move(program), std::move(*entry)};
-    record_.notes.emplace_back("the driver refused the cached binary");
-    refused_binary_ = std::move(entry->binary);
-    return std::nullopt;
+    if (program.get() == nullptr) {
+      why_unusable_ = "the driver refused the cached binary";
+      return std::nullopt;
+    }
+    keep_launch_code(entry->binary);
+    return Compiled{std::move(program), std::move(*entry)};
   }
 
   void save(Compiled& compiled) {
@@ -95,9 +111,15 @@ class Builder {
     entry.device = record_.device;
     if (entry.binary.empty()) {
       record_.notes.emplace_back("not cached: the driver gave no binary");
+    } else if (store_.save(record_.key, entry)) {
+      keep_launch_code(entry.binary);
     } else {
-      store_.save(record_.key, entry);
+      record_.notes.emplace_back("not cached: the entry could not be written");
     }
+  }
+
+  void keep_launch_code(std::string_view binary) {
+    launch_code_ = LaunchCodeKeeper::watch(driver_cache_, binary, store_, record_.key);
   }
 
   void complete_record(const Compiled& compiled) {
@@ -120,9 +142,11 @@ class Builder {
   const Target& target_;
   const Frontend& frontend_;
   const Input& input_ = frontend_.input();
-  cache::Store& store_ = target_.context.cache;
+  const cache::Store& store_ = target_.context.cache;
+  const device::DriverCache driver_cache_ = driver_cache_of(target_.device);
   BuildRecord record_;
-  std::string refused_binary_;
+  std::string why_unusable_;
+  std::unique_ptr<LaunchCodeKeeper> launch_code_;
 };
 
 }  // namespace

@@ -8,6 +8,7 @@
 #include <weft/program.hpp>
 
 #include <weft/limits.hpp>
+#include "program/launch_code.hpp"
 #include "runtime/context.hpp"
 #include "runtime/event.hpp"
 
@@ -21,6 +22,8 @@ struct DeviceProgram {
   /// The text and the flags that the driver compiled.
   std::string source{};
   std::vector<std::string> flags{};
+  /// After `handle`, so that it is destroyed first.
+  std::unique_ptr<LaunchCodeKeeper> launch_code{};
 };
 
 struct ProgramState {
