@@ -5,6 +5,7 @@
 #include <weft/cache.hpp>
 #include <weft/context.hpp>
 #include <weft/device.hpp>
+#include <weft/doctor.hpp>
 #include <weft/error.hpp>
 #include <weft/program.hpp>
 #include <weft/queue.hpp>

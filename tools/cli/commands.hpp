@@ -6,6 +6,7 @@ namespace weft::cli {
 
 // Each adds one subcommand, from the file of its name.
 void add_devices_command(Command& tool);
+void add_doctor_command(Command& tool);
 
 void add_build_command(Command& tool);
 void add_log_command(Command& tool);

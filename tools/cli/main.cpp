@@ -13,6 +13,7 @@ ExitStatus run_tool(int argc, const char* const* argv) {
                "  weft run add.cl add --items 512 a=iota:512 b=iota:512 c=zeros:512\n"
                "  weft bench gemm --shape 1024x1024x1024"};
   add_devices_command(tool);
+  add_doctor_command(tool);
 
   add_build_command(tool);
   add_log_command(tool);

@@ -1,0 +1,225 @@
+// Both ends of a probe. The child reports facts as it learns them, each a name and a value that
+// end in null bytes, and announces each step before it takes it.
+#include "device/doctor_probe.hpp"
+
+#include <array>
+#include <charconv>
+
+#include <fmt/core.h>
+#include <weft/device.hpp>
+
+#include "base/shared_library.hpp"
+#include "base/text.hpp"
+#include "device/opencl.hpp"
+
+namespace weft::device {
+namespace {
+
+void tell(std::string_view fact, std::string_view value = {}) {
+  constexpr std::size_t longest = 4096;
+  base::report_to_parent(fmt::format("{0}{2}{1}{2}", fact, value.substr(0, longest), '\0'));
+}
+
+void tell_step(std::string_view doing, const Device& device) {
+  tell("step", fmt::format("{} on '{}'", doing, device.info().name));
+}
+
+bool load_driver(const std::string& name, bool bind_now) {
+  tell("step", "loading");
+  try {
+    const base::SharedLibrary library{name, bind_now};
+    tell("path", library.path().string());
+    if (!library.exports("clGetExtensionFunctionAddress")) return false;
+  } catch (const FileError& error) {
+    tell("load error", error.what());
+    return false;
+  }
+  tell("is driver");
+  return true;
+}
+
+std::vector<Device> list_devices() {
+  tell("step", "starting and listing devices");
+  std::vector<Device> found;
+  for (const Platform& platform : platforms()) {
+    tell("platform", platform.info.name);
+    tell("platform failure", platform.problem);
+    for (const Device& device : platform.devices) {
+      tell("device", device.info().name);
+      if (device.info().type == DeviceType::gpu) {
+        tell("gpu",
+             std::to_string(cl::Device{device.native(), true}.getInfo<CL_DEVICE_VENDOR_ID>()));
+      }
+      found.push_back(device);
+    }
+  }
+  tell("listed");
+  return found;
+}
+
+/// Goes to the driver directly, so that neither Weft's cache nor its runtime can be the cause.
+void run_test_kernel(const Device& device) {
+  const cl::Device handle{device.native(), true};
+  cl_int status = CL_SUCCESS;
+  const auto checked = [&](cl_int result, const char* call) { check(result, call, "testing it"); };
+
+  tell_step("making a context", device);
+  const cl::Context context{handle, nullptr, nullptr, nullptr, &status};
+  checked(status, "clCreateContext");
+  const cl::CommandQueue queue{clCreateCommandQueue(context.get(), handle.get(), 0, &status)};
+  checked(status, "clCreateCommandQueue");
+
+  tell_step("building a kernel", device);
+  const cl::Program program{
+      context,
+      "kernel void test(global uint* out) { out[get_global_id(0)] = 3 * get_global_id(0) + 1; }",
+      false, &status};
+  checked(status, "clCreateProgramWithSource");
+  status = clBuildProgram(program.get(), 0, nullptr, "", nullptr, nullptr);
+  if (status != CL_SUCCESS) tell("log", program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(handle));
+  checked(status, "clBuildProgram");
+
+  tell_step("running a kernel", device);
+  std::array<cl_uint, 64> values{};
+  cl::Kernel kernel{program, "test", &status};
+  checked(status, "clCreateKernel");
+  const cl::Buffer out{context, CL_MEM_WRITE_ONLY, sizeof values, nullptr, &status};
+  checked(status, "clCreateBuffer");
+  checked(kernel.setArg(0, out), "clSetKernelArg");
+  checked(queue.enqueueNDRangeKernel(kernel, cl::NullRange, cl::NDRange{values.size()}),
+          "clEnqueueNDRangeKernel");
+  checked(queue.enqueueReadBuffer(out, CL_TRUE, 0, sizeof values, values.data()),
+          "clEnqueueReadBuffer");
+  for (cl_uint i = 0; i < values.size(); ++i) {
+    if (values[i] == 3 * i + 1) continue;
+    throw Error{
+        fmt::format("it computes wrongly: element {} is {}, not {}", i, values[i], 3 * i + 1)};
+  }
+}
+
+void test_devices(const std::vector<Device>& all) {
+  for (const Device& device : all) {
+    tell("next test");
+    try {
+      run_test_kernel(device);
+      tell("works");
+    } catch (const Error& error) {
+      tell("failure", error.what());
+    }
+  }
+}
+
+void try_selector(const std::string& selector) {
+  try {
+    tell("selected", select_device(selector).info().name);
+  } catch (const NoDeviceError& error) {
+    tell("selection error", error.what());
+  }
+}
+
+ProbedDevice* nth_device(Probe& probe, std::size_t index) {
+  for (ProbedPlatform& platform : probe.platforms) {
+    if (index < platform.devices.size()) return &platform.devices[index];
+    index -= platform.devices.size();
+  }
+  return nullptr;
+}
+
+/// A driver can scribble on the child, so facts in an impossible order are passed over.
+Probe read_probe(base::ChildResult child) {
+  Probe probe{.child = std::move(child)};
+  std::string_view rest = probe.child.report;
+  const auto next_field = [&] {
+    const std::string_view field = rest.substr(0, rest.find('\0'));
+    rest.remove_prefix(std::min(field.size() + 1, rest.size()));
+    return field;
+  };
+  std::size_t tests = 0;
+  while (!rest.empty()) {
+    const std::string_view fact = next_field();
+    const std::string value{next_field()};
+    if (fact == "step") probe.step = value;
+    if (fact == "path") probe.path = value;
+    if (fact == "load error") probe.load_error = value;
+    if (fact == "is driver") probe.is_driver = true;
+    if (fact == "listed") probe.listed = true;
+    if (fact == "finished") probe.finished = true;
+    if (fact == "selected") probe.selected = value;
+    if (fact == "selection error") probe.selection_error = value;
+    if (fact == "platform") probe.platforms.push_back({value});
+    if (fact == "next test") ++tests;
+    if (probe.platforms.empty()) continue;
+
+    ProbedPlatform& platform = probe.platforms.back();
+    if (fact == "platform failure") platform.failure = value;
+    if (fact == "device") platform.devices.push_back({value});
+    if (fact == "gpu" && !platform.devices.empty()) {
+      std::from_chars(value.data(), value.data() + value.size(),
+                      platform.devices.back().gpu_vendor);
+    }
+    if (ProbedDevice* tested = nth_device(probe, tests - 1)) {
+      if (fact == "works") tested->works = true;
+      if (fact == "failure") tested->failure = value;
+      if (fact == "log") tested->log = value;
+    }
+  }
+  return probe;
+}
+
+Probe start_probe(const std::string& task, const std::string& subject,
+                  std::vector<std::string> environment, const DoctorOptions& options) {
+  std::vector<std::string> arguments = options.probe_command;
+  // As one word, so that no library's name can pass for an option of the program's.
+  arguments.push_back(task + ":" + subject);
+  Probe probe =
+      read_probe(base::run_child({arguments, std::move(environment), options.time_limit}));
+  if (probe.step.empty()) {
+    const bool slow = probe.child.end == base::ChildResult::End::timed_out;
+    throw Error{
+        fmt::format("'{}' did not start a probe{} {}", base::join(options.probe_command, " "),
+                    slow ? " in time" : "", base::trim(probe.child.output)),
+        slow ? "allow it more time" : "it must pass its last argument to weft::run_probe"};
+  }
+  return probe;
+}
+
+}  // namespace
+
+std::vector<ProbedDevice> Probe::devices() const {
+  std::vector<ProbedDevice> all;
+  for (const ProbedPlatform& platform : platforms) {
+    all.insert(all.end(), platform.devices.begin(), platform.devices.end());
+  }
+  return all;
+}
+
+Probe probe_driver(const std::string& library, bool bind_now, const DoctorOptions& options) {
+  // Either loader then loads this library alone: ocl-icd takes it from the first variable, and
+  // Khronos's finds no folder there and takes it from the second.
+  return start_probe(bind_now ? "driver-now" : "driver", library,
+                     {"OCL_ICD_VENDORS=" + library, "OCL_ICD_FILENAMES=" + library}, options);
+}
+
+Probe probe_all_drivers(bool run_kernels, const DoctorOptions& options) {
+  return start_probe(run_kernels ? "test" : "list", options.device, {}, options);
+}
+
+}  // namespace weft::device
+
+void weft::run_probe(const std::string& request) {
+  const std::string task = request.substr(0, request.find(':'));
+  const bool one_driver = task == "driver" || task == "driver-now";
+  if (task == request || !(one_driver || task == "test" || task == "list") ||
+      !base::attach_to_parent()) {
+    throw InvalidArgument{"a probe is for the doctor alone to start", "try 'weft doctor'"};
+  }
+  const std::string subject = request.substr(task.size() + 1);
+  if (!one_driver) device::tell("is driver");
+  if (!one_driver || device::load_driver(subject, task == "driver-now")) {
+    const std::vector<Device> found = device::list_devices();
+    if (!one_driver) device::try_selector(subject);
+    if (task != "list") device::test_devices(found);
+  }
+  device::tell("step", "shutting down");
+  device::tell("finished");
+}

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <filesystem>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <weft/doctor.hpp>
+
+#include "device/doctor_probe.hpp"
+
+namespace weft::device {
+
+/// The names and places under which vendors install their drivers.
+std::vector<std::string> usual_driver_libraries();
+
+/// "libpocl" for "/usr/lib/libpocl.so.2.10.0": what all versions of a driver have in common.
+std::string driver_family(std::string_view library);
+
+/// What usually leaves this driver without a platform or a device.
+std::string advice_for_empty_driver(std::string_view library);
+
+/// The GPUs in `root`/sys that are not among `seen`, and the device files in `root`/dev that may
+/// be the reason.
+std::vector<Finding> check_hardware(std::span<const ProbedDevice> seen,
+                                    const std::filesystem::path& root = "/");
+
+}  // namespace weft::device

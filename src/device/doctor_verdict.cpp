@@ -1,0 +1,220 @@
+#include "device/doctor_verdict.hpp"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "base/text.hpp"
+#include "device/doctor_vendors.hpp"
+
+namespace weft::device {
+namespace {
+
+using FindingLevel = Finding::Level;
+
+std::string device_names(const Probe& probe) {
+  return base::join(probe.devices(), ", ", &ProbedDevice::name);
+}
+
+Finding load_failure(const TriedDriver& driver) {
+  const std::string& error = driver.probe.load_error;
+  const auto says = [&](const char* words) { return error.find(words) != std::string::npos; };
+  Finding finding{FindingLevel::error, "library-does-not-load", driver.registration.origin,
+                  fmt::format("'{}' does not load: {}", driver.registration.library, error),
+                  "reinstall the driver"};
+  if (library_is_absent(driver)) {
+    finding.advice = "install the driver again, or give the library's full path";
+  } else if (says("wrong ELF class")) {
+    finding.level = FindingLevel::note;
+    finding.advice = "it serves programs of another word size, and does no harm to this one";
+    return finding;
+  } else if (says("No such file or directory")) {
+    finding.advice = "install the library that it needs, or add its folder to LD_LIBRARY_PATH";
+  } else if (says("version `") || says("undefined symbol")) {
+    finding.advice =
+        "it needs another version of a library: put the one that came with it first "
+        "on LD_LIBRARY_PATH, or install the driver that is made for this system";
+  }
+  finding.advice += "\n" + driver.registration.how_to_leave_out;
+  return finding;
+}
+
+/// For a probe that did not end cleanly.
+Finding sudden_end(const Probe& probe, const std::string& subject, const std::string& culprit) {
+  const bool hung = probe.child.end == base::ChildResult::End::timed_out;
+  const std::string deed =
+      hung ? "hung"
+      : probe.child.end == base::ChildResult::End::signalled
+          ? fmt::format("crashed ({})", base::describe_signal(probe.child.code))
+          : fmt::format("ended the process (exit status {})", probe.child.code);
+  return {.level = probe.finished ? FindingLevel::warning : FindingLevel::error,
+          .kind = hung ? "driver-hangs" : "driver-crashes",
+          .subject = subject,
+          .message = fmt::format("{} {} while {}", culprit, deed, probe.step),
+          .advice = hung ? "if it is only slow, allow it more time (--timeout)\n" : "",
+          .output = probe.child.output};
+}
+
+void judge_platform(const ProbedPlatform& platform, const TriedDriver& driver,
+                    std::vector<Finding>& findings) {
+  const Registration& registration = driver.registration;
+  if (!platform.failure.empty()) {
+    findings.push_back({FindingLevel::warning, "unusable-device", registration.origin,
+                        fmt::format("platform '{}' has a device that cannot be used: {}",
+                                    platform.name, platform.failure),
+                        "update the driver, and see that no other program has the device to itself",
+                        driver.probe.child.output});
+  } else if (platform.devices.empty() && driver.probe.listed) {
+    findings.push_back({FindingLevel::note, "empty-platform", registration.origin,
+                        fmt::format("platform '{}' has no device", platform.name),
+                        advice_for_empty_driver(registration.library), driver.probe.child.output});
+  }
+  for (const ProbedDevice& device : platform.devices) {
+    const std::string name = fmt::format("'{}' ({})", device.name, platform.name);
+    if (device.works) {
+      findings.push_back({FindingLevel::ok, "device-works", registration.origin,
+                          name + " builds and runs a kernel"});
+    } else if (!device.failure.empty()) {
+      findings.push_back({FindingLevel::error, "device-fails", registration.origin,
+                          fmt::format("{} cannot run a kernel: {}", name, device.failure),
+                          "update or reinstall the driver, or choose another device with "
+                          "WEFT_DEVICE\n" +
+                              registration.how_to_leave_out,
+                          device.log + driver.probe.child.output});
+    }
+  }
+}
+
+void judge_alone(const TriedDriver& driver, std::vector<Finding>& findings) {
+  const Registration& registration = driver.registration;
+  const Probe& probe = driver.probe;
+  const std::string name = fmt::format("'{}'", registration.library);
+  if (!probe.load_error.empty()) return findings.push_back(load_failure(driver));
+
+  for (const ProbedPlatform& platform : probe.platforms) judge_platform(platform, driver, findings);
+  if (!probe.ended_cleanly()) {
+    Finding finding = sudden_end(probe, registration.origin, name);
+    if (!probe.listed) finding.message += ", as it will in every program that looks for a device";
+    finding.advice += "update or reinstall the driver\n" + registration.how_to_leave_out;
+    findings.push_back(std::move(finding));
+  } else if (!probe.is_driver) {
+    findings.push_back(
+        {FindingLevel::error, "not-a-driver", registration.origin,
+         name + " loads, but is no OpenCL driver: it lacks clGetExtensionFunctionAddress",
+         "name the vendor's OpenCL library instead\n" + registration.how_to_leave_out});
+  } else if (probe.platforms.empty()) {
+    findings.push_back({FindingLevel::warning, "no-platform", registration.origin,
+                        name + " loads, but offers no platform",
+                        advice_for_empty_driver(registration.library), probe.child.output});
+  }
+}
+
+bool shows_the_same_devices(const Probe& left, const Probe& right) {
+  return !left.devices().empty() && device_names(left) == device_names(right) &&
+         std::ranges::equal(left.platforms, right.platforms, {}, &ProbedPlatform::name,
+                            &ProbedPlatform::name);
+}
+
+Finding duplicate(const TriedDriver& driver, const std::string& message) {
+  return {FindingLevel::warning, "duplicate-platform", driver.registration.origin, message,
+          "programs may list its devices twice\n" + driver.registration.how_to_leave_out};
+}
+
+}  // namespace
+
+std::vector<Finding> judge_drivers(std::span<const TriedDriver> drivers) {
+  std::vector<Finding> findings;
+  for (std::size_t i = 0; i < drivers.size(); ++i) {
+    const TriedDriver& driver = drivers[i];
+    const auto earlier = drivers.first(i);
+    const auto same_file = std::ranges::find_if(earlier, [&](const TriedDriver& other) {
+      return !driver.probe.path.empty() && other.probe.path == driver.probe.path;
+    });
+    if (same_file != earlier.end()) {
+      findings.push_back(
+          duplicate(driver, fmt::format("{} is registered twice: also by {}", driver.probe.path,
+                                        same_file->registration.origin)));
+      continue;
+    }
+    judge_alone(driver, findings);
+    const auto twin = std::ranges::find_if(earlier, [&](const TriedDriver& other) {
+      return shows_the_same_devices(driver.probe, other.probe);
+    });
+    if (twin != earlier.end()) {
+      findings.push_back(duplicate(
+          driver, fmt::format("it shows the same platform and devices as {}, from a second library",
+                              twin->registration.origin)));
+    }
+  }
+  return findings;
+}
+
+std::vector<Finding> judge_together(const Probe& together, std::span<const TriedDriver> drivers) {
+  const std::string subject = "all drivers";
+  const std::string advice =
+      "leave out one driver at a time (rename its .icd file) to find the pair; drivers that are "
+      "built on different versions of LLVM often clash";
+  if (!together.finished) {
+    const auto fails_alone = [](const TriedDriver& driver) {
+      return !driver.probe.listed && !driver.probe.ended_cleanly();
+    };
+    if (std::ranges::any_of(drivers, fails_alone)) return {};
+    Finding finding = sudden_end(together, subject, "each starts alone, but together they");
+    finding.kind = "drivers-conflict";
+    finding.advice += advice;
+    return {finding};
+  }
+
+  std::vector<Finding> findings;
+  const std::vector<ProbedDevice> seen = together.devices();
+  for (const TriedDriver& driver : drivers) {
+    for (const ProbedDevice& device : driver.probe.devices()) {
+      if (std::ranges::count(seen, device.name, &ProbedDevice::name) > 0) continue;
+      findings.push_back(
+          {FindingLevel::error, "drivers-conflict", driver.registration.origin,
+           fmt::format("'{}' vanishes when the other drivers are loaded too", device.name), advice,
+           together.child.output});
+    }
+  }
+  if (!together.selected.empty()) {
+    findings.push_back({FindingLevel::ok, "selection", "selection",
+                        fmt::format("Weft chooses '{}'", together.selected)});
+  } else if (!seen.empty()) {
+    findings.push_back(
+        {FindingLevel::error, "selection", "selection",
+         together.selection_error.substr(0, together.selection_error.rfind('\n')),
+         "change WEFT_DEVICE or --device to an index, 'gpu', 'cpu' or part of a name"});
+  }
+  return findings;
+}
+
+Finding judge_unregistered(const TriedDriver& driver, const std::filesystem::path& folder) {
+  const std::string& library = driver.registration.library;
+  const Probe& probe = driver.probe;
+  Finding finding{FindingLevel::note, "unregistered-library", library,
+                  "this driver is installed, but no .icd file names it"};
+  if (!probe.load_error.empty()) {
+    finding.message += ", and it does not load: " + probe.load_error;
+  } else if (!probe.ended_cleanly()) {
+    finding.message += "; leave it so, for " + sudden_end(probe, library, "it").message;
+  } else if (probe.devices().empty()) {
+    finding.message += ", and it finds no device";
+    finding.advice = advice_for_empty_driver(library);
+  } else {
+    const auto file = folder / (driver_family(library) + ".icd");
+    finding.level = FindingLevel::warning;
+    finding.message += fmt::format(", so programs do not see {}", device_names(probe));
+    finding.advice = fmt::format(
+        "register it: sudo mkdir -p {} && echo {} | sudo tee {}\nor put that file in a folder of "
+        "your own, and set OCL_ICD_VENDORS to that folder",
+        shell_word(folder.string()), shell_word(library), shell_word(file.string()));
+  }
+  return finding;
+}
+
+bool library_is_absent(const TriedDriver& driver) {
+  return driver.probe.load_error.starts_with(driver.registration.library + ": cannot open") &&
+         driver.probe.load_error.ends_with("No such file or directory");
+}
+
+}  // namespace weft::device

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <filesystem>
+#include <span>
+#include <vector>
+
+#include <weft/doctor.hpp>
+
+#include "device/doctor_probe.hpp"
+#include "device/doctor_registry.hpp"
+
+namespace weft::device {
+
+struct TriedDriver {
+  Registration registration{};
+  Probe probe{};
+};
+
+/// What is right and wrong with each driver alone, and which of them repeat an earlier one.
+std::vector<Finding> judge_drivers(std::span<const TriedDriver> drivers);
+
+/// What goes wrong only when `drivers` share a process, and what the selector gives there.
+std::vector<Finding> judge_together(const Probe& together, std::span<const TriedDriver> drivers);
+
+/// Whether a driver that no .icd file names is worth one in `folder`.
+Finding judge_unregistered(const TriedDriver& driver, const std::filesystem::path& folder);
+
+/// Whether it is the library itself that was not found, rather than one that it needs.
+bool library_is_absent(const TriedDriver& driver);
+
+}  // namespace weft::device

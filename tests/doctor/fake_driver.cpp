@@ -1,0 +1,177 @@
+// An OpenCL driver with one device and just enough calls for the doctor's probe. The tests copy it
+// under the name of the fault that it is to have, such as libcrash_on_load.so.
+
+#include <dlfcn.h>
+#include <unistd.h>
+
+#include <csignal>
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+#include <string_view>
+
+#include <CL/cl_icd.h>
+
+namespace {
+
+std::string_view file_name() {
+  Dl_info info{};
+  ::dladdr(reinterpret_cast<void*>(&file_name), &info);
+  return std::strrchr(info.dli_fname, '/') + 1;
+}
+
+bool has_fault(std::string_view fault) {
+  return file_name().find(fault) != std::string_view::npos;
+}
+
+/// Crashes, hangs or exits if the file's name asks for it at this moment.
+void pass(std::string_view moment) {
+  if (!has_fault(moment)) return;
+  std::fputs("last words of the driver\n", stderr);
+  if (has_fault("crash")) {
+    // A sanitizer's handler would turn the signal into an exit status.
+    std::signal(SIGSEGV, SIG_DFL);
+    std::raise(SIGSEGV);
+  }
+  if (has_fault("quit")) ::_exit(0);
+  while (has_fault("hang")) {
+    std::fputs("still here\n", stderr);
+    ::usleep(1000);
+  }
+}
+
+[[gnu::constructor]] void on_load() {
+  pass("on_load");
+  if (!has_fault("jealous")) return;
+  // Two jealous drivers cannot share a process.
+  if (std::getenv("FAKE_DRIVER_LOADED") != nullptr) std::abort();
+  ::setenv("FAKE_DRIVER_LOADED", "1", 1);
+}
+
+[[gnu::destructor]] void on_unload() {
+  pass("on_exit");
+}
+
+/// The one object of its type, which is nothing but a pointer to the table of calls.
+template <class Handle>
+Handle object(cl_int* status = nullptr);
+
+cl_int answer(const void* bytes, std::size_t count, void* value, std::size_t* size) {
+  if (size != nullptr) *size = count;
+  if (value != nullptr) std::memcpy(value, bytes, count);
+  return CL_SUCCESS;
+}
+
+cl_int answer(const char* text, void* value, std::size_t* size) {
+  return answer(text, std::strlen(text) + 1, value, size);
+}
+
+cl_int platform_ids(cl_uint, cl_platform_id* platforms, cl_uint* count) {
+  pass("on_platforms");
+  if (has_fault("no_platform")) return CL_PLATFORM_NOT_FOUND_KHR;
+  if (count != nullptr) *count = 1;
+  if (platforms != nullptr) *platforms = object<cl_platform_id>();
+  return CL_SUCCESS;
+}
+
+cl_int platform_info(cl_platform_id, cl_uint name, std::size_t, void* value, std::size_t* size) {
+  if (name == CL_PLATFORM_EXTENSIONS) return answer("cl_khr_icd", value, size);
+  return answer(name == CL_PLATFORM_VERSION ? "OpenCL 1.2 " : "Fake", value, size);
+}
+
+cl_int device_ids(cl_platform_id, cl_device_type, cl_uint, cl_device_id* devices, cl_uint* count) {
+  pass("on_devices");
+  if (count != nullptr) *count = has_fault("empty") ? 0 : 1;
+  if (has_fault("empty")) return CL_DEVICE_NOT_FOUND;
+  if (devices != nullptr) *devices = object<cl_device_id>();
+  return CL_SUCCESS;
+}
+
+cl_int device_info(cl_device_id, cl_uint name, std::size_t room, void* value, std::size_t* size) {
+  const auto number = [&](cl_ulong word) {
+    return answer(&word, value != nullptr && room < sizeof word ? room : sizeof word, value, size);
+  };
+  switch (name) {
+    case CL_DEVICE_NAME: return answer("Fake \"d\xE9vice\"", value, size);
+    case CL_DEVICE_VERSION: return answer("OpenCL 1.2 ", value, size);
+    case CL_DEVICE_OPENCL_C_VERSION: return answer("OpenCL C 1.2 ", value, size);
+    case CL_DEVICE_TYPE: return number(CL_DEVICE_TYPE_CPU);
+    case CL_DEVICE_PLATFORM: return number(reinterpret_cast<cl_ulong>(object<cl_platform_id>()));
+    case CL_DEVICE_MAX_WORK_ITEM_SIZES: {
+      const std::size_t sizes[] = {1, 1, 1};
+      return answer(sizes, sizeof sizes, value, size);
+    }
+    case CL_DEVICE_VENDOR:
+    case CL_DRIVER_VERSION:
+    case CL_DEVICE_EXTENSIONS: return answer("", value, size);
+    default: return number(1);
+  }
+}
+
+cl_int read_buffer(cl_command_queue, cl_mem, cl_bool, std::size_t, std::size_t bytes, void* to,
+                   cl_uint, const cl_event*, cl_event*) {
+  pass("on_kernel");
+  // What the probe's kernel computes.
+  for (cl_uint i = 0; i < bytes / sizeof i; ++i) {
+    static_cast<cl_uint*>(to)[i] = has_fault("wrong") && i == 5 ? 0 : 3 * i + 1;
+  }
+  return CL_SUCCESS;
+}
+
+template <class... Arguments>
+void succeeds(cl_int (*&call)(Arguments...)) {
+  call = [](Arguments...) { return CL_SUCCESS; };
+}
+
+template <class... Calls>
+void all_succeed(Calls&... calls) {
+  (succeeds(calls), ...);
+}
+
+cl_icd_dispatch make_table() {
+  cl_icd_dispatch table{};
+  table.clGetPlatformInfo = platform_info;
+  table.clGetDeviceIDs = device_ids;
+  table.clGetDeviceInfo = device_info;
+  table.clEnqueueReadBuffer = read_buffer;
+  table.clCreateContext = [](auto, auto, auto, auto, auto, cl_int* status) {
+    return object<cl_context>(status);
+  };
+  table.clCreateCommandQueue = [](auto, auto, auto, cl_int* status) {
+    return object<cl_command_queue>(status);
+  };
+  table.clCreateBuffer = [](auto, auto, auto, auto, cl_int* status) {
+    return object<cl_mem>(status);
+  };
+  table.clCreateProgramWithSource = [](auto, auto, auto, auto, cl_int* status) {
+    return object<cl_program>(status);
+  };
+  table.clCreateKernel = [](auto, auto, cl_int* status) { return object<cl_kernel>(status); };
+  table.clBuildProgram = [](auto...) {
+    return has_fault("no_compiler") ? CL_BUILD_PROGRAM_FAILURE : CL_SUCCESS;
+  };
+  table.clGetProgramBuildInfo = [](auto, auto, auto, auto, void* value, std::size_t* size) {
+    return answer("the linker is missing", value, size);
+  };
+  all_succeed(table.clSetKernelArg, table.clEnqueueNDRangeKernel, table.clRetainDevice,
+              table.clReleaseDevice, table.clReleaseContext, table.clReleaseCommandQueue,
+              table.clReleaseMemObject, table.clReleaseProgram, table.clReleaseKernel);
+  return table;
+}
+
+template <class Handle>
+Handle object(cl_int* status) {
+  static const cl_icd_dispatch table = make_table();
+  static const cl_icd_dispatch* head = &table;
+  if (status != nullptr) *status = CL_SUCCESS;
+  return reinterpret_cast<Handle>(&head);
+}
+
+}  // namespace
+
+extern "C" [[gnu::visibility("default")]] void* clGetExtensionFunctionAddress(const char* name) {
+  const std::string_view wanted{name};
+  if (wanted == "clIcdGetPlatformIDsKHR") return reinterpret_cast<void*>(&platform_ids);
+  if (wanted == "clGetPlatformInfo") return reinterpret_cast<void*>(&platform_info);
+  return nullptr;
+}
