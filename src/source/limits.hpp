@@ -15,6 +15,8 @@ constexpr std::size_t include_count = 20'000;
 constexpr std::size_t steps = 2'000'000;
 /// One directive that the host has to read, with its continued lines.
 constexpr std::size_t directive_bytes = std::size_t{1} << 20;
+/// The tokens that the macros in all of a program's conditions and includes may produce.
+constexpr std::size_t directive_tokens = 250'000;
 /// The tokens that one Expander may produce, unless it is given another budget.
 constexpr std::size_t expansion_tokens = 1'000'000;
 /// Macro calls within arguments, and operators within a condition.

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <iterator>
+#include <unordered_set>
 
 namespace weft::source {
 namespace {
@@ -56,7 +57,25 @@ const Macro* MacroTable::macro(Id id) {
   return definition.macro ? &*definition.macro : nullptr;
 }
 
+bool MacroTable::may_ask_for_header(const std::string& name) {
+  if (!defines_has_include_) return false;
+  std::unordered_set<Id> seen;
+  for (Candidates open = candidates(name); !open.empty();) {
+    const Id id = open.back();
+    open.pop_back();
+    if (id == untracked) return true;
+    if (macro(id) == nullptr || !seen.insert(id).second) continue;
+    for (const Token& token : macro(id)->body) {
+      if (token.text.starts_with("__has_include") || ++steps_ > limits::steps) return true;
+      const Candidates& more = candidates(token.text);
+      open.insert(open.end(), more.begin(), more.end());
+    }
+  }
+  return false;
+}
+
 MacroTable::Id MacroTable::define(const std::string& name, std::string_view text) {
+  defines_has_include_ = defines_has_include_ || text.find("__has_include") != text.npos;
   Id id = untracked;
   if (text.size() <= limits::directive_bytes) {
     const auto found = ids_.try_emplace(text, first_definition + definitions_.size());
@@ -84,6 +103,7 @@ void MacroTable::assume_not_predefined(const std::string& name) {
 
 void MacroTable::doubt_all() {
   reserved_only_ = false;
+  unmentioned_ = {untracked};
   steps_ += entries_.size();
   for (auto& named : entries_) {
     if (!named.first.starts_with("__weft_")) assign(named.second, {untracked});

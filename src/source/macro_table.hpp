@@ -37,6 +37,9 @@ class MacroTable {
   /// Null unless `id` is a well-formed definition of the program's.
   const Macro* macro(Id id);
 
+  /// Whether expanding the name can lead to `__has_include`, under any of the definitions.
+  bool may_ask_for_header(const std::string& name);
+
   /// `text` follows the `#define`, and must outlive the table.
   Id define(const std::string& name, std::string_view text);
   void set(const std::string& name, Id id);
@@ -55,7 +58,7 @@ class MacroTable {
   /// Whether the driver is sure to reach this point.
   bool certain() const { return forks_.empty(); }
 
-  /// The work that joining has taken.
+  /// The work that joining and searching have taken.
   std::size_t steps() const { return steps_; }
 
  private:
@@ -87,8 +90,9 @@ class MacroTable {
 
   Language language_;
   bool reserved_only_;
+  bool defines_has_include_ = false;
   const Candidates absent_{undefined};
-  const Candidates unmentioned_{undefined, predefined};
+  Candidates unmentioned_{undefined, predefined};
   std::unordered_map<std::string, Candidates> entries_;
   std::deque<Definition> definitions_;
   std::unordered_map<std::string_view, Id> ids_;

@@ -12,19 +12,30 @@ bool is_likely_drivers(std::string_view name) {
          name.starts_with("CL_VERSION_") || name.starts_with("cl_khr_");
 }
 
+bool is_in_capitals(std::string_view name) {
+  return name.size() > 1 && std::ranges::none_of(name, [](char c) { return c >= 'a' && c <= 'z'; });
+}
+
 }  // namespace
 
 Operands::Operands(MacroTable& table, Language language)
-    : table_{table}, expander_{[this](const Token& name) { return look_up(name); }, language} {}
+    : table_{table},
+      expander_{[this](const Token& name) { return look_up(name); }, language,
+                limits::directive_tokens} {}
 
 const Macro* Operands::look_up(const Token& identifier) {
   const MacroTable::Candidates& ids = table_.candidates(identifier.text);
-  if (std::ranges::binary_search(ids, MacroTable::untracked)) {
+  const bool untracked = std::ranges::binary_search(ids, MacroTable::untracked);
+  if (untracked || ids.size() > 1) {
+    met_.hidden_question = met_.hidden_question || table_.may_ask_for_header(identifier.text);
+  }
+  if (untracked) {
     met_.ambiguous = met_.drivers = true;
     return nullptr;
   }
   if (std::ranges::binary_search(ids, MacroTable::predefined)) {
     met_.unmentioned = true;
+    met_.capitals = met_.capitals || is_in_capitals(identifier.text);
     met_.drivers = met_.drivers || is_likely_drivers(identifier.text);
   }
   if (ids.size() == 1 || ids.back() == MacroTable::predefined) return table_.macro(ids.back());
@@ -55,6 +66,7 @@ std::vector<Token> Operands::expand(std::span<const Token> tokens, bool conditio
 Operands::Condition Operands::condition(std::span<const Token> tokens,
                                         const HasInclude& has_include) {
   const std::vector<Token> expanded = expand(tokens, true);
+  if (met_.hidden_question) return {.asks_driver = true};
   // Pasting or quoting a name hides it from the driver, which might have replaced it.
   const bool distorted = expander_.made_tokens() && (met_.ambiguous || met_.drivers);
 
@@ -94,7 +106,7 @@ std::vector<Operands::Reading> Operands::readings(std::span<const Token> tokens)
   do {
     Reading& reading = found.emplace_back();
     reading.header = header_name_of(expand(tokens));
-    reading.guessed = met_.unmentioned;
+    reading.guessed = met_.capitals;
     for (const Choice& choice : choices) {
       reading.definitions.emplace_back(choice.name, choice.options[choice.index]);
     }

@@ -58,11 +58,15 @@ class Operands {
   Expander expander_;
   /// Engaged while readings() tries them in turn.
   std::optional<std::vector<Choice>> choices_;
-  /// What the last expansion met: a macro of the program's whose definition is not known, a name
-  /// that a driver might define, and one that it is likely to.
+  /// What the last expansion met.
   struct {
+    /// A macro of the program's whose definition is not known, and one that may hold __has_include.
     bool ambiguous = false;
+    bool hidden_question = false;
+    /// A name that a driver could define, one that looks like a macro, and one of the driver's
+    /// style.
     bool unmentioned = false;
+    bool capitals = false;
     bool drivers = false;
   } met_;
 };

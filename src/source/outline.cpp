@@ -145,21 +145,30 @@ void find_guard(Outline& file, std::string_view text, Language language) {
   file.owns_guard = definition.accept(test.macro) && definition.token().ends_line();
 }
 
+/// Searches for the name's first letter, which is much rarer in code than the underscore before it.
+bool mentions(std::string_view text, std::string_view name) {
+  const std::size_t lead = name.find_first_not_of('_');
+  for (std::size_t at = text.find(name.substr(lead), lead); at != text.npos;
+       at = text.find(name.substr(lead), at + 1)) {
+    if (text.substr(at - lead).starts_with(name)) return true;
+  }
+  return false;
+}
+
 void find_special_names(Outline& file, std::string_view text, Language language) {
   constexpr std::array<std::string_view, 3> places{"__LINE__", "__FILE__", "__FILE_NAME__"};
-  constexpr std::array<std::string_view, 4> inputs{"__DATE__", "__TIME__", "__TIMESTAMP__",
-                                                   "__has_embed"};
-  // Few files get past this test, which is much faster than reading every token.
-  constexpr std::array hints{"E__", "P__", "__has_embed", ".incbin"};
-  if (std::ranges::none_of(hints, [&](auto hint) { return text.find(hint) != text.npos; })) return;
+  constexpr std::array<std::string_view, 5> inputs{"__DATE__", "__TIME__", "__TIMESTAMP__",
+                                                   "__has_embed", ".incbin"};
+  const auto mentioned = [&](std::string_view name) { return mentions(text, name); };
+  // Needless line markers cost little, so a mention in a comment may count.
+  file.uses_line_or_file = std::ranges::any_of(places, mentioned);
+  if (std::ranges::none_of(inputs, mentioned)) return;
   Lexer lexer{text, language};
   for (Token token = lexer.next(); token.kind != Token::Kind::end; token = lexer.next()) {
-    if (token.kind == Token::Kind::string && token.text.find(".incbin") != std::string::npos) {
+    if (std::ranges::find(inputs, token.text) != inputs.end()) file.volatile_input = token.text;
+    if (token.kind == Token::Kind::string && mentions(token.text, ".incbin")) {
       file.volatile_input = ".incbin";
     }
-    if (!token.text.starts_with("__")) continue;
-    if (std::ranges::find(places, token.text) != places.end()) file.uses_line_or_file = true;
-    if (std::ranges::find(inputs, token.text) != inputs.end()) file.volatile_input = token.text;
   }
 }
 

@@ -123,7 +123,7 @@ Truth Resolver::decide(Frame& frame, const Directive& directive) {
         return finder_.find(header, frame.file, next) != nullptr;
       });
   if (condition.asks_driver) {
-    leave_to_driver(frame, directive, "__has_include is given a name that depends on the driver");
+    leave_to_driver(frame, directive, "what __has_include is asked depends on the driver");
   }
   if (condition.answered) {
     drop(frame, directive);
@@ -146,13 +146,8 @@ void Resolver::define(Frame& frame, const Directive& directive) {
   if (directive.kind == Directive::Kind::undef) {
     macros_.set(directive.macro, id);
   } else {
-    const std::string_view text = std::string_view{frame.file.text}.substr(
-        directive.operand, directive.end - directive.operand);
-    id = macros_.define(directive.macro, text);
-    if (!macros_.certain() && text.find("__has_include") != std::string_view::npos) {
-      leave_to_driver(frame, directive,
-                      "a macro hides __has_include under a condition that the driver decides");
-    }
+    id = macros_.define(directive.macro, std::string_view{frame.file.text}.substr(
+                                             directive.operand, directive.end - directive.operand));
   }
   if (!needed_.macros.contains(directive.macro)) return;
   copy_to(frame, directive.end, directive.end_line);

@@ -58,9 +58,9 @@ void Resolver::include(Frame& frame, const Directive& directive) {
   }
 
   const std::vector<Operands::Reading> readings = operands_.readings(tokens);
-  // A name that leads nowhere may hold a macro of the driver's, or of a file that it has read.
+  // A name that leads nowhere may hold a macro of the driver's.
   const auto is_drivers = [&](const Operands::Reading& only) {
-    return only.guessed && (macros_.certain() || !driver_folders_.empty()) &&
+    return only.guessed && macros_.certain() &&
            (!only.header || finder_.find(*only.header, frame.file) == nullptr);
   };
   if (readings.empty() ||

@@ -1,8 +1,10 @@
 #include "source/unit.hpp"
 
 #include <algorithm>
+#include <array>
 
 #include "source/encoding.hpp"
+#include "source/lexer.hpp"
 
 namespace weft::source {
 namespace {
@@ -42,9 +44,32 @@ bool is_drivers_file(const Unit& unit, std::string_view file) {
          file == "<scratch space>" || (!unit.uncertain.empty() && file.starts_with('/'));
 }
 
+/// Linkers name an undefined function but no place, so point at where the text first names it.
+void place_at_undefined_function(Diagnostic& diagnostic, std::string_view text) {
+  constexpr std::array<std::string_view, 4> leads{"Cannot find symbol ", "Symbols not found: [ ",
+                                                  "Unresolved external reference to \"",
+                                                  "Unresolved extern function '"};
+  std::string name;
+  for (const std::string_view lead : leads) {
+    const std::size_t at = diagnostic.message.find(lead);
+    if (at == std::string::npos) continue;
+    name = Lexer{std::string_view{diagnostic.message}.substr(at + lead.size())}.next().text;
+  }
+  if (!is_identifier(name)) return;
+  Lexer lexer{text};
+  Token token = lexer.next();
+  while (token.kind != Token::Kind::end && !token.is(name)) token = lexer.next();
+  if (token.kind == Token::Kind::end) return;
+  const std::string_view before = text.substr(0, token.offset);
+  diagnostic.line = 1 + static_cast<std::size_t>(std::ranges::count(before, '\n'));
+  diagnostic.column = before.size() - (before.rfind('\n') + 1) + 1;
+  diagnostic.message.insert(0, "'" + name + "' is used but never defined\n");
+}
+
 }  // namespace
 
 Diagnostic Unit::locate(Diagnostic diagnostic) const {
+  if (diagnostic.line == 0) place_at_undefined_function(diagnostic, text);
   if (diagnostic.line == 0) return diagnostic;
   MappedLine found;
   if (!diagnostic.file.empty()) {

@@ -139,6 +139,12 @@ TEST_CASE("__has_include is answered by the host, also behind a macro") {
   CHECK(project.result(text) == "none");
   project.write("extra.h", "extra");
   CHECK(project.result(text) == "extra");
+
+  const source::Unit hidden = project.flatten(
+      "#define ASK __has_include(\"extra.h\")\n#ifdef X\n#define HAVE ASK\n#endif\n"
+      "#if HAVE\nyes\n#endif");
+  CHECK_CONTAINS(hidden.uncertain, "main.cl:5", "__has_include");
+  CHECK(preprocess(hidden, {"-DX"}) == "yes");
 }
 
 TEST_CASE("what the host cannot pin down is uncertain, and still builds") {

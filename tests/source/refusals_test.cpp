@@ -79,8 +79,8 @@ TEST_CASE("macros that multiply or nest without end are refused") {
   for (int i = 1; i <= 40; ++i) {
     doubling += fmt::format("#define M{0} M{1} M{1}\n#define Q{0}(x) Q{1}(Q0(x))\n", i, i - 1);
   }
-  CHECK_CONTAINS(project.refusal(doubling + "#include Q40(a)"), "main.cl:84", "1000000 tokens");
-  CHECK_CONTAINS(project.refusal(doubling + "#if M40 1\n#endif"), "1000000 tokens");
+  CHECK_CONTAINS(project.refusal(doubling + "#include Q40(a)"), "main.cl:84", "250000 tokens");
+  CHECK_CONTAINS(project.refusal(doubling + "#if M40 1\n#endif"), "250000 tokens");
   std::string nested = "#define F(x) x\n#include ";
   for (int i = 0; i < 300; ++i) nested += "F(";
   CHECK_CONTAINS(project.refusal(nested + std::string(300, ')')), "256 deep");
