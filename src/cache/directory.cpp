@@ -36,7 +36,6 @@ Directory::Directory(base::Folder root, bool trust_shared)
     : root_{std::move(root)}, trust_shared_{trust_shared} {
   require_trust(root_.status(), root_.path());
   if (trust_shared_) root_.share_contents();
-  find_entries();
 }
 
 std::optional<base::Folder> Directory::find_entries() const {

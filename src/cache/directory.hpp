@@ -37,6 +37,8 @@ class Directory {
   static Directory make(const Settings& settings);
 
   const base::Folder& root() const { return root_; }
+  /// Throws if `read` would refuse every file.
+  void check_entries() const { find_entries(); }
   /// The folder of locks and unfinished files, which is empty while nothing is being built.
   base::Folder work() const;
   /// Removes what dead processes left there.

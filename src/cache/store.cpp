@@ -15,7 +15,7 @@ Store::Store(const CacheOptions& options, base::Logger log)
 std::string Store::why_off() const {
   if (!settings_.enabled) return "it is turned off, by WEFT_CACHE or the application";
   try {
-    Directory::make(settings_);
+    Directory::make(settings_).check_entries();
     return {};
   } catch (const std::exception& error) {
     warn_once("building without the cache", error);

@@ -70,13 +70,10 @@ class Builder {
         std::ranges::count(input_.diagnostics, Diagnostic::Severity::error, &Diagnostic::severity);
     if (errors > 0) return {};
 
-    const std::string why_off = input_.uncertain.empty() ? store_.why_off() : input_.uncertain;
-    if (!why_off.empty()) {
-      record_.notes.push_back("built without the cache: " + why_off);
-      return frontend_.compile(target_);
-    }
-    record_.cache = CacheResult::hit;
+    if (!input_.uncertain.empty()) return compile_uncached(input_.uncertain);
     if (auto cached = load()) return std::move(*cached);
+    if (const std::string why = store_.why_off(); !why.empty()) return compile_uncached(why);
+
     // Whoever held the lock may have compiled it meanwhile.
     const cache::Lock lock = store_.lock(record_.key);
     if (auto cached = load()) return std::move(*cached);
@@ -86,6 +83,11 @@ class Builder {
     Compiled compiled = frontend_.compile(target_);
     if (compiled.program.get() != nullptr) save(compiled);
     return compiled;
+  }
+
+  Compiled compile_uncached(const std::string& reason) {
+    record_.notes.push_back("built without the cache: " + reason);
+    return frontend_.compile(target_);
   }
 
   std::optional<Compiled> load() {
@@ -100,6 +102,7 @@ class Builder {
       why_unusable_ = "the driver refused the cached binary";
       return std::nullopt;
     }
+    record_.cache = CacheResult::hit;
     keep_launch_code(entry->binary);
     return Compiled{std::move(program), std::move(*entry)};
   }
