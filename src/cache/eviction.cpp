@@ -17,9 +17,17 @@ namespace {
 constexpr const char* ledger_name = "usage.ledger";
 constexpr std::size_t max_ledger_bytes = 2048;
 
-/// Nothing if the ledger is long, damaged or without a measurement.
-std::optional<std::uint64_t> estimated_bytes(const base::File& ledger) {
-  const std::string text = ledger.read(0, max_ledger_bytes);
+/// Counts a new file, and gives the total. Nothing if the ledger is long, unusable or without a
+/// measurement.
+std::optional<std::uint64_t> add_to_ledger(const base::Folder& root, std::size_t file_bytes) {
+  std::string text;
+  try {
+    const base::File ledger = root.open_to_append(ledger_name);
+    ledger.append(fmt::format("+{}\n", file_bytes));
+    text = ledger.read(0, max_ledger_bytes);
+  } catch (const FileError&) {
+    return std::nullopt;
+  }
   if (text.size() == max_ledger_bytes) return std::nullopt;
   std::uint64_t total = 0;
   bool measured = false;
@@ -83,9 +91,8 @@ void admit(const Directory& directory, const Kind& kind, const std::string& key,
   directory.tidy();
   directory.write(kind, key, frame);
 
-  const base::File ledger = directory.root().open_to_append(ledger_name);
-  ledger.append(fmt::format("+{}\n", frame.size()));
-  if (const auto estimate = estimated_bytes(ledger); estimate && *estimate <= max_bytes) return;
+  const auto estimate = add_to_ledger(directory.root(), frame.size());
+  if (estimate && *estimate <= max_bytes) return;
   // With a tenth to spare, a full cache is not measured again at each write.
   measure_and_evict(directory, max_bytes, max_bytes - max_bytes / 10, {}, key);
 }

@@ -75,7 +75,11 @@ MissExplanation explain_miss(const BuildRecord& record, std::span<const BuildRec
   MissExplanation explanation{.previous_key = previous->key,
                               .changes = changes_between(*previous, record)};
   if (previous->key != record.key) {
-    explanation.reason = describe_changes(explanation.changes);
+    const bool was_cached = std::ranges::any_of(earlier, [&](const BuildRecord& other) {
+      return other.key == record.key && other.ok && other.cache != CacheResult::off;
+    });
+    explanation.reason = describe_changes(explanation.changes) +
+                         (was_cached ? ", back to a build whose entry is gone" : "");
   } else if (!previous->ok) {
     explanation.reason = "nothing changed, but a build that fails is not cached";
   } else {

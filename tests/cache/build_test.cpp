@@ -47,6 +47,7 @@ TEST_CASE_FIXTURE(BuildFixture,
 }
 
 TEST_CASE_FIXTURE(BuildFixture, "a binary that the driver refuses is rebuilt and replaced") {
+  SKIP_UNLESS(select_device().info().platform.name != "rusticl", "Rusticl aborts on a bad binary");
   const std::string key = build_and_run(1).key;
   cache::Entry entry = store().load(key).value();
   entry.binary = std::string(4096, '?');

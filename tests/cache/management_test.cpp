@@ -33,6 +33,11 @@ struct FilledCache : CacheFixture {
 TEST_CASE_FIXTURE(FilledCache, "the least recently used go first, and a hit counts as a use") {
   options.max_bytes = 600'000;
   store().load(key_of(0));
+  SUBCASE("with a ledger") {}
+  SUBCASE("with one that cannot be written") {
+    remove(options.directory / "usage.ledger");
+    create_symlink(folder / "outside", options.directory / "usage.ledger");
+  }
   store().save(key_of(5), entry_of_size(100'000));
   set_age(key_of(5), std::chrono::hours{1});
   CHECK(keys_in(options) == keys_of({0, 5, 4, 3}));

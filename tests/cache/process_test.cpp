@@ -46,6 +46,8 @@ TEST_CASE("child" * doctest::skip()) {
   const int block = std::stoi(base::environment("WEFT_TEST_BLOCK").value());
   // A program that is released at exit, as an application's global would be.
   static const Program program = context.build(numbered_source(5));
+  // Another from the same entry, whose release must not take this one's code with it.
+  context.build(numbered_source(5));
   CHECK(computes(context, program, 5, block));
 }
 
@@ -76,7 +78,7 @@ TEST_CASE_FIXTURE(ProcessFixture, "of six processes one compiles, and none distu
     CHECK_MESSAGE(outcome.status == 0, outcome.out, outcome.err);
   }
   CHECK(count_builds(CacheResult::miss) == 1);
-  CHECK(count_builds(CacheResult::hit) == 5);
+  CHECK(count_builds(CacheResult::hit) == 11);
 }
 
 TEST_CASE_FIXTURE(CacheFixture, "a driver's binary is amended only if all of it is understood") {

@@ -136,6 +136,7 @@ TEST_CASE("a miss is explained against the last build of the same program") {
 
   CHECK_CONTAINS(explain_miss(build_with({}, "/a/new.cl"), earlier).reason, "no earlier build");
   CHECK_CONTAINS(explain_miss(earlier[1], earlier).reason, "nothing changed", "removed");
+  CHECK_CONTAINS(explain_miss(earlier[0], earlier).reason, "driver changed", "entry is gone");
   std::vector<BuildRecord> failed{earlier[0]};
   failed[0].ok = false;
   CHECK_CONTAINS(explain_miss(earlier[0], failed).reason, "a build that fails is not cached");

@@ -36,7 +36,7 @@ void print_field(std::string_view label, const std::vector<std::string>& lines) 
 
 std::vector<std::string> miss_lines(const MissExplanation& miss) {
   std::vector<std::string> lines{miss.reason};
-  if (!miss.changes.empty()) lines[0] += " since " + short_key(miss.previous_key);
+  if (!miss.changes.empty()) lines.push_back("compared with " + short_key(miss.previous_key) + ":");
   for (const KeyChange& change : miss.changes) {
     lines.push_back(fmt::format("  {}: {} -> {}", change.name, change.before.value_or("(none)"),
                                 change.after.value_or("(none)")));
