@@ -1,6 +1,7 @@
 #include "program/source_frontend.hpp"
 
 #include "base/hash.hpp"
+#include "program/cuda_frontend.hpp"
 #include "program/reflection.hpp"
 
 namespace weft {
@@ -41,6 +42,9 @@ Diagnostic SourceFrontend::locate(Diagnostic diagnostic) const {
 }  // namespace program
 
 Program Context::build(const Source& source, const BuildOptions& options) const {
+  if (source.language == Language::cuda) {
+    return program::build(*this, program::CudaFrontend{source, options});
+  }
   return program::build(*this, program::SourceFrontend{source, options});
 }
 

@@ -1,0 +1,76 @@
+// CUDA's functions on single numbers that take more than one of OpenCL's.
+
+// OpenCL's `abs` gives an unsigned number, and its `min` and `max` are not defined for a NaN.
+#define WEFT_DEFINE_ORDER(T, smaller, larger, magnitude) \
+  static inline T weft_min_##T(T a, T b) {               \
+    return smaller(a, b);                                \
+  }                                                      \
+  static inline T weft_max_##T(T a, T b) {               \
+    return larger(a, b);                                 \
+  }                                                      \
+  static inline T weft_abs_##T(T a) {                    \
+    return magnitude(a);                                 \
+  }
+
+WEFT_DEFINE_ORDER(int, min, max, abs)
+WEFT_DEFINE_ORDER(uint, min, max, abs)
+WEFT_DEFINE_ORDER(long, min, max, abs)
+WEFT_DEFINE_ORDER(ulong, min, max, abs)
+WEFT_DEFINE_ORDER(float, fmin, fmax, fabs)
+#if WEFT_CUDA_FP64
+WEFT_DEFINE_ORDER(double, fmin, fmax, fabs)
+#endif
+
+static inline int weft_first_set_uint(uint x) {
+  return 32 - (int)clz(x & -x);
+}
+
+static inline int weft_first_set_ulong(ulong x) {
+  return 64 - (int)clz(x & -x);
+}
+
+// Each of the selector's four low nibbles picks one of the eight bytes.
+static inline uint weft_permute_bytes(uint low, uint high, uint selector) {
+  const ulong bytes = upsample(high, low);
+  uint result = 0;
+  for (uint i = 0; i < 4; ++i) {
+    const uint index = (selector >> 4 * i) & 7;
+    result |= (uint)((bytes >> 8 * index) & 0xff) << 8 * i;
+  }
+  return result;
+}
+
+#if !WEFT_CUDA_PTX
+
+static inline uint weft_reverse_bits_uint(uint x) {
+  x = (x & 0x55555555) << 1 | ((x >> 1) & 0x55555555);
+  x = (x & 0x33333333) << 2 | ((x >> 2) & 0x33333333);
+  x = (x & 0x0f0f0f0f) << 4 | ((x >> 4) & 0x0f0f0f0f);
+  return as_uint(as_uchar4(x).wzyx);
+}
+
+static inline void weft_device_fence(void) {
+  mem_fence(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+}
+
+// These round on their own, and are never fused with a neighbour.
+#define WEFT_DEFINE_ROUNDED(T)                  \
+  static inline T weft_add_##T(T a, T b) {      \
+    return a + b;                               \
+  }                                             \
+  static inline T weft_multiply_##T(T a, T b) { \
+    return a * b;                               \
+  }
+
+#pragma OPENCL FP_CONTRACT OFF
+WEFT_DEFINE_ROUNDED(float)
+#if WEFT_CUDA_FP64
+WEFT_DEFINE_ROUNDED(double)
+#endif
+#pragma OPENCL FP_CONTRACT ON
+
+#endif
+
+static inline ulong weft_reverse_bits_ulong(ulong x) {
+  return upsample(weft_reverse_bits_uint((uint)x), weft_reverse_bits_uint((uint)(x >> 32)));
+}

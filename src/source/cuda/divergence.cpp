@@ -1,0 +1,143 @@
+#include "source/cuda/divergence.hpp"
+
+#include <algorithm>
+
+namespace weft::source::cuda {
+namespace {
+
+// A value varies if it depends on threadIdx or on memory that may change, or is assigned where
+// only some threads go. Everything starts uniform, and each pass can only mark more.
+class DivergenceFinder {
+ public:
+  Divergence run(Module& module) {
+    do {
+      has_changed_ = false;
+      for (const Routine* routine : module.finished) {
+        routine_ = routine;
+        for (const Statement* statement : routine->body->body) {
+          outermost_ = statement;
+          visit(*statement, false);
+        }
+      }
+    } while (has_changed_);
+    return found_;
+  }
+
+ private:
+  void mark(bool& flag) {
+    has_changed_ |= !flag;
+    flag = true;
+  }
+
+  template <class Node>
+  void mark(std::set<const Node*>& marked, const Node* node) {
+    has_changed_ |= marked.insert(node).second;
+  }
+
+  // Whether the expression's value varies.
+  bool visit(const Expression* expression, bool is_partial) {
+    if (expression == nullptr) return false;
+    using Kind = Expression::Kind;
+    const auto& operands = expression->operands;
+    bool varies = expression->cooperation != Cooperation::none;
+    for (std::size_t i = 0; i < operands.size(); ++i) {
+      const bool is_arm = expression->kind == Kind::choice && varies;
+      const bool operand_varies = visit(operands[i], is_partial || is_arm);
+      if (operand_varies && expression->callee != nullptr) {
+        mark(expression->callee->parameters[i]->varies);
+      }
+      varies |= operand_varies;
+    }
+    if ((is_partial && is_cooperative(*expression)) || is_warp_synchronous_store(*expression)) {
+      found_.before_cooperation.insert(outermost_);
+    }
+    if (expression->kind == Kind::assignment && (varies || is_partial)) {
+      if (Variable* root = root_variable(*operands[0])) mark(root->varies);
+    }
+    return varies || reads_what_varies(*expression);
+  }
+
+  bool reads_what_varies(const Expression& expression) const {
+    if (expression.callee != nullptr) return varying_results_.contains(expression.callee);
+    const Variable* variable = expression.variable;
+    if (variable != nullptr && variable->storage == Variable::Storage::automatic) {
+      return variable->varies;
+    }
+    if (variable != nullptr)
+      return variable->space == Space::shared || variable->space == Space::global;
+    if (expression.kind != Expression::Kind::indirection) return false;
+    const Space space = expression.space->get();
+    const bool is_input = space == Space::global && innermost(expression.type).is_const;
+    return space != Space::constant && !is_input;
+  }
+
+  void visit(const Statement& statement, bool is_partial) {
+    using Kind = Statement::Kind;
+    is_partial |= has_gone_to_.contains(routine_) || left_early_.contains(&statement);
+    const bool varies = visit(statement.expression, is_partial);
+    if (statement.kind == Kind::declaration && varies) mark(statement.variable->varies);
+    if (statement.kind == Kind::return_value && (varies || is_partial)) {
+      mark(varying_results_, routine_);
+    }
+    if (is_partial) {
+      if (statement.kind == Kind::go_to) mark(has_gone_to_, routine_);
+      if (statement.kind == Kind::go_to || statement.kind == Kind::return_value) {
+        found_.before_leaving.insert(outermost_);
+      }
+      if (statement.kind == Kind::break_out || statement.kind == Kind::continue_loop) {
+        mark(left_early_, static_cast<const Statement*>(statement.target));
+      }
+    }
+    const bool is_loop = statement.kind == Kind::loop || statement.kind == Kind::do_loop;
+    if (is_loop && varies) mark(left_early_, &statement);
+    for (const Statement* inner : statement.body) visit(*inner, is_partial || varies);
+    visit(statement.step, is_partial || varies);
+  }
+
+  Divergence found_;
+  /// The loops and selections that some threads leave before others.
+  std::set<const Statement*> left_early_;
+  std::set<const Routine*> varying_results_;
+  std::set<const Routine*> has_gone_to_;
+  const Routine* routine_ = nullptr;
+  const Statement* outermost_ = nullptr;
+  bool has_changed_ = false;
+};
+
+}  // namespace
+
+bool any_expression(const Expression* root, const std::function<bool(const Expression&)>& holds) {
+  const auto in_operand = [&](const Expression* operand) { return any_expression(operand, holds); };
+  return root != nullptr && (holds(*root) || std::ranges::any_of(root->operands, in_operand));
+}
+
+bool any_expression(const Statement& root, const std::function<bool(const Expression&)>& holds) {
+  return any_statement(root, [&](const Statement& statement) {
+    return any_expression(statement.expression, holds) || any_expression(statement.step, holds);
+  });
+}
+
+bool any_statement(const Statement& root, const std::function<bool(const Statement&)>& holds) {
+  const auto in_body = [&](const Statement* inner) { return any_statement(*inner, holds); };
+  return holds(root) || std::ranges::any_of(root.body, in_body);
+}
+
+bool is_warp_synchronous_store(const Expression& expression) {
+  if (expression.kind != Expression::Kind::assignment) return false;
+  const Expression& target = *expression.operands[0];
+  return target.type.is_volatile && target.space->get() == Space::shared;
+}
+
+bool is_cooperative(const Expression& expression) {
+  return expression.cooperation >= Cooperation::barrier || is_warp_synchronous_store(expression) ||
+         (expression.callee != nullptr && expression.callee->cooperates);
+}
+
+Divergence find_divergence(Module& module) {
+  for (Routine* routine : module.finished) {
+    routine->cooperates = any_expression(*routine->body, is_cooperative);
+  }
+  return DivergenceFinder{}.run(module);
+}
+
+}  // namespace weft::source::cuda

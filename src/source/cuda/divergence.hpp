@@ -1,0 +1,34 @@
+#pragma once
+
+#include <functional>
+#include <set>
+
+#include "source/cuda/tree.hpp"
+
+namespace weft::source::cuda {
+
+/// Whether the predicate holds for any node of a tree.
+bool any_expression(const Expression* root, const std::function<bool(const Expression&)>& holds);
+bool any_expression(const Statement& root, const std::function<bool(const Expression&)>& holds);
+bool any_statement(const Statement& root, const std::function<bool(const Statement&)>& holds);
+
+/// A store to volatile shared memory. Code from before `__syncwarp` relies on a warp's threads
+/// making each such store together.
+bool is_warp_synchronous_store(const Expression& expression);
+
+/// Whether the node itself needs all the threads of a block, once warps are emulated.
+bool is_cooperative(const Expression& expression);
+
+/// The statements directly in a routine's body where the threads of a block may part ways. It errs
+/// towards listing too many.
+struct Divergence {
+  /// Only some threads reach something cooperative in these.
+  std::set<const Statement*> before_cooperation{};
+  /// Only some threads leave these by `return` or `goto`.
+  std::set<const Statement*> before_leaving{};
+};
+
+/// Sets Routine::cooperates and Variable::varies throughout the module.
+Divergence find_divergence(Module& module);
+
+}  // namespace weft::source::cuda

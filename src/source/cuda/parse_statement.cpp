@@ -1,0 +1,208 @@
+// The part of Parser that reads statements.
+#include <algorithm>
+#include <utility>
+
+#include <fmt/core.h>
+
+#include "source/cuda/parser.hpp"
+
+namespace weft::source::cuda {
+
+Statement* Parser::statement() {
+  const Nested nested{*this};
+  const Position at = here();
+  if (peek().is("[") && peek(1).is("[")) next_ = after_group(next_);
+  if (accept(";")) return module_.add(Statement{.at = at});
+  if (peek().is("{")) return block();
+  if (peek().is(unroll_pragma)) return unrolled_loop();
+  if (next_is({"for", "while", "do"})) return loop();
+  if (peek().is("switch")) return selection();
+  if (next_is({"break", "continue", "goto", "return"})) return jump();
+  if (next_is({"case", "default"}) || (peek().is_identifier() && peek(1).is(":")))
+    return labelled();
+  if (accept("if")) {
+    accept("constexpr");
+    Statement branch{.kind = Statement::Kind::branch, .at = at};
+    branch.expression = parenthesised_condition();
+    branch.body.push_back(scoped_statement());
+    branch.body.push_back(accept("else") ? scoped_statement() : module_.add(Statement{.at = at}));
+    return module_.add(std::move(branch));
+  }
+  const Operand evaluated = expression();
+  expect(";");
+  return module_.add(
+      Statement{.kind = Statement::Kind::expression, .at = at, .expression = evaluated});
+}
+
+// Always gives a block, in a scope of its own.
+Statement* Parser::scoped_statement() {
+  if (peek().is("{")) return block();
+  Statement* single = module_.add(Statement{.at = here()});
+  scope_ = file_.add_scope(scope_);
+  do {
+    block_item(single->body);
+  } while (!single->body.empty() && (single->body.back()->kind == Statement::Kind::label ||
+                                     single->body.back()->kind == Statement::Kind::case_label));
+  scope_ = scope_->parent;
+  return single;
+}
+
+Statement* Parser::block() {
+  Statement* compound = module_.add(Statement{.at = here()});
+  expect("{");
+  scope_ = file_.add_scope(scope_);
+  while (!accept("}")) block_item(compound->body);
+  scope_ = scope_->parent;
+  return compound;
+}
+
+void Parser::block_item(std::vector<Statement*>& statements) {
+  if (alias_or_assertion()) return;
+  if (peek().is("[") && peek(1).is("[")) next_ = after_group(next_);
+  const bool is_functional_cast = peek(1).is("(") && !peek(2).is("*") && !peek(2).is("&") &&
+                                  !peek().text.starts_with("__") &&
+                                  !next_is({"alignas", "decltype"});
+  if (is_functional_cast || !starts_type()) return statements.push_back(statement());
+
+  const Specifiers specified = specifiers();
+  if (accept(";")) return;
+  do {
+    Statement* declaration = declare_object(specified, declarator(specified.type, true));
+    if (declaration != nullptr) statements.push_back(declaration);
+  } while (accept(","));
+  expect(";");
+}
+
+Operand Parser::parenthesised_condition() {
+  expect("(");
+  const Operand test = make_.condition(expression());
+  expect(")");
+  return test;
+}
+
+void Parser::enclose(Statement* construct) {
+  enclosing_.push_back(construct);
+  construct->body.push_back(scoped_statement());
+  enclosing_.pop_back();
+}
+
+// A `for` becomes a block that holds its first clause and then the loop.
+Statement* Parser::loop(const std::string& pragma) {
+  Statement* loop =
+      module_.add(Statement{.kind = Statement::Kind::loop, .at = here(), .text = pragma});
+  if (accept("while")) {
+    loop->expression = parenthesised_condition();
+    enclose(loop);
+    return loop;
+  }
+  if (accept("do")) {
+    loop->kind = Statement::Kind::do_loop;
+    enclose(loop);
+    expect("while");
+    loop->expression = parenthesised_condition();
+    expect(";");
+    return loop;
+  }
+  take();
+  expect("(");
+  std::size_t clause_end = next_;
+  while (lexeme(clause_end).text.find_first_of(";:?=") != 0 && clause_end < next_ + 8) ++clause_end;
+  if (lexeme(clause_end).is(":")) {
+    throw Refusal{loop->at, "a range-based for is not supported: use an index"};
+  }
+  Statement* whole = module_.add(Statement{.at = loop->at});
+  scope_ = file_.add_scope(scope_);
+  block_item(whole->body);
+  loop->expression =
+      make_.condition(peek().is(";") ? make_.constant(integer_constant(1), here()) : expression());
+  expect(";");
+  if (!peek().is(")")) loop->step = expression();
+  expect(")");
+  enclose(loop);
+  scope_ = scope_->parent;
+  whole->body.push_back(loop);
+  return whole;
+}
+
+Statement* Parser::unrolled_loop() {
+  take();
+  std::string pragma = "#pragma unroll";
+  if (!peek().is(";")) {
+    // nvcc ignores a count that makes no sense.
+    const std::uint64_t count = integer_constant_expression().bits;
+    pragma = count > 0 && count < 1U << 16 ? fmt::format("{} {}", pragma, count) : "";
+  }
+  expect(";");
+  return next_is({"for", "while", "do"}) ? loop(pragma) : module_.add(Statement{.at = here()});
+}
+
+Statement* Parser::selection() {
+  Statement* choice = module_.add(Statement{.kind = Statement::Kind::selection, .at = take().at});
+  expect("(");
+  const Operand subject = expression();
+  if (!subject->type.is_integral()) throw Refusal{subject->at, "a switch needs an integer"};
+  choice->expression = make_.convert(subject, promoted(subject->type));
+  expect(")");
+  enclose(choice);
+  return choice;
+}
+
+Statement* Parser::labelled() {
+  const Lexeme& word = take();
+  Statement label{.kind = Statement::Kind::label, .at = word.at, .text = word.text};
+  if (word.is("case") || word.is("default")) {
+    const auto owner = std::find_if(enclosing_.rbegin(), enclosing_.rend(), [](Statement* open) {
+      return open->kind == Statement::Kind::selection;
+    });
+    if (owner == enclosing_.rend()) throw Refusal{word.at, "this label is not in a switch"};
+    label.kind = Statement::Kind::case_label;
+    label.target = *owner;
+    if (word.is("case")) {
+      label.expression = make_.convert(make_.constant(integer_constant_expression(), word.at),
+                                       label.target->expression->type);
+    }
+  }
+  expect(":");
+  return module_.add(std::move(label));
+}
+
+Statement* Parser::jump() {
+  const Lexeme& word = take();
+  if (word.is("return")) return return_statement(word.at);
+  Statement jump{.kind = Statement::Kind::go_to, .at = word.at};
+  if (word.is("goto")) {
+    jump.text = identifier();
+  } else {
+    const auto target = std::find_if(enclosing_.rbegin(), enclosing_.rend(), [&](Statement* open) {
+      return word.is("break") || open->kind != Statement::Kind::selection;
+    });
+    if (target == enclosing_.rend()) {
+      throw Refusal{word.at, fmt::format("this '{}' is not in a loop", word.text)};
+    }
+    jump.kind = word.is("break") ? Statement::Kind::break_out : Statement::Kind::continue_loop;
+    jump.target = *target;
+  }
+  expect(";");
+  return module_.add(std::move(jump));
+}
+
+Statement* Parser::return_statement(Position at) {
+  Operand result = peek().is(";") ? nullptr : peek().is("{") ? value_or_braces() : expression();
+  expect(";");
+  Type& type = routine_->result;
+  const bool has_value =
+      result != nullptr && (!result->type.is_void() || result->kind == Expression::Kind::list);
+  if (has_value) type = deduce(type, *result);
+  if (type.kind == Type::Kind::deduced) type = {};
+  if (has_value == type.is_void()) {
+    throw Refusal{at, fmt::format("'{}' returns '{}'", routine_->name, to_string(type))};
+  }
+  Statement* leave = module_.add(Statement{.kind = Statement::Kind::return_value, .at = at});
+  if (has_value) leave->expression = make_.convert(result, type);
+  if (has_value || result == nullptr) return leave;
+  Statement* effect =
+      module_.add(Statement{.kind = Statement::Kind::expression, .at = at, .expression = result});
+  return module_.add(Statement{.at = at, .body = {effect, leave}});
+}
+
+}  // namespace weft::source::cuda

@@ -1,0 +1,46 @@
+// Translates the device code of a CUDA or HIP file to OpenCL C 1.2, in four steps:
+//   preprocess  expands macros and conditionals, and gives tokens;
+//   parser      skips host code, and types each kernel and all that it calls (with semantics);
+//   lockstep    where warps are emulated, makes every thread of a block reach every barrier;
+//   emit        writes the OpenCL C.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <weft/build_record.hpp>
+#include <weft/signature.hpp>
+
+#include "source/cuda/refusal.hpp"
+
+namespace weft::source::cuda {
+
+/// All that a translation depends on, apart from the text.
+struct Target {
+  /// Use the hardware's own warps and float atomics.
+  bool inline_ptx = false;
+  bool has_fp64 = true;
+  bool has_int64_atomics = true;
+};
+
+struct Translation {
+  /// Self-contained OpenCL C. Empty if a diagnostic is an error.
+  std::string text{};
+  /// Under the user's names. After the parameters that the user declared come those that stand for
+  /// `__constant__` and `__device__` variables.
+  std::vector<Signature> kernels{};
+  /// With no file yet: lines and columns count in the text that was translated.
+  std::vector<Diagnostic> diagnostics{};
+  /// For each line of `text`, the statement that it was made from.
+  std::vector<Position> origins{};
+
+  bool ok() const;
+  /// Moves a diagnostic from its place in `text` to the text that was translated.
+  Diagnostic locate(Diagnostic diagnostic) const;
+};
+
+/// Takes the text of a source::Unit. Whatever is wrong with it is reported in `diagnostics`.
+Translation translate(std::string_view text, const Target& target);
+
+}  // namespace weft::source::cuda
