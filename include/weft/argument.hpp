@@ -33,11 +33,14 @@ struct RawValue {
 struct Argument {
   /// Numbers are widened without loss, then converted to the parameter's type at the launch.
   using Value = std::variant<std::int64_t, std::uint64_t, double, RawValue, const RawBuffer*,
-                             std::nullptr_t, RawLocal, const Image*, const Sampler*>;
-  Value value;
+                             cl_mem, RawLocal, const Image*, const Sampler*>;
+  Value value{};
 
+  Argument() = default;
   Argument(const RawBuffer& buffer) : value{&buffer} {}
-  Argument(std::nullptr_t) : value{nullptr} {}
+  /// The application's own buffer, whose type and context go unchecked.
+  Argument(cl_mem memory) : value{memory} {}
+  Argument(std::nullptr_t) : value{cl_mem{}} {}
   Argument(const RawLocal& local) : value{local} {}
   Argument(const RawValue& raw) : value{raw} {}
   Argument(const Image& image) : value{&image} {}

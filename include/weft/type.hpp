@@ -69,6 +69,26 @@ struct WEFT_API Half {
   explicit operator float() const;
 };
 
+/// Calls `visit` with a zero of the host's type for a scalar. `opaque` counts as bytes.
+template <class Visit>
+decltype(auto) visit_scalar(Scalar scalar, Visit&& visit) {
+  switch (scalar) {
+    case Scalar::i8: return visit(std::int8_t{});
+    case Scalar::opaque:
+    case Scalar::u8: return visit(std::uint8_t{});
+    case Scalar::i16: return visit(std::int16_t{});
+    case Scalar::u16: return visit(std::uint16_t{});
+    case Scalar::i32: return visit(std::int32_t{});
+    case Scalar::u32: return visit(std::uint32_t{});
+    case Scalar::i64: return visit(std::int64_t{});
+    case Scalar::u64: return visit(std::uint64_t{});
+    case Scalar::f16: return visit(Half{});
+    case Scalar::f32: return visit(float{});
+    case Scalar::f64: break;
+  }
+  return visit(double{});
+}
+
 namespace detail {
 
 template <class T>

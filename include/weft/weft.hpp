@@ -7,8 +7,12 @@
 #include <weft/device.hpp>
 #include <weft/doctor.hpp>
 #include <weft/error.hpp>
+#include <weft/ops/add.hpp>
+#include <weft/ops/copy.hpp>
+#include <weft/ops/gemm.hpp>
 #include <weft/program.hpp>
 #include <weft/queue.hpp>
 #include <weft/resources.hpp>
 #include <weft/source.hpp>
+#include <weft/suite.hpp>
 #include <weft/version.hpp>

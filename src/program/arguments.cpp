@@ -84,9 +84,10 @@ class Binder {
     return set_handle(memory_of(*buffer));
   }
 
-  std::size_t operator()(std::nullptr_t) const {
-    if (!is(Kind::global) && !is(Kind::constant)) refuse("a null pointer");
-    return set_handle(cl_mem{});
+  std::size_t operator()(cl_mem memory) const {
+    if (!is(Kind::global) && !is(Kind::constant))
+      refuse(memory == nullptr ? "a null pointer" : "a cl_mem");
+    return set_handle(memory);
   }
 
   std::size_t operator()(const RawLocal& local) const {

@@ -42,11 +42,9 @@ void print_outcome(const BuildOutcome& outcome) {
     std::fputs(printable(fmt::format("{}: note: {}\n", record.name, note)).c_str(), stderr);
   }
   if (!record.ok) return print("{}: failed\n", record.name);
-  std::string kernels;
-  for (const std::string& name : outcome.kernels) kernels += (kernels.empty() ? "" : ", ") + name;
   print("{}: built in {:.1f} ms (cache {}); kernels: {}\n", record.name,
         std::chrono::duration<double, std::milli>{record.duration}.count(), to_string(record.cache),
-        kernels.empty() ? "none" : kernels);
+        outcome.kernels.empty() ? "none" : comma_list(outcome.kernels));
 }
 
 ExitStatus build_files(const Common& common, const BuildRequest& request) {

@@ -13,5 +13,6 @@ void add_log_command(Command& tool);
 void add_cache_command(Command& tool);
 
 void add_run_command(Command& tool);
+void add_bench_command(Command& tool);
 
 }  // namespace weft::cli

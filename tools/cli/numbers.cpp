@@ -13,26 +13,6 @@
 namespace weft::cli {
 namespace {
 
-/// Calls `visit` with a zero of the host type for `scalar`.
-template <class Visit>
-std::string with_type(Scalar scalar, const Visit& visit) {
-  switch (scalar) {
-    case Scalar::i8: return visit(std::int8_t{});
-    case Scalar::opaque:
-    case Scalar::u8: return visit(std::uint8_t{});
-    case Scalar::i16: return visit(std::int16_t{});
-    case Scalar::u16: return visit(std::uint16_t{});
-    case Scalar::i32: return visit(std::int32_t{});
-    case Scalar::u32: return visit(std::uint32_t{});
-    case Scalar::i64: return visit(std::int64_t{});
-    case Scalar::u64: return visit(std::uint64_t{});
-    case Scalar::f16: return visit(Half{});
-    case Scalar::f32: return visit(float{});
-    case Scalar::f64: break;
-  }
-  return visit(double{});
-}
-
 template <class T, class Next>
 std::string generate_numbers(std::size_t count, Next next) {
   std::string bytes(count * sizeof(T), '\0');
@@ -81,7 +61,7 @@ Half read_half(std::string_view text) {
 }  // namespace
 
 std::string parse_number(std::string_view text, Scalar scalar) {
-  return with_type(scalar, [&]<class T>(T) {
+  return visit_scalar(scalar, [&]<class T>(T) {
     return generate_numbers<T>(1, [&](std::size_t) {
       if constexpr (std::is_same_v<T, Half>)
         return read_half(text);
@@ -92,7 +72,7 @@ std::string parse_number(std::string_view text, Scalar scalar) {
 }
 
 std::string format_number(const char* bytes, Scalar scalar) {
-  return with_type(scalar, [&]<class T>(T number) {
+  return visit_scalar(scalar, [&]<class T>(T number) {
     std::memcpy(&number, bytes, sizeof number);
     if constexpr (std::is_same_v<T, Half>)
       return fmt::format("{}", static_cast<float>(number));
@@ -102,7 +82,7 @@ std::string format_number(const char* bytes, Scalar scalar) {
 }
 
 std::string counting_numbers(std::size_t count, Scalar scalar) {
-  return with_type(scalar, [&]<class T>(T) {
+  return visit_scalar(scalar, [&]<class T>(T) {
     return generate_numbers<T>(count, [](std::size_t i) {
       if constexpr (std::is_same_v<T, Half>)
         return Half{static_cast<double>(i)};
@@ -114,7 +94,7 @@ std::string counting_numbers(std::size_t count, Scalar scalar) {
 
 std::string random_numbers(std::size_t count, Scalar scalar, unsigned seed) {
   std::mt19937 engine{seed};
-  return with_type(scalar, [&]<class T>(T) {
+  return visit_scalar(scalar, [&]<class T>(T) {
     return generate_numbers<T>(count, [&](std::size_t) {
       // No more bits than the type holds, so that rounding never gives 1.
       constexpr int bits = std::is_same_v<T, Half> ? 11 : 24;

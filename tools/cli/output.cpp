@@ -92,6 +92,12 @@ void print_table(const std::vector<std::vector<std::string>>& rows, std::string_
   }
 }
 
+std::string comma_list(const std::vector<std::string>& items) {
+  std::string list;
+  for (const std::string& item : items) list += (&item == &items.front() ? "" : ", ") + item;
+  return list;
+}
+
 std::string human_bytes(std::uint64_t bytes) {
   constexpr std::array units{"B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};
   auto amount = static_cast<double>(bytes);

@@ -32,6 +32,9 @@ void print_diagnostics(const std::vector<Diagnostic>& diagnostics, std::FILE* st
 /// Aligns the columns; the first row is the heading. `alignment` has an 'l' or 'r' for each.
 void print_table(const std::vector<std::vector<std::string>>& rows, std::string_view alignment);
 
+/// As "a, b, c".
+std::string comma_list(const std::vector<std::string>& items);
+
 /// As "48 KiB" or "1.5 GiB".
 std::string human_bytes(std::uint64_t bytes);
 

@@ -1,0 +1,2 @@
+#define APPLY(a, b) ((a) + (b))
+#include <weft/common/elementwise.cl>

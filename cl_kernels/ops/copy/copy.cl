@@ -1,0 +1,2 @@
+#define APPLY(from, unused) (from)
+#include <weft/common/elementwise.cl>

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <string_view>
+
+#include <weft/queue.hpp>
+#include <weft/view.hpp>
+
+namespace weft {
+
+struct AddOptions {
+  /// By default, the fastest for the device and the problem.
+  std::string_view variant{};
+};
+
+/// sum = a + b, for views of one shape and one type: f32, f64, or integers, which wrap around.
+/// `sum` may be `a` or `b`, but must not overlap them otherwise.
+WEFT_API Event add(Queue& queue, const View& a, const View& b, const View& sum,
+                   const AddOptions& options = {});
+
+}  // namespace weft

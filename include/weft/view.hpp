@@ -1,0 +1,84 @@
+#pragma once
+
+#include <array>
+#include <concepts>
+#include <cstddef>
+#include <span>
+#include <string>
+
+#include <weft/buffer.hpp>
+#include <weft/geometry.hpp>
+
+namespace weft {
+
+/// A number for each dimension of a view, the slowest-varying first, as in NumPy.
+class WEFT_API Shape {
+ public:
+  static constexpr std::size_t max_rank = 8;
+
+  template <std::integral... Sizes>
+  constexpr Shape(Sizes... sizes) : sizes_{detail::to_size(sizes)...}, rank_{sizeof...(Sizes)} {}
+  /// Throws InvalidArgument if there are more than `max_rank`.
+  explicit Shape(std::span<const std::size_t> sizes);
+
+  std::size_t rank() const { return rank_; }
+  std::size_t operator[](std::size_t dimension) const { return sizes_[dimension]; }
+  std::size_t& operator[](std::size_t dimension) { return sizes_[dimension]; }
+  const std::size_t* begin() const { return sizes_.data(); }
+  const std::size_t* end() const { return sizes_.data() + rank_; }
+
+  friend bool operator==(const Shape&, const Shape&) = default;
+
+ private:
+  std::array<std::size_t, max_rank> sizes_{};
+  std::size_t rank_ = 0;
+};
+
+/// As "3x4".
+WEFT_API std::string to_string(const Shape& shape);
+
+/// Where an array's elements lie: element (i, j) is number `offset + i * strides[0] + j *
+/// strides[1]` of its buffer.
+struct WEFT_API Layout {
+  Shape shape{};
+  Shape strides{};
+  std::size_t offset = 0;
+
+  /// Row-major, with no gaps.
+  static Layout packed(const Shape& shape);
+
+  /// The number of elements, and the least size of a buffer that holds them. These throw
+  /// InvalidArgument if that overflows.
+  std::size_t count() const;
+  std::size_t end() const;
+
+  friend bool operator==(const Layout&, const Layout&) = default;
+};
+
+/// An array in a buffer of numbers: what the suite's operations take. It shares the buffer and
+/// copies nothing. Throws InvalidArgument if it would reach outside the buffer.
+class WEFT_API View {
+ public:
+  /// The whole buffer, in one dimension.
+  View(const RawBuffer& buffer) : View{buffer, Shape{buffer.size()}} {}
+  /// Row-major, from the start of the buffer.
+  View(const RawBuffer& buffer, const Shape& shape);
+  /// A column-major matrix with leading dimension `ld` is `View{buffer, {rows, columns}, {1, ld}}`.
+  View(RawBuffer buffer, const Shape& shape, const Shape& strides, std::size_t offset = 0);
+
+  const RawBuffer& buffer() const { return buffer_; }
+  const Layout& layout() const { return layout_; }
+  const Shape& shape() const { return layout_.shape; }
+  Scalar type() const { return buffer_.type().scalar; }
+
+  /// With the last two dimensions exchanged.
+  View transposed() const;
+  /// `count` indices from `first` on, along one dimension.
+  View slice(std::size_t dimension, std::size_t first, std::size_t count) const;
+
+ private:
+  RawBuffer buffer_;
+  Layout layout_;
+};
+
+}  // namespace weft

@@ -1,0 +1,33 @@
+#include <weft/suite.hpp>
+
+#include "dispatch/trial.hpp"
+
+namespace weft {
+
+std::vector<suite::CheckResult> suite::check(Queue& queue, std::string_view name,
+                                             const CheckOptions& options) {
+  const dispatch::Operation& operation = dispatch::find_operation(name);
+  const DeviceInfo& device = queue.device().info();
+  std::vector<CheckResult> results;
+  for (const dispatch::Case& test_case : operation.contract_cases()) {
+    const dispatch::Problem& problem = test_case.problem;
+    if ((test_case.is_large && options.small_only) ||
+        !dispatch::why_unsupported(problem, device).empty())
+      continue;
+    dispatch::Trial trial{queue, operation, test_case};
+    for (const auto* variant :
+         dispatch::variants_for(operation, problem, device, options.variant)) {
+      if (!variant->why_not(problem, device).empty()) continue;
+      CheckResult result{std::string{variant->name}, test_case.description};
+      try {
+        result.failure = trial.verify(trial.call(*variant));
+      } catch (const Error& error) {
+        result.failure = error.what();
+      }
+      results.push_back(std::move(result));
+    }
+  }
+  return results;
+}
+
+}  // namespace weft

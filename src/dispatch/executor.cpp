@@ -1,0 +1,108 @@
+#include "dispatch/executor.hpp"
+
+#include <fmt/core.h>
+
+#include "dispatch/overlap.hpp"
+#include "runtime/buffer.hpp"
+#include "runtime/queue.hpp"
+
+namespace weft::dispatch {
+namespace {
+
+/// The driver's buffer that a view lies in; null if the view is empty.
+cl_mem allocation_of(const View& view) {
+  return view.layout().count() == 0 ? nullptr : view.buffer().state()->allocation->memory.get();
+}
+
+Operand operand_of(const Queue& queue, const Call& call, std::size_t index) {
+  const View& view = *call.views[index];
+  const auto refuse = [&](std::string_view fault, const char* advice) {
+    throw InvalidArgument{
+        fmt::format("{}: '{}' {}", call.operation.name, call.operation.operands[index], fault),
+        advice};
+  };
+  if (!runtime::belongs_to(view.buffer(), queue.state()->core())) {
+    refuse("is in a buffer of another context", "make it with the queue's own context");
+  }
+  Operand operand{view.type(), view.layout()};
+  if (allocation_of(view) == nullptr) return operand;
+  const runtime::BufferState& buffer = *view.buffer().state();
+  if (buffer.offset_bytes % size_of(operand.type) != 0) {
+    refuse("starts at a byte that is not aligned for its type", "copy it to a buffer of its own");
+  }
+  operand.layout.offset += buffer.offset_bytes / size_of(operand.type);
+  buffer.allocation->note_use(queue.state().get());
+  return operand;
+}
+
+void check_no_overlap(const Call& call, const Problem& problem) {
+  const Operation& operation = call.operation;
+  for (std::size_t output = operation.inputs; output < call.views.size(); ++output) {
+    cl_mem memory = allocation_of(*call.views[output]);
+    for (std::size_t other = 0; memory != nullptr && other < output; ++other) {
+      if (allocation_of(*call.views[other]) != memory) continue;
+      const Operand& a = problem.operands[output];
+      const Operand& b = problem.operands[other];
+      if ((operation.works_in_place && other < operation.inputs && a == b) || !may_overlap(a, b))
+        continue;
+      throw InvalidArgument{fmt::format("{}: the output '{}' overlaps '{}'", operation.name,
+                                        operation.operands[output], operation.operands[other]),
+                            "write the result to memory of its own"};
+    }
+  }
+}
+
+/// Turns a Binding into this call's argument.
+struct ArgumentOf {
+  const Call& call;
+  std::span<const runtime::Pool::Lease> scratch;
+
+  Argument operator()(OperandAt at) const { return allocation_of(*call.views[at.index]); }
+  Argument operator()(ScratchAt at) const { return scratch[at.index].memory().get(); }
+  Argument operator()(ScalarAt at) const { return call.scalars[at.index]; }
+  Argument operator()(const PerDimension& lanes) const { return lanes; }
+  Argument operator()(const Argument& argument) const { return argument; }
+};
+
+}  // namespace
+
+std::shared_ptr<const Prepared> prepare(const Queue& queue, const Call& call) {
+  PlanKey key{
+      .operation = &call.operation,
+      .variant = call.variant.empty() ? nullptr : &find_variant(call.operation, call.variant),
+      .device = queue.device().native(),
+      .problem = {.attributes = call.attributes},
+      .settings = call.settings};
+  for (std::size_t i = 0; i < call.views.size(); ++i)
+    key.problem.operands.at(i) = operand_of(queue, call, i);
+  check_no_overlap(call, key.problem);
+  return PlanCache::of(queue.context()).get(queue, key);
+}
+
+Event execute(Queue& queue, const Call& call) {
+  const auto prepared = prepare(queue, call);
+  const Plan& plan = prepared->plan;
+
+  // Given back on return: the pool lets only later commands of this queue have it.
+  std::array<runtime::Pool::Lease, max_scratches> scratch;
+  for (std::size_t i = 0; i < plan.scratch_bytes.size(); ++i) {
+    if (plan.scratch_bytes[i] == 0) continue;
+    scratch.at(i) = queue.state()->core().pool.acquire(queue.state(), plan.scratch_bytes[i]);
+  }
+
+  Event all;
+  std::array<Argument, max_step_arguments> arguments;
+  for (std::size_t i = 0; i < plan.steps.size(); ++i) {
+    const Step& step = plan.steps[i];
+    for (std::size_t j = 0; j < step.arguments.size(); ++j) {
+      arguments.at(j) = std::visit(ArgumentOf{call, scratch}, step.arguments[j]);
+    }
+    if (i > 0) queue.state()->keep_order();
+    all = runtime::EventAccess::spanning(
+        all, queue.launch_with(prepared->kernels[i], step.geometry,
+                               {arguments.data(), step.arguments.size()}));
+  }
+  return all;
+}
+
+}  // namespace weft::dispatch

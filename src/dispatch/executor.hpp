@@ -1,0 +1,28 @@
+#pragma once
+
+#include <span>
+#include <string_view>
+
+#include "dispatch/plan_cache.hpp"
+
+namespace weft::dispatch {
+
+/// One use of an operation.
+struct Call {
+  const Operation& operation;
+  /// In the order of the operation's operands.
+  std::span<const View* const> views;
+  Scalars scalars{};
+  decltype(Problem::attributes) attributes{};
+  /// Empty for the first that suits.
+  std::string_view variant{};
+  suite::Settings settings{};
+};
+
+/// Checks a call and gives its plan.
+std::shared_ptr<const Prepared> prepare(const Queue& queue, const Call& call);
+
+/// Checks a call and enqueues its plan. This is how users, tests and benchmarks all run the suite.
+Event execute(Queue& queue, const Call& call);
+
+}  // namespace weft::dispatch

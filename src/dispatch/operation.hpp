@@ -1,0 +1,82 @@
+// The suite's seam. Whatever is described here is tested and timed without a line elsewhere.
+#pragma once
+
+#include <functional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "dispatch/host_array.hpp"
+#include "dispatch/plan.hpp"
+
+namespace weft::dispatch {
+
+/// One way to carry out an operation. It sees only valid problems that have some output.
+struct Variant {
+  std::string_view name;
+  /// Why it cannot solve this problem on this device; empty if it can.
+  std::string (*why_not)(const Problem&, const DeviceInfo&);
+  Plan (*plan)(const Problem&, Planner&);
+};
+
+/// Two common answers for `Variant::why_not`.
+std::string runs_anywhere(const Problem& problem, const DeviceInfo& device);
+std::string needs_cpu(const Problem& problem, const DeviceInfo& device);
+
+/// A problem to test or time, on random data.
+struct Case {
+  std::string description{};
+  Problem problem{};
+  Scalars scalars{};
+  /// Whether the outputs' old contents count. If not, they start as NaN.
+  bool reads_outputs = false;
+  /// Too much work for a simulator.
+  bool is_large = false;
+};
+
+/// The arithmetic and the memory traffic that a problem cannot avoid.
+struct Cost {
+  double flops = 0;
+  double bytes = 0;
+};
+
+struct Expected {
+  double value = 0;
+  double tolerance = 0;
+};
+
+/// What one element of one output should be. Large cases ask for a sample only.
+using Reference = std::function<Expected(std::size_t operand, const Shape& index)>;
+
+struct Operation {
+  std::string_view name;
+  /// The operands' names: the inputs, then the outputs.
+  std::span<const std::string_view> operands;
+  std::size_t inputs = 0;
+  /// Whether an output may be the very same view as an input.
+  bool works_in_place = false;
+  /// The preferred one first.
+  std::span<const Variant* const> variants;
+
+  /// Throws InvalidArgument unless the shapes and types agree.
+  void (*validate)(const Problem&);
+  Cost (*cost)(const Problem&);
+  /// Works in double precision, on the operands as they are before the call.
+  Reference (*reference)(const Case&, std::span<const HostArray> operands);
+  std::vector<Case> (*contract_cases)();
+
+  /// As "MxNxK": a benchmark's shape has as many numbers.
+  std::string_view shape_form;
+  std::vector<std::size_t> (*usual_shape)(const DeviceInfo&);
+  Case (*bench_case)(std::span<const std::size_t> shape, Scalar type);
+};
+
+/// Every folder of src/ops, in the order of their names.
+std::span<const Operation* const> all_operations();
+
+/// These throw InvalidArgument, with the names that there are.
+const Operation& find_operation(std::string_view name);
+const Variant& find_variant(const Operation& operation, std::string_view name);
+
+}  // namespace weft::dispatch

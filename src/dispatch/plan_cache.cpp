@@ -1,0 +1,156 @@
+#include "dispatch/plan_cache.hpp"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "base/embedded.hpp"
+#include "base/text.hpp"
+#include "dispatch/overlap.hpp"
+#include "geometry/limits.hpp"
+#include "program/program.hpp"
+
+namespace weft::dispatch {
+namespace {
+
+/// A program that meets ever new shapes starts afresh at this many. The programs stay.
+constexpr std::size_t max_plans = 4096;
+
+/// Validates the problem, and says whether it has any output.
+bool has_work(const Operation& operation, const Problem& problem) {
+  operation.validate(problem);
+  bool any = false;
+  for (std::size_t i = operation.inputs; i < operation.operands.size(); ++i) {
+    const Layout& layout = problem.operands[i].layout;
+    if (layout.count() == 0) continue;
+    any = true;
+    if (may_repeat(layout)) {
+      throw InvalidArgument{
+          fmt::format("{}: the output '{}', of {} with strides {}, overlaps itself", operation.name,
+                      operation.operands[i], to_string(layout.shape), to_string(layout.strides)),
+          "give each of its elements a place of its own"};
+    }
+  }
+  return any;
+}
+
+const Variant& choose_variant(const PlanKey& key, const DeviceInfo& device) {
+  const Operation& operation = *key.operation;
+  std::string why = why_unsupported(key.problem, device);
+  if (why.empty()) {
+    for (const Variant* variant :
+         key.variant != nullptr ? std::span{&key.variant, 1} : operation.variants) {
+      why = variant->why_not(key.problem, device);
+      if (why.empty()) return *variant;
+    }
+  }
+  const std::string which =
+      key.variant != nullptr ? fmt::format("the variant '{}' of ", key.variant->name) : "";
+  throw InvalidArgument{
+      fmt::format("{}{} cannot run on {}: {}", which, operation.name, device.name, why)};
+}
+
+void check_settings_are_known(const PlanKey& key, const Prepared& prepared) {
+  for (const auto& setting : key.settings) {
+    if (std::ranges::count(prepared.tunables, setting.first, &Tunable::name) > 0) continue;
+    throw InvalidArgument{
+        fmt::format("the variant '{}' of {} has no parameter '{}'", prepared.variant->name,
+                    key.operation->name, setting.first),
+        prepared.tunables.empty()
+            ? "it has none for this problem"
+            : "its parameters are: " + base::join(prepared.tunables, ", ", &Tunable::name)};
+  }
+}
+
+/// The group size that a plan must stay within: `limit`, unless a kernel cannot take its block.
+std::size_t feasible_group_items(const Prepared& prepared, std::size_t device_index,
+                                 std::size_t limit) {
+  for (std::size_t i = 0; i < prepared.kernels.size(); ++i) {
+    const auto& kernel = prepared.kernels[i].state()->devices[device_index];
+    const auto* groups = std::get_if<GridBlock>(&prepared.plan.steps[i].geometry);
+    const Extent block =
+        groups != nullptr ? Extent{groups->block} : kernel.limits.required_block.value_or(Extent{});
+    if (geometry::volume(block) > kernel.limits.max_block_items)
+      limit = std::min(limit, kernel.limits.max_block_items);
+  }
+  return limit;
+}
+
+}  // namespace
+
+std::string why_unsupported(const Problem& problem, const DeviceInfo& device) {
+  const bool needs_fp64 = std::ranges::count(problem.operands, Scalar::f64, &Operand::type) > 0;
+  return needs_fp64 && !device.has_fp64 ? "the device has no f64" : "";
+}
+
+PlanCache& PlanCache::of(const Context& context) {
+  runtime::ContextState& state = *context.state();
+  std::call_once(state.suite_made, [&] { state.suite = std::make_shared<PlanCache>(); });
+  return *static_cast<PlanCache*>(state.suite.get());
+}
+
+std::size_t PlanCache::KeyHash::operator()(const PlanKey& key) const {
+  std::size_t hash = std::hash<const void*>{}(key.operation);
+  const auto mix = [&](std::size_t value) { hash = (hash ^ value) * 0x100000001b3; };
+  for (const Operand& operand : key.problem.operands) {
+    std::ranges::for_each(operand.layout.shape, mix);
+    std::ranges::for_each(operand.layout.strides, mix);
+    mix(operand.layout.offset);
+  }
+  return hash;
+}
+
+std::shared_ptr<const Prepared> PlanCache::get(const Queue& queue, const PlanKey& key) {
+  std::unique_lock lock{mutex_};
+  if (const auto found = plans_.find(key); found != plans_.end()) return found->second;
+  // Other threads go on meanwhile. If two build one program, the disk cache compiles it once.
+  lock.unlock();
+  auto prepared = std::make_shared<const Prepared>(prepare(queue, key));
+  lock.lock();
+  if (plans_.size() >= max_plans) plans_.clear();
+  plans_.emplace(key, prepared);
+  return prepared;
+}
+
+Prepared PlanCache::prepare(const Queue& queue, const PlanKey& key) {
+  if (!has_work(*key.operation, key.problem)) return {};
+  const DeviceInfo& device = queue.device().info();
+  const runtime::ContextCore& context = *runtime::core_of(queue.context());
+  const Variant& variant = choose_variant(key, device);
+  geometry::DeviceLimits limits = queue.device().state()->limits;
+  while (true) {
+    Planner planner{device, limits, key.settings};
+    Prepared prepared{&variant, variant.plan(key.problem, planner)};
+    prepared.tunables = std::move(planner.tunables);
+    check_settings_are_known(key, prepared);
+    for (const Step& step : prepared.plan.steps) {
+      prepared.kernels.push_back(program_for(queue.context(), step).kernel(step.kernel));
+    }
+    const std::size_t feasible =
+        feasible_group_items(prepared, context.index_of(queue.device()), limits.max_group_items);
+    if (feasible == limits.max_group_items) {
+      context.log.debug("{}: planned the variant '{}' with {} launches", key.operation->name,
+                        variant.name, prepared.kernels.size());
+      return prepared;
+    }
+    limits.max_group_items = feasible;
+  }
+}
+
+Program PlanCache::program_for(const Context& context, const Step& step) {
+  std::string key = step.file;
+  for (const Define& define : step.defines) key += '\n' + define.name() + '=' + define.tokens();
+  std::unique_lock lock{mutex_};
+  if (const auto found = programs_.find(key); found != programs_.end()) return found->second;
+  lock.unlock();
+
+  const std::string path = "weft/" + step.file;
+  const Source source{std::string{base::embedded_file(path).value()}, path};
+  const BuildOptions options{.defines = step.defines};
+  const Program program =
+      build_ ? build_(context, source, options) : context.build(source, options);
+  lock.lock();
+  return programs_.emplace(std::move(key), program).first->second;
+}
+
+}  // namespace weft::dispatch

@@ -1,0 +1,65 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <unordered_map>
+
+#include "dispatch/operation.hpp"
+
+namespace weft::dispatch {
+
+/// A plan with its kernels built.
+struct Prepared {
+  /// Null if there is nothing to do.
+  const Variant* variant = nullptr;
+  Plan plan{};
+  std::vector<Kernel> kernels{};
+  std::vector<Tunable> tunables{};
+};
+
+/// Which plan is wanted.
+struct PlanKey {
+  const Operation* operation = nullptr;
+  /// Null for the first that suits.
+  const Variant* variant = nullptr;
+  cl_device_id device = nullptr;
+  Problem problem{};
+  suite::Settings settings{};
+
+  friend bool operator==(const PlanKey&, const PlanKey&) = default;
+};
+
+/// The suite's plans and programs in one context. Threads may share it.
+class PlanCache {
+ public:
+  using Build = std::function<Program(const Context&, const Source&, const BuildOptions&)>;
+
+  static PlanCache& of(const Context& context);
+
+  /// Validates, plans and builds, or finds the result of that without allocating.
+  std::shared_ptr<const Prepared> get(const Queue& queue, const PlanKey& key);
+
+  /// Sends the suite's sources another way than `Context::build`, such as through SPIR-V. To be
+  /// called before the first operation.
+  void set_build(Build build) { build_ = std::move(build); }
+
+ private:
+  struct KeyHash {
+    std::size_t operator()(const PlanKey& key) const;
+  };
+
+  Prepared prepare(const Queue& queue, const PlanKey& key);
+  Program program_for(const Context& context, const Step& step);
+
+  Build build_;
+  std::mutex mutex_;
+  std::unordered_map<PlanKey, std::shared_ptr<const Prepared>, KeyHash> plans_;
+  std::map<std::string, Program> programs_;
+};
+
+/// Why no variant can serve, or empty: some device lacks a type.
+std::string why_unsupported(const Problem& problem, const DeviceInfo& device);
+
+}  // namespace weft::dispatch

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "dispatch/executor.hpp"
+
+namespace weft::dispatch {
+
+/// One case with its data on the device, for any number of variants to run.
+class Trial {
+ public:
+  Trial(Queue& queue, const Operation& operation, Case test_case);
+  Trial(const Trial&) = delete;
+  Trial& operator=(const Trial&) = delete;
+
+  /// The call that runs the case. It refers to this object.
+  Call call(const Variant& variant, const suite::Settings& settings = {}) const;
+
+  /// Runs the call and says what is wrong with the result; empty if nothing. Every element must be
+  /// written and nothing else. Large outputs are compared on a sample.
+  std::string verify(const Call& call);
+
+ private:
+  void restore(std::size_t operand);
+  HostArray download(std::size_t operand);
+  std::string compare(std::size_t operand, const HostArray& result) const;
+  std::string check_operand(std::size_t operand);
+
+  Queue& queue_;
+  const Operation& operation_;
+  Case case_;
+  std::vector<HostArray> before_;
+  std::vector<View> views_;
+  std::vector<const View*> view_pointers_;
+  Reference reference_;
+};
+
+/// The named variant, or else all that take the problem on the device, the preferred one first.
+std::vector<const Variant*> variants_for(const Operation& operation, const Problem& problem,
+                                         const DeviceInfo& device, std::string_view name);
+
+}  // namespace weft::dispatch
