@@ -43,13 +43,14 @@ bool is_long_punctuator(std::string_view text, bool cxx) {
   constexpr std::array<std::string_view, 23> common{
       "##", "->", "++", "--", "<<", ">>", "<=", ">=", "==",  "!=",  "&&", "||",
       "+=", "-=", "*=", "/=", "%=", "&=", "|=", "^=", "<<=", ">>=", "%:"};
+  if (std::string_view{"#>+-<=&|:*"}.find(text.back()) == std::string_view::npos) return false;
   return std::ranges::find(common, text) != common.end() ||
          (cxx && (text == "::" || text == ".*" || text == "->*"));
 }
 
 }  // namespace
 
-Lexer::Char Lexer::at(std::size_t offset) const {
+Lexer::Char Lexer::translate(std::size_t offset) const {
   while (offset < text_.size()) {
     Char found{static_cast<unsigned char>(text_[offset]), offset + 1};
     if (found.value == '?' && !cxx_ && offset + 2 < text_.size() && text_[offset + 1] == '?') {
@@ -119,6 +120,11 @@ void Lexer::skip_block_comment(std::size_t body) {
 
 void Lexer::read_word(Token& token) {
   token.kind = Token::Kind::identifier;
+  const std::size_t start = offset_;
+  while (offset_ < text_.size() && (is_letter(text_[offset_]) || is_digit(text_[offset_])))
+    ++offset_;
+  token.text = text_.substr(start, offset_ - start);
+  // The rest, if any, is behind a continued line or is not ASCII.
   Char c = at(offset_);
   for (; is_word_char(c.value); c = at(offset_)) {
     if (c.value >= 0x80 && unicode_blank_size(text_.substr(c.next - 1)) != 0) return;

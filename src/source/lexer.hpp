@@ -71,7 +71,11 @@ class Lexer {
     std::size_t next;
   };
 
-  Char at(std::size_t offset) const;
+  Char at(std::size_t offset) const {
+    const bool plain = offset < text_.size() && text_[offset] != '\\' && text_[offset] != '?';
+    return plain ? Char{static_cast<unsigned char>(text_[offset]), offset + 1} : translate(offset);
+  }
+  Char translate(std::size_t offset) const;
   int peek() const { return at(offset_).value; }
   void take(Token& token);
   bool skip_blanks();

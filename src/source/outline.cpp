@@ -145,35 +145,37 @@ void find_guard(Outline& file, std::string_view text, Language language) {
   file.owns_guard = definition.accept(test.macro) && definition.token().ends_line();
 }
 
-/// Searches for the name's first letter, which is much rarer in code than the underscore before it.
-bool mentions(std::string_view text, std::string_view name) {
-  const std::size_t lead = name.find_first_not_of('_');
-  for (std::size_t at = text.find(name.substr(lead), lead); at != text.npos;
-       at = text.find(name.substr(lead), at + 1)) {
-    if (text.substr(at - lead).starts_with(name)) return true;
-  }
-  return false;
-}
-
 void find_special_names(Outline& file, std::string_view text, Language language) {
   constexpr std::array<std::string_view, 3> places{"__LINE__", "__FILE__", "__FILE_NAME__"};
   constexpr std::array<std::string_view, 5> inputs{"__DATE__", "__TIME__", "__TIMESTAMP__",
                                                    "__has_embed", ".incbin"};
-  const auto mentioned = [&](std::string_view name) { return mentions(text, name); };
+  const auto mentioned = [&](std::string_view name) { return text.find(name) != text.npos; };
+  // Each name has one of these, whose first letters are rare in code and so are fast to search for.
+  if (std::ranges::none_of(std::array{"E__", "P__", "bed", "bin"}, mentioned)) return;
   // Needless line markers cost little, so a mention in a comment may count.
   file.uses_line_or_file = std::ranges::any_of(places, mentioned);
   if (std::ranges::none_of(inputs, mentioned)) return;
   Lexer lexer{text, language};
   for (Token token = lexer.next(); token.kind != Token::Kind::end; token = lexer.next()) {
     if (std::ranges::find(inputs, token.text) != inputs.end()) file.volatile_input = token.text;
-    if (token.kind == Token::Kind::string && mentions(token.text, ".incbin")) {
+    if (token.kind == Token::Kind::string && token.text.find(".incbin") != std::string::npos) {
       file.volatile_input = ".incbin";
     }
   }
 }
 
 std::size_t count_lines(std::string_view text) {
-  return static_cast<std::size_t>(std::ranges::count(text, '\n'));
+  std::size_t lines = 0;
+  for (std::size_t at = text.find('\n'); at != text.npos; at = text.find('\n', at + 1)) ++lines;
+  return lines;
+}
+
+/// Most lines show by their first character that they need not be tokenized.
+bool is_plainly_code(std::string_view line) {
+  std::size_t first = 0;
+  while (line[first] == ' ' || line[first] == '\t') ++first;
+  const char c = line[first];
+  return (c >= 'A' && c <= 'Z') || (c >= 'a' && c <= '}') || (c == '_' && line[first + 1] == '_');
 }
 
 }  // namespace
@@ -191,8 +193,9 @@ Outline outline(std::string_view text, Language language) {
   Lexer lexer{text, language};
   while (lexer.offset() < text.size()) {
     const std::size_t begin = lexer.offset();
-    const Token head = lexer.next();
-    if (head.ends_line()) continue;
+    const bool plain = is_plainly_code(text.substr(begin));
+    const Token head = plain ? Token{} : lexer.next();
+    if (!plain && head.ends_line()) continue;
     first = first.value_or(begin);
     last = begin;
     std::optional<Directive> directive;

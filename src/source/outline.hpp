@@ -67,7 +67,7 @@ struct Outline {
   std::optional<Fault> fault{};
 };
 
-/// `text` is normalized.
+/// `text` is normalized, and so ends in a newline unless it is empty.
 Outline outline(std::string_view text, Language language);
 
 }  // namespace weft::source
