@@ -112,6 +112,19 @@ TEST_CASE("a refused option is one error without a place") {
   });
 }
 
+TEST_CASE("NVIDIA's verbose log gives a kernel's resources, and no diagnostic") {
+  const std::string log = real_log("nvidia-580", "verbose");
+  CHECK(source::parse_log(log).empty());
+  const KernelResources expected{.kernel = "gemm",
+                                 .registers = 96,
+                                 .spill_store_bytes = 4,
+                                 .spill_load_bytes = 4,
+                                 .stack_bytes = 8,
+                                 .local_memory_bytes = 33808};
+  CHECK(parse_resources(log) == std::vector{expected});
+  CHECK(parse_resources(real_log("intel-cpu", "warnings")).empty());
+}
+
 TEST_CASE("unknown wording is kept whole, and an unknown name for the text is still traced") {
   const auto unknown = source::parse_log("E013: Kaputt\r\n  in Zeile 3 (Fehler \xfc)\n");
   REQUIRE(unknown.size() == 1);
