@@ -47,7 +47,7 @@ TEST_CASE_FIXTURE(BuildFixture,
 }
 
 TEST_CASE_FIXTURE(BuildFixture, "a binary that the driver refuses is rebuilt and replaced") {
-  SKIP_UNLESS(select_device().info().platform.name != "rusticl", "Rusticl aborts on a bad binary");
+  SKIP_UNLESS(!is_rusticl(), "Rusticl aborts on a bad binary");
   const std::string key = build_and_run(1).key;
   cache::Entry entry = store().load(key).value();
   entry.binary = std::string(4096, '?');
@@ -90,6 +90,7 @@ TEST_CASE_FIXTURE(BuildFixture, "of many threads in the background, one compiles
 
 TEST_CASE_FIXTURE(BuildFixture,
                   "a hit in a moved checkout repeats the warnings, at the new place") {
+  SKIP_UNLESS(!is_rusticl(), "Rusticl keeps no log of a build that succeeds");
   const auto build_in = [&](const std::filesystem::path& checkout) {
     folder.write(checkout / "a.h", "\n#warning mind the gap\n");
     const auto main = folder.write(checkout / "k.cl", "#include \"a.h\"\nkernel void k() {}\n");

@@ -8,6 +8,10 @@ inline bool is_pocl() {
   return select_device().info().platform.name == "Portable Computing Language";
 }
 
+inline bool is_rusticl() {
+  return select_device().info().platform.name == "rusticl";
+}
+
 /// One of a family of programs, each of which computes something else.
 inline Source numbered_source(int number) {
   return {
