@@ -10,8 +10,8 @@ namespace weft::base {
 /// Numbers of up to eight bytes, the least significant first, on any host.
 inline std::uint64_t from_little_endian(std::string_view bytes) {
   std::uint64_t number = 0;
-  for (auto byte = bytes.rbegin(); byte != bytes.rend(); ++byte) {
-    number = number << 8 | static_cast<unsigned char>(*byte);
+  for (std::size_t i = 0; i < bytes.size(); ++i) {
+    number |= std::uint64_t{static_cast<unsigned char>(bytes[i])} << (8 * i);
   }
   return number;
 }

@@ -1,5 +1,6 @@
 #include "cache/eviction.hpp"
 
+#include <algorithm>
 #include <charconv>
 
 #include <fmt/core.h>
@@ -48,20 +49,21 @@ CacheAmount measure_and_evict(const Directory& directory, std::uint64_t max_byte
                               std::chrono::system_clock::time_point cutoff,
                               std::string_view spared_key) {
   directory.root().remove(ledger_name);
-  const std::vector<StoredFile> files = directory.list();
+  std::vector<StoredFile> files = directory.list();
+  std::ranges::reverse(files);
   std::uint64_t total = 0;
   for (const StoredFile& file : files) total += file.status.bytes;
   if (total <= max_bytes) target_bytes = max_bytes;
 
   CacheAmount removed;
-  for (auto file = files.rbegin(); file != files.rend(); ++file) {
+  for (const StoredFile& file : files) {
     // A target of nothing takes empty files too.
-    if (total <= target_bytes && target_bytes > 0 && file->status.modified >= cutoff) break;
-    if (file->key == spared_key) continue;
-    total -= file->status.bytes;
-    if (!directory.remove(*file->kind, file->key)) continue;
-    if (file->kind == &entry_kind) ++removed.entries;
-    removed.bytes += file->status.bytes;
+    if (total <= target_bytes && target_bytes > 0 && file.status.modified >= cutoff) break;
+    if (file.key == spared_key) continue;
+    total -= file.status.bytes;
+    if (!directory.remove(*file.kind, file.key)) continue;
+    if (file.kind == &entry_kind) ++removed.entries;
+    removed.bytes += file.status.bytes;
   }
   try {
     if (total > 0) directory.root().open_to_append(ledger_name).append(fmt::format("={}\n", total));

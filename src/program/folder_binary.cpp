@@ -77,22 +77,23 @@ void set_folder(std::string& binary, std::string_view folder) {
 }
 
 bool add_files(std::string& binary, std::span<const FolderBinary::File> files) {
-  const auto parsed = FolderBinary::parse(binary);
+  auto parsed = FolderBinary::parse(binary);
   if (!parsed) return false;
   const std::size_t size_before = binary.size();
   // From the back, so that the offsets of the others hold.
-  for (auto kernel = parsed->kernels.rbegin(); kernel != parsed->kernels.rend(); ++kernel) {
+  std::ranges::reverse(parsed->kernels);
+  for (const FolderBinary::Kernel& kernel : parsed->kernels) {
     std::string added;
     for (const auto& [path, content] : files) {
-      const auto& paths = kernel->paths;
+      const auto& paths = kernel.paths;
       if (paths.empty() || kernel_prefix(paths[0]) != kernel_prefix(path)) continue;
       if (content.empty() || std::ranges::count(paths, path) > 0) continue;
       added += base::to_little_endian(path.size(), 4) + path;
       added += base::to_little_endian(content.size(), 4) + content;
     }
-    binary.insert(kernel->offset + kernel->bytes, added);
-    grow_size_field(binary, kernel->offset, added.size());
-    grow_size_field(binary, kernel->offset + 8, added.size());
+    binary.insert(kernel.offset + kernel.bytes, added);
+    grow_size_field(binary, kernel.offset, added.size());
+    grow_size_field(binary, kernel.offset + 8, added.size());
   }
   return binary.size() > size_before;
 }

@@ -120,14 +120,15 @@ ExitStatus print_source(const Common& common, BuildFinder& finder) {
 ExitStatus follow_builds(const Common& common, const LogRequest& request, BuildFinder& finder) {
   auto builds = finder.next(request.limit.value_or(builds_on_a_screen));
   for (;; builds = finder.next(all_builds)) {
-    for (auto build = builds.rbegin(); build != builds.rend(); ++build) {
+    std::ranges::reverse(builds);
+    for (const LoggedBuild& build : builds) {
       if (common.json) {
-        print_json(build_json(*build));
+        print_json(build_json(build));
       } else if (request.verbose) {
-        print_build(*build, true);
+        print_build(build, true);
         print("\n");
       } else {
-        print_build_line(*build);
+        print_build_line(build);
       }
     }
     if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0) return job_failed;
