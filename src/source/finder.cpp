@@ -64,7 +64,7 @@ std::vector<Token> File::operand_of(const Directive& directive, Language languag
   return lexer.rest_of_line();
 }
 
-Diagnostic File::error_at(std::size_t offset, std::string message) const {
+Diagnostic File::error_at(std::size_t offset, std::string_view message) const {
   // Lines are counted from the directive before, so that many errors do not cost many passes.
   const auto after = std::ranges::upper_bound(outline.directives, offset, {}, &Directive::begin);
   const Directive* known = after == outline.directives.begin() ? nullptr : &*std::prev(after);

@@ -54,7 +54,7 @@ struct File {
 
   std::vector<Token> operand_of(const Directive& directive, Language language) const;
   /// An error at an offset in the text.
-  Diagnostic error_at(std::size_t offset, std::string message) const;
+  Diagnostic error_at(std::size_t offset, std::string_view message) const;
 };
 
 /// Finds headers, and reads each once. The files live as long as it does.

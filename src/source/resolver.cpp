@@ -197,9 +197,9 @@ void Resolver::fail(const Frame& frame, const Directive& directive, Diagnostic f
 }
 
 Diagnostic Resolver::error_at(const Frame& frame, const Directive& directive,
-                              std::string message) const {
+                              std::string_view message) const {
   const Token first = Lexer{std::string_view{frame.file.text}.substr(directive.operand)}.next();
-  Diagnostic error = frame.file.error_at(directive.operand + first.offset, std::move(message));
+  Diagnostic error = frame.file.error_at(directive.operand + first.offset, message);
   error.file = unit_.map.origins[frame.origin].name;
   error.line += frame.shift;
   return error;

@@ -89,7 +89,8 @@ class Resolver {
   void include_file(Frame& frame, const Directive& directive, const File& file);
   void leave_to_driver(const Frame& frame, const Directive& directive, std::string_view reason);
   void fail(const Frame& frame, const Directive& directive, Diagnostic fault);
-  Diagnostic error_at(const Frame& frame, const Directive& directive, std::string message) const;
+  Diagnostic error_at(const Frame& frame, const Directive& directive,
+                      std::string_view message) const;
   std::vector<Token> operand_of(const Frame& frame, const Directive& directive);
   void check_limits(const Frame& frame, const Directive& directive) const;
   void copy_to(Frame& frame, std::size_t offset, std::size_t line);
