@@ -13,6 +13,8 @@ namespace {
 constexpr std::array<std::string_view, 3> operand_names{"a", "b", "c"};
 
 constexpr std::array variants{
+    &nvidia_variant,
+    &portable_variant,
     &naive_variant,
 };
 

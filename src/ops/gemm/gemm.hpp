@@ -30,6 +30,8 @@ struct Product {
   Matrix a, b, c;
 };
 
+extern const dispatch::Variant nvidia_variant;
+extern const dispatch::Variant portable_variant;
 extern const dispatch::Variant naive_variant;
 
 dispatch::Reference reference(const dispatch::Case& test_case,

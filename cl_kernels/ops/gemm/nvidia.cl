@@ -1,0 +1,103 @@
+// C = alpha * A * B + beta * C on NVIDIA GPUs of compute capability 8.0 and later, in true single
+// precision: the tensor cores, which round their inputs, are not used.
+//
+// A group computes one tile of C (tile.cl) from slabs of A and B in local memory (slab.cl). Two
+// pipelines keep the multipliers busy:
+//  - Local memory is a ring of STAGES stages. While one is multiplied, asynchronous copies fill the
+//    others, a few pieces after each line so that they never queue up.
+//  - While one line is multiplied, the next is loaded from local memory into registers.
+
+#include <weft/ptx/async_copy.cl>
+
+#include "slab.cl"
+
+// Starts one of `parts` equal parts of the work-item's copies for a slab of `depth` lines. Past the
+// last slab nothing is `wanted`: copying zeros then keeps the main loop free of branches.
+INLINE void copy_slab(const Reader* reader, local float* slab, uint depth, bool wanted, uint part,
+                      uint parts) {
+#pragma unroll
+  for (uint piece = 0; piece < MAX_PIECES; ++piece) {
+    if (piece < reader->pieces && piece * parts / reader->pieces == part) {
+      local float* to = piece_target(reader, piece, slab);
+      const global float* from = piece_source(reader, piece);
+      const bool exists = wanted && has_piece(reader, piece, depth);
+      if (reader->vectors) {
+        ptx_copy_async_float4((local float4*)to, (const global float4*)from, exists);
+      } else {
+        ptx_copy_async_float(to, from, exists);
+      }
+    }
+  }
+}
+
+// The same for both operands. All the parts of one stage make one batch.
+INLINE void copy_stage(Reader* a, Reader* b, local float* stage, uint depth, bool wanted, uint part,
+                       uint parts) {
+  copy_slab(a, stage, depth, wanted, part, parts);
+  copy_slab(b, stage + A_SLAB_SIZE, depth, wanted, part, parts);
+  if (part == parts - 1) {
+    ptx_commit_copies();
+    next_slab(a, depth);
+    next_slab(b, depth);
+  }
+}
+
+// Afterwards the oldest stage in flight has arrived, and the group has left the one before it.
+INLINE void await_stage(void) {
+  PTX_AWAIT_COPIES_EXCEPT(STAGES - 2);
+  barrier(CLK_LOCAL_MEM_FENCE);
+}
+
+kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void gemm_nvidia(
+    uint m, uint n, uint k, float alpha, float beta, const global float* restrict a, ulong a_offset,
+    ulong a_row_stride, ulong a_column_stride, const global float* restrict b, ulong b_offset,
+    ulong b_row_stride, ulong b_column_stride, global float* c, ulong c_offset, ulong c_row_stride,
+    ulong c_column_stride) {
+  local float stages[STAGES * STAGE_SIZE] __attribute__((aligned(16)));
+
+  const Corner tile = tile_corner(n);
+  const Corner item = item_corner();
+  Reader a_reader =
+      make_reader(A_READ, TILE_M, tile.row, m, a + a_offset, a_row_stride, a_column_stride);
+  Reader b_reader =
+      make_reader(B_READ, TILE_N, tile.column, n, b + b_offset, b_column_stride, b_row_stride);
+  const int slabs = later_slabs(k);
+  const uint first_depth = k - slabs * TILE_K;
+
+  copy_stage(&a_reader, &b_reader, stages, first_depth, true, 0, 1);
+#pragma unroll
+  for (int stage = 1; stage < STAGES - 1; ++stage) {
+    copy_stage(&a_reader, &b_reader, stages + stage * STAGE_SIZE, TILE_K, stage <= slabs, 0, 1);
+  }
+  await_stage();
+
+  const local float* a_lines = stages + item.row;
+  const local float* b_lines = stages + A_SLAB_SIZE + item.column;
+  float sums[ITEM_M][ITEM_N] = {{0}};
+  Factors factors[2];
+  load_factors(&factors[0], a_lines, b_lines);
+
+  uint reading = 0;
+  uint filling = (STAGES - 1) * STAGE_SIZE;
+#pragma unroll 1
+  for (int left = slabs; left >= 0; --left) {
+#pragma unroll
+    for (uint line = 0; line < TILE_K; ++line) {
+      const uint next = (line + 1) % TILE_K;
+      if (next == 0) {
+        await_stage();
+        filling = reading;
+        reading = reading == (STAGES - 1) * STAGE_SIZE ? 0 : reading + STAGE_SIZE;
+      }
+      load_factors(&factors[next % 2], a_lines + reading + next * A_PITCH,
+                   b_lines + reading + next * B_PITCH);
+      if (next != 0) {
+        copy_stage(&a_reader, &b_reader, stages + filling, TILE_K, left >= STAGES - 1, line,
+                   TILE_K - 1);
+      }
+      accumulate(sums, &factors[line % 2]);
+    }
+  }
+  PTX_AWAIT_COPIES_EXCEPT(0);  // The last zeros must land while the group still owns its memory.
+  store_sums(sums, tile, item, m, n, alpha, beta, c + c_offset, c_row_stride, c_column_stride);
+}

@@ -1,0 +1,103 @@
+// The part of C that a work-group and each of its work-items own, in the GPU kernels.
+//
+// A group owns a tile of TILE_M x TILE_N entries. A work-item keeps ITEM_M x ITEM_N of them in
+// registers, as blocks of 4 x 4 that are spread evenly over the tile, so that neighbouring
+// work-items read neighbouring float4s of local memory and write neighbouring ones of C.
+//
+// Defines: TILE_M, TILE_N, ITEM_M, ITEM_N, and C_VECTORS, true if C's rows are aligned float4s.
+#pragma once
+
+#include <weft/common/arithmetic.cl>
+
+// Arrays stay in registers only if every index is a constant after inlining and unrolling.
+#define INLINE static inline __attribute__((always_inline))
+
+#define ITEMS_DOWN (TILE_M / ITEM_M)
+#define ITEMS_ACROSS (TILE_N / ITEM_N)
+#define GROUP_SIZE (ITEMS_DOWN * ITEMS_ACROSS)
+
+typedef struct {
+  uint row, column;
+} Corner;
+
+// A work-item's entries of one column of A and of the matching row of B.
+typedef struct {
+  float a[ITEM_M], b[ITEM_N];
+} Factors;
+
+// Where the group's tile starts in C, which has n columns.
+INLINE Corner tile_corner(uint n) {
+  const uint group = get_group_id(0);
+  const uint tiles_across = WEFT_CEIL_DIV(n, TILE_N);
+  const uint tiles_above = group / tiles_across;
+  // No `%` here: LLVM joins it to the division with a `freeze`, which Oclgrind cannot check.
+  const uint padded_n = (n + TILE_N - 1) & -TILE_N;
+  const Corner corner = {tiles_above * TILE_M, group * TILE_N - tiles_above * padded_n};
+  return corner;
+}
+
+// Where the work-item's first block starts in the tile. Four consecutive work-items form a square,
+// so that each shares its factors of A with one neighbour and those of B with another: local memory
+// serves such pairs with one access.
+INLINE Corner item_corner(void) {
+  const uint item = get_local_id(0);
+  const uint square = item / 4;
+  const uint squares_across = ITEMS_ACROSS / 2;
+  const Corner corner = {4 * (square / squares_across * 2 + item / 2 % 2),
+                         4 * (square % squares_across * 2 + item % 2)};
+  return corner;
+}
+
+INLINE void load_four(float* to, const local float* from) {
+  const float4 four = *(const local float4*)from;
+  to[0] = four.s0;
+  to[1] = four.s1;
+  to[2] = four.s2;
+  to[3] = four.s3;
+}
+
+// `a` and `b` point at the work-item's first entries in one line of each slab.
+INLINE void load_factors(Factors* factors, const local float* a, const local float* b) {
+#pragma unroll
+  for (uint i = 0; i < ITEM_M; i += 4) load_four(factors->a + i, a + i * ITEMS_DOWN);
+#pragma unroll
+  for (uint j = 0; j < ITEM_N; j += 4) load_four(factors->b + j, b + j * ITEMS_ACROSS);
+}
+
+// Adds the factors' outer product. The order snakes down one column and up the next, so that each
+// multiply-add shares an operand with the one before and has one register fewer to fetch.
+INLINE void accumulate(float sums[ITEM_M][ITEM_N], const Factors* factors) {
+#pragma unroll
+  for (uint j = 0; j < ITEM_N; ++j) {
+#pragma unroll
+    for (uint turn = 0; turn < ITEM_M; ++turn) {
+      const uint i = j % 2 == 0 ? turn : ITEM_M - 1 - turn;
+      sums[i][j] += factors->a[i] * factors->b[j];
+    }
+  }
+}
+
+// C = alpha * sums + beta * C, for those of the work-item's entries that lie within m x n.
+INLINE void store_sums(float sums[ITEM_M][ITEM_N], Corner tile, Corner item, uint m, uint n,
+                       float alpha, float beta, global float* c, ulong row_stride,
+                       ulong column_stride) {
+#pragma unroll
+  for (uint i = 0; i < ITEM_M; ++i) {
+    const uint row = tile.row + item.row + i / 4 * 4 * ITEMS_DOWN + i % 4;
+#pragma unroll
+    for (uint j = 0; j < ITEM_N; j += C_VECTORS ? 4 : 1) {
+      const uint column = tile.column + item.column + j / 4 * 4 * ITEMS_ACROSS + j % 4;
+      if (row < m && column < n) {
+#if C_VECTORS
+        global float4* to = (global float4*)(c + row * row_stride + column);
+        float4 value = alpha * (float4)(sums[i][j], sums[i][j + 1], sums[i][j + 2], sums[i][j + 3]);
+#else
+        global float* to = c + row * row_stride + column * column_stride;
+        float value = alpha * sums[i][j];
+#endif
+        if (beta != 0) value += beta * *to;
+        *to = value;
+      }
+    }
+  }
+}

@@ -1,0 +1,29 @@
+#include "ops/gemm/tiled.hpp"
+
+namespace weft::ops::gemm {
+namespace {
+
+// The speeds are an H100's.
+constexpr std::array nvidia_tilings{
+    Tiling{128, 256, 8, 8, 16, 1.00},  // One group takes all of a multiprocessor's registers.
+    Tiling{64, 128, 8, 8, 8, 0.90},   Tiling{64, 64, 16, 4, 8, 0.80},
+    Tiling{32, 64, 16, 4, 4, 0.67},   Tiling{32, 32, 16, 4, 4, 0.57},
+};
+static_assert(std::ranges::all_of(nvidia_tilings, &Tiling::is_valid));
+
+std::string needs_async_copies(const dispatch::Problem&, const DeviceInfo& device) {
+  if (device.inline_ptx && device.compute_capability >= Version{8, 0}) return "";
+  return "it needs an NVIDIA GPU of compute capability 8.0 or later";
+}
+
+dispatch::Plan plan_nvidia(const dispatch::Problem& problem, dispatch::Planner& planner) {
+  constexpr TiledKernel kernel{
+      .file = "ops/gemm/nvidia.cl", .name = "gemm_nvidia", .stages = 3, .tilings = nvidia_tilings};
+  return plan_tiled(kernel, problem, planner);
+}
+
+}  // namespace
+
+constinit const dispatch::Variant nvidia_variant{"nvidia", needs_async_copies, plan_nvidia};
+
+}  // namespace weft::ops::gemm
