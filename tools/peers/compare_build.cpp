@@ -1,0 +1,134 @@
+// A build from Weft's cache, against a cold one and against the least that the driver must do.
+
+#include <fmt/format.h>
+
+#include <cstdlib>
+#include <filesystem>
+#include <random>
+#include <system_error>
+
+#include "comparison.hpp"
+#include "raw_opencl.hpp"
+
+namespace peers {
+namespace {
+
+/// Keeps these builds out of the user's own cache.
+class TemporaryFolder {
+ public:
+  TemporaryFolder() {
+    if (mkdtemp(path_.data()) == nullptr) {
+      throw std::system_error{errno, std::generic_category(), "cannot make " + path_};
+    }
+  }
+  ~TemporaryFolder() {
+    std::error_code ignored;
+    std::filesystem::remove_all(path_, ignored);
+  }
+  TemporaryFolder(const TemporaryFolder&) = delete;
+  TemporaryFolder& operator=(const TemporaryFolder&) = delete;
+
+  const std::string& path() const { return path_; }
+
+ private:
+  std::string path_ = (std::filesystem::temp_directory_path() / "weft-peers-XXXXXX").string();
+};
+
+// Drivers have caches too, and some ignore comments: only new code makes a build cold.
+weft::Source unseen_source() {
+  std::random_device random;
+  return {fmt::format("{}\nkernel void unseen(global uint2* p) {{ *p = (uint2)({}u, {}u); }}",
+                      small_add_source, random(), random()),
+          "peers_add.cl"};
+}
+
+weft::Kernel build_expecting(weft::CacheResult expected, const weft::Context& context,
+                             const weft::Source& source) {
+  const weft::Program program = context.build(source);
+  if (program.record().cache != expected) {
+    throw std::runtime_error{fmt::format("a build should have been a cache {}, but was: {}",
+                                         to_string(expected), to_string(program.record().cache))};
+  }
+  return program.kernel("add");
+}
+
+std::vector<unsigned char> binary_of(cl_program program) {
+  std::size_t size = 0;
+  require_success("clGetProgramInfo",
+                  clGetProgramInfo(program, CL_PROGRAM_BINARY_SIZES, sizeof size, &size, nullptr));
+  std::vector<unsigned char> binary(size);
+  unsigned char* bytes = binary.data();
+  require_success("clGetProgramInfo",
+                  clGetProgramInfo(program, CL_PROGRAM_BINARIES, sizeof bytes, &bytes, nullptr));
+  return binary;
+}
+
+RawKernel load_binary(const weft::Context& context, const std::vector<unsigned char>& binary) {
+  cl_device_id device = context.devices().front().native();
+  const std::size_t size = binary.size();
+  const unsigned char* bytes = binary.data();
+  cl_int status = CL_SUCCESS;
+  cl_program handle =
+      clCreateProgramWithBinary(context.native(), 1, &device, &size, &bytes, nullptr, &status);
+  require_success("clCreateProgramWithBinary", status);
+  const std::shared_ptr<std::remove_pointer_t<cl_program>> owner{handle, clReleaseProgram};
+  require_success("clBuildProgram", clBuildProgram(handle, 1, &device, "", nullptr, nullptr));
+  return create_small_add(handle);
+}
+
+cl_kernel handle_of(const weft::Kernel& kernel) {
+  return kernel.native();
+}
+
+cl_kernel handle_of(const RawKernel& kernel) {
+  return kernel.get();
+}
+
+// The job is to get a kernel. Its release is not timed, and the check is to run one.
+template <class Build>
+Contender builder(weft::Queue& queue, Build build) {
+  return {
+      .run =
+          [build] {
+            std::optional<decltype(build())> kernel;
+            return timed([&] { kernel = build(); })();
+          },
+      .read =
+          [&queue, build](Indices indices) {
+            const SmallAdd job{queue};
+            const auto kernel = build();
+            job.enqueue(handle_of(kernel));
+            return pick(queue.download(job.data.c), indices);
+          },
+  };
+}
+
+}  // namespace
+
+void compare_build(Session& session) {
+  const TemporaryFolder folder;
+  const weft::Context context{session.queue.device(),
+                              {.cache = {.directory = folder.path(), .enabled = true}}};
+  weft::Queue queue{context};
+
+  const weft::Source source = unseen_source();
+  build_expecting(weft::CacheResult::miss, context, source);
+  const std::vector<unsigned char> binary = binary_of(context.build(source).native());
+
+  Race race;
+  const auto enter = [&](const char* name, auto build) {
+    race.enter(name, builder(queue, build), sum_answer(small_add_count));
+  };
+  enter("cached", [&] { return build_expecting(weft::CacheResult::hit, context, source); });
+  enter("cold", [&] { return build_expecting(weft::CacheResult::miss, context, unseen_source()); });
+  enter("bare", [&] { return load_binary(context, binary); });
+
+  const auto times = race.run(session.rounds);
+  const Milliseconds bare = times.at("bare");
+  print_row({"build from the cache", times.at("cached"), "a cold build", times.at("cold"),
+             session.on_gpu() ? std::nullopt : std::optional{100.0}});
+  print_row({"build from the cache", times.at("cached"), "bare load of the binary", bare,
+             bare / (1.25 * bare + Milliseconds{1})});
+}
+
+}  // namespace peers

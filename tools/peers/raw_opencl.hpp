@@ -1,0 +1,54 @@
+// A small kernel and the plain C calls for it: the peer of Weft's launches and builds.
+#pragma once
+
+#include <CL/cl.h>
+
+#include <memory>
+#include <type_traits>
+
+#include "device_data.hpp"
+
+namespace peers {
+
+constexpr const char* small_add_source = R"(
+kernel void add(global const float* a, global const float* b, global float* c, uint count) {
+  const size_t i = get_global_id(0);
+  if (i < count) c[i] = a[i] + b[i];
+})";
+
+/// One group's worth, so that the device's share of a launch is as small as it can be.
+constexpr cl_uint small_add_count = 32;
+
+using RawKernel = std::shared_ptr<std::remove_pointer_t<cl_kernel>>;
+
+inline RawKernel create_small_add(cl_program program) {
+  cl_int status = CL_SUCCESS;
+  cl_kernel kernel = clCreateKernel(program, "add", &status);
+  require_success("clCreateKernel", status);
+  return {kernel, clReleaseKernel};
+}
+
+/// The kernel's buffers and their handles, fetched once so that a launch makes no call to Weft.
+struct SmallAdd {
+  DeviceData data;
+  cl_command_queue queue;
+  cl_mem a = data.a.native();
+  cl_mem b = data.b.native();
+  cl_mem c = data.c.native();
+
+  explicit SmallAdd(weft::Queue& queue)
+      : data{queue, small_add_count, small_add_count, small_add_count}, queue{queue.native()} {}
+
+  void enqueue(cl_kernel kernel, cl_event* event = nullptr) const {
+    const std::size_t items = small_add_count;
+    require_success("clSetKernelArg", clSetKernelArg(kernel, 0, sizeof(cl_mem), &a));
+    require_success("clSetKernelArg", clSetKernelArg(kernel, 1, sizeof(cl_mem), &b));
+    require_success("clSetKernelArg", clSetKernelArg(kernel, 2, sizeof(cl_mem), &c));
+    require_success("clSetKernelArg", clSetKernelArg(kernel, 3, sizeof(cl_uint), &small_add_count));
+    require_success(
+        "clEnqueueNDRangeKernel",
+        clEnqueueNDRangeKernel(queue, kernel, 1, nullptr, &items, &items, 0, nullptr, event));
+  }
+};
+
+}  // namespace peers

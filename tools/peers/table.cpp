@@ -1,0 +1,33 @@
+#include <fmt/format.h>
+
+#include <cstdio>
+
+#include "comparison.hpp"
+
+namespace peers {
+namespace {
+
+void print_cells(std::string_view job, std::string_view weft_time, std::string_view peer,
+                 std::string_view peer_time, std::string_view ratio, std::string_view target) {
+  fmt::print("{:<32}{:>10}  {:<28}{:>10}{:>9}{}{}\n", job, weft_time, peer, peer_time, ratio,
+             target.empty() ? "" : "  ", target);
+  std::fflush(stdout);
+}
+
+}  // namespace
+
+void print_heading() {
+  fmt::print("\nThe ratio is the peer's time over Weft's: above 1, Weft is faster.\n\n");
+  print_cells("job", "Weft ms", "peer", "peer ms", "ratio", "target");
+}
+
+void print_row(const Row& row) {
+  const double ratio = row.peer_time / row.weft_time;
+  const std::string target =
+      row.target ? fmt::format("{:.2f} {}", *row.target, ratio >= *row.target ? "met" : "MISSED")
+                 : "";
+  print_cells(row.job, fmt::format("{:.3f}", row.weft_time.count()), row.peer,
+              fmt::format("{:.3f}", row.peer_time.count()), fmt::format("{:.2f}", ratio), target);
+}
+
+}  // namespace peers
