@@ -9,6 +9,7 @@
 
 #include <weft/export.hpp>
 #include <weft/handle.hpp>
+#include <weft/limits.hpp>
 
 namespace weft {
 
@@ -90,6 +91,8 @@ class WEFT_API Device : public detail::Handle<const device::DeviceState> {
   static Device retain(cl_device_id device);
 
   const DeviceInfo& info() const;
+  /// For the planners.
+  const geometry::DeviceLimits& limits() const;
   cl_device_id native() const;
 
   friend bool operator==(const Device& a, const Device& b) { return a.native() == b.native(); }

@@ -81,6 +81,8 @@ using Geometry = std::variant<Items, AtLeast, GridBlock>;
 struct NDRange {
   Extent global{};
   Extent local{};
+  /// Above 1 if an awkward `Items` runs in pieces. `local` then need not divide `global`.
+  std::size_t launches = 1;
 };
 
 }  // namespace weft

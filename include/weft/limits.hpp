@@ -57,6 +57,17 @@ struct DeviceLimits {
   std::optional<ComputeUnit> unit{};
 };
 
+/// How much of its launch a kernel can notice.
+enum class Awareness {
+  /// Its global id alone, so it can run in pieces as it is.
+  global_id,
+  /// Sizes or group ids too. It can run in pieces as a twin: the same source, built so that the
+  /// work-item functions show a single launch in groups of one.
+  geometry,
+  /// Its work-items may cooperate, or nothing is known. It needs a single launch.
+  group,
+};
+
 /// A kernel as built for a device. The default stands for any kernel that the device can run.
 struct KernelLimits {
   std::string name{};
@@ -76,6 +87,7 @@ struct KernelLimits {
   bool strided = false;
   /// Whether work-items have arrays of their own, which a CPU keeps for a whole group at once.
   bool private_arrays = false;
+  Awareness awareness = Awareness::group;
 };
 
 }  // namespace weft::geometry

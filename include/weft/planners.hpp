@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <vector>
 
@@ -14,6 +15,27 @@ namespace weft::geometry {
 
 /// The global and local sizes of one launch. Allocates only to throw.
 WEFT_API NDRange plan_range(const Geometry& geometry, const DeviceLimits& device,
+                            const KernelLimits& kernel);
+
+/// A box of a range, to be launched with a global offset.
+struct Piece {
+  std::array<std::size_t, 3> offset{};
+  NDRange range{};
+};
+
+/// Boxes that hold each item of a range once, the largest first. Along each dimension, a box starts
+/// at 0 or ends where the range does, and its offset is even.
+struct Pieces {
+  std::array<Piece, 8> boxes{};
+  std::size_t count = 0;
+
+  const Piece* begin() const { return boxes.data(); }
+  const Piece* end() const { return boxes.data() + count; }
+};
+
+/// The launches that a Queue makes. That is plan_range's one, unless no good group divides `Items`
+/// and the kernel's awareness allows cutting the remainders off. Allocates only to throw.
+WEFT_API Pieces plan_pieces(const Geometry& geometry, const DeviceLimits& device,
                             const KernelLimits& kernel);
 
 /// For a kernel that loops `for (i = global id; i < items; i += global size)`. A GPU gets one full

@@ -5,6 +5,7 @@
 
 #include <weft/build_record.hpp>
 #include <weft/device.hpp>
+#include <weft/limits.hpp>
 #include <weft/signature.hpp>
 
 namespace weft {
@@ -32,6 +33,9 @@ class WEFT_API Kernel : public detail::Handle<program::KernelState> {
   const Signature& signature() const;
   KernelInfo info() const;
   KernelInfo info(const Device& device) const;
+  /// For the planners. Its local memory is the declared one, without `local` arguments.
+  geometry::KernelLimits limits() const;
+  geometry::KernelLimits limits(const Device& device) const;
   cl_kernel native() const;
   cl_kernel native(const Device& device) const;
 };

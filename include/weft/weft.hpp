@@ -7,9 +7,11 @@
 #include <weft/device.hpp>
 #include <weft/doctor.hpp>
 #include <weft/error.hpp>
+#include <weft/occupancy.hpp>
 #include <weft/ops/add.hpp>
 #include <weft/ops/copy.hpp>
 #include <weft/ops/gemm.hpp>
+#include <weft/planners.hpp>
 #include <weft/program.hpp>
 #include <weft/queue.hpp>
 #include <weft/resources.hpp>

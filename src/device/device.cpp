@@ -5,6 +5,7 @@
 #include <charconv>
 
 #include "base/text.hpp"
+#include "geometry/architectures.hpp"
 
 namespace weft {
 namespace device {
@@ -132,6 +133,12 @@ void read_features(const InfoReader& ask, DeviceInfo& info) {
   }
 }
 
+std::optional<geometry::ComputeUnit> known_unit(const DeviceInfo& info) {
+  const Version capability = info.compute_capability;
+  if (capability.major == 0) return geometry::amd_unit(info.name);
+  return geometry::nvidia_unit(static_cast<unsigned>(10 * capability.major + capability.minor));
+}
+
 geometry::DeviceLimits to_limits(const DeviceInfo& info, const Quirks& quirks) {
   return {.name = info.name,
           .is_cpu = info.type == DeviceType::cpu,
@@ -141,7 +148,8 @@ geometry::DeviceLimits to_limits(const DeviceInfo& info, const Quirks& quirks) {
           .max_group_extent = info.max_group_extent,
           .max_groups = quirks.max_groups,
           .max_global_items = info.address_bits < 64 ? UINT32_MAX : geometry::unlimited,
-          .local_memory_bytes = info.local_memory_bytes};
+          .local_memory_bytes = info.local_memory_bytes,
+          .unit = known_unit(info)};
 }
 
 }  // namespace
@@ -188,6 +196,10 @@ Device Device::retain(cl_device_id device) {
 
 const DeviceInfo& Device::info() const {
   return state()->info;
+}
+
+const geometry::DeviceLimits& Device::limits() const {
+  return state()->limits;
 }
 
 cl_device_id Device::native() const {

@@ -1,5 +1,4 @@
-#include "geometry/split.hpp"
-
+// Exact ranges that no good group divides, cut into boxes that some do.
 #include <algorithm>
 #include <bit>
 
@@ -15,6 +14,45 @@ namespace {
 /// second launch would be.
 constexpr std::size_t groups_in_a_wave = 32;
 
+/// A twin has to be compiled, which only a launch of many poor groups repays.
+constexpr std::size_t groups_worth_a_twin = std::size_t{1} << 17;
+
+/// Whether `group`, the best that divides `items`, wastes more time than further launches cost.
+bool is_awkward(const Extent& items, const Extent& group, const DeviceLimits& device,
+                const KernelLimits& kernel) {
+  if (!within_group_counts(items, group, device)) return true;
+  const std::size_t total = volume(items);
+  const std::size_t size = volume(group);
+  if (device.is_cpu ? total < cpu_small_launch
+                    : total / size <= groups_in_a_wave * device.compute_units) {
+    return false;
+  }
+
+  const std::size_t ideal = ideal_group_items(total, device, kernel);
+  const bool flat = items[1] == 1 && items[2] == 1;
+  const std::size_t row =
+      std::min({items[0], ideal, flat ? ideal : ideal_row_items(items, ideal, device, kernel)});
+  if (kernel.strided && !flat && group[0] > 4 * row) return true;
+  if (device.is_cpu) {
+    if (flat) return size < ideal && (size < cpu_loop_items || size % cpu_loop_step != 0);
+    return group[0] < std::min(row, cpu_loop_step) || size < std::min(ideal, cpu_loop_step);
+  }
+  const std::size_t lanes = base::round_up(size, device.warp_width);
+  return 4 * size < 3 * ideal || (8 * size < 7 * lanes && ideal >= device.warp_width) ||
+         2 * group[0] < row;
+}
+
+bool is_worth_cutting(const Extent& items, const DeviceLimits& device, const KernelLimits& kernel) {
+  if (kernel.awareness == Awareness::group || kernel.required_block || items.empty() ||
+      volume(items) == unlimited || std::ranges::max(items.sizes) > device.max_global_items) {
+    return false;
+  }
+  if (kernel.awareness == Awareness::global_id) return true;
+  const Extent group = dividing_group(items, device, kernel);
+  return volume(items) / volume(group) >= groups_worth_a_twin ||
+         !within_group_counts(items, group, device);
+}
+
 /// The powers of two at whose multiples a box is best cut.
 Extent cutting_steps(const Extent& box, const DeviceLimits& device, const KernelLimits& kernel) {
   Extent steps = padded_group(box, device, kernel);
@@ -23,7 +61,7 @@ Extent cutting_steps(const Extent& box, const DeviceLimits& device, const Kernel
     steps.sizes[0] = std::min(steps[0], floor_power_of_four(1 + box[0] / cpu_loop_items));
   }
   for (unsigned d = 0; d < 3; ++d) {
-    steps.sizes[d] = steps[d] >= box[d] ? 1 : std::bit_floor(std::min<std::size_t>(steps[d], 4096));
+    steps.sizes[d] = steps[d] >= box[d] ? 1 : std::bit_floor(steps[d]);
   }
   return steps;
 }
@@ -51,39 +89,15 @@ void add_box(Pieces& pieces, const std::array<std::size_t, 3>& offset, const Ext
 
 }  // namespace
 
-bool is_awkward(const Extent& items, const Extent& group, const DeviceLimits& device,
-                const KernelLimits& kernel) {
-  if (kernel.required_block || items.empty()) return false;
-  if (!within_group_counts(items, group, device)) return true;
-  const std::size_t total = volume(items);
-  const std::size_t size = volume(group);
-  if (device.is_cpu ? total < cpu_small_launch
-                    : total / size <= groups_in_a_wave * device.compute_units) {
-    return false;
-  }
-
-  const std::size_t ideal = ideal_group_items(total, device, kernel);
-  const bool flat = items[1] == 1 && items[2] == 1;
-  const std::size_t row =
-      std::min({items[0], ideal, flat ? ideal : ideal_row_items(items, ideal, device, kernel)});
-  if (kernel.strided && !flat && group[0] > 4 * row) return true;
-  if (device.is_cpu) {
-    if (flat) return size < ideal && (size < cpu_loop_items || size % cpu_loop_step != 0);
-    return group[0] < std::min(row, cpu_loop_step) || size < std::min(ideal, cpu_loop_step);
-  }
-  const std::size_t lanes = base::round_up(size, device.warp_width);
-  return 4 * size < 3 * ideal || (8 * size < 7 * lanes && ideal >= device.warp_width) ||
-         2 * group[0] < row;
-}
-
-Pieces split_range(const Items& items, const DeviceLimits& device, const KernelLimits& kernel) {
+Pieces plan_pieces(const Geometry& geometry, const DeviceLimits& device,
+                   const KernelLimits& kernel) {
   Pieces pieces;
-  if (items.empty()) return pieces;
-  const auto addressable = [&](std::size_t size) { return size <= device.max_global_items; };
-  if (volume(items) == unlimited || !std::ranges::all_of(items.sizes, addressable)) {
-    plan_range(items, device, kernel);
+  const auto* items = std::get_if<Items>(&geometry);
+  if (items != nullptr && is_worth_cutting(*items, device, kernel)) {
+    add_box(pieces, {}, *items, 0, device, kernel);
+  } else if (const NDRange range = plan_range(geometry, device, kernel); !range.global.empty()) {
+    pieces.boxes[pieces.count++].range = range;
   }
-  add_box(pieces, {}, items, 0, device, kernel);
   return pieces;
 }
 

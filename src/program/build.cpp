@@ -154,13 +154,17 @@ class Builder {
 
 }  // namespace
 
+DeviceProgram build(const Target& target, const Frontend& frontend) {
+  return Builder{target, frontend}.run();
+}
+
 Program build(const Context& context, const Frontend& frontend) {
   device::check_not_forked();
   auto state = std::make_shared<ProgramState>();
   state->context = runtime::core_of(context);
   for (const Device& device : context.devices()) {
     const Target target{*state->context, device};
-    state->devices.push_back(Builder{target, frontend}.run());
+    state->devices.push_back(build(target, frontend));
   }
   return Program{std::move(state)};
 }

@@ -10,6 +10,8 @@
 
 namespace weft::program {
 
+struct DeviceProgram;
+
 /// The device that a program is being built for.
 struct Target {
   runtime::ContextCore& context;
@@ -53,5 +55,8 @@ class Frontend {
 
 /// Builds for each device of the context: input, key, cache or driver, record. Throws BuildError.
 Program build(const Context& context, const Frontend& frontend);
+
+/// The same for one device.
+DeviceProgram build(const Target& target, const Frontend& frontend);
 
 }  // namespace weft::program

@@ -2,17 +2,11 @@
 
 #include <string_view>
 
+#include <weft/limits.hpp>
+
 namespace weft::program {
 
-/// How much of its launch a kernel can notice.
-enum class Awareness {
-  /// Its global id alone, so it runs in pieces as it is.
-  global_id,
-  /// Sizes or group ids too, which a twin of it can be made to misreport.
-  geometry,
-  /// Its work-items may cooperate, or the text does not tell. It needs a single launch.
-  group,
-};
+using geometry::Awareness;
 
 /// What a kernel's text shows. `awareness` errs upwards; the rest are guesses that affect speed
 /// alone.

@@ -1,59 +1,92 @@
 // Checked launches: bind the arguments, plan the range, enqueue.
 #include <fmt/core.h>
 
-#include "base/checked.hpp"
-#include "geometry/range.hpp"
 #include "program/arguments.hpp"
+#include "program/schedule.hpp"
 
 namespace weft {
 namespace program {
 namespace {
 
-DeviceKernel& kernel_for(const runtime::QueueState& queue, KernelState& kernel) {
+std::size_t device_index_for(const runtime::QueueState& queue, const KernelState& kernel) {
   const runtime::ContextCore& context = *kernel.program->context;
-  if (&context == &queue.core()) return kernel.devices[queue.device_index];
+  if (&context == &queue.core()) return queue.device_index;
   if (context.handle.get() != queue.context.native()) {
     throw InvalidArgument{
         fmt::format("cannot launch '{}': it was built in another context than the queue's",
                     kernel.devices.front().signature->name),
         "build it with queue.context().build(...)"};
   }
-  return kernel.devices[context.index_of(queue.device())];
+  return context.index_of(queue.device());
 }
 
-/// Sets the arguments and plans the range. The caller holds the kernel's mutex.
-NDRange prepare(const runtime::QueueState& queue, DeviceKernel& kernel, const Geometry& geometry,
-                std::span<const Argument> arguments) {
+/// A kernel with its arguments set, and the launches to make of it.
+struct Prepared {
+  cl_kernel handle;
+  const Schedule& schedule;
+};
+
+/// The caller holds the kernel's mutex for as long as it uses the result.
+Prepared prepare(const runtime::QueueState& queue, KernelState& kernel, const Geometry& geometry,
+                 std::span<const Argument> arguments) {
+  const std::size_t index = device_index_for(queue, kernel);
+  const DeviceKernel& own = kernel.devices[index];
   const auto* explicit_groups = std::get_if<GridBlock>(&geometry);
-  const std::size_t argument_bytes = bind_arguments(
-      queue, kernel, arguments, explicit_groups != nullptr ? explicit_groups->shared_bytes : 0);
-  // Updated in place: a copy of the limits would allocate for the name.
-  kernel.limits.local_memory_bytes =
-      base::checked_add(kernel.declared_local_bytes, argument_bytes, "local memory's size");
-  return geometry::plan_range(geometry, queue.device().state()->limits, kernel.limits);
+  const std::size_t shared_bytes = explicit_groups != nullptr ? explicit_groups->shared_bytes : 0;
+  const Schedule& planned =
+      schedule(kernel, index, geometry, bind_arguments(queue, own, arguments, shared_bytes));
+  if (!planned.runs_twin) return {own.handle.get(), planned};
+  bind_arguments(queue, *own.twin, arguments, shared_bytes);
+  return {own.twin->handle.get(), planned};
+}
+
+Event enqueue_piece(runtime::QueueState& queue, const runtime::Label& label, cl_kernel kernel,
+                    const geometry::Piece& piece, cl_event after) {
+  const bool has_offset = piece.offset != std::array<std::size_t, 3>{};
+  return queue.submit(label, "clEnqueueNDRangeKernel", [&](cl_event* event) {
+    return clEnqueueNDRangeKernel(queue.handle.get(), kernel, piece.range.global.dimensions,
+                                  has_offset ? piece.offset.data() : nullptr,
+                                  piece.range.global.sizes.data(), piece.range.local.sizes.data(),
+                                  after != nullptr ? 1 : 0, after != nullptr ? &after : nullptr,
+                                  event);
+  });
 }
 
 }  // namespace
 }  // namespace program
 
+geometry::KernelLimits Kernel::limits() const {
+  return limits(state()->program->context->devices.front());
+}
+
+geometry::KernelLimits Kernel::limits(const Device& device) const {
+  const std::size_t index = state()->program->context->index_of(device);
+  const std::lock_guard lock{state()->mutex};
+  program::learn_habits(*state(), index);
+  geometry::KernelLimits limits = state()->devices[index].limits;
+  limits.local_memory_bytes = state()->devices[index].declared_local_bytes;
+  return limits;
+}
+
 NDRange Queue::plan(const Kernel& kernel, const Geometry& geometry,
                     std::span<const Argument> arguments) const {
-  program::DeviceKernel& own = program::kernel_for(*state(), *kernel.state());
   const std::lock_guard lock{kernel.state()->mutex};
-  return program::prepare(*state(), own, geometry, arguments);
+  return program::prepare(*state(), *kernel.state(), geometry, arguments).schedule.range;
 }
 
 Event Queue::launch_with(const Kernel& kernel, const Geometry& geometry,
                          std::span<const Argument> arguments) {
-  program::DeviceKernel& own = program::kernel_for(*state(), *kernel.state());
   const std::lock_guard lock{kernel.state()->mutex};
-  const NDRange range = program::prepare(*state(), own, geometry, arguments);
-  if (range.global.empty()) return {};
-  return state()->submit(kernel.state()->label, "clEnqueueNDRangeKernel", [&](cl_event* event) {
-    return clEnqueueNDRangeKernel(native(), own.handle.get(), range.global.dimensions, nullptr,
-                                  range.global.sizes.data(), range.local.sizes.data(), 0, nullptr,
-                                  event);
-  });
+  const program::Prepared launch = program::prepare(*state(), *kernel.state(), geometry, arguments);
+  Event whole;
+  for (const geometry::Piece& piece : launch.schedule.pieces) {
+    // One event has to stand for all the pieces, so they run in order on any queue.
+    cl_event after = state()->out_of_order ? whole.native() : nullptr;
+    whole = runtime::EventAccess::spanning(
+        whole,
+        program::enqueue_piece(*state(), kernel.state()->label, launch.handle, piece, after));
+  }
+  return whole;
 }
 
 }  // namespace weft

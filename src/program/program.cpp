@@ -4,6 +4,8 @@
 #include <algorithm>
 
 #include <fmt/core.h>
+#include <weft/occupancy.hpp>
+#include <weft/resources.hpp>
 
 #include "base/text.hpp"
 
@@ -49,19 +51,39 @@ geometry::KernelLimits to_kernel_limits(const Signature& signature, const Kernel
           .launch_bound = bound};
 }
 
-DeviceKernel create_kernel(const DeviceProgram& program, const Device& device,
-                           std::string_view name) {
-  const Signature& signature = find_signature(program, name);
+/// Where the build's log gives the registers, they tell the largest group better than the driver.
+void apply_registers(geometry::KernelLimits& limits, std::string_view log, std::string_view symbol,
+                     const device::DeviceState& device) {
+  for (const KernelResources& resources : parse_resources(log)) {
+    if (resources.kernel == symbol) limits.registers = resources.registers;
+  }
+  if (limits.registers == 0 || !device.limits.unit || limits.required_block) return;
+  const auto fits = [&](std::size_t items) {
+    const auto resident =
+        geometry::occupancy(items, device.limits, {.registers = limits.registers});
+    return resident && resident->blocks_per_unit > 0;
+  };
+  const std::size_t warp = device.limits.warp_width;
+  while (limits.max_block_items > limits.max_group_items && !fits(limits.max_block_items)) {
+    limits.max_block_items = (limits.max_block_items - 1) / warp * warp;
+  }
+  limits.max_group_items = limits.max_block_items;
+}
+
+}  // namespace
+
+DeviceKernel create_kernel(const DeviceProgram& program, const Signature& signature,
+                           const Device& device) {
   const std::string& symbol = signature.symbol.empty() ? signature.name : signature.symbol;
   cl_int status = CL_SUCCESS;
   cl::Kernel handle{program.handle, symbol.c_str(), &status};
   device::check(status, "clCreateKernel", "making the kernel '" + signature.name + "'");
   const KernelInfo info = read_kernel_info(handle, device);
   auto limits = to_kernel_limits(signature, info, *device.state());
+  apply_registers(limits, program.record.log, symbol, *device.state());
   return {std::move(handle), &signature, info, limits.local_memory_bytes, std::move(limits)};
 }
 
-}  // namespace
 }  // namespace program
 
 Kernel Program::kernel(std::string_view name) const {
@@ -70,8 +92,9 @@ Kernel Program::kernel(std::string_view name) const {
   kernel->program = state();
   kernel->label = runtime::make_label(fmt::format("kernel '{}'", name));
   for (std::size_t i = 0; i < state()->devices.size(); ++i) {
-    kernel->devices.push_back(
-        program::create_kernel(state()->devices[i], state()->context->devices[i], name));
+    const program::DeviceProgram& built = state()->devices[i];
+    kernel->devices.push_back(program::create_kernel(built, program::find_signature(built, name),
+                                                     state()->context->devices[i]));
   }
   return Kernel{std::move(kernel)};
 }

@@ -2,12 +2,13 @@
 
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <string>
 #include <vector>
 
+#include <weft/planners.hpp>
 #include <weft/program.hpp>
 
-#include <weft/limits.hpp>
 #include "program/launch_code.hpp"
 #include "runtime/context.hpp"
 #include "runtime/event.hpp"
@@ -32,6 +33,17 @@ struct ProgramState {
   std::vector<DeviceProgram> devices;
 };
 
+/// A launch as it was planned, which is kept for the next one like it.
+struct Schedule {
+  Geometry geometry;
+  std::size_t local_memory_bytes = 0;
+  /// With the offsets to enqueue them at.
+  geometry::Pieces pieces{};
+  bool runs_twin = false;
+  /// What `Queue::plan` reports.
+  NDRange range{};
+};
+
 /// A kernel on one device.
 struct DeviceKernel {
   cl::Kernel handle;
@@ -40,7 +52,16 @@ struct DeviceKernel {
   /// What the kernel's own `local` variables count against the device's limit.
   std::size_t declared_local_bytes = 0;
   geometry::KernelLimits limits;
+
+  // Launches fill these in when they first need them.
+  bool habits_are_read = false;
+  std::unique_ptr<DeviceProgram> twin_program{};
+  std::unique_ptr<DeviceKernel> twin{};
+  std::optional<Schedule> last_schedule{};
 };
+
+DeviceKernel create_kernel(const DeviceProgram& program, const Signature& signature,
+                           const Device& device);
 
 struct KernelState {
   std::shared_ptr<ProgramState> program;

@@ -32,9 +32,10 @@ inline geometry::DeviceLimits cpu_limits() {
 }
 
 inline geometry::KernelLimits blur_on(const geometry::DeviceLimits& device) {
-  geometry::KernelLimits kernel = geometry::any_kernel(device);
-  kernel.name = "blur";
-  return kernel;
+  return {.name = "blur",
+          .max_group_items = device.max_group_items,
+          .max_block_items = device.max_group_items,
+          .awareness = geometry::Awareness::global_id};
 }
 
 /// Seeded sizes, devices and kernels, odd ones included.

@@ -4,7 +4,6 @@
 
 #include "fixtures.hpp"
 #include "geometry/divisor.hpp"
-#include "geometry/split.hpp"
 
 namespace weft::test {
 
@@ -84,7 +83,7 @@ TEST_CASE("a CPU gets few distinct groups, as its driver compiles for each") {
   const auto device = cpu_limits();
   std::set<std::size_t> sizes;
   for (std::size_t n = 1; n < 20000; ++n) {
-    for (const auto& piece : geometry::split_range(Items{7 * n}, device, blur_on(device))) {
+    for (const auto& piece : geometry::plan_pieces(Items{7 * n}, device, blur_on(device))) {
       sizes.insert(piece.range.local[0]);
     }
     sizes.insert(plan_range(AtLeast{n * 1000}, device, blur_on(device)).local[0]);

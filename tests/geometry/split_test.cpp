@@ -1,6 +1,6 @@
-#include "geometry/split.hpp"
-
 #include <algorithm>
+
+#include <weft/planners.hpp>
 
 #include "fixtures.hpp"
 
@@ -19,7 +19,7 @@ bool overlap(const geometry::Piece& a, const geometry::Piece& b) {
 double share_in_groups_of(std::size_t size, const Items& items,
                           const geometry::DeviceLimits& device) {
   double good = 0;
-  for (const auto& piece : geometry::split_range(items, device, blur_on(device))) {
+  for (const auto& piece : geometry::plan_pieces(items, device, blur_on(device))) {
     if (geometry::volume(piece.range.local) >= size) {
       good += static_cast<double>(geometry::volume(piece.range.global));
     }
@@ -37,7 +37,7 @@ TEST_CASE("the pieces of a range are legal and hold each item exactly once") {
     const auto device = random.device();
     const auto kernel = random.kernel(device);
     const Items items{random.extent(48)};
-    const geometry::Pieces pieces = geometry::split_range(items, device, kernel);
+    const geometry::Pieces pieces = geometry::plan_pieces(items, device, kernel);
     were_split += pieces.count > 1 ? 1 : 0;
     CAPTURE(round);
     std::size_t total = 0;
@@ -46,8 +46,7 @@ TEST_CASE("the pieces of a range are legal and hold each item exactly once") {
       REQUIRE(piece.range.global.dimensions == items.dimensions);
       for (unsigned d = 0; d < 3; ++d) {
         const std::size_t after = items[d] - piece.offset[d] - piece.range.global[d];
-        REQUIRE(
-            (after < 65536 && (after == 0 || piece.offset[d] == 0) && piece.offset[d] % 2 == 0));
+        REQUIRE(((after == 0 || piece.offset[d] == 0) && piece.offset[d] % 2 == 0));
       }
       REQUIRE(std::none_of(pieces.begin(), &piece,
                            [&](const auto& earlier) { return overlap(earlier, piece); }));
@@ -75,15 +74,28 @@ TEST_CASE("round ranges and small ones stay in one piece") {
                                Items{256, 256, 256}, Items{31, 37}}) {
       CAPTURE(device.name);
       CAPTURE(to_string(items));
-      CHECK(geometry::split_range(items, device, blur_on(device)).count == 1);
+      CHECK(geometry::plan_pieces(items, device, blur_on(device)).count == 1);
     }
   }
+}
+
+TEST_CASE("a kernel that could notice runs in one piece, or as a twin if that pays") {
+  const auto pieces = [](std::size_t items, geometry::Awareness awareness) {
+    return geometry::plan_pieces(Items{items}, cpu_limits(), {.awareness = awareness}).count;
+  };
+  CHECK(pieces(16777213, geometry::Awareness::group) == 1);
+  CHECK(pieces(16777213, geometry::Awareness::geometry) == 2);
+  CHECK(pieces(65537, geometry::Awareness::geometry) == 1);
+  CHECK(pieces(65537, geometry::Awareness::global_id) == 2);
+  CHECK(pieces(0, geometry::Awareness::global_id) == 0);
 }
 
 TEST_CASE("a range that the device cannot address is refused, not split") {
   auto device = gpu_limits();
   device.max_global_items = 0xffffffff;
-  const auto split = [&] { geometry::split_range(Items{(1ULL << 32) + 15}, device, {}); };
+  const auto split = [&] {
+    geometry::plan_pieces(Items{(1ULL << 32) + 15}, device, blur_on(device));
+  };
   CHECK_CONTAINS(error_of(split), "Items{4294967311}", "overflows the 32 bits");
 }
 

@@ -14,5 +14,6 @@ void add_cache_command(Command& tool);
 
 void add_run_command(Command& tool);
 void add_bench_command(Command& tool);
+void add_plan_command(Command& tool);
 
 }  // namespace weft::cli

@@ -1,0 +1,110 @@
+#include "program/schedule.hpp"
+
+#include <algorithm>
+
+#include "base/checked.hpp"
+#include "base/embedded.hpp"
+#include "base/hash.hpp"
+#include "program/driver.hpp"
+#include "program/habits.hpp"
+
+namespace weft::program {
+namespace {
+
+/// A built program's text behind the prelude that hides its pieces from it.
+class TwinFrontend : public Frontend {
+ public:
+  explicit TwinFrontend(const DeviceProgram& original)
+      : text_{std::string{base::embedded_file("weft/common/one_launch.cl").value_or("")} +
+              original.source},
+        input_{.name = original.record.name + " (twin for awkward sizes)",
+               .key_parts = {{"text", base::digest(text_)}},
+               .flags = original.flags} {
+    if (original.record.cache == CacheResult::off) input_.uncertain = "so was its original";
+  }
+
+  const Input& input() const override { return input_; }
+  Compiled compile(const Target& target) const override {
+    return compile_text(target, text_, input_.flags);
+  }
+
+ private:
+  std::string text_;
+  Input input_;
+};
+
+/// Makes the kernel's twin, or else marks the kernel as one that needs a single launch.
+void make_twin(KernelState& state, std::size_t device_index) {
+  DeviceKernel& kernel = state.devices[device_index];
+  runtime::ContextCore& context = *state.program->context;
+  const Target target{context, context.devices[device_index]};
+  try {
+    const TwinFrontend frontend{state.program->devices[device_index]};
+    kernel.twin_program = std::make_unique<DeviceProgram>(build(target, frontend));
+    kernel.twin = std::make_unique<DeviceKernel>(
+        create_kernel(*kernel.twin_program, *kernel.signature, target.device));
+    kernel.limits.max_group_items =
+        std::min(kernel.limits.max_group_items, kernel.twin->limits.max_group_items);
+  } catch (const Error& error) {
+    context.log.info("'{}' runs awkward sizes in small groups, since it has no twin: {}",
+                     kernel.limits.name, error.what());
+    kernel.limits.awareness = Awareness::group;
+  }
+}
+
+/// Writes into each piece's offset where it lies, as one_launch.cl reads it.
+void tell_twin(geometry::Pieces& pieces, const Extent& items) {
+  for (geometry::Piece& piece : std::span{pieces.boxes}.first(pieces.count)) {
+    for (unsigned d = 0; d < items.dimensions; ++d) {
+      const std::size_t left = items[d] - piece.offset[d] - piece.range.global[d];
+      if (left > 0) piece.offset[d] = 2 * left + 1;
+    }
+  }
+}
+
+}  // namespace
+
+void learn_habits(KernelState& kernel, std::size_t device_index) {
+  DeviceKernel& own = kernel.devices[device_index];
+  if (own.habits_are_read || own.limits.required_block) return;
+  const Signature& signature = *own.signature;
+  const Habits habits = read_habits(kernel.program->devices[device_index].source,
+                                    signature.symbol.empty() ? signature.name : signature.symbol);
+  own.limits.awareness = habits.awareness;
+  own.limits.strided = habits.strided;
+  own.limits.private_arrays = habits.private_arrays;
+  own.habits_are_read = true;
+}
+
+const Schedule& schedule(KernelState& kernel, std::size_t device_index, const Geometry& geometry,
+                         std::size_t argument_bytes) {
+  DeviceKernel& own = kernel.devices[device_index];
+  const std::size_t local_bytes =
+      base::checked_add(own.declared_local_bytes, argument_bytes, "local memory's size");
+  std::optional<Schedule>& last = own.last_schedule;
+  if (last && last->local_memory_bytes == local_bytes && last->geometry == geometry) return *last;
+
+  if (!std::holds_alternative<GridBlock>(geometry)) learn_habits(kernel, device_index);
+  // Updated in place: a copy of the limits would allocate for the name.
+  own.limits.local_memory_bytes = local_bytes;
+  const auto& device = kernel.program->context->devices[device_index].limits();
+  geometry::Pieces pieces = geometry::plan_pieces(geometry, device, own.limits);
+  const auto needs_twin = [&] {
+    return pieces.count > 1 && own.limits.awareness == Awareness::geometry;
+  };
+  if (needs_twin() && !own.twin) {
+    make_twin(kernel, device_index);
+    pieces = geometry::plan_pieces(geometry, device, own.limits);
+  }
+
+  NDRange range = pieces.count > 0 ? pieces.boxes[0].range : NDRange{.global = Extent{0}};
+  range.launches = pieces.count;
+  if (pieces.count > 1) range.global = std::get<Items>(geometry);
+  if (needs_twin()) {
+    range.local.sizes = {1, 1, 1};
+    tell_twin(pieces, range.global);
+  }
+  return last.emplace(Schedule{geometry, local_bytes, pieces, needs_twin(), range});
+}
+
+}  // namespace weft::program
