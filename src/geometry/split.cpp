@@ -17,6 +17,9 @@ constexpr std::size_t groups_in_a_wave = 32;
 /// A twin has to be compiled, which only a launch of many poor groups repays.
 constexpr std::size_t groups_worth_a_twin = std::size_t{1} << 17;
 
+/// NVIDIA's driver hands a kernel its global offset in 32 bits.
+constexpr std::size_t max_offset = 0x7fffffff;
+
 /// Whether `group`, the best that divides `items`, wastes more time than further launches cost.
 bool is_awkward(const Extent& items, const Extent& group, const DeviceLimits& device,
                 const KernelLimits& kernel) {
@@ -38,7 +41,7 @@ bool is_awkward(const Extent& items, const Extent& group, const DeviceLimits& de
     return group[0] < std::min(row, cpu_loop_step) || size < std::min(ideal, cpu_loop_step);
   }
   const std::size_t lanes = base::round_up(size, device.warp_width);
-  return 4 * size < 3 * ideal || (8 * size < 7 * lanes && ideal >= device.warp_width) ||
+  return 8 * size < 5 * ideal || (8 * size < 7 * lanes && ideal >= device.warp_width) ||
          2 * group[0] < row;
 }
 
@@ -48,6 +51,7 @@ bool is_worth_cutting(const Extent& items, const DeviceLimits& device, const Ker
     return false;
   }
   if (kernel.awareness == Awareness::global_id) return true;
+  if (std::ranges::max(items.sizes) > max_offset) return false;
   const Extent group = dividing_group(items, device, kernel);
   return volume(items) / volume(group) >= groups_worth_a_twin ||
          !within_group_counts(items, group, device);
@@ -77,9 +81,14 @@ void add_box(Pieces& pieces, const std::array<std::size_t, 3>& offset, const Ext
       rest.sizes[d] = box[d] % steps[d];
       if (rest[d] == 0) continue;
       whole.sizes[d] -= rest[d];
+      std::array<std::size_t, 3> whole_offset = offset;
       std::array<std::size_t, 3> rest_offset = offset;
-      rest_offset[d] = whole[d];
-      add_box(pieces, offset, whole, d + 1, device, kernel);
+      if (whole[d] <= max_offset) {
+        rest_offset[d] = whole[d];  // This keeps the large part's accesses aligned.
+      } else {
+        whole_offset[d] = rest[d];
+      }
+      add_box(pieces, whole_offset, whole, d + 1, device, kernel);
       add_box(pieces, rest_offset, rest, d + 1, device, kernel);
       return;
     }

@@ -35,7 +35,8 @@ TEST_CASE("the pieces of a range are legal and hold each item exactly once") {
   int were_split = 0;
   for (int round = 0; round < RandomLimits::rounds(); ++round) {
     const auto device = random.device();
-    const auto kernel = random.kernel(device);
+    auto kernel = random.kernel(device);
+    if (random.one_in(3)) kernel.awareness = geometry::Awareness::geometry;
     const Items items{random.extent(48)};
     const geometry::Pieces pieces = geometry::plan_pieces(items, device, kernel);
     were_split += pieces.count > 1 ? 1 : 0;
@@ -46,7 +47,11 @@ TEST_CASE("the pieces of a range are legal and hold each item exactly once") {
       REQUIRE(piece.range.global.dimensions == items.dimensions);
       for (unsigned d = 0; d < 3; ++d) {
         const std::size_t after = items[d] - piece.offset[d] - piece.range.global[d];
-        REQUIRE(((after == 0 || piece.offset[d] == 0) && piece.offset[d] % 2 == 0));
+        REQUIRE(piece.offset[d] + piece.range.global[d] <= items[d]);
+        REQUIRE((after == 0 || piece.offset[d] == 0));
+        REQUIRE(piece.offset[d] <= 0x7fffffff);
+        // A twin tells the first piece from the last by this.
+        if (kernel.awareness == geometry::Awareness::geometry) REQUIRE(piece.offset[d] % 2 == 0);
       }
       REQUIRE(std::none_of(pieces.begin(), &piece,
                            [&](const auto& earlier) { return overlap(earlier, piece); }));
