@@ -111,3 +111,20 @@ kernel void laplace(ARGUMENTS) {
   out[i] = centre[-1] + centre[1] + centre[-width] + centre[width] + centre[-plane] +
            centre[plane] - 6 * centre[0];
 }
+
+// The rest could notice if their range ran in pieces.
+
+kernel void reverse(ARGUMENTS) {
+  const size_t i = get_global_id(0);
+  out[i] = a[get_global_size(0) - 1 - i];
+}
+
+kernel void add_by_group(ARGUMENTS) {
+  const size_t i = get_group_id(0) * get_local_size(0) + get_local_id(0);
+  out[i] = a[i] + b[i];
+}
+
+kernel void fade(ARGUMENTS) {
+  const size_t i = get_global_id(1) * get_global_size(0) + get_global_id(0);
+  out[i] = 0.25f * a[i] + 0.75f * b[i];
+}
