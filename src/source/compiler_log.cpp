@@ -173,7 +173,8 @@ std::vector<Diagnostic> without_clutter(std::vector<Diagnostic> all) {
     if (d.severity != Severity::note || d.line == 0) {
       repeated = !seen.emplace(d.file, d.line, d.column, d.message).second;
     }
-    const bool overload = d.message.starts_with("candidate ") && holds(d.file, "opencl-c");
+    const bool overload = d.message.starts_with("candidate ") &&
+                          (holds(d.file, "opencl-c") || d.file == "cl_kernel.h");
     if (!repeated && !overload) kept.push_back(std::move(d));
   }
   return kept;

@@ -51,7 +51,8 @@ std::string float_literal(Float value) {
     magnitude = fmt::format("__builtin_nan{}{}(\"{:#x}\")", (bits & quiet_bit) != 0 ? "" : "s",
                             single ? "f" : "", bits & (quiet_bit - 1));
   } else if (std::isinf(value)) {
-    magnitude = single ? "INFINITY" : "((double)INFINITY)";
+    // NVIDIA's INFINITY is a call, which cannot initialise a constant.
+    magnitude = single ? "__builtin_inff()" : "__builtin_inf()";
   } else {
     std::array<char, 32> digits{};
     std::to_chars(digits.data(), &digits.back(), std::abs(value), std::chars_format::hex);

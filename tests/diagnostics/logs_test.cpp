@@ -51,7 +51,7 @@ TEST_CASE("each driver's errors are traced through nested includes") {
               {{"twice.h", "int twice(int x) { return 2 * x; }"},
                {"body.h", "#include \"first.h\"\n  out[1] = twice(1, 2); /* éé */ out[2] = gone;"},
                {"first.h", "\tout[0] = missing + 1;"}});
-  for_each_log("errors", unit, 5, [](const std::string& summary, const auto& diagnostics) {
+  for_each_log("errors", unit, 6, [](const std::string& summary, const auto& diagnostics) {
     CHECK(summary.starts_with("first.h:1:11 error use of undeclared identifier 'missing'"));
     CHECK_CONTAINS(summary, "body.h:2:21 error too many arguments", "body.h:2:45 error use of");
     CHECK(diagnostics.at(0).source_line == "\tout[0] = missing + 1;");
@@ -63,7 +63,7 @@ TEST_CASE("each warning comes once, without the driver's chatter") {
   const source::Unit unit = unit_of(
       "#warning look: here\nkernel void k(global int* out) {\n"
       "  if (out[0] = 1) out[1] = 1 << 40;\n}\n");
-  for_each_log("warnings", unit, 4, [](const std::string& summary, const auto& diagnostics) {
+  for_each_log("warnings", unit, 5, [](const std::string& summary, const auto& diagnostics) {
     CHECK(summary.starts_with("main.cl:1:2 warning look: here\nmain.cl:3:14 warning using the"));
     CHECK(all_have_places(diagnostics));
   });
@@ -73,7 +73,7 @@ TEST_CASE("an error in a macro points at its use and at its definition") {
   const source::Unit unit =
       unit_of("#include \"m.h\"\nkernel void k(global int* out) {\n  out[0] = OUTER(1);\n}\n",
               {{"m.h", "#define INNER(x) (x + nothing)\n#define OUTER(x) INNER(x)"}});
-  for_each_log("macro", unit, 5, [](const std::string& summary, const auto& diagnostics) {
+  for_each_log("macro", unit, 6, [](const std::string& summary, const auto& diagnostics) {
     CHECK_CONTAINS(summary, "main.cl:3:12 error use of undeclared identifier 'nothing'\n",
                    "m.h:1:23 note expanded from");
     CHECK(all_have_places(diagnostics));
@@ -84,12 +84,13 @@ TEST_CASE("a misused built-in is named as the user wrote it, and its overloads a
   const source::Unit unit = unit_of(
       "kernel void k(global float* out) {\n  out[0] = sqrt(out, 1);\n  out[1] = dot(1, out);\n}\n"
       "#define M_PI_F 3\n");
-  for_each_log("overload", unit, 5, [](const std::string& summary, const auto& diagnostics) {
+  for_each_log("overload", unit, 6, [](const std::string& summary, const auto& diagnostics) {
     CHECK(
         summary.starts_with("main.cl:2:12 error no matching function for call to 'sqrt'\n"
                             "main.cl:3:12 error no matching function for call to 'dot'\n"));
     CHECK(all_have_places(diagnostics));
     for (const Diagnostic& d : diagnostics) {
+      if (d.message.starts_with("candidate")) CHECK(d.file == "main.cl");
       if (d.message == "previous definition is here") CHECK(d.file.ends_with(".h"));
     }
   });
@@ -99,14 +100,14 @@ TEST_CASE("an undefined function is shown where it is declared") {
   const source::Unit unit =
       unit_of("#include \"a.h\"\nkernel void k(global int* out) {\n  out[0] = absent(1);\n}\n",
               {{"a.h", "int absent(int x);"}});
-  for_each_log("link", unit, 4, [](const std::string& summary, const auto& diagnostics) {
+  for_each_log("link", unit, 5, [](const std::string& summary, const auto& diagnostics) {
     CHECK(summary.starts_with("a.h:1:5 error 'absent' is used but never defined\n"));
     CHECK(diagnostics.size() == 1);
   });
 }
 
 TEST_CASE("a refused option is one error without a place") {
-  for_each_log("option", unit_of(""), 5, [](const std::string& summary, const auto& diagnostics) {
+  for_each_log("option", unit_of(""), 6, [](const std::string& summary, const auto& diagnostics) {
     CHECK(summary.starts_with(":0:0 error "));
     CHECK(diagnostics.size() == 1);
   });
@@ -115,14 +116,25 @@ TEST_CASE("a refused option is one error without a place") {
 TEST_CASE("NVIDIA's verbose log gives a kernel's resources, and no diagnostic") {
   const std::string log = real_log("nvidia-580", "verbose");
   CHECK(source::parse_log(log).empty());
-  const KernelResources expected{.kernel = "gemm",
-                                 .registers = 96,
-                                 .spill_store_bytes = 4,
-                                 .spill_load_bytes = 4,
-                                 .stack_bytes = 8,
-                                 .local_memory_bytes = 33808};
-  CHECK(parse_resources(log) == std::vector{expected});
+  const std::vector<KernelResources> expected{
+      {.kernel = "plain", .registers = 10},
+      {.kernel = "tiled", .registers = 22, .stack_bytes = 64, .local_memory_bytes = 4228},
+      {.kernel = "spills",
+       .registers = 24,
+       .spill_store_bytes = 2228,
+       .spill_load_bytes = 2648,
+       .stack_bytes = 1104}};
+  CHECK(parse_resources(log) == expected);
   CHECK(parse_resources(real_log("intel-cpu", "warnings")).empty());
+}
+
+TEST_CASE("an error of NVIDIA's assembler has no place, since its lines are those of the PTX") {
+  for (const char* name : {"ptxas", "shared"}) {
+    for_each_log(name, unit_of(""), 1, [](const std::string& summary, const auto& diagnostics) {
+      CHECK(summary.starts_with(":0:0 error ptxas "));
+      CHECK(diagnostics.size() == 1);
+    });
+  }
 }
 
 TEST_CASE("unknown wording is kept whole, and an unknown name for the text is still traced") {
