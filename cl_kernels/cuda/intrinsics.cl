@@ -40,6 +40,25 @@ static inline uint weft_permute_bytes(uint low, uint high, uint selector) {
   return result;
 }
 
+#define WEFT_DEFINE_COPY(name, To, From)                                                 \
+  static inline void name(To void* to, From const void* from, ulong bytes) {             \
+    for (ulong i = 0; i < bytes; ++i) ((To uchar*)to)[i] = ((From const uchar*)from)[i]; \
+  }
+
+// memcpy and memset into one address space.
+#define WEFT_DEFINE_BYTE_FUNCTIONS(space, To)                                \
+  WEFT_DEFINE_COPY(weft_copy_to_##space##_from_private, To, __private)       \
+  WEFT_DEFINE_COPY(weft_copy_to_##space##_from_global, To, __global)         \
+  WEFT_DEFINE_COPY(weft_copy_to_##space##_from_local, To, __local)           \
+  WEFT_DEFINE_COPY(weft_copy_to_##space##_from_constant, To, __constant)     \
+  static inline void weft_fill_##space(To void* to, int byte, ulong bytes) { \
+    for (ulong i = 0; i < bytes; ++i) ((To uchar*)to)[i] = (uchar)byte;      \
+  }
+
+WEFT_DEFINE_BYTE_FUNCTIONS(private, __private)
+WEFT_DEFINE_BYTE_FUNCTIONS(global, __global)
+WEFT_DEFINE_BYTE_FUNCTIONS(local, __local)
+
 #if !WEFT_CUDA_PTX
 
 static inline uint weft_reverse_bits_uint(uint x) {

@@ -29,7 +29,7 @@ std::optional<Type> fixed_type(char letter) {
 }
 
 bool is_pointer_letter(char letter) {
-  return std::string_view{"ABUPQI"}.find(letter) != std::string_view::npos;
+  return std::string_view{"ABUPQIp"}.find(letter) != std::string_view::npos;
 }
 
 bool may_point_to(char letter, const Type& item, const Type& generic) {
@@ -38,6 +38,7 @@ bool may_point_to(char letter, const Type& item, const Type& generic) {
     case 'B': return item.is_integral() && item.bytes >= 4 && !item.is_const;
     case 'U': return same_type(item, integer_type(4, false)) && !item.is_const;
     case 'Q': return same_type(item, generic);
+    case 'p': return true;
     case 'I': return same_type(item, int_type());
     default: return !item.is_void() && !item.is_array();
   }

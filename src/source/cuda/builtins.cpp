@@ -114,6 +114,8 @@ const auto builtin_table = std::to_array<Builtin>({
 
     {"__ldg __ldca __ldcg __ldcs __ldlu", "TP", "(*$0)", {}, per_thread},
     {"__stwb __stcg __stcs __stwt", "vPT", "((void)(*$0 = $1))"},
+    {"memcpy __builtin_memcpy", "vppm", "weft_copy_to_$S_from_$s($*)", in_intrinsics, per_thread},
+    {"memset __builtin_memset", "vpim", "weft_fill_$S($*)", in_intrinsics, per_thread},
     {"__builtin_expect", "lll", "$0"},
     {"__builtin_assume __assume", "vb", "((void)0)"},
 
@@ -175,7 +177,7 @@ constexpr auto unsupported_table = std::to_array<Unsupported>({
     {"asm __asm __asm__", "inline assembly is not supported"},
     {"dynamic_cast typeid", "device code has no run-time type information"},
     {"thrust cub cuda nvcuda wmma cute cutlass hipcub rocprim rocwmma curand* hiprand* cublas* "
-     "cuComplex cuFloatComplex cuDoubleComplex",
+     "cufft* cuComplex cuFloatComplex cuDoubleComplex",
      "libraries are not supported"},
     {"cooperative_groups cg",
      "the cooperative groups library is not supported: use __syncthreads and the warp functions"},

@@ -17,11 +17,10 @@ struct Builtin {
   ///   N  the common type of all such arguments
   ///   T  the type of the first such argument, or the type that A, B, U or P points to
   ///   A B U  a pointer for an atomic: to any number of 32 or 64 bits, to an integer, to unsigned
-  ///   P Q I  a pointer: to anything, to R, to int
+  ///   P Q I p  a pointer: to any value, to R, to int, to anything at all
   ///   w M  optional: a width that is 32 if it is left out, a mask that is then full
   std::string_view signature;
-  /// As Expression::pattern. `$F` is the function's name, and `$W` is what the warp functions need
-  /// of their caller.
+  /// As Expression::pattern, with `$F` for the function's name.
   std::string_view pattern;
   std::optional<Support> support{};
   Cooperation cooperation = Cooperation::none;

@@ -133,6 +133,32 @@ bool is_cooperative(const Expression& expression) {
          (expression.callee != nullptr && expression.callee->cooperates);
 }
 
+bool is_counted_loop(const Statement& block) {
+  if (block.body.size() != 2) return false;
+  const Statement& start = *block.body[0];
+  const Statement& loop = *block.body[1];
+  if (start.variable == nullptr || start.expression == nullptr ||
+      !start.expression->is_constant() || !start.variable->type.is_integral() ||
+      loop.step == nullptr) {
+    return false;
+  }
+  const auto needs_more = [&](const Expression& part) {
+    if (part.operands.empty()) return !part.is_constant() && part.variable != start.variable;
+    return part.callee != nullptr || part.cooperation != Cooperation::none ||
+           !part.type.is_integral();
+  };
+  const auto may_change_counter = [&](const Expression& part) {
+    return (part.kind == Expression::Kind::assignment || part.type.is_pointer()) &&
+           !part.operands.empty() && part.operands[0]->variable == start.variable;
+  };
+  const auto leaves = [&](const Statement& inner) {
+    return inner.kind == Statement::Kind::return_value ||
+           (inner.kind == Statement::Kind::break_out && inner.target == &loop);
+  };
+  return !any_expression(loop.expression, needs_more) && !any_expression(loop.step, needs_more) &&
+         !any_expression(*loop.body[0], may_change_counter) && !any_statement(loop, leaves);
+}
+
 Divergence find_divergence(Module& module) {
   for (Routine* routine : module.finished) {
     routine->cooperates = any_expression(*routine->body, is_cooperative);

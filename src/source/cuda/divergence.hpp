@@ -19,6 +19,10 @@ bool is_warp_synchronous_store(const Expression& expression);
 /// Whether the node itself needs all the threads of a block, once warps are emulated.
 bool is_cooperative(const Expression& expression);
 
+/// Whether a block is a `for` that counts between constants and is never left early. All threads
+/// can run its control, wanted or not, and they agree on the number of rounds.
+bool is_counted_loop(const Statement& block);
+
 /// The statements directly in a routine's body where the threads of a block may part ways. It errs
 /// towards listing too many.
 struct Divergence {

@@ -115,8 +115,11 @@ class Emitter {
     return spell_.declare(variable.type, name, variable.space) + alignment_attribute(alignment);
   }
 
+  // Not every driver takes a pointer to an array of unknown length, so that is one to its element.
   std::string pointer(const Type& type, const Variable& variable, const std::string& name) {
-    return spell_.declare(pointer_to(type, SpaceVariable{variable.space}, variable.at), name);
+    return spell_.declare(pointer_to(type.is_open_array() ? *type.element : type,
+                                     SpaceVariable{variable.space}, variable.at),
+                          name);
   }
 
   std::vector<std::string> parameters(const Routine& routine) {

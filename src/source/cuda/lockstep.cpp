@@ -151,7 +151,9 @@ class Flattener {
   void flatten_one(Statement& statement) {
     using Kind = Statement::Kind;
     switch (statement.kind) {
-      case Kind::block: return flatten_block(statement);
+      case Kind::block:
+        return is_counted_loop(statement) ? flatten_counted_loop(statement)
+                                          : flatten_block(statement);
       case Kind::declaration: return flatten_declaration(statement);
       case Kind::branch:
         return flatten_branch(
@@ -224,6 +226,19 @@ class Flattener {
     resume(exits.after);
   }
 
+  // It needs no vote on going on.
+  void flatten_counted_loop(Statement& whole) {
+    Statement& loop = *whole.body[1];
+    const Exits exits = exits_[&loop] = {0, new_place()};
+    const Statement* body = std::exchange(loop.body[0], create({}));
+    loop.text.clear();
+    out_->push_back(&whole);
+    Statements* const outer = std::exchange(out_, &loop.body[0]->body);
+    flatten_block(*body);
+    resume(exits.next_round);
+    out_ = outer;
+  }
+
   // A switch of its own sends each thread to rest until its label.
   void flatten_selection(const Statement& selection) {
     const Exits exits = exits_[&selection] = {new_place(), 0};
@@ -261,7 +276,7 @@ class Flattener {
 
   void perform(Operand expression) {
     const Operand rest = hoist(expression);
-    if (!rest->operands.empty() || rest->callee != nullptr) if_active(rest);
+    if (rest->kind != Expression::Kind::variable) if_active(rest);
   }
 
   // Moves the cooperative parts of an expression into statements, and gives what remains.

@@ -254,6 +254,7 @@ Operand Semantics::comma(Operand first, Operand second, Position at) {
 }
 
 Operand Semantics::address(Operand operand, Position at) {
+  if (operand->type.is_open_array()) return value(operand);
   if (!operand->space) throw Refusal{at, "this has no address: store it in a variable first"};
   if (Variable* root = root_variable(*operand)) root->varies = true;
   const Type type = pointer_to(operand->type, *operand->space, at);

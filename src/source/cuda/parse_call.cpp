@@ -68,17 +68,50 @@ std::string describe_call(const std::string& name, const Operands& arguments) {
   return fmt::format("{}({})", name, base::join(arguments, ", ", type_of));
 }
 
-void check_kernel_parameter(const Variable& parameter) {
-  const Type& type = parameter.type;
-  const Type& item = type.is_pointer() ? innermost(*type.element) : type;
-  if (type.is_reference) throw Refusal{parameter.at, "a kernel cannot take a reference"};
-  if (item.is_pointer() || (item.is_record() && item.record->holds_pointer)) {
-    throw Refusal{parameter.at,
-                  fmt::format("'{}' holds pointers, which OpenCL 1.2 cannot pass inside memory or "
-                              "a struct: pass each buffer as a parameter of its own",
-                              parameter.name)};
+// Adds a parameter to a kernel, and gives its value. OpenCL 1.2 cannot pass a pointer inside a
+// struct, so such a struct becomes a parameter for each member: "A.width", "A.elements".
+Operand add_kernel_parameter(Module& module, Routine& kernel, const Function::Parameter& declared) {
+  Semantics make{module, &kernel};
+  const Type& type = declared.type;
+  const Position at = declared.at;
+  if (type.is_reference) throw Refusal{at, "a kernel cannot take a reference"};
+  if (type.is_record() && holds_pointer(type) && !type.record->is_union) {
+    Operands members;
+    for (const Field& field : type.record->fields) {
+      members.push_back(add_kernel_parameter(
+          module, kernel,
+          {declared.name + "." + field.name, field.type, at, to_string(field.type)}));
+    }
+    return make.convert(make.braces(members, at), type);
   }
-  if (type.is_pointer()) type.space->unify(SpaceVariable{Space::global}, parameter.at);
+  if (type.is_array() || holds_pointer(type.is_pointer() ? *type.element : type)) {
+    throw Refusal{at, fmt::format("OpenCL 1.2 cannot pass '{}', since memory cannot hold pointers: "
+                                  "pass each buffer as a parameter of its own",
+                                  declared.name)};
+  }
+  if (type.is_pointer()) type.space->unify(SpaceVariable{Space::global}, at);
+  kernel.parameters.push_back(module.add(Variable{.name = declared.name, .type = type, .at = at}));
+  kernel.spellings.push_back(declared.spelling);
+  return make.variable(*kernel.parameters.back(), at);
+}
+
+// Brings a kernel's parameters into scope. Gives the declarations that put structs together again.
+std::vector<Statement*> declare_kernel_parameters(Module& module, Routine& kernel,
+                                                  const Function& function, Scope& scope) {
+  std::vector<Statement*> declarations;
+  for (const Function::Parameter& declared : function.parameters) {
+    size_of(declared.type, declared.at);
+    const Operand value = add_kernel_parameter(module, kernel, declared);
+    Variable*& variable = scope.symbols[declared.name].variable = value->variable;
+    if (variable != nullptr) continue;
+    variable =
+        module.add(Variable{.name = declared.name, .type = declared.type, .at = declared.at});
+    declarations.push_back(module.add(Statement{.kind = Statement::Kind::declaration,
+                                                .at = declared.at,
+                                                .expression = value,
+                                                .variable = variable}));
+  }
+  return declarations;
 }
 
 }  // namespace
@@ -168,22 +201,20 @@ Routine& Parser::specialise(Function& function, const Operands& arguments, Posit
                                             .max_block_items = function.max_block_items,
                                             .result = with_fresh_spaces(function.result)});
   Scope* scope = file_.add_scope(function.scope);
-  for (std::size_t i = 0; i < function.parameters.size(); ++i) {
+  std::vector<Statement*> prologue;
+  if (function.is_kernel) prologue = declare_kernel_parameters(module_, routine, function, *scope);
+  for (std::size_t i = 0; i < arguments.size(); ++i) {
     const Function::Parameter& declared = function.parameters[i];
     Variable* parameter = module_.add(Variable{
         .name = declared.name, .type = with_fresh_spaces(declared.type), .at = declared.at});
     size_of(parameter->type, declared.at);
-    if (function.is_kernel) {
-      check_kernel_parameter(*parameter);
-    } else {
-      unify_spaces(parameter->type, arguments[i]->type, at);
-    }
+    unify_spaces(parameter->type, arguments[i]->type, at);
     scope->symbols[declared.name].variable = parameter;
     routine.parameters.push_back(parameter);
-    routine.spellings.push_back(declared.spelling);
   }
   const Parsing parsing{function};
-  routine.body = Parser{file_, *function.body, scope, &routine}.block();
+  routine.body = Parser{file_, *function.body, scope, &routine}.routine_body();
+  routine.body->body.insert(routine.body->body.begin(), prologue.begin(), prologue.end());
   if (routine.result.kind == Type::Kind::deduced) routine.result = {};
   if (!routine.result.is_void()) size_of(routine.result, function.at);
   module_.finished.push_back(&routine);

@@ -111,6 +111,7 @@ void Parser::skip_declaration(std::size_t start, std::size_t end, const Refusal&
   if (is_device) file_.skipped.push_back(refusal);
 
   bool is_initializer = false;
+  std::size_t open_angles = 0;
   for (std::size_t index = start; index < end;) {
     const Lexeme& word = lexeme(index);
     const Lexeme& after = lexeme(index + 1);
@@ -118,7 +119,13 @@ void Parser::skip_declaration(std::size_t start, std::size_t end, const Refusal&
       index = after_group(index);
       continue;
     }
-    if (word.is("=") || word.is(",") || word.is(">")) is_initializer = word.is("=");
+    if (word.is("<") && !is_initializer && !lexeme(index - 1).is("operator")) ++open_angles;
+    if (open_angles != 0) {
+      if (word.is(">") || word.is(">>")) open_angles -= std::min(open_angles, word.text.size());
+      ++index;
+      continue;
+    }
+    if (word.is("=") || word.is(",")) is_initializer = word.is("=");
     const bool is_declared = word.is_identifier() && !is_initializer && !takes_parentheses(word) &&
                              !lexeme(index - 1).is("::") && !lexeme(index - 1).is("class") &&
                              after.text.size() == 1 && after.text.find_first_of("(=;,[{:") == 0;

@@ -8,6 +8,15 @@
 
 namespace weft::source::cuda {
 
+Statement* Parser::routine_body() {
+  Statement* body = block();
+  for (const Statement* jump : gotos_) {
+    if (labels_.contains(jump->text)) continue;
+    throw Refusal{jump->at, fmt::format("there is no label '{}'", jump->text)};
+  }
+  return body;
+}
+
 Statement* Parser::statement() {
   const Nested nested{*this};
   const Position at = here();
@@ -163,15 +172,17 @@ Statement* Parser::labelled() {
     }
   }
   expect(":");
+  labels_.insert(word.text);
   return module_.add(std::move(label));
 }
 
 Statement* Parser::jump() {
   const Lexeme& word = take();
   if (word.is("return")) return return_statement(word.at);
-  Statement jump{.kind = Statement::Kind::go_to, .at = word.at};
+  Statement& jump = *module_.add(Statement{.kind = Statement::Kind::go_to, .at = word.at});
   if (word.is("goto")) {
     jump.text = identifier();
+    gotos_.push_back(&jump);
   } else {
     const auto target = std::find_if(enclosing_.rbegin(), enclosing_.rend(), [&](Statement* open) {
       return word.is("break") || open->kind != Statement::Kind::selection;
@@ -183,7 +194,7 @@ Statement* Parser::jump() {
     jump.target = *target;
   }
   expect(";");
-  return module_.add(std::move(jump));
+  return &jump;
 }
 
 Statement* Parser::return_statement(Position at) {

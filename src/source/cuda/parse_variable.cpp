@@ -91,7 +91,8 @@ Statement* Parser::declare_object(Specifiers specifiers, Declarator declarator) 
   }
   if (specifiers.is_constexpr) type = qualified(type, true, false);
   const bool is_device = specifiers.is_device || specifiers.is_constant || specifiers.is_shared;
-  if (routine_ == nullptr && !is_device && !innermost(type).is_const) {
+  const bool is_known = innermost(type).is_const && next_is({"=", "{"});
+  if (routine_ == nullptr && !is_device && !is_known) {
     declare(declarator.name, at).is_host_only = true;
     while (!next_is({",", ";"})) skip_group_or_lexeme();
     return nullptr;
@@ -159,7 +160,7 @@ Variable Parser::static_variable(const Specifiers& specifiers, const Declarator&
     return variable;
   }
   const Type& item = innermost(variable.type);
-  if (item.is_pointer() || (item.is_record() && item.record->holds_pointer)) {
+  if (holds_pointer(item)) {
     throw Refusal{at, fmt::format("'{}' holds a pointer, which OpenCL 1.2 cannot keep outside a "
                                   "kernel: make it a parameter",
                                   variable.name)};

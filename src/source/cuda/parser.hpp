@@ -2,6 +2,7 @@
 
 #include <initializer_list>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -132,6 +133,7 @@ class Parser {
   bool may_change(const Declarator& declarator, bool by_host_only) const;
 
   // parse_statement.cpp
+  Statement* routine_body();
   Statement* statement();
   Statement* scoped_statement();
   Statement* block();
@@ -177,6 +179,8 @@ class Parser {
   Routine* routine_;
   /// The loops and selections that are open, outermost first.
   std::vector<Statement*> enclosing_;
+  std::set<std::string> labels_;
+  std::vector<const Statement*> gotos_;
 };
 
 /// Replaces the `auto` in a declared type with what the initializer has in its place.

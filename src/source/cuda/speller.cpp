@@ -17,6 +17,22 @@ std::string space_qualifier(Space space) {
   }
 }
 
+// The part of a support function's name that says where one of its operands points.
+std::string space_name(const Expression& call, std::size_t operand) {
+  const Space space = call.operands[operand]->type.space->get();
+  if (space == Space::constant && operand == 0)
+    throw Refusal{call.at, "this writes to constant memory"};
+  if (space == Space::thread && call.pattern.starts_with("weft_atomic")) {
+    throw Refusal{call.at, "an atomic function needs global or shared memory"};
+  }
+  switch (space) {
+    case Space::thread: return "private";
+    case Space::shared: return "local";
+    case Space::constant: return "constant";
+    default: return "global";
+  }
+}
+
 }  // namespace
 
 std::string alignment_attribute(std::size_t bytes) {
@@ -59,8 +75,9 @@ std::string Speller::expression(const Expression& expression) {
     case Expression::Kind::variable: {
       const Variable& variable = *expression.variable;
       if (variable.storage == Variable::Storage::table) tables_.insert(&variable);
-      return variable.is_handed_down() ? "(*" + variable.opencl_name() + ")"
-                                       : variable.opencl_name();
+      return variable.is_handed_down() && !variable.type.is_open_array()
+                 ? "(*" + variable.opencl_name() + ")"
+                 : variable.opencl_name();
     }
     case Expression::Kind::list: {
       const std::string type = declare(expression.type, "");
@@ -114,15 +131,8 @@ std::string Speller::fill_placeholder(char placeholder, const Expression& expres
     case '*':
       return base::join(operands, ", ",
                         [this](const Expression* item) { return whole_expression(*item); });
-    case 'S': {
-      const Space space = operands[0]->type.space->get();
-      if (space == Space::thread || space == Space::constant) {
-        throw Refusal{expression.at, fmt::format("an atomic function needs global or shared "
-                                                 "memory, and this is {}",
-                                                 to_string(space))};
-      }
-      return space == Space::shared ? "local" : "global";
-    }
+    case 'S':
+    case 's': return space_name(expression, placeholder == 'S' ? 0 : 1);
     default: return this->expression(*operands.at(static_cast<std::size_t>(placeholder - '0')));
   }
 }

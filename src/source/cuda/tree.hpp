@@ -95,9 +95,11 @@ struct Expression {
   Kind kind = Kind::operation;
   Type type{};
   Position at{};
-  /// The OpenCL C for it. `$0` to `$9` stand for an operand, `$u` for the first without its
-  /// parentheses if it is a binary operator, `$*` for all of them, `$T` for the type, and `$S` for
-  /// the address space that the first points into. For a string, its bytes.
+  /// The OpenCL C for it; for a string, its bytes. These are filled in when it is written:
+  ///   $0 to $9  an operand              $*  all the operands
+  ///   $u        the first, without the parentheses of a binary operator
+  ///   $T        the type                $W  what the warp functions need of their caller
+  ///   $S, $s    the address space that the first or the second operand points into
   std::string pattern{};
   std::vector<const Expression*> operands{};
   /// Where it lives, if it is an lvalue.
@@ -163,7 +165,7 @@ struct Routine {
   std::size_t max_block_items = 0;
   Type result{};
   std::vector<Variable*> parameters{};
-  /// The parameters' types as the source spells them.
+  /// A kernel's parameters' types as the source spells them.
   std::vector<std::string> spellings{};
   /// The declarations of the translator's own variables.
   std::vector<Statement*> temporaries{};

@@ -74,8 +74,7 @@ void Record::complete(Position at) {
     bytes = std::max(bytes, offset + size_of(field.type, at));
     alignment = std::max(alignment, step);
     nesting = std::max(nesting, nesting_of(field.type) + 1);
-    const Type& item = innermost(field.type);
-    holds_pointer |= item.is_pointer() || (item.is_record() && item.record->holds_pointer);
+    has_pointer |= holds_pointer(field.type);
     if (bytes > max_object_bytes) throw Refusal{at, "this struct is too large"};
   }
   if (nesting >= max_nesting / 8) throw Refusal{at, "this struct is nested too deeply"};
@@ -117,6 +116,11 @@ Type array_of(Type element, std::size_t length, Position at) {
 
 const Type& innermost(const Type& type) {
   return type.is_array() ? innermost(*type.element) : type;
+}
+
+bool holds_pointer(const Type& type) {
+  const Type& item = innermost(type);
+  return item.is_pointer() || (item.is_record() && item.record->has_pointer);
 }
 
 Type qualified(Type type, bool is_const, bool is_volatile) {

@@ -64,6 +64,7 @@ struct Type {
   bool is_arithmetic() const { return is_integral() || is_floating(); }
   bool is_pointer() const { return kind == Kind::pointer; }
   bool is_array() const { return kind == Kind::array; }
+  bool is_open_array() const { return is_array() && length == 0; }
   bool is_record() const { return kind == Kind::record; }
   /// Whether it becomes one of OpenCL's own vector types.
   bool is_native_vector() const;
@@ -87,7 +88,7 @@ struct Record {
   /// Set for `dim3`, whose fields start at 1.
   bool is_dim3 = false;
   bool is_complete = false;
-  bool holds_pointer = false;
+  bool has_pointer = false;
   std::size_t bytes = 0;
   std::size_t alignment = 1;
   std::size_t nesting = 0;
@@ -111,6 +112,8 @@ Type array_of(Type element, std::size_t length, Position at);
 
 /// The type of an array's last dimension; any other type itself.
 const Type& innermost(const Type& type);
+/// Whether it is a pointer, or an array or a record with one inside.
+bool holds_pointer(const Type& type);
 Type qualified(Type type, bool is_const, bool is_volatile);
 Type unqualified(Type type);
 /// The same type with every address space unknown again.

@@ -6,7 +6,7 @@
 
 #define RESULTS(out) ((out) + 16 * (blockIdx.x * blockDim.x + threadIdx.x))
 
-constexpr int ceil_div(int a, int b) {
+__host__ __device__ constexpr int ceil_div(int a, int b) {
   return (a + b - 1) / b;
 }
 const int WIDTH = 10;
@@ -134,6 +134,9 @@ __global__ void records(const int* in, int* out) {
   float2 pair = {};
   pair.y += 2;
   r[12] = pair.x + pair.y;
+  memcpy(&body.position, in + threadIdx.x, sizeof(float2));
+  memcpy(r + 13, &body.position.y, 4);
+  memset(r + 14, threadIdx.x, 3);
 }
 
 namespace tools {
@@ -216,7 +219,7 @@ __global__ void pointers(const int* in, int* out) {
   int* r = RESULTS(out);
   int own[2][4] = {{1, 2, 3, 4}, {5, 6, 7, in[threadIdx.x]}};
   int* flat = nullptr;
-  flat = &tile[0][0];
+  flat = (int*)&tile;
   flat[threadIdx.x] = in[threadIdx.x];
   scratch()[threadIdx.x] = threadIdx.x;
   __syncthreads();

@@ -1,0 +1,152 @@
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "source/cuda/translate.hpp"
+#include "support/support.hpp"
+
+namespace weft::source::cuda {
+namespace {
+
+/// "LINE: MESSAGE" for the first diagnostic of that severity.
+std::string first_of(Diagnostic::Severity severity, std::string_view text,
+                     const Target& target = {}) {
+  const Translation translation = translate(text, target);
+  const auto found = std::ranges::find(translation.diagnostics, severity, &Diagnostic::severity);
+  if (found == translation.diagnostics.end()) return "none";
+  CHECK(translation.ok() == (severity != Diagnostic::Severity::error));
+  return fmt::format("{}: {}", found->line, found->message);
+}
+
+std::string refusal_of(std::string_view text, const Target& target = {}) {
+  return first_of(Diagnostic::Severity::error, text, target);
+}
+
+/// The statements are on line 2.
+std::string in_kernel(std::string_view statements) {
+  return fmt::format("__global__ void k(int* p) {{ __shared__ int s[8];\n{}\n}}", statements);
+}
+
+std::string repeated(std::string_view piece, int count) {
+  std::string text;
+  for (int i = 0; i < count; ++i) text += piece;
+  return text;
+}
+
+}  // namespace
+
+TEST_CASE("a statement outside the subset is refused with its line and the reason") {
+  const std::pair<std::string_view, std::string_view> cases[] = {
+      {"auto f = [](int x) { return x; };", "lambdas"},
+      {"int* q = new int[4];", "cannot allocate"},
+      {"p[0] = thrust::max(1, 2);", "libraries"},
+      {"cub::BlockReduce<int, 32> r;", "libraries"},
+      {"cooperative_groups::this_thread_block().sync();", "cooperative groups"},
+      {"std::vector<int> v;", "standard library"},
+      {"__half h;", "half-precision"},
+      {"p[0] = tex2D<int>(t, 0, 0);", "textures"},
+      {"asm(\"trap;\");", "inline assembly"},
+      {"for (int x : s) p[0] += x;", "range-based"},
+      {"int (*f)(int);", "pointers to functions"},
+      {"k<<<1, 1>>>(p);", "cannot launch"},
+      {"static int calls = 0; ++calls;", "static variables"},
+      {"int* q = p[0] ? p : s;", "both global and shared"},
+      {"int own = 0; atomicAdd(&own, 1);", "global or shared memory"},
+      {"size_t a = (size_t)p; *(int*)a = 1;", "which memory"},
+      {"if (threadIdx.x) goto end; __syncthreads(); end:;", "goto"},
+      {"const char* f = \"%d\"; printf(f, 1);", "literal strings"}};
+  for (const auto& [statement, reason] : cases) {
+    CHECK_CONTAINS(refusal_of(in_kernel(statement)), "2: ", std::string{reason});
+  }
+}
+
+TEST_CASE("an ordinary mistake is reported in the user's own words") {
+  const std::pair<std::string_view, std::string_view> cases[] = {
+      {"p[0] = totl;", "'totl' is not declared"},
+      {"p[0] = 1", "expected ';'"},
+      {"p[0] = (1 + 2;", "expected ')'"},
+      {"p[0.5f] = 1;", "must be an integer"},
+      {"p[0] = threadIdx.w;", "no member 'w'"},
+      {"float* f = p;", "cannot convert 'int*' to 'float*'"},
+      {"const int c = p[0]; c = 2;", "cannot be changed"},
+      {"int a[p[0]];", "known while compiling"},
+      {"int a[2] = {1, 2, 3};", "too many values"},
+      {"int a; int a;", "declared twice"},
+      {"p[0] = sqrtf(1, 2);", "no function matches the call 'sqrtf(int, int)'"},
+      {"p[0] = 1.5f % 2;", "no operator '%'"},
+      {"break;", "not in a loop"},
+      {"goto nowhere;", "no label 'nowhere'"},
+      {"static_assert(sizeof(int) == 8, \"wide\");", "wide"},
+      {"#error no tile size", "no tile size"}};
+  for (const auto& [statement, reason] : cases) {
+    CHECK_CONTAINS(refusal_of(in_kernel(statement)), "2: ", std::string{reason});
+  }
+}
+
+TEST_CASE("a declaration outside the subset is refused at its own line once a kernel needs it") {
+  const std::string use = "\n\n__global__ void k(int* p) { p[0] = f(1); }";
+  CHECK_CONTAINS(refusal_of("template <class T>\n__global__ void k(T* p) {}"), "1: ", "templates");
+  CHECK_CONTAINS(refusal_of("template <class T> __device__ T f(T x) { return x; }" + use),
+                 "1: ", "templates");
+  CHECK_CONTAINS(refusal_of("class f { int x; };" + use), "1: ", "classes");
+  CHECK_CONTAINS(refusal_of("struct f { int x;\n__device__ f(int y) : x(y) {} };" + use),
+                 "2: ", "member functions");
+  CHECK_CONTAINS(refusal_of("struct f { int x : 3; };" + use), "1: ", "bit-fields");
+  CHECK_CONTAINS(refusal_of("#pragma pack(1)\nstruct f { char c; int x; };" + use), "2: ", "pack");
+  CHECK_CONTAINS(refusal_of("__device__ int f(int n) { return n ? f(n - 1) : 0; }" + use),
+                 "1: ", "recursion");
+  CHECK_CONTAINS(refusal_of("int f(int x) { return x; }" + use), "3: ", "__device__");
+  CHECK_CONTAINS(refusal_of("__device__ int f(int);" + use), "3: ", "not defined");
+  CHECK_CONTAINS(refusal_of("__global__ void k(float** rows) {}"), "1: ", "'rows'");
+  CHECK_CONTAINS(refusal_of("__global__ void k(int) {}\n__global__ void k(float) {}"),
+                 "2: ", "another kernel");
+  CHECK_CONTAINS(refusal_of("__global__ void k()\n{ if (true) {\n}"), "2: ", "never closed");
+}
+
+TEST_CASE("an overload that was skipped is not silently passed over") {
+  CHECK_CONTAINS(refusal_of("__device__ int f(int x) { return 1; }\n"
+                            "template <class T> __device__ int f(T x) { return 2; }\n"
+                            "__global__ void k(int* p) { p[0] = f(1.5f); }"),
+                 "2: ", "templates");
+}
+
+TEST_CASE("device code that no kernel needs is skipped with a warning") {
+  const std::string text = "template <class T> __device__ T f(T x) { return x; }\n" + in_kernel("");
+  CHECK_CONTAINS(first_of(Diagnostic::Severity::warning, text), "1: skipped", "templates");
+}
+
+TEST_CASE("without double precision, literals narrow with a warning and variables are refused") {
+  const Target single{.has_fp64 = false, .has_int64_atomics = false};
+  const std::string literals = "double host_timer();\n" + in_kernel("p[0] = sqrt(p[1]) * 0.5;");
+  CHECK_CONTAINS(first_of(Diagnostic::Severity::warning, literals, single), "3: ", "floats");
+  const std::string text = translate(literals, single).text;
+  CHECK(text.find("double", text.find("__kernel")) == std::string::npos);
+  CHECK_CONTAINS(refusal_of(in_kernel("double d = 1;"), single), "2: ", "no double precision");
+  CHECK_CONTAINS(refusal_of(in_kernel("atomicAdd((unsigned long long*)p, 1);"), single),
+                 "2: ", "64 bits");
+}
+
+TEST_CASE("input that would exhaust the stack or the clock is refused") {
+  CHECK_CONTAINS(refusal_of(in_kernel(repeated("(", 100'000) + "1" + repeated(")", 100'000))),
+                 "too deeply");
+  CHECK_CONTAINS(refusal_of(in_kernel(repeated("if (p[0]) ", 10'000) + ";")), "too deeply");
+  CHECK_CONTAINS(refusal_of(in_kernel("p[0] = p[1]" + repeated(" + 1", 10'000) + ";")), "too long");
+  CHECK_CONTAINS(refusal_of(in_kernel("int " + repeated("*", 10'000) + "q;")), "too deeply");
+  CHECK_CONTAINS(refusal_of(in_kernel("int a[1 << 30][1 << 30];")), "too large");
+}
+
+TEST_CASE("control flow is flattened only where threads may part before they cooperate") {
+  const auto is_flattened = [](std::string_view statements, const Target& target = {}) {
+    const std::string text = translate(in_kernel(statements), target).text;
+    return text.find("!weft_idle", text.find("__kernel")) != std::string::npos;
+  };
+  CHECK(!is_flattened(
+      "for (int i = 0; i < gridDim.x; ++i) { s[threadIdx.x] = i; __syncthreads(); }"));
+  CHECK(!is_flattened("if (blockIdx.x > 3) return; p[0] = __shfl_sync(~0u, p[1], 0);"));
+  CHECK(!is_flattened("__syncthreads(); if (threadIdx.x > 3) return; p[0] = 1;"));
+  CHECK(is_flattened("int n = 0; if (threadIdx.x) n = 2; while (n--) __syncthreads();"));
+  CHECK(is_flattened("for (int i = 0; i < 4; ++i) { __syncthreads(); if (p[i]) break; }"));
+  CHECK(!is_flattened("if (threadIdx.x < 32) p[0] = __any_sync(~0u, 1);", {.inline_ptx = true}));
+}
+
+}  // namespace weft::source::cuda
