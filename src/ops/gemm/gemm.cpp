@@ -14,6 +14,7 @@ constexpr std::array<std::string_view, 3> operand_names{"a", "b", "c"};
 
 constexpr std::array variants{
     &nvidia_variant,
+    &cpu_variant,
     &portable_variant,
     &naive_variant,
 };

@@ -31,6 +31,7 @@ struct Product {
 };
 
 extern const dispatch::Variant nvidia_variant;
+extern const dispatch::Variant cpu_variant;
 extern const dispatch::Variant portable_variant;
 extern const dispatch::Variant naive_variant;
 

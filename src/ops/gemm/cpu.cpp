@@ -1,0 +1,158 @@
+// Chooses the blocking of cpu.cl from the device, and the cores' shares of C from the problem.
+#include <algorithm>
+
+#include "base/checked.hpp"
+#include "device/quirks.hpp"
+#include "ops/gemm/gemm.hpp"
+
+namespace weft::ops::gemm {
+namespace {
+
+/// The kernel's defines. They depend on the device alone, so one program serves every problem.
+struct CpuBlocking {
+  std::size_t lanes = 0;
+  std::size_t tile_rows = 0;
+  std::size_t tile_vectors = 0;
+  std::size_t strip_rows = 0;
+  std::size_t depth = 0;
+  std::size_t columns = 0;
+
+  std::size_t tile_columns() const { return tile_vectors * lanes; }
+};
+
+/// A CPU device is the host's own processor, so the host's architecture is the kernel's.
+bool has_32_vector_registers([[maybe_unused]] std::size_t lanes) {
+#if defined(__aarch64__)
+  return true;
+#else
+  return lanes == 16;
+#endif
+}
+
+CpuBlocking choose_cpu_blocking(dispatch::Planner& planner) {
+  constexpr std::size_t kibibyte = 1024;
+  constexpr std::size_t line_floats = 16;
+  const std::size_t width = planner.device.float_vector_width;
+  CpuBlocking blocking{.lanes = width >= 16 ? 16U : width >= 8 ? 8U : 4U};
+
+  // The sums take three quarters of the registers, and a row of the panel most of the rest.
+  blocking.tile_rows = planner.tunable("tile_rows", 6, {4, 6, 8, 12});
+  blocking.tile_vectors =
+      planner.tunable("tile_vectors", has_32_vector_registers(blocking.lanes) ? 4 : 2, {2, 3, 4});
+  // A strip and a panel should stay in L1 together.
+  const bool wide = blocking.tile_columns() > 32;
+  blocking.strip_rows = base::round_up(planner.tunable("strip_rows", wide ? 12 : 24, {12, 24, 48}),
+                                       blocking.tile_rows);
+  blocking.depth = planner.tunable("depth", wide ? 128 : 256, {128, 192, 256, 384});
+
+  // OpenCL does not tell the size of L2, but CPU drivers size local memory after it. The block
+  // gets half, and leaves the rest to A and C as they stream through.
+  const std::size_t local_bytes = planner.limits.local_memory_bytes;
+  const std::size_t usual_kib = local_bytes >= 1024 * kibibyte ? 512 : 256;
+  const std::size_t block_kib = planner.tunable("block_kib", usual_kib, {128, 256, 512, 1024});
+  const auto strip_bytes = [&] {
+    return blocking.strip_rows * (blocking.depth + line_floats) * sizeof(float);
+  };
+  const auto panel_bytes = [&] { return blocking.tile_columns() * blocking.depth * sizeof(float); };
+  while (blocking.depth > line_floats && strip_bytes() + panel_bytes() > local_bytes / 2) {
+    blocking.depth = base::round_up(blocking.depth / 2, line_floats);
+  }
+  // A driver may count padding between the two arrays.
+  const std::size_t spare = local_bytes - std::min(local_bytes, strip_bytes() + kibibyte);
+  const std::size_t panels = std::min(block_kib * kibibyte, spare) / panel_bytes();
+  blocking.columns = std::max<std::size_t>(panels, 1) * blocking.tile_columns();
+  return blocking;
+}
+
+/// The same product as its transpose: C' = B' A'.
+Product mirrored(Product product) {
+  std::swap(product.m, product.n);
+  std::swap(product.a, product.b);
+  for (Matrix* matrix : {&product.a, &product.b, &product.c}) {
+    std::swap(matrix->row_stride, matrix->column_stride);
+  }
+  return product;
+}
+
+struct CpuSplit {
+  Product product;
+  std::size_t across = 1;
+  std::size_t down = 1;
+  /// Roughly the cycles that the busiest core needs.
+  double cycles = 0;
+};
+
+CpuSplit estimate_split(const Product& product, std::size_t across, std::size_t down,
+                        const CpuBlocking& blocking) {
+  constexpr double vectors_per_cycle = 2;
+  constexpr double cycles_to_pack = 0.5;
+  constexpr double cycles_to_store_alone = 2;
+  const auto share = [](std::size_t size, std::size_t tile, std::size_t parts) {
+    return base::ceil_div(base::ceil_div(size, tile), parts) * tile;
+  };
+  const auto real = [](std::size_t count) { return static_cast<double>(count); };
+  const std::size_t rows = share(product.m, blocking.tile_rows, down);
+  const std::size_t columns = share(product.n, blocking.tile_columns(), across);
+  const std::size_t k = std::max<std::size_t>(product.k, 1);
+
+  const double multiply = real(rows) * real(columns / blocking.lanes) / vectors_per_cycle;
+  const double packed =
+      real(columns) + real(rows) * real(base::ceil_div(columns, blocking.columns));
+  const bool stores_vectors = product.c.column_stride == 1 && product.n >= blocking.tile_columns();
+  const double stored_alone =
+      stores_vectors ? 0 : real(std::min(rows, product.m)) * real(std::min(columns, product.n));
+  return {product, across, down,
+          real(k) * (multiply + packed * cycles_to_pack) +
+              real(base::ceil_div(k, blocking.depth)) * stored_alone * cycles_to_store_alone};
+}
+
+/// Tries every grid of at most one group a core, on the product and on its transpose.
+CpuSplit choose_cpu_split(const Product& given, const CpuBlocking& blocking, std::size_t cores) {
+  CpuSplit best = estimate_split(given, 1, 1, blocking);
+  for (const Product& product : {given, mirrored(given)}) {
+    const std::size_t tiles_across = base::ceil_div(product.n, blocking.tile_columns());
+    const std::size_t tiles_down = base::ceil_div(product.m, blocking.tile_rows);
+    for (std::size_t across = 1; across <= std::min(cores, tiles_across); ++across) {
+      const CpuSplit split =
+          estimate_split(product, across, std::min(cores / across, tiles_down), blocking);
+      if (split.cycles < best.cycles) best = split;
+    }
+  }
+  return best;
+}
+
+/// A CPU driver that offers no vectors spreads work-items over the lanes, as a GPU does, and groups
+/// of one would waste it. A simulator is let through, so that it can check the kernel.
+std::string why_not_cpu(const dispatch::Problem& problem, const DeviceInfo& info) {
+  if (info.type == DeviceType::cpu && info.float_vector_width < 4 &&
+      !device::find_quirks(info.platform).is_simulator) {
+    return "it needs a driver that offers the CPU's vector registers";
+  }
+  return dispatch::needs_cpu(problem, info);
+}
+
+dispatch::Plan plan_cpu(const dispatch::Problem& problem, dispatch::Planner& planner) {
+  const CpuBlocking blocking = choose_cpu_blocking(planner);
+  const CpuSplit split = choose_cpu_split(Product{problem}, blocking, planner.limits.compute_units);
+  const Product& product = split.product;
+  const auto define = [](const char* name, std::size_t value) {
+    return Define{name, static_cast<int>(value)};
+  };
+  dispatch::Step step{
+      .file = "ops/gemm/cpu.cl",
+      .defines = {define("LANES", blocking.lanes), define("TILE_ROWS", blocking.tile_rows),
+                  define("TILE_VECTORS", blocking.tile_vectors),
+                  define("STRIP_ROWS", blocking.strip_rows), define("BLOCK_DEPTH", blocking.depth),
+                  define("BLOCK_COLUMNS", blocking.columns)},
+      .kernel = "gemm_cpu",
+      .geometry = GridBlock{Grid{split.across, split.down}, Block{1, 1}},
+      .arguments = {product.m, product.n, product.k, Product::alpha, Product::beta}};
+  for (const Matrix& matrix : {product.a, product.b, product.c}) matrix.pass_to(step);
+  return {{std::move(step)}};
+}
+
+}  // namespace
+
+constinit const dispatch::Variant cpu_variant{"cpu", why_not_cpu, plan_cpu};
+
+}  // namespace weft::ops::gemm
