@@ -12,7 +12,8 @@ size_t weft_shown_id(uint d) {
 
 size_t weft_shown_size(uint d) {
   const size_t offset = get_global_offset(d);
-  return get_global_size(d) + (offset >> (offset & 1));
+  // Unlike get_global_size, this product has 64 bits on every driver.
+  return get_num_groups(d) * get_local_size(d) + (offset >> (offset & 1));
 }
 
 size_t weft_shown_linear_id(void) {

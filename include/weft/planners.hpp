@@ -24,7 +24,7 @@ struct Piece {
 };
 
 /// Boxes that hold each item of a range once, the largest first. Along each dimension, a box starts
-/// at 0 or ends where the range does, and its offset is even.
+/// at 0 or ends where the range does.
 struct Pieces {
   std::array<Piece, 8> boxes{};
   std::size_t count = 0;

@@ -45,6 +45,8 @@ struct Quirks {
   std::size_t local_memory_slack_bytes = 0;
   std::array<std::size_t, 3> max_groups{geometry::unlimited, geometry::unlimited,
                                         geometry::unlimited};
+  /// Beyond this, get_global_size wraps around, although the launch and its ids are right.
+  std::size_t max_shown_global_size = geometry::unlimited;
 };
 
 const Quirks& find_quirks(const PlatformInfo& platform);

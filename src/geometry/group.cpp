@@ -17,6 +17,8 @@ constexpr std::size_t gpu_group_items = 256;
 constexpr std::size_t cpu_group_items = 4096;
 /// Unless the group's private arrays would then overflow the cache, or even the stack.
 constexpr std::size_t cpu_group_items_with_arrays = 64;
+/// Or each of its rows touches another page.
+constexpr std::size_t cpu_group_items_strided = 1024;
 /// With this many groups for each compute unit, an uneven last wave costs little.
 constexpr std::size_t groups_to_balance = 4;
 
@@ -107,7 +109,9 @@ std::size_t ideal_group_items(std::size_t total, const DeviceLimits& device,
                                 ? std::max(kernel.local_memory_bytes / 4, gpu_group_items)
                                 : unlimited;
   if (device.is_cpu) {
-    const std::size_t usual = kernel.private_arrays ? cpu_group_items_with_arrays : cpu_group_items;
+    const std::size_t usual = kernel.private_arrays ? cpu_group_items_with_arrays
+                              : kernel.strided      ? cpu_group_items_strided
+                                                    : cpu_group_items;
     return std::min(floor_power_of_four(std::min({share, usual, ceiling})), std::bit_floor(words));
   }
 

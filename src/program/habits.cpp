@@ -38,8 +38,7 @@ constexpr std::array group_prefixes{"work_group_",
                                     "_cl_",
                                     "_Z"};
 
-Awareness read_awareness(const Outline& outline, std::string_view kernel) {
-  const Outline::Reach reach = outline.reach(kernel);
+Awareness read_awareness(const Outline& outline, const Outline::Reach& reach) {
   const auto used = [&](std::string_view name) { return reach.may_spell(name); };
   const auto starts_used = [&](std::string_view start) { return reach.may_spell(start, true); };
   if (outline.has_includes() || std::ranges::any_of(group_words, used) ||
@@ -154,8 +153,9 @@ Habits read_habits(std::string_view text, std::string_view kernel) {
   if (text.empty()) return {};
   const Outline outline{text};
   const std::vector<source::Token> tokens = outline.tokens_of(kernel);
-  return {read_awareness(outline, kernel), StrideFinder{tokens}.finds_one(),
-          declares_private_array(tokens)};
+  const Outline::Reach reach = outline.reach(kernel);
+  return {read_awareness(outline, reach), StrideFinder{tokens}.finds_one(),
+          declares_private_array(tokens), reach.may_spell("get_global_size")};
 }
 
 }  // namespace weft::program

@@ -14,6 +14,8 @@ struct Habits {
   Awareness awareness = Awareness::group;
   bool strided = false;
   bool private_arrays = false;
+  /// Whether the text may call get_global_size. This errs upwards too.
+  bool reads_global_size = false;
 };
 
 /// Reads them from the OpenCL C that a driver compiled, which is empty if there was none.

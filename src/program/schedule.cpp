@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include <fmt/core.h>
+
 #include "base/checked.hpp"
 #include "base/embedded.hpp"
 #include "base/hash.hpp"
@@ -52,6 +54,20 @@ void make_twin(KernelState& state, std::size_t device_index) {
   }
 }
 
+Habits habits_of(const KernelState& kernel, std::size_t device_index) {
+  const Signature& signature = *kernel.devices[device_index].signature;
+  return read_habits(kernel.program->devices[device_index].source,
+                     signature.symbol.empty() ? signature.name : signature.symbol);
+}
+
+/// Whether the kernel would read a global size that its driver cuts short.
+bool shows_wrong_size(const KernelState& kernel, std::size_t device_index,
+                      const geometry::Pieces& pieces) {
+  const device::Quirks& quirks = kernel.program->context->devices[device_index].state()->quirks;
+  return std::ranges::max(pieces.boxes[0].range.global.sizes) > quirks.max_shown_global_size &&
+         habits_of(kernel, device_index).reads_global_size;
+}
+
 /// Writes into each piece's offset where it lies, as one_launch.cl reads it.
 void tell_twin(geometry::Pieces& pieces, const Extent& items) {
   for (geometry::Piece& piece : std::span{pieces.boxes}.first(pieces.count)) {
@@ -67,9 +83,7 @@ void tell_twin(geometry::Pieces& pieces, const Extent& items) {
 void learn_habits(KernelState& kernel, std::size_t device_index) {
   DeviceKernel& own = kernel.devices[device_index];
   if (own.habits_are_read || own.limits.required_block) return;
-  const Signature& signature = *own.signature;
-  const Habits habits = read_habits(kernel.program->devices[device_index].source,
-                                    signature.symbol.empty() ? signature.name : signature.symbol);
+  const Habits habits = habits_of(kernel, device_index);
   own.limits.awareness = habits.awareness;
   own.limits.strided = habits.strided;
   own.limits.private_arrays = habits.private_arrays;
@@ -89,8 +103,11 @@ const Schedule& schedule(KernelState& kernel, std::size_t device_index, const Ge
   own.limits.local_memory_bytes = local_bytes;
   const auto& device = kernel.program->context->devices[device_index].limits();
   geometry::Pieces pieces = geometry::plan_pieces(geometry, device, own.limits);
+  // Only a twin sees a size that the driver would wrap, and it cannot show the user's own groups.
+  const bool wraps = shows_wrong_size(kernel, device_index, pieces);
   const auto needs_twin = [&] {
-    return pieces.count > 1 && own.limits.awareness == Awareness::geometry;
+    return (pieces.count > 1 || wraps) && own.limits.awareness == Awareness::geometry &&
+           !std::holds_alternative<GridBlock>(geometry);
   };
   if (needs_twin() && !own.twin) {
     make_twin(kernel, device_index);
@@ -103,6 +120,11 @@ const Schedule& schedule(KernelState& kernel, std::size_t device_index, const Ge
   if (needs_twin()) {
     range.local.sizes = {1, 1, 1};
     tell_twin(pieces, range.global);
+  } else if (wraps) {
+    throw InvalidArgument{
+        fmt::format("cannot launch '{}' with {} work-items: get_global_size overflows on {}",
+                    own.limits.name, to_string(range.global), device.name),
+        "try get_num_groups(d) * get_local_size(d) in the kernel, or pass it the size"};
   }
   return last.emplace(Schedule{geometry, local_bytes, pieces, needs_twin(), range});
 }

@@ -46,6 +46,10 @@ constexpr const char* kernels = R"(
     if (get_global_id(0) < first) return;
     atomic_inc(found);
     atomic_add(found + 1, (uint)(get_global_id(0) - first));
+  }
+
+  kernel void report_size(global ulong* size) {
+    if (get_global_id(0) == 0) *size = get_global_size(0);
   })";
 
 struct Launcher {
@@ -162,6 +166,10 @@ TEST_CASE("a range beyond 2^32 items reaches its last ones") {
     queue.launch(kernel, Items{items}, found, items - 5000);
     CHECK(queue.download(found) == std::vector<std::uint32_t>{5000, 5000 * 4999 / 2});
   }
+
+  const auto size = queue.upload(std::vector<std::uint64_t>(1));
+  queue.launch(launcher().program.kernel("report_size"), Items{(1ULL << 32) + 4096}, size);
+  CHECK(queue.download(size)[0] == (1ULL << 32) + 4096);
 }
 
 }  // namespace weft::test
