@@ -20,6 +20,7 @@ endif()
 include(cmake/dependencies.cmake)
 include(cmake/targets.cmake)
 include(cmake/library.cmake)
+include(cmake/spirv.cmake)
 
 if(WEFT_BUILD_TOOL)
   weft_glob(tool_sources tools/cli/*.cpp)

@@ -10,6 +10,7 @@
 #include <weft/log.hpp>
 #include <weft/program.hpp>
 #include <weft/source.hpp>
+#include <weft/spirv.hpp>
 
 namespace weft {
 
@@ -54,6 +55,9 @@ class WEFT_API Context : public detail::Handle<runtime::ContextState> {
   Program build(const Source& source, const BuildOptions& options = {}) const;
   /// The same on a thread of its own. The future's destructor waits for it.
   std::future<Program> build_async(Source source, BuildOptions options = {}) const;
+  /// Builds a module natively where the driver can, and else lowers it to OpenCL C; the record's
+  /// notes say which. Throws BuildError, and InvalidArgument for a wrong constant.
+  Program build(const Spirv& module, const SpirvOptions& options = {}) const;
 
   PoolStats pool_stats() const;
   /// Gives the pool's idle memory back to the driver.

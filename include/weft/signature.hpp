@@ -23,6 +23,19 @@ struct Parameter {
   /// Whether the kernel cannot write through it: a pointer to const, or a read-only image.
   bool read_only = false;
 
+  /// What an argument of the type `given` is checked against. That is `type`, unless `type_name`
+  /// starts with "signless", as where a SPIR-V module does not tell `int` from `uint`. Then either
+  /// sign will do, and a pointer to bytes, which may have been `void*`, takes any memory.
+  Type type_for(Type given) const {
+    if (!type_name.starts_with("signless ")) return type;
+    if (kind != Kind::value && type.bytes == 1) return {};
+    if (!is_integer(given.scalar)) return type;
+    // Each signed type comes just before its unsigned one.
+    const auto sign_of = [](Scalar scalar) { return static_cast<int>(scalar) % 2; };
+    const int scalar = static_cast<int>(type.scalar) + sign_of(type.scalar) - sign_of(given.scalar);
+    return Type::of(static_cast<Scalar>(scalar), type.lanes);
+  }
+
   friend bool operator==(const Parameter&, const Parameter&) = default;
 };
 

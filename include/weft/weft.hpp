@@ -16,5 +16,6 @@
 #include <weft/queue.hpp>
 #include <weft/resources.hpp>
 #include <weft/source.hpp>
+#include <weft/spirv.hpp>
 #include <weft/suite.hpp>
 #include <weft/version.hpp>

@@ -61,8 +61,7 @@ class Binder {
   }
 
   std::size_t operator()(const RawValue& value) const {
-    const bool fits = type() == Type{} ||
-                      (value.type.bytes == type().bytes && is_same_element(value.type, type()));
+    const bool fits = type() == Type{} || (value.type.bytes == type().bytes && takes(value.type));
     if (!is(Kind::value) || !fits) refuse("a " + to_string(value.type));
     set(value.type.bytes, value.data);
     return 0;
@@ -70,7 +69,7 @@ class Binder {
 
   std::size_t operator()(const RawBuffer* buffer) const {
     const bool is_pointer = is(Kind::global) || is(Kind::constant);
-    if (!is_pointer || !is_same_element(buffer->type(), type())) {
+    if (!is_pointer || !takes(buffer->type())) {
       refuse("a buffer of " + to_string(buffer->type()));
     }
     if (!runtime::belongs_to(*buffer, queue_.core())) refuse_foreign("a buffer");
@@ -91,7 +90,7 @@ class Binder {
   }
 
   std::size_t operator()(const RawLocal& local) const {
-    if (!is(Kind::local) || !is_same_element(local.type, type())) {
+    if (!is(Kind::local) || !takes(local.type)) {
       refuse("local memory of " + to_string(local.type));
     }
     return set_local(
@@ -129,11 +128,13 @@ class Binder {
   Type type() const { return parameter().type; }
   /// A parameter of which the driver told nothing takes any kind of argument.
   bool is(Kind kind) const { return parameter().kind == kind || parameter().type_name.empty(); }
+  bool takes(Type given) const { return is_same_element(given, parameter().type_for(given)); }
   bool takes_number() const { return parameter().kind == Kind::value && type().lanes == 1; }
 
   template <class Integer>
   std::size_t bind_integer(Integer number) const {
-    switch (takes_number() ? type().scalar : Scalar::opaque) {
+    const Type given = Type::of(std::cmp_less(number, 0) ? Scalar::i64 : Scalar::u64);
+    switch (takes_number() ? parameter().type_for(given).scalar : Scalar::opaque) {
       case Scalar::i8: return narrow<std::int8_t>(number);
       case Scalar::u8: return narrow<std::uint8_t>(number);
       case Scalar::i16: return narrow<std::int16_t>(number);

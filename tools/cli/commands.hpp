@@ -16,4 +16,6 @@ void add_run_command(Command& tool);
 void add_bench_command(Command& tool);
 void add_plan_command(Command& tool);
 
+void add_spirv_command(Command& tool);
+
 }  // namespace weft::cli

@@ -20,6 +20,7 @@ void CompileOptions::add_to(Command& command) {
       .option("-D", defines, "NAME[=VALUE]", "Define a macro")
       .option("--option", flags, "FLAG", "Pass a flag to the compiler, as --option=-cl-std=CL2.0")
       .flag("--no-cache", no_cache, "Neither read nor write cached binaries");
+  module.add_to(command, true);
 }
 
 Context CompileOptions::context(const Common& common) const {
@@ -29,6 +30,11 @@ Context CompileOptions::context(const Common& common) const {
 }
 
 Program CompileOptions::build(const Context& context, const std::string& file) const {
+  SpirvOptions module_options = module.parse();
+  if (is_module_file(file)) {
+    module_options.flags = flags;
+    return context.build(Spirv::file(file), module_options);
+  }
   BuildOptions options{.include_dirs = {include_dirs.begin(), include_dirs.end()}, .flags = flags};
   for (const std::string& define : defines) options.defines.push_back(parse_define(define));
   return context.build(Source::file(file), options);

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "command.hpp"
+#include "spirv.hpp"
 
 namespace weft::cli {
 
@@ -13,6 +14,7 @@ struct CompileOptions {
   std::vector<std::string> defines;
   std::vector<std::string> flags;
   bool no_cache = false;
+  ModuleOptions module;
 
   /// Adds -I, -D and the rest to a subcommand.
   void add_to(Command& command);

@@ -23,6 +23,8 @@ ExitStatus run_tool(int argc, const char* const* argv) {
   add_bench_command(tool);
   add_plan_command(tool);
 
+  add_spirv_command(tool);
+
   const ExitStatus status = tool.run(argc, argv);
   if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0) {
     throw FileError{"cannot write to standard output"};

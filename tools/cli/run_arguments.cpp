@@ -113,9 +113,11 @@ class ArgumentMaker {
   }
 
   void make_value(std::string_view value) {
+    const bool is_negative = value.find('-') != std::string_view::npos;
+    type_ = made_.parameter.type_for(Type::of(is_negative ? Scalar::i64 : Scalar::u64));
     if (value.ends_with(".npy")) {
       made_.host = read_file(value);
-      check_array_fits(made_.host, type_, value);
+      check_array_fits(made_.host, made_.parameter.type_for(made_.host.type), value);
     } else if (type_.scalar == Scalar::opaque) {
       throw UsageError{"a struct comes from a .npy file with one record"};
     } else if (type_.lanes == 1) {
@@ -148,7 +150,7 @@ class ArgumentMaker {
       made_.is_blank = form == "zeros";
     } else if (names_a_file(value)) {
       made_.host = read_file(value);
-      check_array_fits(made_.host, type_, value);
+      check_array_fits(made_.host, made_.parameter.type_for(made_.host.type), value);
       made_.buffer.emplace(queue_.context(), made_.host.bytes.size());
     } else {
       throw UsageError{fmt::format("it is a buffer, and '{}' is not one", value),

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include <spirv-tools/libspirv.h>
+
+#include "spirv/module.hpp"
+
+/// A module as words and as text: what stands before the representation, and SPIRV-Tools.
+namespace weft::spirv {
+
+constexpr std::size_t header_words = 5;
+constexpr std::size_t max_module_bytes = std::size_t{256} << 20;
+
+/// The words of a binary module of either byte order, or of assembly text. The header is sound, and
+/// the instructions' lengths add up. Anything else is named for what it is.
+Words load_words(std::string_view bytes);
+
+std::string disassemble(std::span<const std::uint32_t> words);
+
+constexpr std::size_t minor_version(std::uint32_t version) {
+  return version >> 8 & 0xff;
+}
+
+/// As "1.2".
+std::string version_name(std::uint32_t version);
+
+/// The names of the capabilities that a module declares.
+std::vector<std::string> capability_names(const Module& module);
+
+/// One call into SPIRV-Tools: its context, and the diagnostic that it may leave.
+class ToolsCall {
+ public:
+  explicit ToolsCall(std::uint32_t version);
+  ToolsCall(const ToolsCall&) = delete;
+  ToolsCall& operator=(const ToolsCall&) = delete;
+  ~ToolsCall();
+
+  std::string message() const;
+
+  spv_context context;
+  spv_diagnostic diagnostic = nullptr;
+};
+
+}  // namespace weft::spirv

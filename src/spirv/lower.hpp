@@ -1,0 +1,22 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "spirv/analysis.hpp"
+
+namespace weft::spirv {
+
+struct Lowered {
+  std::string source{};
+  /// What it calls each entry point: the module's name, unless OpenCL C does not allow that.
+  std::vector<std::string> kernels{};
+  std::vector<Requirement> requirements{};
+  /// Whether it calls functions that OpenCL C 1.2 lacks, such as those for sub-groups.
+  bool needs_opencl_c_2 = false;
+};
+
+/// Translates a valid, specialised module. The result depends on nothing else.
+Lowered lower(Module module);
+
+}  // namespace weft::spirv

@@ -1,0 +1,33 @@
+#pragma once
+
+#include "spirv/module.hpp"
+
+/// The passes that bring a valid, specialised module into the form that OpenCL C can express, in
+/// the order in which they run.
+namespace weft::spirv {
+
+/// Drops the functions that no kernel reaches, and puts each of the rest before its callers.
+void keep_reachable_functions(Module& module);
+
+/// Copies each OpSpecConstantOp that is left into the functions that use it, as an ordinary
+/// instruction.
+void sink_constant_operations(Module& module);
+
+/// OpenCL C has no variables for images and samplers: loads from one become the value stored.
+void forward_opaque_variables(Module& module);
+
+/// Compares pointers themselves where the module compares their addresses as integers, which would
+/// make the compiler keep what they point to in memory.
+void compare_pointers_directly(Module& module);
+
+/// Drops the casts and addresses that nothing uses, such as those for lifetime markers.
+void remove_dead_addresses(Module& module);
+
+/// Gives each generic pointer the address space that it comes from, and copies a function for each
+/// combination of spaces that it is called with. Types in memory stay generic.
+void resolve_generic_pointers(Module& module);
+
+/// Drops the types, constants and variables that no function needs.
+void remove_unused_globals(Module& module);
+
+}  // namespace weft::spirv
