@@ -1,0 +1,59 @@
+// The suite's portable variants, built from lowered modules and held to their references.
+#include "differential/toolchain.hpp"
+#include "dispatch/trial.hpp"
+
+namespace weft::test {
+namespace {
+
+Queue queue_through_modules(const std::string& level) {
+  Queue queue{Context{select_device(), {.cache = {.enabled = false}}}};
+  // Left to itself, clang claims every extension for its SPIR target.
+  const char* extensions =
+      queue.device().info().has_fp64 ? "-cl-ext=-all,+cl_khr_fp64" : "-cl-ext=-all";
+  const Recipe recipe{{level, "-Xclang", extensions}};
+  dispatch::PlanCache::of(queue.context())
+      .set_build(
+          [recipe](const Context& context, const Source& source, const BuildOptions& options) {
+            const Translation translation = translate(source, recipe, options);
+            if (!translation.module) throw Error{"no module for " + source.name, translation.log};
+            return context.build(*translation.module, {.path = SpirvPath::lowered});
+          });
+  return queue;
+}
+
+/// Each case may cost several builds, so the short form takes one, `place` of the way along.
+void check_suite(const std::string& level, double place) {
+  SKIP_UNLESS(has_compilers(), no_compilers);
+  Queue queue = queue_through_modules(level);
+  const DeviceInfo& device = queue.device().info();
+  for (const suite::OperationInfo& info : suite::operations()) {
+    const dispatch::Operation& operation = dispatch::find_operation(info.name);
+    std::vector<dispatch::Case> cases = operation.contract_cases();
+    std::erase_if(cases, [&](const dispatch::Case& candidate) {
+      return candidate.is_large || !dispatch::why_unsupported(candidate.problem, device).empty();
+    });
+    REQUIRE(!cases.empty());
+    if (!long_form())
+      cases = {cases[static_cast<std::size_t>(place * static_cast<double>(cases.size()))]};
+    for (const dispatch::Case& test_case : cases) {
+      INFO(info.name, ": ", test_case.description);
+      dispatch::Trial trial{queue, operation, test_case};
+      const auto* portable =
+          dispatch::variants_for(operation, test_case.problem, device, "portable").front();
+      std::string failure;
+      CHECK_NOTHROW(failure = trial.verify(trial.call(*portable)));
+      CHECK(failure == "");
+    }
+  }
+}
+
+TEST_CASE("the suite keeps its contract through unoptimised modules") {
+  check_suite("-O0", 0.4);
+}
+
+TEST_CASE("the suite keeps its contract through optimised modules") {
+  check_suite("-O2", 0.7);
+}
+
+}  // namespace
+}  // namespace weft::test
