@@ -161,8 +161,8 @@ void write_select(Writer& writer, const Instruction& select) {
       shape.held_bits() != 32) {
     condition = fmt::format("convert_{}({})", writer.types.signed_name(shape), condition);
   }
-  writer.assign(select, fmt::format("{} ? {} : {}", condition, writer.value(select[1]),
-                                    writer.value(select[2])));
+  writer.assign(select, fmt::format("{} ? {} : {}", condition, option_value(writer, select[1]),
+                                    option_value(writer, select[2])));
 }
 
 // The result is a struct of the low and the high half.

@@ -74,12 +74,9 @@ class BlockWriter {
   }
 
   void declare(const Instruction& value) {
-    const Op type = writer_.definitions[value.type].op;
-    const bool is_opaque =
-        type == OpTypeImage || type == OpTypeSampler || type == OpTypeSampledImage;
     at_instruction(writer_.module, value, writer_.body.function, [&] {
-      if (is_opaque && value.op == OpPhi) refuse("a choice between images or samplers");
-      if (is_opaque || !writer_.body.declared.insert(value.result).second) return;
+      if (value.op == OpSampledImage || value.op == OpImage) return;
+      if (!writer_.body.declared.insert(value.result).second) return;
       writer_.line(
           fmt::format("{} {};", writer_.types.name(value.type), writer_.value(value.result)));
     });
@@ -133,7 +130,8 @@ class BlockWriter {
         return writer_.line(fmt::format("return {};", writer_.value(instruction[0])));
       case OpReturn:
       case OpUnreachable: return write_return();
-      default: return write_instruction(writer_, instruction);
+      default:
+        if (!write_use_of_choice(writer_, instruction)) write_instruction(writer_, instruction);
     }
   }
 
@@ -224,12 +222,13 @@ class BlockWriter {
     std::unordered_set<Id> written, saved;
     for (const Copy& copy : copies) {
       if (copy.value == copy.phi->result) continue;
-      std::string value = writer_.value(copy.value);
+      std::string value = option_value(writer_, copy.value);
       if (written.contains(copy.value)) {
         const std::string old = fmt::format("spv_old{}_{}", copy.value, edges_);
         if (saved.insert(copy.value).second) {
-          saves.push_back(
-              fmt::format("{} {} = {};", writer_.types.name(copy.phi->type), old, value));
+          const std::string type =
+              is_choice(writer_, *copy.phi) ? "uint" : writer_.types.name(copy.phi->type);
+          saves.push_back(fmt::format("{} {} = {};", type, old, value));
         }
         value = old;
       }

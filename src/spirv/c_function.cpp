@@ -65,7 +65,7 @@ class FunctionWriter {
       : writer_{writer}, function_{function}, entry_{entry}, names_{&writer.global_names} {}
 
   std::string run() {
-    std::string head = entry_ ? kernel_attributes(writer_, *entry_) + "kernel " : "static ";
+    std::string head = entry_ ? kernel_attributes(writer_, *entry_) + "kernel " : "";
     if (!entry_ &&
         (function_.head[0] & static_cast<unsigned>(spv::FunctionControlMask::Inline)) != 0) {
       head += "__attribute__((always_inline)) ";
@@ -79,6 +79,10 @@ class FunctionWriter {
     add_local_variables();
     write_blocks(writer_, function_);
 
+    // An optimiser may move a local variable's address into a static function that always gets it,
+    // and not every driver finds the variable there.
+    if (!entry_ && !takes_local_memory()) head.insert(0, "static ");
+
     head += fmt::format("{} {}(", writer_.types.name(function_.head.type),
                         writer_.value(function_.id()));
     std::string list = parameters_.empty() ? "void" : base::join(parameters_, ", ");
@@ -90,6 +94,14 @@ class FunctionWriter {
   void within(const Instruction& instruction, void (FunctionWriter::*add)(const Instruction&)) {
     writer_.body.instruction = &instruction;
     at_instruction(writer_.module, instruction, function_.id(), [&] { (this->*add)(instruction); });
+  }
+
+  bool takes_local_memory() const {
+    return !writer_.local_variables[function_.id()].empty() ||
+           std::ranges::any_of(function_.parameters, [&](const Instruction& parameter) {
+             const Instruction& type = writer_.definitions[parameter.type];
+             return type.op == OpTypePointer && type.as<StorageClass>(0) == StorageClass::Workgroup;
+           });
   }
 
   std::string claim_name(Id id) { return names_.claim(writer_.module.name(id), id); }
@@ -122,13 +134,14 @@ class FunctionWriter {
   void add_instruction(const Instruction& instruction) {
     if (instruction.op == OpVariable) {
       const std::string name = claim_name(instruction.result);
-      const Op held = writer_.definitions[writer_.definitions.pointee_of(instruction.result)].op;
-      if (held == OpTypeImage || held == OpTypeSampler)
+      const Id held = writer_.definitions.pointee_of(instruction.result);
+      if (is_image_or_sampler(writer_.definitions[held]))
         refuse("a pointer to an image or a sampler");
       writer_.line(declarator(writer_, instruction, name) + ';');
       writer_.body.values[instruction.result] = '&' + name;
     } else if (instruction.result != 0) {
       writer_.body.values[instruction.result] = claim_name(instruction.result);
+      if (is_choice(writer_, instruction)) declare_choice(writer_, instruction);
     }
     std::set<Id>& locals = writer_.local_variables[function_.id()];
     if (instruction.op == OpFunctionCall) {

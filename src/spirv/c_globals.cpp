@@ -117,6 +117,7 @@ class GlobalWriter {
     const Id id = global.result;
     const Shape shape = definitions_.shape(global.type);
     if (const auto bits = definitions_.constant(id)) return writer_.literal(shape, *bits);
+    if (global.op == OpUndef && is_image_or_sampler(definitions_[global.type])) return {};
     if (global.op == OpConstantNull || global.op == OpUndef) return writer_.zero(global.type);
     if (global.op == OpVariable) return declare_variable(global);
     if (global.op == OpConstantSampler) {
@@ -158,25 +159,35 @@ class GlobalWriter {
     return address;
   }
 
+  bool is_imported(Id id) const {
+    const Instruction* linkage = writer_.module.decoration(id, Decoration::LinkageAttributes);
+    return linkage &&
+           linkage->as<spv::LinkageType>(linkage->size() - 1) == spv::LinkageType::Import;
+  }
+
   std::string declare_variable(const Instruction& variable) {
     const auto storage = variable.as<StorageClass>(0);
     if (storage == StorageClass::Input) return {};
-    if (storage != StorageClass::UniformConstant && storage != StorageClass::Workgroup) {
-      refuse(fmt::format("the program-scope variable '{}', which is not in constant memory,",
-                         writer_.module.name(variable.result)));
-    }
     const std::string name = claim_name(variable);
     if (storage == StorageClass::Workgroup) {
       if (variable.size() > 1 && definitions_[variable[1]].op != OpUndef) {
         refuse("a local variable with an initial value");
       }
-    } else if (variable.size() > 1) {
-      text_ += declarator(writer_, variable, name) + " = ";
-      write_initialiser(variable[1]);
-      text_ += ";\n";
-    } else {
-      fail("the constant '{}' is used, but not defined", writer_.module.name(variable.result));
+      return '&' + name;
     }
+    if (storage == StorageClass::CrossWorkgroup) {
+      writer_.require("__opencl_c_program_scope_global_variables");
+    } else if (storage != StorageClass::UniformConstant) {
+      refuse("a private variable at program scope");
+    }
+    text_ += declarator(writer_, variable, name);
+    if (variable.size() > 1) {
+      text_ += " = ";
+      write_initialiser(variable[1]);
+    } else if (storage == StorageClass::UniformConstant || is_imported(variable.result)) {
+      fail("the variable '{}' is used, but not defined", writer_.module.name(variable.result));
+    }
+    text_ += ";\n";
     return '&' + name;
   }
 

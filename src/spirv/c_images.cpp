@@ -6,20 +6,6 @@ namespace {
 // SPIR-V numbers the channel orders and types from 0, and OpenCL C from these.
 constexpr std::string_view first_channel_order = "CLK_R", first_channel_type = "CLK_SNORM_INT8";
 
-struct ImageAndSampler {
-  Id image = 0;
-  Id sampler = 0;
-};
-
-// A sampled image has no form in C, so each use goes back to its two parts.
-ImageAndSampler parts_of(const Writer& writer, Id id) {
-  const Instruction* source = &writer.definitions[id];
-  const bool drops_sampler = source->op == OpImage;
-  if (drops_sampler) source = &writer.definitions[(*source)[0]];
-  if (source->op != OpSampledImage) return {source->result};
-  return {(*source)[0], drops_sampler ? 0 : (*source)[1]};
-}
-
 enum class Sign { unknown, is_signed, is_unsigned };
 
 // Reads the image operands from `at` on, and refuses those that OpenCL C 1.2 has no form for.
@@ -50,7 +36,7 @@ std::string coordinate_text(const Writer& writer, Id coordinate) {
 }
 
 void write_image_read(Writer& writer, const Instruction& read) {
-  const ImageAndSampler parts = parts_of(writer, read[0]);
+  const ImageAndSampler parts = image_parts(writer, read[0]);
   const std::string& image = writer.value(parts.image);
   const std::string arguments =
       fmt::format("{}, {}{}", image, parts.sampler != 0 ? writer.value(parts.sampler) + ", " : "",
@@ -99,7 +85,7 @@ void write_size_query(Writer& writer, const Instruction& query) {
   if (query.op == OpImageQuerySizeLod && writer.definitions.constant(query[1]) != 0U) {
     refuse("access to an image's mipmaps");
   }
-  const Id image = parts_of(writer, query[0]).image;
+  const Id image = image_parts(writer, query[0]).image;
   const Instruction& type = writer.definitions.type_of(image);
   std::vector<std::string_view> sizes{"width", "height", "depth"};
   sizes.resize(type.as<spv::Dim>(1) == spv::Dim::Buffer ? 1 : type[1] + 1);
@@ -117,10 +103,18 @@ void write_size_query(Writer& writer, const Instruction& query) {
 void write_channel_query(Writer& writer, const Instruction& query, std::string_view property,
                          std::string_view first) {
   writer.assign(query, fmt::format("get_image_channel_{}({}) - {}", property,
-                                   writer.value(parts_of(writer, query[0]).image), first));
+                                   writer.value(image_parts(writer, query[0]).image), first));
 }
 
 }  // namespace
+
+ImageAndSampler image_parts(const Writer& writer, Id id) {
+  const Instruction* source = &writer.definitions[id];
+  const bool drops_sampler = source->op == OpImage;
+  if (drops_sampler) source = &writer.definitions[(*source)[0]];
+  if (source->op != OpSampledImage) return {source->result};
+  return {(*source)[0], drops_sampler ? 0 : (*source)[1]};
+}
 
 bool write_image_access(Writer& writer, const Instruction& instruction) {
   switch (instruction.op) {

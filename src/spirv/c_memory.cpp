@@ -198,6 +198,9 @@ std::string address_of(const Writer& writer, const Instruction& chain) {
     }
     type = part;
   }
+  // The validator does not look into constant operations, where llvm-spirv gets this wrong.
+  if (type != definitions[chain.type][1])
+    fail("an access chain does not lead to the type of its result");
   return '&' + object;
 }
 

@@ -129,9 +129,10 @@ std::string Writer::zero(Id type) const {
 }
 
 void Writer::assign(const Instruction& instruction, std::string_view expression) {
-  const Op type = definitions[instruction.type].op;
-  if (type == OpTypeVoid) return line(fmt::format("{};", expression));
-  if (type == OpTypeImage || type == OpTypeSampler) refuse("a choice between images or samplers");
+  const Instruction& type = definitions[instruction.type];
+  if (type.op == OpTypeVoid) return line(fmt::format("{};", expression));
+  if (is_image_or_sampler(type) && instruction.op != OpSelect)
+    refuse("a computed image or sampler");
   const std::string& name = value(instruction.result);
   const std::string target =
       body.declared.contains(instruction.result) ? name : types.name(instruction.type) + ' ' + name;

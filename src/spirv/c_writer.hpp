@@ -67,6 +67,8 @@ class Writer {
     std::unordered_map<Id, std::string> values{};
     /// The results that are declared at the top, because they outlive their C block.
     std::unordered_set<Id> declared{};
+    /// By type, the images and samplers that the function chooses between.
+    std::map<Id, std::set<Id>> candidates{};
     std::size_t indent = 0;
     std::string text{};
   } body;
@@ -93,6 +95,23 @@ void write_blocks(Writer& writer, const Function& function);
 
 /// Writes an instruction that is no phi and ends no block.
 void write_instruction(Writer& writer, const Instruction& instruction);
+
+struct ImageAndSampler {
+  Id image = 0;
+  Id sampler = 0;
+};
+
+/// A sampled image has no form in C, so each use goes back to its two parts. Any other value comes
+/// back as `image`.
+ImageAndSampler image_parts(const Writer& writer, Id id);
+
+/// Whether a value is a phi or a select of images or samplers.
+bool is_choice(const Writer& writer, const Instruction& value);
+void declare_choice(Writer& writer, const Instruction& choice);
+/// An operand of any phi or select, as its variable holds it.
+std::string option_value(const Writer& writer, Id id);
+/// False unless the instruction uses such a choice.
+bool write_use_of_choice(Writer& writer, const Instruction& use);
 
 /// The address that an access chain computes.
 std::string address_of(const Writer& writer, const Instruction& chain);

@@ -65,6 +65,10 @@ bool is_access_chain(Op op) {
          op == OpInBoundsPtrAccessChain;
 }
 
+bool is_image_or_sampler(const Instruction& type) {
+  return type.op == OpTypeImage || type.op == OpTypeSampler;
+}
+
 std::string opcode_name(Op op) {
   return std::string{"Op"} + spvOpcodeString(static_cast<std::uint32_t>(op));
 }

@@ -140,6 +140,7 @@ auto functions_by_id(AnyModule& module) {
 }
 
 bool is_access_chain(Op op);
+bool is_image_or_sampler(const Instruction& type);
 std::string opcode_name(Op op);
 void encode(const Instruction& instruction, Words& words);
 

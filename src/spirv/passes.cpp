@@ -8,10 +8,6 @@
 namespace weft::spirv {
 namespace {
 
-bool is_image_or_sampler(const Instruction& type) {
-  return type.op == OpTypeImage || type.op == OpTypeSampler;
-}
-
 bool makes_address(Op op) {
   return is_access_chain(op) || op == OpBitcast || op == OpPtrCastToGeneric ||
          op == OpConvertPtrToU || op == OpVariable;

@@ -79,7 +79,7 @@ inline Written run_harness(const Program& program, const Signature& signature) {
                         {.storage = format == 'i'   ? i8
                                     : format == 'u' ? u16
                                                     : unorm8}};
-      queue.write(image, std::span{inputs}.first(image.size_bytes() / 4));
+      queue.write(image, std::span{inputs}.subspan(arguments.size(), image.size_bytes() / 4));
       arguments.emplace_back(images.emplace(parameter.name, image).first->second);
     } else {
       arguments.emplace_back(parameter.name == "results" ? results : input);

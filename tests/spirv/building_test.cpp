@@ -113,6 +113,22 @@ TEST_CASE("a build names what the device lacks") {
   }
 }
 
+TEST_CASE("a global variable keeps its value, or is refused by name") {
+  Queue& queue = module_queue();
+  Sketch sketch{.globals = "%counter = OpVariable %buffer CrossWorkgroup %two",
+                .body = "%before = OpAtomicIAdd %uint %counter %one %zero %a"};
+  sketch.put("%before");
+  try {
+    const Kernel kernel =
+        queue.context().build(sketch.module(), {.path = SpirvPath::lowered}).kernel("k");
+    const auto out = queue.upload(std::vector<int>{0});
+    for (int turn = 0; turn < 2; ++turn) queue.launch(kernel, Items{1}, out, 5, 0, 0.0, 0.0);
+    CHECK(queue.download(out)[0] == 7);
+  } catch (const BuildError& error) {
+    CHECK_CONTAINS(error.what(), "lacks __opencl_c_program_scope_global_variables", "OpVariable");
+  }
+}
+
 TEST_CASE("the tool assembles, inspects, lowers and runs modules") {
   const TempDir folder;
   const std::string binary = folder / "power.spv";

@@ -1,6 +1,8 @@
 // Loading, validation and reflection, which need no device.
 #include <algorithm>
+#include <ctime>
 
+#include "spirv/lower.hpp"
 #include "spirv/modules.hpp"
 
 namespace weft::test {
@@ -152,10 +154,7 @@ TEST_CASE("what cannot be lowered is refused by name and place") {
                                %either = OpSelect %any %same %p %q
                                OpStore %either %a)"}),
       "more than one address space", "blur.cl:7", "in function 'k'");
-  CHECK_CONTAINS(fault_in({.annotations = "OpName %counter \"counter\"",
-                           .globals = "%counter = OpVariable %buffer CrossWorkgroup %one",
-                           .body = "OpStore %counter %a"}),
-                 "program-scope variable 'counter'");
+
   CHECK_CONTAINS(fault_in({.body = "%again = OpFunctionCall %void %k %out %a %b %x %y"}),
                  "recursion");
   CHECK_CONTAINS(fault_in({.capabilities = "OpCapability Linkage",
@@ -180,6 +179,31 @@ TEST_CASE("deep nesting neither overflows the stack nor takes long") {
     loops.body +=
         fmt::format("OpBranchConditional %same %in{0} %out{0}\n%out{0} = OpLabel\n", loop);
   CHECK(loops.module().lower().size() < 200 * depth);
+}
+
+TEST_CASE("lowering takes time in proportion to the module") {
+  const auto ticks_for = [](int steps) {
+    Sketch sketch{
+        .body =
+            "%same = OpIEqual %bool %a %b\n%x0 = OpIAdd %uint %a %b\nOpBranch %j0\n%j0 = OpLabel"};
+    for (int step = 1; step <= steps; ++step) {
+      sketch.annotations += fmt::format("OpName %x{} \"same\"\n", step);
+      sketch.body += fmt::format(R"(
+          OpBranchConditional %same %t{1} %j{1}
+          %t{1} = OpLabel
+          %y{1} = OpIMul %uint %x{0} %a
+          OpBranch %j{1}
+          %j{1} = OpLabel
+          %x{1} = OpPhi %uint %y{1} %t{1} %x{0} %j{0})",
+                                 step - 1, step);
+    }
+    const Spirv module = sketch.module();
+    const std::clock_t start = std::clock();
+    spirv::lower(spirv::parse(module.words()));
+    return static_cast<double>(std::clock() - start);
+  };
+  // Eight times the size would take 64 times as long in a quadratic pass.
+  CHECK(ticks_for(4000) < 24 * ticks_for(500));
 }
 
 TEST_CASE("the lowered text keeps the module's names and hints") {

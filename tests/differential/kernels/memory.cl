@@ -26,15 +26,15 @@ typedef union {
 } Pun;
 
 typedef struct Node {
-  struct Node *next;
-  global const uint *value;
+  struct Node* next;
+  global const uint* value;
 } Node;
 
 constant Particle prototypes[2] = {{'a', (float3)(1, 2, 3), {{1, 2, 3}, {4, 5, -6}}, -1}, {0}};
 constant float specials[] = {INFINITY, -0.0f, 1e-40f, 0.1f};
 constant char greeting[] = "he said \"hi\"??/\n";
 constant int squares[4] = {0, 1, 4, 9}, cubes[4] = {0, 1, 8, 27};
-constant int *constant tables[2] = {squares, cubes + 1};
+constant int* constant tables[2] = {squares, cubes + 1};
 
 __attribute__((noinline)) Particle advance(Particle particle, int steps) {
   particle.grid[steps & 1][2] += 5;
@@ -43,14 +43,14 @@ __attribute__((noinline)) Particle advance(Particle particle, int steps) {
 }
 
 // With C's rules of aliasing, a compiler would return 1.
-__attribute__((noinline)) uint overwrite(uint *word, uchar *same, uint bits) {
+__attribute__((noinline)) uint overwrite(uint* word, uchar* same, uint bits) {
   *word = 1;
   same[0] = bits;
   return *word;
 }
 
 kernel void aggregates(BUFFERS, Particle given, Packed packed, Spaced spaced, float4 four, char one,
-                       constant uint *table) {
+                       constant uint* table) {
   BEGIN;
   const uint index = ANY(uint, 0);
   Particle own = prototypes[index & 1];
@@ -61,7 +61,7 @@ kernel void aggregates(BUFFERS, Particle given, Packed packed, Spaced spaced, fl
   PUT(int, one), PUT(uint, table[index & 15]), PUT(float, specials[index & 3]);
   PUT(char, greeting[index % sizeof greeting]), PUT(int, tables[index & 1][index % 3]);
 
-  global const Packed *unaligned = (global const Packed *)in + index % 4;
+  global const Packed* unaligned = (global const Packed*)in + index % 4;
   PUT(int, unaligned->middle), PUT(short2, unaligned->last), PUT(Packed, *unaligned);
 
   Pun pun = {{ANY(uint, 1), ANY(uint, 2)}};
@@ -79,7 +79,7 @@ kernel void aggregates(BUFFERS, Particle given, Packed packed, Spaced spaced, fl
 
   global const uint *begin = in + index % 7, *end = in + 9;
   uint sum = 0;
-  for (global const uint *at = begin; at < end; ++at) sum += *at;
+  for (global const uint* at = begin; at < end; ++at) sum += *at;
   PUT(uint, sum), PUT(int, end - begin), PUT(int, begin == in), PUT(int, begin != 0);
   volatile uint cell = sum;
   PUT(uint, cell + cell);
@@ -91,8 +91,8 @@ kernel void linked(BUFFERS) {
   Node nodes[4];
   for (int i = 0; i < 4; ++i) nodes[i] = (Node){i < 3 ? &nodes[i + 1] : 0, in + i};
   uint sum = 0;
-  for (Node *node = &nodes[ANY(uint, 5) & 3]; node; node = node->next) sum = sum * 3 + *node->value;
-  PUT(uint, sum), PUT(uint, *(global uint *)(((ulong)in + 8) & ~3ul));
+  for (Node* node = &nodes[ANY(uint, 5) & 3]; node; node = node->next) sum = sum * 3 + *node->value;
+  PUT(uint, sum), PUT(uint, *(global uint*)(((ulong)in + 8) & ~3ul));
 }
 #endif
 
@@ -150,6 +150,19 @@ second:
 done:
   PUT(uint, a), PUT(uint, c);
   if (c & 1) return;
-  do c >>= 3; while (c > 100);
+  do c >>= 3;
+  while (c > 100);
   PUT(uint, c);
+}
+
+float4 sample(read_only image2d_t image, sampler_t sampler, float2 place) {
+  return read_imagef(image, sampler, place);
+}
+
+// Unoptimised, the image and the sampler are held in variables.
+kernel void held_images(BUFFERS, read_only image2d_t floats) {
+  BEGIN;
+  const sampler_t mirrored =
+      CLK_NORMALIZED_COORDS_TRUE | CLK_ADDRESS_MIRRORED_REPEAT | CLK_FILTER_NEAREST;
+  PUT(float4, sample(floats, mirrored, TAME(float2, 0)));
 }
