@@ -3,14 +3,14 @@
 
 // One that OpenCL has, as `function`.
 #define WEFT_NATIVE_ATOMIC(name, Space, T, function)         \
-  static inline T name(volatile Space T* address, T value) { \
+  WEFT_FUNCTION T name(volatile Space T* address, T value) { \
     return function(address, value);                         \
   }
 
 // One that it lacks: `update` is the new value, in terms of `old` and `value`. The first try is a
 // guess, since a plain read would race with the other threads.
 #define WEFT_RETRIED_ATOMIC(name, Space, T, Bits, swap, update)                            \
-  static inline T name(volatile Space T* address, T value) {                               \
+  WEFT_FUNCTION T name(volatile Space T* address, T value) {                               \
     for (Bits expected = 0;;) {                                                            \
       const T old = as_##T(expected);                                                      \
       const Bits found = swap((volatile Space Bits*)address, expected, as_##Bits(update)); \
@@ -20,7 +20,7 @@
   }
 
 #define WEFT_BASE_ATOMICS(suffix, Space, T, prefix)                                              \
-  static inline T weft_atomic_cmpxchg_##suffix(volatile Space T* address, T expected, T value) { \
+  WEFT_FUNCTION T weft_atomic_cmpxchg_##suffix(volatile Space T* address, T expected, T value) { \
     return prefix##_cmpxchg(address, expected, value);                                           \
   }                                                                                              \
   WEFT_NATIVE_ATOMIC(weft_atomic_add_##suffix, Space, T, prefix##_add)                           \

@@ -3,26 +3,26 @@
 // `idle` takes no part: it does not vote, and gives 0 to whoever reads from it.
 
 // The mask of the functions that take none. Idle threads are left out in any case.
-static inline uint weft_present(void) {
+WEFT_FUNCTION uint weft_present(void) {
   return ~0U;
 }
 
-static inline void weft_sync_warp(uint mask) {
+WEFT_FUNCTION void weft_sync_warp(uint mask) {
   barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
 }
 
-static inline void weft_publish(__local uint* lanes, int idle, uint value) {
+WEFT_FUNCTION void weft_publish(__local uint* lanes, int idle, uint value) {
   lanes[weft_thread()] = idle ? 0 : value;
   barrier(CLK_LOCAL_MEM_FENCE);
 }
 
 // The last warp of a block may be short.
-static inline uint weft_published(__local uint* lanes, uint lane) {
+WEFT_FUNCTION uint weft_published(__local uint* lanes, uint lane) {
   const uint thread = weft_thread() - weft_lane() + lane;
   return thread < get_local_size(0) * get_local_size(1) * get_local_size(2) ? lanes[thread] : 0;
 }
 
-static inline uint weft_read_lane(__local uint* lanes, int idle, uint value, uint lane) {
+WEFT_FUNCTION uint weft_read_lane(__local uint* lanes, int idle, uint value, uint lane) {
   weft_publish(lanes, idle, value);
   const uint result = weft_published(lanes, lane % 32);
   barrier(CLK_LOCAL_MEM_FENCE);
@@ -32,7 +32,7 @@ static inline uint weft_read_lane(__local uint* lanes, int idle, uint value, uin
 // A shuffle works within segments of `width` lanes. A thread whose source lies beyond the end of
 // its segment, or for `up` before its start, keeps its own value.
 #define WEFT_DEFINE_SHUFFLE(mode, source)                                                 \
-  static inline uint weft_shuffle_##mode##_uint(__local uint* lanes, int idle, uint mask, \
+  WEFT_FUNCTION uint weft_shuffle_##mode##_uint(__local uint* lanes, int idle, uint mask, \
                                                 uint value, uint operand, uint width) {   \
     const uint lane = weft_lane();                                                        \
     const uint first = lane & -width;                                                     \
@@ -46,7 +46,7 @@ WEFT_DEFINE_SHUFFLE(down, lane + offset < first + width ? lane + offset : lane)
 WEFT_DEFINE_SHUFFLE(bfly, (lane ^ offset) < first + width ? lane ^ offset : lane)
 
 // The lanes of this warp that published `wanted`.
-static inline uint weft_lanes_with(__local uint* lanes, int idle, uint value, uint wanted) {
+WEFT_FUNCTION uint weft_lanes_with(__local uint* lanes, int idle, uint value, uint wanted) {
   weft_publish(lanes, idle, value);
   uint found = 0;
   for (uint lane = 0; lane < 32; ++lane) {
@@ -56,17 +56,17 @@ static inline uint weft_lanes_with(__local uint* lanes, int idle, uint value, ui
   return found;
 }
 
-static inline uint weft_ballot(__local uint* lanes, int idle, uint mask, int predicate) {
+WEFT_FUNCTION uint weft_ballot(__local uint* lanes, int idle, uint mask, int predicate) {
   return mask & weft_lanes_with(lanes, idle, predicate != 0, 1);
 }
 
-static inline uint weft_match_any(__local uint* lanes, int idle, uint mask, uint value) {
+WEFT_FUNCTION uint weft_match_any(__local uint* lanes, int idle, uint mask, uint value) {
   const uint active = weft_ballot(lanes, idle, mask, 1);
   return active & weft_lanes_with(lanes, idle, value, value);
 }
 
 // How many of the block's threads hold the predicate. It is also a __syncthreads.
-static inline int weft_block_count(__local uint* lanes, int idle, int predicate) {
+WEFT_FUNCTION int weft_block_count(__local uint* lanes, int idle, int predicate) {
   if (weft_thread() == 0) lanes[0] = 0;
   barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
   if (!idle && predicate) atomic_inc(lanes);

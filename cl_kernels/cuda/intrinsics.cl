@@ -2,13 +2,13 @@
 
 // OpenCL's `abs` gives an unsigned number, and its `min` and `max` are not defined for a NaN.
 #define WEFT_DEFINE_ORDER(T, smaller, larger, magnitude) \
-  static inline T weft_min_##T(T a, T b) {               \
+  WEFT_FUNCTION T weft_min_##T(T a, T b) {               \
     return smaller(a, b);                                \
   }                                                      \
-  static inline T weft_max_##T(T a, T b) {               \
+  WEFT_FUNCTION T weft_max_##T(T a, T b) {               \
     return larger(a, b);                                 \
   }                                                      \
-  static inline T weft_abs_##T(T a) {                    \
+  WEFT_FUNCTION T weft_abs_##T(T a) {                    \
     return magnitude(a);                                 \
   }
 
@@ -21,16 +21,16 @@ WEFT_DEFINE_ORDER(float, fmin, fmax, fabs)
 WEFT_DEFINE_ORDER(double, fmin, fmax, fabs)
 #endif
 
-static inline int weft_first_set_uint(uint x) {
+WEFT_FUNCTION int weft_first_set_uint(uint x) {
   return 32 - (int)clz(x & -x);
 }
 
-static inline int weft_first_set_ulong(ulong x) {
+WEFT_FUNCTION int weft_first_set_ulong(ulong x) {
   return 64 - (int)clz(x & -x);
 }
 
 // Each of the selector's four low nibbles picks one of the eight bytes.
-static inline uint weft_permute_bytes(uint low, uint high, uint selector) {
+WEFT_FUNCTION uint weft_permute_bytes(uint low, uint high, uint selector) {
   const ulong bytes = upsample(high, low);
   uint result = 0;
   for (uint i = 0; i < 4; ++i) {
@@ -41,7 +41,7 @@ static inline uint weft_permute_bytes(uint low, uint high, uint selector) {
 }
 
 #define WEFT_DEFINE_COPY(name, To, From)                                                 \
-  static inline void name(To void* to, From const void* from, ulong bytes) {             \
+  WEFT_FUNCTION void name(To void* to, From const void* from, ulong bytes) {             \
     for (ulong i = 0; i < bytes; ++i) ((To uchar*)to)[i] = ((From const uchar*)from)[i]; \
   }
 
@@ -51,7 +51,7 @@ static inline uint weft_permute_bytes(uint low, uint high, uint selector) {
   WEFT_DEFINE_COPY(weft_copy_to_##space##_from_global, To, __global)         \
   WEFT_DEFINE_COPY(weft_copy_to_##space##_from_local, To, __local)           \
   WEFT_DEFINE_COPY(weft_copy_to_##space##_from_constant, To, __constant)     \
-  static inline void weft_fill_##space(To void* to, int byte, ulong bytes) { \
+  WEFT_FUNCTION void weft_fill_##space(To void* to, int byte, ulong bytes) { \
     for (ulong i = 0; i < bytes; ++i) ((To uchar*)to)[i] = (uchar)byte;      \
   }
 
@@ -61,23 +61,23 @@ WEFT_DEFINE_BYTE_FUNCTIONS(local, __local)
 
 #if !WEFT_CUDA_PTX
 
-static inline uint weft_reverse_bits_uint(uint x) {
+WEFT_FUNCTION uint weft_reverse_bits_uint(uint x) {
   x = (x & 0x55555555) << 1 | ((x >> 1) & 0x55555555);
   x = (x & 0x33333333) << 2 | ((x >> 2) & 0x33333333);
   x = (x & 0x0f0f0f0f) << 4 | ((x >> 4) & 0x0f0f0f0f);
   return as_uint(as_uchar4(x).wzyx);
 }
 
-static inline void weft_device_fence(void) {
+WEFT_FUNCTION void weft_device_fence(void) {
   mem_fence(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
 }
 
 // These round on their own, and are never fused with a neighbour.
 #define WEFT_DEFINE_ROUNDED(T)                  \
-  static inline T weft_add_##T(T a, T b) {      \
+  WEFT_FUNCTION T weft_add_##T(T a, T b) {      \
     return a + b;                               \
   }                                             \
-  static inline T weft_multiply_##T(T a, T b) { \
+  WEFT_FUNCTION T weft_multiply_##T(T a, T b) { \
     return a * b;                               \
   }
 
@@ -90,6 +90,6 @@ WEFT_DEFINE_ROUNDED(double)
 
 #endif
 
-static inline ulong weft_reverse_bits_ulong(ulong x) {
+WEFT_FUNCTION ulong weft_reverse_bits_ulong(ulong x) {
   return upsample(weft_reverse_bits_uint((uint)x), weft_reverse_bits_uint((uint)(x >> 32)));
 }

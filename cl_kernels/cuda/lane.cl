@@ -1,10 +1,10 @@
 // A block's threads are numbered along x first, and each 32 in that order make a warp.
 
-static inline uint weft_thread(void) {
+WEFT_FUNCTION uint weft_thread(void) {
   return (uint)(get_local_id(0) +
                 get_local_size(0) * (get_local_id(1) + get_local_size(1) * get_local_id(2)));
 }
 
-static inline uint weft_lane(void) {
+WEFT_FUNCTION uint weft_lane(void) {
   return weft_thread() % 32;
 }

@@ -2,16 +2,16 @@
 
 // A count of the width or more shifts everything out. OpenCL would take it modulo the width.
 #define WEFT_DEFINE_SHIFTS(Signed, Unsigned, bits)                         \
-  static inline Unsigned weft_shift_left_##Unsigned(Unsigned x, uint n) {  \
+  WEFT_FUNCTION Unsigned weft_shift_left_##Unsigned(Unsigned x, uint n) {  \
     return n < bits ? x << n : 0;                                          \
   }                                                                        \
-  static inline Unsigned weft_shift_right_##Unsigned(Unsigned x, uint n) { \
+  WEFT_FUNCTION Unsigned weft_shift_right_##Unsigned(Unsigned x, uint n) { \
     return n < bits ? x >> n : 0;                                          \
   }                                                                        \
-  static inline Signed weft_shift_left_##Signed(Signed x, uint n) {        \
+  WEFT_FUNCTION Signed weft_shift_left_##Signed(Signed x, uint n) {        \
     return weft_shift_left_##Unsigned(x, n);                               \
   }                                                                        \
-  static inline Signed weft_shift_right_##Signed(Signed x, uint n) {       \
+  WEFT_FUNCTION Signed weft_shift_right_##Signed(Signed x, uint n) {       \
     return x >> (n < bits ? n : bits - 1);                                 \
   }
 
@@ -26,7 +26,7 @@ WEFT_DEFINE_SHIFTS(long, ulong, 64)
 #endif
 
 #define WEFT_DEFINE_TRUNCATION(Real, Integer)                \
-  static inline Integer weft_##Real##_to_##Integer(Real x) { \
+  WEFT_FUNCTION Integer weft_##Real##_to_##Integer(Real x) { \
     return WEFT_TRUNCATE(Integer, x);                        \
   }
 

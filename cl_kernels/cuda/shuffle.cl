@@ -1,7 +1,7 @@
 // The shuffles of every type, made from those of `uint`.
 
 #define WEFT_SHUFFLE_HEAD(mode, T)                                                             \
-  static inline T weft_shuffle_##mode##_##T(__local uint* lanes, int idle, uint mask, T value, \
+  WEFT_FUNCTION T weft_shuffle_##mode##_##T(__local uint* lanes, int idle, uint mask, T value, \
                                             uint operand, uint width)
 #define WEFT_SHUFFLE_WORD(mode, word) \
   weft_shuffle_##mode##_uint(lanes, idle, mask, word, operand, width)

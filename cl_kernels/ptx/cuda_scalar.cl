@@ -1,26 +1,26 @@
 // Instructions on single numbers that CUDA-style kernels have and OpenCL C lacks. Other devices
 // get the same functions from cuda/intrinsics.cl and cuda/atomics.cl.
 
-static inline uint weft_reverse_bits_uint(uint x) {
+WEFT_FUNCTION uint weft_reverse_bits_uint(uint x) {
   uint result;
   asm("brev.b32 %0, %1;" : "=r"(result) : "r"(x));
   return result;
 }
 
-static inline void weft_device_fence(void) {
+WEFT_FUNCTION void weft_device_fence(void) {
   asm volatile("membar.gl;" : : : "memory");
 }
 
 // With a rounding mode written out, the assembler does not fuse the operation with a neighbour.
 #define WEFT_PTX_ROUNDED(name, T, instruction, place)                         \
-  static inline T name(T a, T b) {                                            \
+  WEFT_FUNCTION T name(T a, T b) {                                            \
     T result;                                                                 \
     asm(instruction " %0, %1, %2;" : "=" place(result) : place(a), place(b)); \
     return result;                                                            \
   }
 
 #define WEFT_PTX_ATOMIC(name, Space, T, instruction, place)  \
-  static inline T name(volatile Space T* address, T value) { \
+  WEFT_FUNCTION T name(volatile Space T* address, T value) { \
     T old;                                                   \
     asm volatile(instruction " %0, [%1], %2;"                \
                  : "=" place(old)                            \

@@ -1,20 +1,20 @@
 // The hardware's warps, for CUDA-style kernels. The functions are those of cuda/emulated_warp.cl,
 // and have no use for `lanes` and `idle`.
 
-static inline uint weft_present(void) {
+WEFT_FUNCTION uint weft_present(void) {
   uint mask;
   asm volatile("activemask.b32 %0;" : "=r"(mask));
   return mask;
 }
 
-static inline void weft_sync_warp(uint mask) {
+WEFT_FUNCTION void weft_sync_warp(uint mask) {
   asm volatile("bar.warp.sync %0;" : : "r"(mask) : "memory");
 }
 
 // The instruction's third operand holds the mask of a segment's number, above the lane in the
 // segment that no source may pass.
 #define WEFT_DEFINE_SHUFFLE(mode, limit)                                                  \
-  static inline uint weft_shuffle_##mode##_uint(__local uint* lanes, int idle, uint mask, \
+  WEFT_FUNCTION uint weft_shuffle_##mode##_uint(__local uint* lanes, int idle, uint mask, \
                                                 uint value, uint operand, uint width) {   \
     uint result;                                                                          \
     asm volatile("shfl.sync." #mode ".b32 %0, %1, %2, %3, %4;"                            \
@@ -28,7 +28,7 @@ WEFT_DEFINE_SHUFFLE(up, 0)
 WEFT_DEFINE_SHUFFLE(down, 31)
 WEFT_DEFINE_SHUFFLE(bfly, 31)
 
-static inline uint weft_ballot(__local uint* lanes, int idle, uint mask, int predicate) {
+WEFT_FUNCTION uint weft_ballot(__local uint* lanes, int idle, uint mask, int predicate) {
   uint votes;
   asm volatile("{ .reg .pred p; setp.ne.s32 p, %1, 0; vote.sync.ballot.b32 %0, p, %2; }"
                : "=r"(votes)
@@ -36,13 +36,13 @@ static inline uint weft_ballot(__local uint* lanes, int idle, uint mask, int pre
   return votes;
 }
 
-static inline uint weft_match_any(__local uint* lanes, int idle, uint mask, uint value) {
+WEFT_FUNCTION uint weft_match_any(__local uint* lanes, int idle, uint mask, uint value) {
   uint peers;
   asm volatile("match.any.sync.b32 %0, %1, %2;" : "=r"(peers) : "r"(value), "r"(mask));
   return peers;
 }
 
-static inline int weft_block_count(__local uint* lanes, int idle, int predicate) {
+WEFT_FUNCTION int weft_block_count(__local uint* lanes, int idle, int predicate) {
   int count;
   asm volatile("{ .reg .pred p; setp.ne.s32 p, %1, 0; bar.red.popc.u32 %0, 0, p; }"
                : "=r"(count)

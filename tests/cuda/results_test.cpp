@@ -55,11 +55,12 @@ TEST_CASE_FIXTURE(CudaFixture, "CUDA C++ computes what the host's C++ compiler m
 }
 
 TEST_CASE_FIXTURE(CudaFixture, "warp functions and barriers act as among independent threads") {
-  check_against_host(*this, "warps.cu",
-                     {HOST_KERNEL(shuffles), HOST_KERNEL(two_level_sum),
-                      HOST_KERNEL(tree_then_warp), HOST_KERNEL(ragged_rows),
-                      HOST_KERNEL(return_before_barrier), HOST_KERNEL(operators_that_branch),
-                      HOST_KERNEL(compaction), HOST_KERNEL(scan_with_syncwarp)});
+  check_against_host(
+      *this, "warps.cu",
+      {HOST_KERNEL(shuffles), HOST_KERNEL(two_level_sum), HOST_KERNEL(tree_then_warp),
+       HOST_KERNEL(ragged_rows), HOST_KERNEL(return_before_barrier),
+       HOST_KERNEL(operators_that_branch), HOST_KERNEL(compaction), HOST_KERNEL(scan_with_syncwarp),
+       HOST_KERNEL(uneven_loops)});
 }
 
 TEST_CASE_FIXTURE(CudaFixture, "what C++ leaves open comes out as on a CUDA device") {

@@ -73,7 +73,7 @@ class DivergenceFinder {
 
   void visit(const Statement& statement, bool is_partial) {
     using Kind = Statement::Kind;
-    is_partial |= has_gone_to_.contains(routine_) || left_early_.contains(&statement);
+    is_partial |= has_gone_to_.contains(routine_) || found_.left_early.contains(&statement);
     const bool varies = visit(statement.expression, is_partial);
     if (statement.kind == Kind::declaration && varies) mark(statement.variable->varies);
     if (statement.kind == Kind::return_value && (varies || is_partial)) {
@@ -85,18 +85,16 @@ class DivergenceFinder {
         found_.before_leaving.insert(outermost_);
       }
       if (statement.kind == Kind::break_out || statement.kind == Kind::continue_loop) {
-        mark(left_early_, static_cast<const Statement*>(statement.target));
+        mark(found_.left_early, static_cast<const Statement*>(statement.target));
       }
     }
     const bool is_loop = statement.kind == Kind::loop || statement.kind == Kind::do_loop;
-    if (is_loop && varies) mark(left_early_, &statement);
+    if (is_loop && varies) mark(found_.left_early, &statement);
     for (const Statement* inner : statement.body) visit(*inner, is_partial || varies);
     visit(statement.step, is_partial || varies);
   }
 
   Divergence found_;
-  /// The loops and selections that some threads leave before others.
-  std::set<const Statement*> left_early_;
   std::set<const Routine*> varying_results_;
   std::set<const Routine*> has_gone_to_;
   const Routine* routine_ = nullptr;

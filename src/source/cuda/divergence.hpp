@@ -23,13 +23,15 @@ bool is_cooperative(const Expression& expression);
 /// can run its control, wanted or not, and they agree on the number of rounds.
 bool is_counted_loop(const Statement& block);
 
-/// The statements directly in a routine's body where the threads of a block may part ways. It errs
-/// towards listing too many.
+/// Where the threads of a block may part ways. It errs towards listing too much. The first two hold
+/// only statements that stand directly in a routine's body.
 struct Divergence {
   /// Only some threads reach something cooperative in these.
   std::set<const Statement*> before_cooperation{};
   /// Only some threads leave these by `return` or `goto`.
   std::set<const Statement*> before_leaving{};
+  /// At any depth, the loops and selections that some threads leave before others.
+  std::set<const Statement*> left_early{};
 };
 
 /// Sets Routine::cooperates and Variable::varies throughout the module.

@@ -47,10 +47,11 @@ Lines support_code(const Module& module) {
   Lines lines;
   lines.add(fmt::format("#define WEFT_CUDA_PTX {:d}\n#define WEFT_CUDA_FP64 {:d}",
                         target.inline_ptx, target.has_fp64));
-  if (target.has_fp64) lines.add("#pragma OPENCL EXTENSION cl_khr_fp64 : enable");
+
   const auto add_file = [&](std::string_view name) {
     lines.add(base::embedded_file(fmt::format("weft/{}", name)).value());
   };
+  add_file("cuda/prelude.cl");
   if (target.inline_ptx) add_file("ptx/cuda_scalar.cl");
   for (const Support support : module.support) {
     std::ranges::for_each(support_files(support, target.inline_ptx), add_file);
@@ -142,7 +143,7 @@ class Emitter {
     }
     if (has_dynamic_shared) list.emplace_back("__local uint4* weft_dynamic_shared");
     if (routine.cooperates && !routine.is_kernel)
-      list.emplace_back("__local uint* weft_lanes, int weft_idle");
+      list.emplace_back("__local uint* weft_lanes, volatile int weft_idle");
     return list;
   }
 
@@ -170,14 +171,15 @@ class Emitter {
     line(kernel.exchanges ? fmt::format("__local uint weft_lanes[{}];", max_block_items(kernel))
                           : "__local uint* weft_lanes = 0;",
          kernel.at);
-    line("int weft_idle = 0;", kernel.at);
+    // If the optimiser could follow its value, it would rebuild the branches that were flattened.
+    line("volatile int weft_idle = 0;", kernel.at);
   }
 
   void write(const Routine& routine) {
     const std::vector<std::string> list = parameters(routine);
     const std::string head = fmt::format("{}({})", routine.opencl_name(),
                                          list.empty() ? "void" : base::join(list, ", "));
-    line(fmt::format("\n{} {} {{", routine.is_kernel ? "__kernel" : "static inline",
+    line(fmt::format("\n{} {} {{", routine.is_kernel ? "__kernel" : "WEFT_FUNCTION",
                      spell_.declare(unqualified(routine.result), head)),
          routine.at);
     ++indent_;

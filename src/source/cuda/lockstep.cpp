@@ -208,20 +208,21 @@ class Flattener {
     resume(after);
   }
 
+  // The vote comes last, since CPU drivers cope best with a barrier loop that ends at its foot. A
+  // round in which all are idle does no harm.
   void flatten_loop(const Statement& loop) {
     const Exits exits = exits_[&loop] = {new_place(), new_place()};
-    Statement* round = create({});
-    add({.kind = Statement::Kind::loop, .expression = code("1"), .body = {round}});
-    Statements* const outer = std::exchange(out_, &round->body);
-    const bool tests_first = loop.kind == Statement::Kind::loop;
-    if (tests_first) rest_unless(loop.expression, exits.after);
+    if (loop.kind == Statement::Kind::loop) rest_unless(loop.expression, exits.after);
     module_.support.insert(Support::warp);
-    out_->push_back(when(code("(weft_block_count($W, 1) == 0)", {}, Cooperation::exchange),
-                         {create({.kind = Statement::Kind::break_out})}));
+    Statement* round = create({});
+    add({.kind = Statement::Kind::do_loop,
+         .expression = code("weft_block_count($W, 1) != 0", {}, Cooperation::exchange),
+         .body = {round}});
+    Statements* const outer = std::exchange(out_, &round->body);
     flatten_block(*loop.body[0]);
     resume(exits.next_round);
     if (loop.step != nullptr) perform(loop.step);
-    if (!tests_first) rest_unless(loop.expression, exits.after);
+    rest_unless(loop.expression, exits.after);
     out_ = outer;
     resume(exits.after);
   }
@@ -276,7 +277,7 @@ class Flattener {
 
   void perform(Operand expression) {
     const Operand rest = hoist(expression);
-    if (rest->kind != Expression::Kind::variable) if_active(rest);
+    if (rest->kind != Expression::Kind::variable && rest != nothing_) if_active(rest);
   }
 
   // Moves the cooperative parts of an expression into statements, and gives what remains.
@@ -295,7 +296,7 @@ class Flattener {
     }
 
     const bool has_value = !expression->type.is_void();
-    const Operand result = has_value ? make_.temporary(expression->type, at_) : code("((void)0)");
+    const Operand result = has_value ? make_.temporary(expression->type, at_) : nothing_;
     const auto yield = [&](Operand value) { return has_value ? store(result, value) : value; };
     if (expression->kind == Kind::choice) {
       const Operands& operands = expression->operands;
@@ -328,10 +329,38 @@ class Flattener {
   Semantics make_;
   Statements* out_ = nullptr;
   Position at_;
+  Operand nothing_ = code("((void)0)");
   Operand result_ = nullptr;
   std::map<const Statement*, Exits> exits_;
   std::map<const Statement*, std::size_t> cases_;
 };
+
+// CPU drivers add barriers of their own to inner loops that all threads seem to reach together.
+// They overlook that an outer loop, which all enter, may last longer for some. A test that they
+// cannot see through keeps them out.
+void shield_uneven_loops(Lockstep& shared, Statement& parent) {
+  for (Statement*& statement : parent.body) {
+    shield_uneven_loops(shared, *statement);
+    const auto is_loop = [](const Statement& any) {
+      return any.kind == Statement::Kind::loop || any.kind == Statement::Kind::do_loop;
+    };
+    const auto is_call = [](const Expression& any) { return any.callee != nullptr; };
+    if (!is_loop(*statement) || !shared.divergence.left_early.contains(statement) ||
+        holds_cooperation(statement) ||
+        !(any_statement(*statement->body[0], is_loop) || any_expression(*statement, is_call))) {
+      continue;
+    }
+    Module& module = shared.module;
+    const Position at = statement->at;
+    const Operand always =
+        module.add({.type = bool_type(), .at = at, .pattern = "get_local_id(0) != UINT_MAX"});
+    statement =
+        module.add(Statement{.kind = Statement::Kind::branch,
+                             .at = at,
+                             .expression = always,
+                             .body = {module.add(Statement{.at = at, .body = {statement}})}});
+  }
+}
 
 }  // namespace
 
@@ -340,7 +369,9 @@ void run_in_lockstep(Module& module) {
   for (auto routine = module.finished.rbegin(); routine != module.finished.rend(); ++routine) {
     if ((*routine)->cooperates) Flattener{shared, **routine}.run();
   }
+  const bool has_barriers = std::ranges::any_of(module.finished, &Routine::cooperates);
   for (Routine* routine : module.finished) {
+    if (has_barriers) shield_uneven_loops(shared, *routine->body);
     routine->exchanges = any_expression(*routine->body, [](const Expression& expression) {
       return expression.cooperation == Cooperation::exchange ||
              (expression.callee != nullptr && expression.callee->exchanges);

@@ -133,3 +133,22 @@ __global__ void scan_with_syncwarp(const int* in, int* out) {
   }
   out[THREAD] = data[lane];
 }
+
+// Large and called twice, so that an optimiser would rather not inline it.
+__device__ int stir(int* data, int value) {
+  for (int i = 0; i < 96; ++i) value = value * 3 % 1001 + data[i] % 7 + data[(i * value) & 63] / 5;
+  return value + __ballot_sync(FULL, value & 1) % 1000 + __any_sync(FULL, value % 29 == 0);
+}
+
+__global__ void uneven_loops(const int* in, int* out) {
+  __shared__ int data[96];
+  data[threadIdx.x] = in[THREAD];
+  __syncthreads();
+  unsigned x = stir(data, 1) + stir(data, threadIdx.x), round = 0;
+  do {
+    unsigned step = 0;
+    do {
+      out[THREAD] = x = x * 3 + 1;
+    } while (++step < (unsigned)in[blockIdx.x] % 3 + 1);
+  } while (++round < threadIdx.x % 3);
+}

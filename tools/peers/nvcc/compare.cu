@@ -159,7 +159,8 @@ bool compare_all(const std::filesystem::path& root) {
                          {NAMED(return_before_barrier)},
                          {NAMED(operators_that_branch)},
                          {NAMED(compaction)},
-                         {NAMED(scan_with_syncwarp)}});
+                         {NAMED(scan_with_syncwarp)},
+                         {NAMED(uneven_loops)}});
   ok &= compare_results(queue, tests / "hardware.cu",
                         {{NAMED(wide_shifts)},
                          {NAMED(saturation)},
