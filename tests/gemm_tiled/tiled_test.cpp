@@ -56,10 +56,14 @@ void check_tilings(Queue& queue, const dispatch::Variant& variant, bool all) {
       INFO("case ", i, ", tiling ", tiling);
       CHECK(trial.verify(trial.call(variant, {{"tiling", tiling}})) == std::string{});
     }
+    if (all || i == 1) {
+      INFO("case ", i, ", in parts");
+      CHECK(trial.verify(trial.call(variant, {{"k_parts", 4}})) == std::string{});
+    }
   }
 }
 
-/// The portable variant's one launch for a cube, on a device that is only described.
+/// The portable variant's first launch for a cube, on a device that is only described.
 dispatch::Step portable_step(std::size_t size, const geometry::DeviceLimits& limits,
                              const suite::Settings& settings = {}) {
   const DeviceInfo device{.name = "a small GPU"};
@@ -105,6 +109,20 @@ TEST_CASE("a small product gets tiles small enough to keep the compute units bus
   for (const std::size_t size : {320U, 512U, 1024U}) {
     CHECK(std::get<GridBlock>(portable_step(size, gpu_limits(1024, 48)).geometry).grid[0] >= 90);
   }
+}
+
+TEST_CASE("a long k is cut into parts only if the result is too small to fill the device") {
+  const auto launches = [](std::size_t m, std::size_t n, std::size_t k) {
+    const DeviceInfo device;
+    const geometry::DeviceLimits limits = gpu_limits(1024, 48);
+    const suite::Settings none;
+    dispatch::Planner planner{device, limits, none};
+    const dispatch::Case shaped = ops::gemm::bench_case(std::array{m, n, k}, Scalar::f32);
+    return portable_variant.plan(shaped.problem, planner).steps.size();
+  };
+  CHECK(launches(64, 64, 100'000) == 2);
+  CHECK(launches(64, 64, 64) == 1);
+  CHECK(launches(4096, 4096, 100'000) == 1);
 }
 
 TEST_CASE("a tiling that does not fit is refused, with those that do") {

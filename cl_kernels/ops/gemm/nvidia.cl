@@ -49,25 +49,26 @@ INLINE void await_stage(void) {
 }
 
 kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void gemm_nvidia(
-    uint m, uint n, uint k, float alpha, float beta, const global float* restrict a, ulong a_offset,
-    ulong a_row_stride, ulong a_column_stride, const global float* restrict b, ulong b_offset,
-    ulong b_row_stride, ulong b_column_stride, global float* c, ulong c_offset, ulong c_row_stride,
-    ulong c_column_stride) {
+    uint m, uint n, uint k, uint part_k, float alpha, float beta, const global float* restrict a,
+    ulong a_offset, ulong a_row_stride, ulong a_column_stride, const global float* restrict b,
+    ulong b_offset, ulong b_row_stride, ulong b_column_stride, global float* c, ulong c_offset,
+    ulong c_row_stride, ulong c_column_stride) {
   local float stages[STAGES * STAGE_SIZE] __attribute__((aligned(16)));
 
   const Corner tile = tile_corner(n);
   const Corner item = item_corner();
-  Reader a_reader =
-      make_reader(A_READ, TILE_M, tile.row, m, a + a_offset, a_row_stride, a_column_stride);
-  Reader b_reader =
-      make_reader(B_READ, TILE_N, tile.column, n, b + b_offset, b_column_stride, b_row_stride);
-  const int slabs = later_slabs(k);
-  const uint first_depth = k - slabs * TILE_K;
+  const Stretch stretch = group_stretch(k, part_k);
+  a += a_offset + stretch.first_line * a_column_stride;
+  b += b_offset + stretch.first_line * b_row_stride;
+  c += c_offset + stretch.part * c_row_stride * m;
+  Reader a_reader = make_reader(A_READ, TILE_M, tile.row, m, a, a_row_stride, a_column_stride);
+  Reader b_reader = make_reader(B_READ, TILE_N, tile.column, n, b, b_column_stride, b_row_stride);
 
-  copy_stage(&a_reader, &b_reader, stages, first_depth, true, 0, 1);
+  copy_stage(&a_reader, &b_reader, stages, stretch.first_depth, true, 0, 1);
 #pragma unroll
   for (int stage = 1; stage < STAGES - 1; ++stage) {
-    copy_stage(&a_reader, &b_reader, stages + stage * STAGE_SIZE, TILE_K, stage <= slabs, 0, 1);
+    copy_stage(&a_reader, &b_reader, stages + stage * STAGE_SIZE, TILE_K,
+               stage <= stretch.later_slabs, 0, 1);
   }
   await_stage();
 
@@ -80,7 +81,7 @@ kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void gemm_nvidia(
   uint reading = 0;
   uint filling = (STAGES - 1) * STAGE_SIZE;
 #pragma unroll 1
-  for (int left = slabs; left >= 0; --left) {
+  for (int left = stretch.later_slabs; left >= 0; --left) {
 #pragma unroll
     for (uint line = 0; line < TILE_K; ++line) {
       const uint next = (line + 1) % TILE_K;
@@ -99,5 +100,5 @@ kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void gemm_nvidia(
     }
   }
   PTX_AWAIT_COPIES_EXCEPT(0);  // The last zeros must land while the group still owns its memory.
-  store_sums(sums, tile, item, m, n, alpha, beta, c + c_offset, c_row_stride, c_column_stride);
+  store_sums(sums, tile, item, m, n, alpha, beta, c, c_row_stride, c_column_stride);
 }

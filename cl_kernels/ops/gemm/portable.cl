@@ -39,27 +39,27 @@ INLINE void deposit(const Reader* reader, const float4 held[MAX_PIECES], local f
 }
 
 kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void gemm_portable(
-    uint m, uint n, uint k, float alpha, float beta, const global float* restrict a, ulong a_offset,
-    ulong a_row_stride, ulong a_column_stride, const global float* restrict b, ulong b_offset,
-    ulong b_row_stride, ulong b_column_stride, global float* c, ulong c_offset, ulong c_row_stride,
-    ulong c_column_stride) {
+    uint m, uint n, uint k, uint part_k, float alpha, float beta, const global float* restrict a,
+    ulong a_offset, ulong a_row_stride, ulong a_column_stride, const global float* restrict b,
+    ulong b_offset, ulong b_row_stride, ulong b_column_stride, global float* c, ulong c_offset,
+    ulong c_row_stride, ulong c_column_stride) {
   local float stages[STAGES * STAGE_SIZE] __attribute__((aligned(16)));
 
   const Corner tile = tile_corner(n);
   const Corner item = item_corner();
-  Reader a_reader =
-      make_reader(A_READ, TILE_M, tile.row, m, a + a_offset, a_row_stride, a_column_stride);
-  Reader b_reader =
-      make_reader(B_READ, TILE_N, tile.column, n, b + b_offset, b_column_stride, b_row_stride);
-  const int slabs = later_slabs(k);
-  const uint first_depth = k - slabs * TILE_K;
+  const Stretch stretch = group_stretch(k, part_k);
+  a += a_offset + stretch.first_line * a_column_stride;
+  b += b_offset + stretch.first_line * b_row_stride;
+  c += c_offset + stretch.part * c_row_stride * m;
+  Reader a_reader = make_reader(A_READ, TILE_M, tile.row, m, a, a_row_stride, a_column_stride);
+  Reader b_reader = make_reader(B_READ, TILE_N, tile.column, n, b, b_column_stride, b_row_stride);
 
   float4 a_held[MAX_PIECES], b_held[MAX_PIECES];
-  fetch(&a_reader, a_held, first_depth);
-  fetch(&b_reader, b_held, first_depth);
+  fetch(&a_reader, a_held, stretch.first_depth);
+  fetch(&b_reader, b_held, stretch.first_depth);
 
   float sums[ITEM_M][ITEM_N] = {{0}};
-  for (int left = slabs; left >= 0; --left) {
+  for (int left = stretch.later_slabs; left >= 0; --left) {
     local float* a_slab = stages + (uint)left % STAGES * STAGE_SIZE;
     local float* b_slab = a_slab + A_SLAB_SIZE;
     deposit(&a_reader, a_held, a_slab);
@@ -78,5 +78,5 @@ kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void gemm_portabl
       accumulate(sums, &factors);
     }
   }
-  store_sums(sums, tile, item, m, n, alpha, beta, c + c_offset, c_row_stride, c_column_stride);
+  store_sums(sums, tile, item, m, n, alpha, beta, c, c_row_stride, c_column_stride);
 }

@@ -6,7 +6,7 @@
 //  - Past the edge of C, x stays at its last value. The sums that this spoils are never stored.
 //  - The first slab is the short one, filled up with zeros. All that follow are whole.
 //
-// Defines: TILE_K, and A_READ and B_READ, each one of the READ_ values.
+// Defines: TILE_K; A_READ and B_READ, each one of the READ_ values; and SPLIT_K (see `Stretch`).
 #pragma once
 
 #include "tile.cl"
@@ -103,7 +103,20 @@ INLINE void next_slab(Reader* reader, uint depth) {
   reader->slab += depth * reader->k_stride;
 }
 
-// How many whole slabs follow the first, which has the other 0 to TILE_K lines.
-INLINE int later_slabs(uint k) {
-  return k == 0 ? 0 : (k - 1) / TILE_K;
+// The lines that a group sums over. With SPLIT_K, the grid's second dimension cuts k into parts of
+// `part_k` lines, and C is a stack of m x n partial results for combine.cl to add up.
+typedef struct {
+  uint part, first_line;
+  uint first_depth;  // 0 to TILE_K lines.
+  int later_slabs;
+} Stretch;
+
+INLINE Stretch group_stretch(uint k, uint part_k) {
+  Stretch stretch;
+  stretch.part = SPLIT_K ? get_group_id(1) : 0;
+  stretch.first_line = stretch.part * part_k;
+  const uint lines = SPLIT_K ? min(part_k, k - stretch.first_line) : k;
+  stretch.later_slabs = lines == 0 ? 0 : (lines - 1) / TILE_K;
+  stretch.first_depth = lines - stretch.later_slabs * TILE_K;
+  return stretch;
 }

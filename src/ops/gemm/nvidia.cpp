@@ -3,12 +3,16 @@
 namespace weft::ops::gemm {
 namespace {
 
+// clang-format off
 // The speeds are an H100's.
 constexpr std::array nvidia_tilings{
-    Tiling{128, 256, 8, 8, 16, 1.00},  // One group takes all of a multiprocessor's registers.
-    Tiling{64, 128, 8, 8, 8, 0.90},   Tiling{64, 64, 16, 4, 8, 0.80},
-    Tiling{32, 64, 16, 4, 4, 0.67},   Tiling{32, 32, 16, 4, 4, 0.57},
+    Tiling{128, 256, 8, 8, 16, 1.00},
+    Tiling{64, 128, 8, 8, 8, 0.90},
+    Tiling{64, 64, 16, 4, 8, 0.80},
+    Tiling{32, 64, 16, 4, 4, 0.67},
+    Tiling{32, 32, 16, 4, 4, 0.57},
 };
+// clang-format on
 static_assert(std::ranges::all_of(nvidia_tilings, &Tiling::is_valid));
 
 std::string needs_async_copies(const dispatch::Problem&, const DeviceInfo& device) {

@@ -1,5 +1,6 @@
 #include "ops/gemm/tiled.hpp"
 
+#include <cmath>
 #include <limits>
 
 #include <fmt/format.h>
@@ -11,6 +12,9 @@ namespace {
 
 /// The kernels count rows, columns and groups in 32 bits.
 constexpr std::size_t max_tiled_count = std::numeric_limits<std::int32_t>::max();
+
+/// Into how many parts k may be cut.
+constexpr std::initializer_list<std::int64_t> part_counts{1, 2, 4, 8, 16, 32, 64, 128, 256};
 
 /// The READ_ values of slab.cl.
 enum class SlabRead { along_x, along_k, vectors };
@@ -58,11 +62,31 @@ bool tiling_fits(const Tiling& tiling, std::size_t stages, const Product& produc
          tiles <= std::min(limits.max_groups[0], limits.max_global_items / tiling.group_items());
 }
 
-/// The time of the compute unit with the most tiles, in arbitrary units. Large tiles are faster,
-/// but leave units idle if there are few, and waste more at the edges.
-double estimated_time(const Tiling& tiling, const Product& product, std::size_t compute_units) {
-  const std::size_t turns = base::ceil_div(tile_count(tiling, product), compute_units);
-  return static_cast<double>(turns * tiling.tile_m * tiling.tile_n) / tiling.speed;
+/// The time of the compute unit with the most work, in multiply-adds at its best speed. Large tiles
+/// are faster, but leave units idle if there are few, and waste more at the edges. Cutting k into
+/// `parts` makes more groups, at the price of a second launch.
+double estimated_time(const Tiling& tiling, std::size_t parts, const Product& product,
+                      std::size_t units) {
+  constexpr double line_latency = 3500;  // What a step along k takes, however little it does.
+  constexpr double lines_to_start = 32;
+  constexpr double launch_time = 1.5e6;
+  constexpr double partial_entry_time = 150;
+
+  const std::size_t turns = base::ceil_div(tile_count(tiling, product) * parts, units);
+  const double line = static_cast<double>(turns * tiling.tile_m * tiling.tile_n) / tiling.speed;
+  const double time = std::hypot(line, line_latency) *
+                      (static_cast<double>(base::ceil_div(product.k, parts)) + lines_to_start);
+  if (parts == 1) return time;
+  const std::size_t entries = parts * product.m * product.n / units;
+  return time + launch_time + partial_entry_time * static_cast<double>(entries);
+}
+
+std::size_t best_parts(const Tiling& tiling, const Product& product, std::size_t units) {
+  if (tile_count(tiling, product) >= 4 * units) return 1;
+  const std::int64_t best = std::ranges::min(part_counts, {}, [&](std::int64_t parts) {
+    return estimated_time(tiling, static_cast<std::size_t>(parts), product, units);
+  });
+  return static_cast<std::size_t>(best);
 }
 
 /// Null if none fits.
@@ -75,8 +99,10 @@ const Tiling* choose_tiling(const TiledKernel& kernel, const Product& product,
   }
   if (fitting.empty()) return nullptr;
 
+  const std::size_t units = planner.limits.compute_units;
   const std::int64_t fastest = std::ranges::min(fitting, {}, [&](std::int64_t place) {
-    return estimated_time(kernel.tilings.data()[place], product, planner.limits.compute_units);
+    const Tiling& tiling = kernel.tilings.data()[place];
+    return estimated_time(tiling, best_parts(tiling, product, units), product, units);
   });
   const auto setting = planner.settings.find("tiling");
   const std::int64_t chosen = setting == planner.settings.end() ? fastest : setting->second;
@@ -89,6 +115,56 @@ const Tiling* choose_tiling(const TiledKernel& kernel, const Product& product,
   return kernel.tilings.data() + chosen;
 }
 
+/// All but the arguments from alpha on. With `part_k` less than k, it writes partial results.
+dispatch::Step multiply_step(const TiledKernel& kernel, const Tiling& tiling,
+                             const Product& product, std::size_t part_k) {
+  const bool split = part_k < product.k;
+  const bool c_vectors = split ? product.n % 4 == 0 : has_vector_rows(product.c, product.n);
+  const std::size_t parts = split ? base::ceil_div(product.k, part_k) : 1;
+  const SlabRead a_read = best_read(exchange_strides(product.a), product.m);
+  const SlabRead b_read = best_read(product.b, product.n);
+  return {.file = std::string{kernel.file},
+          .defines = {{"TILE_M", tiling.tile_m},
+                      {"TILE_N", tiling.tile_n},
+                      {"TILE_K", tiling.tile_k},
+                      {"ITEM_M", tiling.item_m},
+                      {"ITEM_N", tiling.item_n},
+                      {"STAGES", kernel.stages},
+                      {"A_READ", static_cast<int>(a_read)},
+                      {"B_READ", static_cast<int>(b_read)},
+                      {"C_VECTORS", c_vectors},
+                      {"SPLIT_K", split}},
+          .kernel = std::string{kernel.name},
+          .geometry =
+              GridBlock{Grid{tile_count(tiling, product), parts}, Block{tiling.group_items(), 1}},
+          .arguments = {product.m, product.n, product.k, part_k}};
+}
+
+dispatch::Plan plan_whole(dispatch::Step multiply, const Product& product) {
+  multiply.arguments.insert(multiply.arguments.end(), {Product::alpha, Product::beta});
+  for (const Matrix& matrix : {product.a, product.b, product.c}) matrix.pass_to(multiply);
+  return {{std::move(multiply)}};
+}
+
+dispatch::Plan plan_in_parts(dispatch::Step multiply, const Product& product, std::size_t parts) {
+  dispatch::Plan plan;
+  const dispatch::ScratchAt partial = plan.add_scratch(
+      base::checked_multiply(product.m * product.n, parts * sizeof(float), "GEMM's partial sums"));
+  multiply.arguments.insert(multiply.arguments.end(), {1.0F, 0.0F});
+  product.a.pass_to(multiply);
+  product.b.pass_to(multiply);
+  multiply.arguments.insert(multiply.arguments.end(), {partial, 0, product.n, 1});
+
+  dispatch::Step combine{
+      .file = "ops/gemm/combine.cl",
+      .kernel = "gemm_combine",
+      .geometry = AtLeast{product.n, product.m},
+      .arguments = {product.m, product.n, parts, partial, Product::alpha, Product::beta}};
+  product.c.pass_to(combine);
+  plan.steps = {std::move(multiply), std::move(combine)};
+  return plan;
+}
+
 }  // namespace
 
 dispatch::Plan plan_tiled(const TiledKernel& kernel, const dispatch::Problem& problem,
@@ -97,24 +173,12 @@ dispatch::Plan plan_tiled(const TiledKernel& kernel, const dispatch::Problem& pr
   const Tiling* tiling = choose_tiling(kernel, product, planner);
   if (tiling == nullptr) return naive_variant.plan(problem, planner);
 
-  const SlabRead a_read = best_read(exchange_strides(product.a), product.m);
-  const SlabRead b_read = best_read(product.b, product.n);
-  dispatch::Step step{
-      .file = std::string{kernel.file},
-      .defines = {{"TILE_M", tiling->tile_m},
-                  {"TILE_N", tiling->tile_n},
-                  {"TILE_K", tiling->tile_k},
-                  {"ITEM_M", tiling->item_m},
-                  {"ITEM_N", tiling->item_n},
-                  {"STAGES", kernel.stages},
-                  {"A_READ", static_cast<int>(a_read)},
-                  {"B_READ", static_cast<int>(b_read)},
-                  {"C_VECTORS", has_vector_rows(product.c, product.n)}},
-      .kernel = std::string{kernel.name},
-      .geometry = GridBlock{Grid{tile_count(*tiling, product)}, Block{tiling->group_items()}},
-      .arguments = {product.m, product.n, product.k, Product::alpha, Product::beta}};
-  for (const Matrix& matrix : {product.a, product.b, product.c}) matrix.pass_to(step);
-  return {{std::move(step)}};
+  const std::size_t parts = planner.tunable(
+      "k_parts", best_parts(*tiling, product, planner.limits.compute_units), part_counts);
+  const std::size_t part_k = base::round_up(base::ceil_div(product.k, parts), tiling->tile_k);
+  dispatch::Step multiply = multiply_step(kernel, *tiling, product, part_k);
+  if (part_k >= product.k) return plan_whole(std::move(multiply), product);
+  return plan_in_parts(std::move(multiply), product, base::ceil_div(product.k, part_k));
 }
 
 }  // namespace weft::ops::gemm

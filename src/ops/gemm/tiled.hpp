@@ -35,8 +35,9 @@ struct TiledKernel {
   std::span<const Tiling> tilings;
 };
 
-/// One launch, with the tiling that fits the device and should finish first. The tunable "tiling"
-/// is its place in the table. If none fits, or a size is past 2^31, the plan is the naive one.
+/// Plans with the tiling that fits the device and should finish first: one launch, or two if C is
+/// too small to fill the device and k is cut into parts. The tunables are "tiling", a place in the
+/// table, and "k_parts". If no tiling fits, or a size is past 2^31, the plan is the naive one.
 dispatch::Plan plan_tiled(const TiledKernel& kernel, const dispatch::Problem& problem,
                           dispatch::Planner& planner);
 
