@@ -32,3 +32,5 @@ if(WEFT_CLBLAST_LIBRARY AND WEFT_CLBLAST_INCLUDE_DIR)
   target_include_directories(weft_peers SYSTEM PRIVATE ${WEFT_CLBLAST_INCLUDE_DIR})
   target_link_libraries(weft_peers PRIVATE ${WEFT_CLBLAST_LIBRARY})
 endif()
+
+add_subdirectory(planner)
