@@ -77,7 +77,7 @@ std::vector<TriedDriver> examine_drivers(const IcdLoader& loader, const DoctorOp
   std::vector<TriedDriver> drivers = try_drivers(registry.drivers, loader, options);
   add_findings(diagnosis, judge_drivers(drivers));
   add_findings(diagnosis, find_unregistered(drivers, registry, loader, options));
-  add_findings(diagnosis, judge_together(together.get(), drivers));
+  add_findings(diagnosis, judge_together(together.get(), drivers, registry));
   return drivers;
 }
 

@@ -59,7 +59,7 @@ void add_icd_file(const std::filesystem::path& file, const IcdLoader& loader,
   registry.drivers.push_back(
       {file, library,
        fmt::format("to leave it out: sudo mv {} {}\nor copy the other .icd files to a folder of "
-                   "your own, and set OCL_ICD_VENDORS to that folder",
+                   "your own, and set OCL_ICD_VENDORS=FOLDER/",
                    word, shell_word(file.string() + ".off"))});
 }
 
@@ -165,6 +165,7 @@ DriverRegistry read_registry(const IcdLoader& loader) {
   const bool single = vendors && loader.is_ocl_icd && names_a_driver(*vendors);
   if (vendor_path && loader.is_ocl_icd) registry.folder = *vendor_path;
   if (vendors && !single) registry.folder = *vendors;
+  registry.may_need_slash = vendors && !loader.is_ocl_icd && !vendors->ends_with('/');
 
   add_filenames(loader, registry);
   if (single) {

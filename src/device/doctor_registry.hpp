@@ -38,6 +38,8 @@ struct Registration {
 struct DriverRegistry {
   /// Where a new .icd file belongs.
   std::filesystem::path folder{};
+  /// Older releases of Khronos's loader put no slash between this folder and a file's name.
+  bool may_need_slash = false;
   std::vector<Registration> drivers{};
   /// The libraries named in the default folder, while a variable sends the loader elsewhere.
   std::vector<std::string> hidden_libraries{};

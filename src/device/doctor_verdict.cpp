@@ -149,7 +149,8 @@ std::vector<Finding> judge_drivers(std::span<const TriedDriver> drivers) {
   return findings;
 }
 
-std::vector<Finding> judge_together(const Probe& together, std::span<const TriedDriver> drivers) {
+std::vector<Finding> judge_together(const Probe& together, std::span<const TriedDriver> drivers,
+                                    const DriverRegistry& registry) {
   const std::string subject = "all drivers";
   const std::string advice =
       "leave out one driver at a time (rename its .icd file) to find the pair; drivers that are "
@@ -170,6 +171,15 @@ std::vector<Finding> judge_together(const Probe& together, std::span<const Tried
   for (const TriedDriver& driver : drivers) {
     for (const ProbedDevice& device : driver.probe.devices()) {
       if (std::ranges::count(seen, device.name, &ProbedDevice::name) > 0) continue;
+      if (registry.may_need_slash && driver.registration.origin.ends_with(".icd")) {
+        findings.push_back(
+            {FindingLevel::error, "missing-slash", "OCL_ICD_VENDORS",
+             fmt::format(
+                 "'{}' works, but the loader misses it: older ones need a slash after the folder",
+                 device.name),
+             "export OCL_ICD_VENDORS=" + shell_word(registry.folder.string() + "/")});
+        continue;
+      }
       findings.push_back(
           {FindingLevel::error, "drivers-conflict", driver.registration.origin,
            fmt::format("'{}' vanishes when the other drivers are loaded too", device.name), advice,
@@ -206,7 +216,7 @@ Finding judge_unregistered(const TriedDriver& driver, const std::filesystem::pat
     finding.message += fmt::format(", so programs do not see {}", device_names(probe));
     finding.advice = fmt::format(
         "register it: sudo mkdir -p {} && echo {} | sudo tee {}\nor put that file in a folder of "
-        "your own, and set OCL_ICD_VENDORS to that folder",
+        "your own, and set OCL_ICD_VENDORS=FOLDER/",
         shell_word(folder.string()), shell_word(library), shell_word(file.string()));
   }
   return finding;

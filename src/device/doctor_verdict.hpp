@@ -20,7 +20,8 @@ struct TriedDriver {
 std::vector<Finding> judge_drivers(std::span<const TriedDriver> drivers);
 
 /// What goes wrong only when `drivers` share a process, and what the selector gives there.
-std::vector<Finding> judge_together(const Probe& together, std::span<const TriedDriver> drivers);
+std::vector<Finding> judge_together(const Probe& together, std::span<const TriedDriver> drivers,
+                                    const DriverRegistry& registry = {});
 
 /// Whether a driver that no .icd file names is worth one in `folder`.
 Finding judge_unregistered(const TriedDriver& driver, const std::filesystem::path& folder);

@@ -14,7 +14,7 @@ using namespace std::chrono_literals;
 /// A machine whose only registered drivers are those that a test installs.
 struct Machine {
   TempDir root;
-  fs::path vendors = root / "vendors é";
+  fs::path vendors = root / "vendors é/";
   ScopedEnvironment folder{"OCL_ICD_VENDORS", vendors.c_str()};
   ScopedEnvironment filenames{"OCL_ICD_FILENAMES", nullptr};
   ScopedEnvironment selector{"WEFT_DEVICE", nullptr};

@@ -4,6 +4,7 @@
 #include "base/text.hpp"
 #include "device/doctor_registry.hpp"
 #include "device/doctor_vendors.hpp"
+#include "device/doctor_verdict.hpp"
 #include "support/support.hpp"
 
 namespace weft::test {
@@ -80,6 +81,18 @@ TEST_CASE_FIXTURE(Loaders, "only ocl-icd reads OPENCL_VENDOR_PATH, and stops at 
 
   const ScopedEnvironment vendors{"OCL_ICD_VENDORS", file.parent_path().c_str()};
   CHECK(kinds_of(khronos) == "bad-icd-file hidden-drivers");
+}
+
+TEST_CASE_FIXTURE(Loaders, "a device that Khronos's loader misses may only lack a slash") {
+  const device::TriedDriver alone[] = {{{"a.icd"}, {.platforms = {{.devices = {{"A"}}}}}}};
+  const auto verdict = [&](const device::IcdLoader& loader, const std::string& folder) {
+    const ScopedEnvironment vendors{"OCL_ICD_VENDORS", folder.c_str()};
+    return kinds_of(
+        device::judge_together({.finished = true}, alone, device::read_registry(loader)));
+  };
+  CHECK(verdict(khronos, usual) == "missing-slash");
+  CHECK(verdict(khronos, usual / "") == "drivers-conflict");
+  CHECK(verdict(ocl_icd, usual) == "drivers-conflict");
 }
 
 TEST_CASE("a GPU on the bus is reported unless a driver shows it") {
