@@ -48,11 +48,13 @@ class Bench:
         return self.torch.full(shape, math.nan, device=self.device)
 
     def gemm(self, m: int, n: int, k: int) -> Job:
-        a, b, c = self.input(OPERAND_A, m, k), self.input(OPERAND_B, k, n), self.poison(m, n)
+        a, b = self.input(OPERAND_A, m, k), self.input(OPERAND_B, k, n)
+        c = self.poison(m, n)
         return lambda: self.torch.mm(a, b, out=c), c
 
     def add(self, count: int) -> Job:
-        a, b, c = self.input(OPERAND_A, count), self.input(OPERAND_B, count), self.poison(count)
+        a, b = self.input(OPERAND_A, count), self.input(OPERAND_B, count)
+        c = self.poison(count)
         return lambda: self.torch.add(a, b, out=c), c
 
     def copy(self, count: int) -> Job:

@@ -83,7 +83,7 @@ double estimated_time(const Tiling& tiling, std::size_t parts, const Product& pr
 
 std::size_t best_parts(const Tiling& tiling, const Product& product, std::size_t units) {
   if (tile_count(tiling, product) >= 4 * units) return 1;
-  const std::int64_t best = std::ranges::min(part_counts, {}, [&](std::int64_t parts) {
+  const std::int64_t best = *std::ranges::min_element(part_counts, {}, [&](std::int64_t parts) {
     return estimated_time(tiling, static_cast<std::size_t>(parts), product, units);
   });
   return static_cast<std::size_t>(best);
@@ -100,7 +100,7 @@ const Tiling* choose_tiling(const TiledKernel& kernel, const Product& product,
   if (fitting.empty()) return nullptr;
 
   const std::size_t units = planner.limits.compute_units;
-  const std::int64_t fastest = std::ranges::min(fitting, {}, [&](std::int64_t place) {
+  const std::int64_t fastest = *std::ranges::min_element(fitting, {}, [&](std::int64_t place) {
     const Tiling& tiling = kernel.tilings.data()[place];
     return estimated_time(tiling, best_parts(tiling, product, units), product, units);
   });
