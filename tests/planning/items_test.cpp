@@ -19,16 +19,15 @@ constexpr const char* kernels = R"(
     atomic_inc(visits + cell(width, height));
   }
 
+  // A macro, since PoCL 7.1 fails on some of these unless the dimension is a constant.
+  #define AGREES(d, size, group) (get_global_size(d) == size && get_global_offset(d) == 0 && \
+      get_local_size(d) == group && get_num_groups(d) * group == size && \
+      get_group_id(d) == get_global_id(d) / group && get_local_id(d) == get_global_id(d) % group)
+
   // Adds 1 for a visit, and 256 if the work-item functions disagree with one launch of `size`.
   void inspect_launch(global uint* visits, ulong4 size, ulong4 group) {
-    const ulong sizes[] = {size.x, size.y, size.z}, groups[] = {group.x, group.y, group.z};
-    bool right = true;
-    for (uint d = 0; d < 3; ++d) {
-      right &= get_global_size(d) == sizes[d] && get_global_offset(d) == 0;
-      right &= get_local_size(d) == groups[d] && get_num_groups(d) * groups[d] == sizes[d];
-      right &= get_group_id(d) == get_global_id(d) / groups[d];
-      right &= get_local_id(d) == get_global_id(d) % groups[d];
-    }
+    const bool right =
+        AGREES(0, size.x, group.x) && AGREES(1, size.y, group.y) && AGREES(2, size.z, group.z);
     atomic_add(visits + cell(size.x, size.y), right ? 1 : 257);
   }
 

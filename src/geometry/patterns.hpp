@@ -1,5 +1,0 @@
-#pragma once
-
-#include <weft/planners.hpp>
-
-#include "geometry/limits.hpp"
