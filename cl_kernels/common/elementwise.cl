@@ -30,6 +30,24 @@ kernel void each_vector(ELEMENTWISE_PARAMETERS) {
   }
 }
 
+// The same where vectors would not be aligned: each work-item owns WIDTH elements, a group's size
+// apart. All loads come before the first store, so that they are in flight together.
+kernel void each_strip(ELEMENTWISE_PARAMETERS) {
+  const ulong step = get_local_size(0);
+  const ulong first = get_group_id(0) * step * WIDTH + get_local_id(0);
+  ELEMENT results[WIDTH];
+#pragma unroll
+  for (uint j = 0; j < WIDTH; ++j) {
+    const ulong i = first + j * step;
+    results[j] = i < count ? APPLY(a[a_offset + i], b[b_offset + i]) : 0;
+  }
+#pragma unroll
+  for (uint j = 0; j < WIDTH; ++j) {
+    const ulong i = first + j * step;
+    if (i < count) out[out_offset + i] = results[j];
+  }
+}
+
 #else
 
 // Each work-item owns one element, under any strides. Lane 0 of the shape varies fastest.

@@ -9,8 +9,9 @@
 namespace weft {
 
 namespace runtime {
+class CommandLog;
 struct EventAccess;
-}
+}  // namespace runtime
 
 /// When a command passed each stage, on its device's clock.
 struct Timing {
@@ -48,15 +49,21 @@ class WEFT_API Event {
   Timing timing() const;
 
   /// Null if there was no work.
-  cl_event native() const { return last_; }
+  cl_event native() const;
 
  private:
+  friend runtime::CommandLog;
   friend runtime::EventAccess;
+
+  void take_over(Event& other) noexcept;
+  void release() noexcept;
 
   // A call that takes several commands is timed from the first to the last.
   cl_event first_ = nullptr;
-  cl_event last_ = nullptr;
+  mutable cl_event last_ = nullptr;
   std::shared_ptr<const char> label_;
+  // Set if the driver was not asked for an event at once. It then guards `last_`.
+  std::shared_ptr<runtime::CommandLog> log_;
 };
 
 }  // namespace weft

@@ -11,6 +11,7 @@
 #include <weft/ops/add.hpp>
 #include <weft/ops/copy.hpp>
 #include <weft/ops/gemm.hpp>
+#include <weft/pipeline.hpp>
 #include <weft/planners.hpp>
 #include <weft/program.hpp>
 #include <weft/queue.hpp>

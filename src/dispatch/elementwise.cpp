@@ -75,12 +75,11 @@ Step first_arguments(const Elementwise& op, const Problem& problem, const char* 
   return step;
 }
 
-/// The widest vector, up to `bytes`, on which every operand starts.
-std::size_t aligned_width(const Elementwise& op, const Problem& problem, std::size_t bytes) {
-  std::size_t width = std::clamp<std::size_t>(bytes / size_of(problem.operands[0].type), 1, 16);
-  for (const std::size_t operand : triple_of(op))
-    width = std::gcd(width, problem.operands[operand].layout.offset);
-  return width;
+/// Whether every operand starts on a vector of this width.
+bool is_aligned(const Elementwise& op, const Problem& problem, std::size_t width) {
+  return std::ranges::all_of(triple_of(op), [&](std::size_t operand) {
+    return problem.operands[operand].layout.offset % width == 0;
+  });
 }
 
 }  // namespace
@@ -114,12 +113,12 @@ Plan Elementwise::plan_naive(const Problem& problem) const {
 
 Plan Elementwise::plan_portable(const Problem& problem, Planner& planner) const {
   if (!simplify(problem, triple_of(*this)).is_packed()) return plan_naive(problem);
-  const std::size_t width =
-      aligned_width(*this, problem, planner.tunable("vector_bytes", 16, {4, 8, 16, 32}));
-  if (width == 1) return plan_naive(problem);
+  const std::size_t bytes = planner.tunable("item_bytes", 16, {8, 16, 32});
+  const auto width = std::clamp<std::size_t>(bytes / size_of(problem.operands[0].type), 2, 16);
   const std::size_t group = std::min(planner.tunable("group", 256, {64, 128, 256, 512, 1024}),
                                      planner.limits.max_group_items);
-  Step step = first_arguments(*this, problem, "each_vector");
+  const bool aligned = is_aligned(*this, problem, width);
+  Step step = first_arguments(*this, problem, aligned ? "each_vector" : "each_strip");
   step.defines.emplace_back("WIDTH", width);
   step.geometry = geometry::cover_tiles(Extent{problem.operands[0].layout.count()},
                                         Extent{group * width}, Block{group});

@@ -98,9 +98,11 @@ Event execute(Queue& queue, const Call& call) {
       arguments.at(j) = std::visit(ArgumentOf{call, scratch}, step.arguments[j]);
     }
     if (i > 0) queue.state()->keep_order();
+    // Only timing needs the first event, and an event that is kept may cost the driver time.
+    if (!queue.state()->profiling) all = {};
+    const std::span<const Argument> used{arguments.data(), step.arguments.size()};
     all = runtime::EventAccess::spanning(
-        all, queue.launch_with(prepared->kernels[i], step.geometry,
-                               {arguments.data(), step.arguments.size()}));
+        all, queue.launch_with(prepared->kernels[i], step.geometry, used));
   }
   return all;
 }

@@ -146,7 +146,8 @@ Program PlanCache::program_for(const Context& context, const Step& step) {
 
   const std::string path = "weft/" + step.file;
   const Source source{std::string{base::embedded_file(path).value()}, path};
-  const BuildOptions options{.defines = step.defines};
+  // Drivers count their warnings on standard error, where an application has no use for ours.
+  const BuildOptions options{.defines = step.defines, .flags = {"-w"}};
   const Program program =
       build_ ? build_(context, source, options) : context.build(source, options);
   lock.lock();

@@ -6,6 +6,8 @@
 
 #include <fmt/core.h>
 
+#include "runtime/command_log.hpp"
+
 namespace weft {
 namespace runtime {
 namespace {
@@ -36,6 +38,8 @@ Event EventAccess::adopt(cl_event event, Label label) {
 }
 
 Event EventAccess::spanning(const Event& first, Event last) {
+  if (last.log_ || first.log_)
+    return last.label_ ? std::move(last) : Event{first};  // Such events have no timing.
   if (last.last_ == nullptr) return first;
   cl_event start = first.first_ != nullptr ? first.first_ : first.last_;
   if (start == nullptr || start == last.last_) return last;
@@ -88,26 +92,43 @@ std::string format_timeout(std::chrono::nanoseconds timeout) {
 
 }  // namespace runtime
 
-Event::Event(const Event& other) : first_{other.first_}, last_{other.last_}, label_{other.label_} {
+Event::Event(const Event& other)
+    : first_{other.first_}, last_{other.native()}, label_{other.label_} {
   if (first_ != nullptr) clRetainEvent(first_);
   if (last_ != nullptr) clRetainEvent(last_);
 }
 
-Event::Event(Event&& other) noexcept
-    : first_{std::exchange(other.first_, nullptr)},
-      last_{std::exchange(other.last_, nullptr)},
-      label_{std::move(other.label_)} {}
+Event::Event(Event&& other) noexcept {
+  take_over(other);
+}
 
 Event& Event::operator=(Event other) noexcept {
-  std::swap(first_, other.first_);
-  std::swap(last_, other.last_);
-  std::swap(label_, other.label_);
+  release();
+  take_over(other);
   return *this;
 }
 
 Event::~Event() {
+  release();
+}
+
+void Event::take_over(Event& other) noexcept {
+  first_ = std::exchange(other.first_, nullptr);
+  log_ = std::move(other.log_);
+  if (log_) return log_->relocate(other, this);
+  last_ = std::exchange(other.last_, nullptr);
+  label_ = std::move(other.label_);
+}
+
+void Event::release() noexcept {
+  if (log_) log_->relocate(*this, nullptr);
   if (first_ != nullptr) clReleaseEvent(first_);
   if (last_ != nullptr) clReleaseEvent(last_);
+}
+
+cl_event Event::native() const {
+  if (log_) log_->settle();
+  return last_;
 }
 
 Event Event::retain(cl_event event) {
@@ -125,7 +146,7 @@ bool Event::done() const {
 }
 
 void Event::wait() const {
-  if (last_ == nullptr) return;
+  if (native() == nullptr) return;
   device::check_not_forked();
   cl_int status = clWaitForEvents(1, &last_);
   if (status == CL_SUCCESS || status == CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST) {
@@ -143,7 +164,7 @@ void Event::wait(std::chrono::nanoseconds timeout) const {
 }
 
 Timing Event::timing() const {
-  if (last_ == nullptr) return {};
+  if (native() == nullptr) return {};
   wait();
   const auto stamp = [&](cl_event event, cl_profiling_info stage) {
     cl_ulong nanoseconds = 0;

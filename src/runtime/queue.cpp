@@ -3,8 +3,6 @@
 
 #include <fmt/core.h>
 
-#include "base/text.hpp"
-
 namespace weft {
 namespace runtime {
 namespace {
@@ -30,6 +28,8 @@ std::shared_ptr<QueueState> wrap_queue(const Context& context, cl_command_queue 
   if (queue == nullptr) throw InvalidArgument{"cannot wrap a null cl_command_queue"};
   auto state = std::make_shared<QueueState>(context, cl::CommandQueue{queue, retain});
   state->waits_when_destroyed = !retain;
+  // The application's own commands would come between a launch and its marker unseen.
+  state->defers_launch_events = false;
   return state;
 }
 
@@ -65,8 +65,11 @@ QueueState::QueueState(const Context& context, cl::CommandQueue handle)
   }
   auto* const id = queue_property<cl_device_id>(this->handle, CL_QUEUE_DEVICE);
   while (device_index + 1 < core().devices.size() && device().native() != id) ++device_index;
-  out_of_order = (queue_property<cl_command_queue_properties>(this->handle, CL_QUEUE_PROPERTIES) &
-                  CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) != 0;
+  const auto properties =
+      queue_property<cl_command_queue_properties>(this->handle, CL_QUEUE_PROPERTIES);
+  out_of_order = (properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) != 0;
+  profiling = (properties & CL_QUEUE_PROFILING_ENABLE) != 0;
+  defers_launch_events = device().state()->quirks.has_costly_events && !out_of_order && !profiling;
 }
 
 // A process that exits while a driver's threads still work may crash, hence the wait.
@@ -90,31 +93,6 @@ bool QueueState::reclaim_memory(cl_int status) {
 void QueueState::fail(cl_int status, std::string_view call, const Label& label) const {
   device::throw_driver_error(status, call,
                              fmt::format("sending {} to {}", label.get(), device().info().name));
-}
-
-Event QueueState::remember(Event event) {
-  const std::lock_guard lock{mutex_};
-  recent_[submitted_++ % recent_.size()] = event;
-  return event;
-}
-
-std::string QueueState::describe_unfinished() {
-  const std::lock_guard lock{mutex_};
-  const std::size_t oldest = submitted_ - std::min(submitted_, recent_.size());
-  std::vector<std::pair<std::string, std::size_t>> runs;
-  for (std::size_t i = oldest; i < submitted_; ++i) {
-    const Event& event = recent_[i % recent_.size()];
-    if (execution_status(event) == CL_COMPLETE) continue;
-    if (i == oldest && oldest > 0) runs.emplace_back("earlier commands", 1);
-    if (runs.empty() || runs.back().first != EventAccess::label(event)) {
-      runs.emplace_back(EventAccess::label(event), 0);
-    }
-    ++runs.back().second;
-  }
-  if (runs.empty()) return "commands that the application enqueued itself";
-  return base::join(runs, ", ", [](const auto& run) {
-    return run.second == 1 ? run.first : fmt::format("{} ({} times)", run.first, run.second);
-  });
 }
 
 }  // namespace runtime
@@ -190,15 +168,18 @@ void Queue::flush() {
 
 void Queue::finish() {
   device::check_not_forked();
+  const std::size_t commands = state()->log->count();
   if (const cl_int status = clFinish(native()); status != CL_SUCCESS) {
     device::throw_driver_error(status, "clFinish", "waiting for " + device().info().name);
   }
+  state()->log->complete_up_to(commands);
   state()->host_calls.rethrow();
 }
 
 void Queue::finish(std::chrono::nanoseconds timeout) {
   // Not through mark(): this marker is none of the user's commands, and is not to be listed.
   device::check_not_forked();
+  const std::size_t commands = state()->log->count();
   cl_event marker = nullptr;
   device::check(clEnqueueMarkerWithWaitList(native(), 0, nullptr, &marker),
                 "clEnqueueMarkerWithWaitList", "waiting for a queue");
@@ -206,11 +187,12 @@ void Queue::finish(std::chrono::nanoseconds timeout) {
       runtime::EventAccess::adopt(marker, runtime::literal_label("a queue's commands"));
   if (!runtime::completes_within(end, timeout)) {
     state()->waits_when_destroyed = false;
-    throw TimeoutError{
-        fmt::format("{} has not finished after {}; still to complete: {}", device().info().name,
-                    runtime::format_timeout(timeout), state()->describe_unfinished()),
-        "wait longer, or look for an endless loop in the first of them"};
+    throw TimeoutError{fmt::format("{} has not finished after {}; not yet seen to complete: {}",
+                                   device().info().name, runtime::format_timeout(timeout),
+                                   state()->log->describe_unfinished(!state()->out_of_order)),
+                       "wait longer, or look for an endless loop in one of them"};
   }
+  state()->log->complete_up_to(commands);
   state()->host_calls.rethrow();
 }
 

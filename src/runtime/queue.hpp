@@ -1,12 +1,12 @@
 #pragma once
 
-#include <array>
 #include <atomic>
-#include <mutex>
+#include <memory>
 #include <string_view>
 
 #include <weft/queue.hpp>
 
+#include "runtime/command_log.hpp"
 #include "runtime/context.hpp"
 #include "runtime/event.hpp"
 #include "runtime/host_calls.hpp"
@@ -27,23 +27,26 @@ struct QueueState {
   template <class Enqueue>
   Event submit(const Label& label, std::string_view call, const Enqueue& enqueue) {
     device::check_not_forked();
+    log->settle();
     cl_event event = nullptr;
-    cl_int status = enqueue(&event);
-    if (status != CL_SUCCESS && reclaim_memory(status)) status = enqueue(&event);
+    cl_event* wanted = defers_launch_events && call == "clEnqueueNDRangeKernel" ? nullptr : &event;
+    cl_int status = enqueue(wanted);
+    if (status != CL_SUCCESS && reclaim_memory(status)) status = enqueue(wanted);
     if (status != CL_SUCCESS) fail(status, call, label);
-    return remember(EventAccess::adopt(event, label));
+    return log->add(event, label);
   }
 
   /// On an out-of-order queue, makes later commands wait for the earlier ones.
   void keep_order();
 
-  /// The commands that are not complete, oldest first, in words.
-  std::string describe_unfinished();
-
   Context context;
   cl::CommandQueue handle;
   std::size_t device_index = 0;
   bool out_of_order = false;
+  bool profiling = false;
+  /// See CommandLog.
+  bool defers_launch_events = false;
+  std::shared_ptr<CommandLog> log = std::make_shared<CommandLog>(handle);
   /// Off for a queue that the application also holds, and after a deadline has passed.
   std::atomic<bool> waits_when_destroyed = true;
   HostCalls host_calls;
@@ -53,11 +56,6 @@ struct QueueState {
   /// failure and the pool has some idle, gives it back and returns true.
   bool reclaim_memory(cl_int status);
   [[noreturn]] void fail(cl_int status, std::string_view call, const Label& label) const;
-  Event remember(Event event);
-
-  std::mutex mutex_;
-  std::array<Event, 64> recent_;  // A ring.
-  std::size_t submitted_ = 0;
 };
 
 }  // namespace weft::runtime

@@ -1,0 +1,25 @@
+// For tests that run on a device. WEFT_DEVICE chooses it.
+#pragma once
+
+#include <numeric>
+#include <vector>
+
+#include <weft/queue.hpp>
+
+#include "support/support.hpp"
+
+namespace weft::test {
+
+inline Queue make_queue(const QueueOptions& options = {}) {
+  return Queue{Context{select_device()}, options};
+}
+
+/// 0, 1, 2 and so on.
+template <class T>
+std::vector<T> counting(std::size_t count) {
+  std::vector<T> numbers(count);
+  std::iota(numbers.begin(), numbers.end(), T{});
+  return numbers;
+}
+
+}  // namespace weft::test
