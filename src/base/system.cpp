@@ -1,5 +1,6 @@
 #include "base/system.hpp"
 
+#include <pthread.h>
 #include <unistd.h>
 
 #include <cstdlib>
@@ -34,6 +35,15 @@ std::string application_name() {
 
 int process_id() {
   return ::getpid();
+}
+
+bool forked_since_first_asked() {
+  // Written only in a child, before any of its code runs. Unloading the library removes the
+  // handler.
+  static bool forked = false;
+  [[maybe_unused]] static const int registered =
+      ::pthread_atfork(nullptr, nullptr, [] { forked = true; });
+  return forked;
 }
 
 std::string error_text(int code) {

@@ -18,6 +18,9 @@ std::string application_name();
 
 int process_id();
 
+/// Whether this process is a fork of one that had already called this. Cheaper than a system call.
+bool forked_since_first_asked();
+
 /// The system's words for an `errno` value.
 std::string error_text(int code);
 

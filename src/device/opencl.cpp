@@ -112,8 +112,7 @@ bool is_out_of_memory(cl_int status) {
 }
 
 bool is_forked() {
-  static const int first_user = base::process_id();
-  return base::process_id() != first_user;
+  return base::forked_since_first_asked();
 }
 
 void check_not_forked() {

@@ -29,6 +29,7 @@ constexpr Quirks quirk_table[] = {
      .code_variables = "CUDA_FORCE_PTX_JIT CUDA_DISABLE_PTX_JIT NVVM_ __NVVM_",
      .build_flag = "-cl-nv-verbose",  // Puts registers and spills in the log.
      .inline_ptx = true,
+     .arg_info_needs_parameters = true,
      .has_costly_events = true,
      .understates_group_size = true,
      .local_memory_slack_bytes = 16,

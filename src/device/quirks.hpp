@@ -39,6 +39,8 @@ struct Quirks {
   /// An interpreter or a software renderer, which any real device of its type outruns.
   bool is_simulator = false;
   bool inline_ptx = false;
+  /// With -cl-kernel-arg-info, a program fails to build if one of its kernels has no parameters.
+  bool arg_info_needs_parameters = false;
   /// Asking for a launch's cl_event makes the launch markedly slower.
   bool has_costly_events = false;
   /// CL_KERNEL_WORK_GROUP_SIZE is lower than what really launches.

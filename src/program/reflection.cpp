@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include <fmt/core.h>
+
 #include "base/text.hpp"
 #include "program/driver.hpp"
 #include "program/type_probe.hpp"
@@ -101,20 +103,62 @@ void resolve_named_types(const Target& target, std::span<const std::string> flag
   }
 }
 
+std::vector<Signature> read_signatures(const Target& target, const cl::Program& program) {
+  // Some drivers fail this query, rather than give an empty list, if there is no kernel.
+  std::string names;
+  program.getInfo(CL_PROGRAM_KERNEL_NAMES, &names);
+  std::vector<Signature> signatures;
+  for (const std::string_view name : base::split(base::trim(names), ';')) {
+    signatures.push_back(read_signature(target, program, std::string{name}));
+  }
+  return signatures;
+}
+
+Compiled compile_with_names(const Target& target, std::string text,
+                            std::span<const std::string> flags) {
+  std::vector<std::string> with_names{flags.begin(), flags.end()};
+  with_names.emplace_back("-cl-kernel-arg-info");
+  Compiled compiled = compile_text(target, std::move(text), with_names);
+  if (compiled.program.get() != nullptr)
+    compiled.entry.kernels = read_signatures(target, compiled.program);
+  return compiled;
+}
+
+/// For Quirks::arg_info_needs_parameters. Builds the program without names, and takes those from a
+/// copy in which each kernel that has no parameter is given one.
+Compiled compile_names_apart(const Target& target, std::string text,
+                             std::span<const std::string> flags) {
+  Compiled compiled = compile_text(target, std::move(text), flags);
+  if (compiled.program.get() == nullptr) return compiled;
+  cache::Entry& entry = compiled.entry;
+  entry.kernels = read_signatures(target, compiled.program);
+
+  std::string padding;
+  for (const Signature& kernel : entry.kernels) {
+    if (kernel.parameters.empty())
+      padding += fmt::format("#define {0}(...) {0}(int weft_unused)\n", kernel.name);
+  }
+  const auto named = compile_with_names(target, padding + entry.source, flags).entry.kernels;
+  for (Signature& kernel : entry.kernels) {
+    const auto twin = std::ranges::find(named, kernel.name, &Signature::name);
+    if (!kernel.parameters.empty() && twin != named.end()) kernel = *twin;
+  }
+  return compiled;
+}
+
 }  // namespace
 
 Compiled compile_and_reflect(const Target& target, std::string text,
                              std::span<const std::string> flags) {
-  std::vector<std::string> with_names{flags.begin(), flags.end()};
-  with_names.emplace_back("-cl-kernel-arg-info");
-  Compiled compiled = compile_text(target, std::move(text), with_names);
-  if (compiled.program.get() == nullptr) return compiled;
-
-  // Some drivers fail this query, rather than give an empty list, if there is no kernel.
-  std::string names;
-  compiled.program.getInfo(CL_PROGRAM_KERNEL_NAMES, &names);
-  for (const std::string_view name : base::split(base::trim(names), ';')) {
-    compiled.entry.kernels.push_back(read_signature(target, compiled.program, std::string{name}));
+  Compiled compiled = compile_with_names(target, std::move(text), flags);
+  // That fault shows after the source has passed, so the error has no place in it.
+  const auto is_placed_error = [](const Diagnostic& diagnostic) {
+    return diagnostic.severity == Diagnostic::Severity::error && diagnostic.line != 0;
+  };
+  if (compiled.program.get() == nullptr &&
+      target.device.state()->quirks.arg_info_needs_parameters &&
+      std::ranges::none_of(compiled.entry.diagnostics, is_placed_error)) {
+    compiled = compile_names_apart(target, std::move(compiled.entry.source), flags);
   }
   resolve_named_types(target, flags, compiled.entry);
   return compiled;

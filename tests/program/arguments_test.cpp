@@ -24,7 +24,8 @@ constexpr const char* arguments_source = R"(
       scratch[0] = any == 0;
       vectors[0].w = scratch[0];
     }
-    kernel void incomplete(global struct Unknown* unknown) {})";
+    kernel void incomplete(global struct Unknown* unknown) {}
+    kernel void bare(void) {})";
 
 struct Item {
   char tag;
@@ -133,6 +134,11 @@ TEST_CASE_FIXTURE(ArgumentsFixture, "an aligned slice is a kernel's whole buffer
   std::vector<int> expected(2 * first, 9);
   expected[first + 3] = 1;
   CHECK(queue.download(ints) == expected);
+}
+
+TEST_CASE_FIXTURE(ArgumentsFixture, "a kernel may have no parameters") {
+  queue.launch(program.kernel("bare"), Items{1}).wait();
+  CHECK_CONTAINS(refusal("bare", 1), "1 argument: it takes 0");
 }
 
 TEST_CASE_FIXTURE(ArgumentsFixture, "a misspelt kernel lists the real ones") {

@@ -1,0 +1,108 @@
+"""Holds the code to the layers that docs/architecture.md describes."""
+
+import re
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+# A layer may include those before it. With each go the public headers that first belong there.
+LAYERS: dict[str, set[str]] = {
+    "base": set(),
+    "geometry": {"planners", "occupancy"},
+    "source": {"source", "resources"},
+    "spirv": {"spirv"},
+    "cache": {"cache"},
+    "device": {"device", "doctor"},
+    "runtime": {
+        "argument",
+        "buffer",
+        "context",
+        "event",
+        "host_memory",
+        "image",
+        "pipeline",
+        "queue",
+    },
+    "program": {"program"},
+    "dispatch": {"suite", "view"},
+    "ops": {"weft"},
+}
+ORDER = list(LAYERS)
+CALLS_OPENCL = {"device", "runtime", "program"}
+
+INCLUDE = re.compile(r'^\s*#\s*include\s*[<"]([^>"]+)[>"]')
+OPENCL_CALL = re.compile(r"\bcl[A-Z]\w+\(|\bcl::")
+SYSTEM_HEADER = re.compile(r"sys/|(unistd|fcntl|dirent|dlfcn|spawn|signal|poll|pthread)\.h")
+
+
+def layer_of(header: str) -> str | None:
+    folder, _, rest = header.partition("/")
+    if folder != "weft":
+        return folder if folder in LAYERS and rest else None
+    if rest.startswith("ops/"):
+        return "ops"
+    return next((layer for layer, names in LAYERS.items() if Path(rest).stem in names), "base")
+
+
+def include_fault(path: Path, header: str) -> str | None:
+    """What is wrong with a file, given relative to the checkout, that includes this header."""
+    target = layer_of(header)
+    is_internal = target is not None and not header.startswith("weft/")
+    if path.parts[0] == "include":
+        is_standard = "." not in header or header in {"stddef.h", "stdint.h"}
+        return None if is_standard or header.startswith("weft/") else "a public header includes"
+    if path.parts[0] != "src":
+        return "only the public API may be used here, not" if is_internal else None
+
+    layer = path.parts[1]
+    if target is not None and ORDER.index(target) > ORDER.index(layer):
+        return f"the layer {layer} includes the later {target}:"
+    if is_internal and target == "ops" and header.split("/")[1] != path.parts[2]:
+        return "an operation includes another:"
+    if header.startswith("CL/") and layer != "device":
+        return "OpenCL comes through device/opencl.hpp, not"
+    if SYSTEM_HEADER.match(header) and layer != "base":
+        return "only base calls the operating system:"
+    return None
+
+
+def faults_in(path: Path, text: str) -> Iterator[str]:
+    may_call_opencl = path.parts[0] != "src" or path.parts[1] in CALLS_OPENCL
+    for number, line in enumerate(text.splitlines(), start=1):
+        if match := INCLUDE.match(line):
+            if fault := include_fault(path, match[1]):
+                yield f"{path}:{number}: {fault} {match[1]}"
+        elif not may_call_opencl and OPENCL_CALL.search(line.partition("//")[0]):
+            yield f"{path}:{number}: the layer {path.parts[1]} calls OpenCL"
+
+
+def check_the_check() -> None:
+    for path, line in [
+        ("src/cache/a.cpp", '#include "runtime/queue.hpp"'),
+        ("src/source/a.cpp", "#include <weft/queue.hpp>"),
+        ("src/cache/a.cpp", "#include <unistd.h>"),
+        ("src/ops/add/a.cpp", '#include "ops/gemm/gemm.hpp"'),
+        ("src/dispatch/a.cpp", "clFinish(queue);"),
+        ("include/weft/a.hpp", "#include <spdlog/spdlog.h>"),
+        ("tools/cli/a.cpp", '#include "base/text.hpp"'),
+    ]:
+        if not any(faults_in(Path(path), line)):
+            sys.exit(f"the layer check lets '{line}' through in {path}")
+
+
+def main() -> int:
+    check_the_check()
+    root = Path(__file__).resolve().parent.parent
+    faults = [
+        fault
+        for folder in ("include", "src", "tools", "examples")
+        for path in sorted((root / folder).rglob("*"))
+        if path.suffix in {".cpp", ".hpp", ".h"}
+        for fault in faults_in(path.relative_to(root), path.read_text(encoding="utf-8"))
+    ]
+    print("\n".join(faults) or "the layers hold")
+    return 1 if faults else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,81 @@
+#include <sstream>
+
+#include <nlohmann/json.hpp>
+
+#include "support/support.hpp"
+
+namespace weft::test {
+
+TEST_CASE("every subcommand's help shows an example") {
+  for (const std::string name :
+       {"devices", "doctor", "build", "run", "log", "cache", "plan", "bench"}) {
+    const Outcome outcome = run_tool({name, "--help"});
+    CHECK(outcome.status == 0);
+    CHECK_CONTAINS(outcome.out, "Examples:\n  weft " + name, "--device", "--cache-dir", "--json");
+  }
+  CHECK(run_tool({}).status == 2);
+  CHECK(run_tool({"biuld"}).status == 2);
+}
+
+TEST_CASE("a device that is not there gives status 3 and the list") {
+  const std::string name = nlohmann::json::parse(run_tool({"devices", "--json"}).out)[0]["name"];
+  const Outcome outcome = run_tool({"bench", "--device", "abacus"});
+  CHECK(outcome.status == 3);
+  CHECK_CONTAINS(outcome.err, "'abacus'", name);
+}
+
+TEST_CASE("build gives an object a line, and goes on after a failure") {
+  const TempDir dir;
+  dir.write("inc/size.h", "#define SIZE (BASE + 1)\n");
+  const std::string bad =
+      dir.write("bad \"1\".cl", "\nkernel void k(global int* x) { x[0] = nope; }");
+  const std::string good =
+      dir.write("good.cl", "#include <size.h>\nkernel void k(global int* x) { x[0] = SIZE; }");
+  const Outcome outcome =
+      run_tool({"build", "--json", "-I", dir / "inc", bad, dir / "absent.cl", "-DBASE=2", good});
+  CHECK(outcome.status == 1);
+
+  std::vector<nlohmann::json> objects;
+  std::istringstream lines{outcome.out};
+  for (std::string line; std::getline(lines, line);) objects.push_back(nlohmann::json::parse(line));
+  REQUIRE(objects.size() == 3);
+  CHECK(objects[0]["ok"] == false);
+  CHECK(objects[0]["diagnostics"][0]["file"] == bad);
+  CHECK(objects[0]["diagnostics"][0]["line"] == 2);
+  CHECK(objects[0]["diagnostics"][0]["column"] == 39);
+  CHECK_CONTAINS(objects[1]["diagnostics"][0]["message"].get<std::string>(), "No such file");
+  CHECK(objects[2]["ok"] == true);
+  CHECK(objects[2]["cache"] == "miss");
+}
+
+TEST_CASE("bench verifies each variant, with the one that users get first") {
+  const auto rows = nlohmann::json::parse(
+      run_tool({"bench", "gemm", "--shape", "64x64x64", "--repeats", "3", "--json"}).out);
+  REQUIRE(rows.size() >= 2);
+  CHECK(rows.back()["variant"] == "naive");
+  for (const auto& row : rows) {
+    CHECK(row["op"] == "gemm");
+    CHECK(row["shape"] == "64x64x64");
+    CHECK(row["dtype"] == "f32");
+    CHECK(row["verified"] == true);
+    CHECK(row["median_ms"].get<double>() > 0);
+  }
+}
+
+TEST_CASE("bench explains what it cannot do") {
+  const auto refusal = [](int status, std::vector<std::string> arguments) {
+    arguments.insert(arguments.begin(), "bench");
+    const Outcome outcome = run_tool(arguments);
+    CHECK(outcome.status == status);
+    return outcome.err;
+  };
+  CHECK_CONTAINS(refusal(2, {"gem"}), "'gem'", "add, copy, gemm");
+  CHECK_CONTAINS(refusal(2, {"gemm", "--shape", "64x64"}), "MxNxK");
+  CHECK_CONTAINS(refusal(2, {"gemm", "--variant", "turbo"}), "'turbo'", "naive");
+  CHECK_CONTAINS(refusal(2, {"gemm", "--dtype", "float"}), "'float'", "f32");
+  CHECK_CONTAINS(refusal(1, {"gemm", "--shape", "9999999x9999999x1"}), "largest allocation");
+  CHECK_CONTAINS(refusal(1, {"add", "--shape", "9", "--variant", "portable", "--set", "grop=64"}),
+                 "'grop'", "group");
+}
+
+}  // namespace weft::test
