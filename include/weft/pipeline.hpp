@@ -38,7 +38,21 @@ struct RawPipeline {
   Type in{};
   Type out{};
   PipelineStages<std::byte, std::byte> stages{};
+  /// If set, these enqueue the transfers themselves, in the place of `read` and `write`.
+  std::function<void(Queue&, const RawBuffer&, std::size_t first)> upload{}, download{};
 };
+
+template <class In, class Out, class Compute>
+RawPipeline computing(const Compute& compute) {
+  RawPipeline raw{type_of<In>(), type_of<Out>()};
+  raw.stages.compute = [&](Queue& queue, const RawBuffer& in, const RawBuffer& out,
+                           std::size_t first) {
+    const Buffer<In> typed_in{in};
+    const Buffer<Out> typed_out{out};
+    compute(queue, typed_in, typed_out, first);
+  };
+  return raw;
+}
 
 WEFT_API void run_pipeline(std::span<const Context> contexts, std::size_t count,
                            const RawPipeline& pipeline, const PipelineOptions& options);
@@ -53,13 +67,9 @@ WEFT_API void check_pipeline_sizes(std::size_t inputs, std::size_t outputs);
 template <class In, class Out>
 void pipeline(const std::vector<Context>& contexts, std::size_t count,
               const PipelineStages<In, Out>& stages, const PipelineOptions& options = {}) {
-  detail::RawPipeline raw{type_of<In>(), type_of<Out>()};
+  auto raw = detail::computing<In, Out>(stages.compute);
   raw.stages.read = [&](std::span<std::byte> chunk, std::size_t first) {
     stages.read(detail::elements_of<In>(chunk), first);
-  };
-  raw.stages.compute = [&](Queue& queue, const RawBuffer& in, const RawBuffer& out,
-                           std::size_t first) {
-    stages.compute(queue, Buffer<In>{in}, Buffer<Out>{out}, first);
   };
   raw.stages.write = [&](std::span<const std::byte> chunk, std::size_t first) {
     stages.write({reinterpret_cast<const Out*>(chunk.data()), chunk.size() / sizeof(Out)}, first);
@@ -67,7 +77,8 @@ void pipeline(const std::vector<Context>& contexts, std::size_t count,
   detail::run_pipeline(contexts, count, raw, options);
 }
 
-/// The same from one vector or span to another of its size, which may be the same one.
+/// The same from one vector, span or Pinned to another of its size, which may be the same one.
+/// Between two Pinned, the host copies nothing.
 template <class Input, class Output, class Compute>
 requires requires(const Input& input) {
   std::data(input);
@@ -77,13 +88,25 @@ void pipeline(const std::vector<Context>& contexts, const Input& input, Output&&
   using In = std::remove_cvref_t<decltype(*std::data(input))>;
   using Out = std::remove_reference_t<decltype(*std::data(output))>;
   detail::check_pipeline_sizes(std::size(input), std::size(output));
-  const auto read = [&](std::span<In> chunk, std::size_t first) {
-    std::copy_n(std::data(input) + first, chunk.size(), chunk.data());
-  };
-  const auto write = [&](std::span<const Out> chunk, std::size_t first) {
-    std::copy(chunk.begin(), chunk.end(), std::data(output) + first);
-  };
-  pipeline(contexts, std::size(input), PipelineStages<In, Out>{read, compute, write}, options);
+  if constexpr (std::same_as<Input, Pinned<In>> &&
+                std::same_as<std::remove_cvref_t<Output>, Pinned<Out>>) {
+    auto raw = detail::computing<In, Out>(compute);
+    raw.upload = [&](Queue& queue, const RawBuffer& in, std::size_t first) {
+      queue.copy(input.slice(first, in.size_bytes() / sizeof(In)), Buffer<In>{in});
+    };
+    raw.download = [&](Queue& queue, const RawBuffer& out, std::size_t first) {
+      queue.copy(Buffer<Out>{out}, output.slice(first, out.size_bytes() / sizeof(Out)));
+    };
+    detail::run_pipeline(contexts, std::size(input), raw, options);
+  } else {
+    const auto read = [&](std::span<In> chunk, std::size_t first) {
+      std::copy_n(std::data(input) + first, chunk.size(), chunk.data());
+    };
+    const auto write = [&](std::span<const Out> chunk, std::size_t first) {
+      std::copy(chunk.begin(), chunk.end(), std::data(output) + first);
+    };
+    pipeline(contexts, std::size(input), PipelineStages<In, Out>{read, compute, write}, options);
+  }
 }
 
 }  // namespace weft

@@ -78,13 +78,16 @@ Event Queue::launch_with(const Kernel& kernel, const Geometry& geometry,
                          std::span<const Argument> arguments) {
   const std::lock_guard lock{kernel.state()->mutex};
   const program::Prepared launch = program::prepare(*state(), *kernel.state(), geometry, arguments);
+  const geometry::Pieces& pieces = launch.schedule.pieces;
+  const runtime::Label& label = kernel.state()->label;
+  if (pieces.count == 1)
+    return program::enqueue_piece(*state(), label, launch.handle, *pieces.begin(), nullptr);
   Event whole;
-  for (const geometry::Piece& piece : launch.schedule.pieces) {
+  for (const geometry::Piece& piece : pieces) {
     // One event has to stand for all the pieces, so they run in order on any queue.
     cl_event after = state()->out_of_order ? whole.native() : nullptr;
     whole = runtime::EventAccess::spanning(
-        whole,
-        program::enqueue_piece(*state(), kernel.state()->label, launch.handle, piece, after));
+        whole, program::enqueue_piece(*state(), label, launch.handle, piece, after));
   }
   return whole;
 }

@@ -60,39 +60,42 @@ class Lane {
         in_{RawBuffer{context, job.pipeline.in, job.chunk}},
         out_{RawBuffer{context, job.pipeline.out, job.chunk}} {
     // One block serves both ways: the upload is over before the download starts.
-    if (!device.info().shares_host_memory)
+    if (!job.pipeline.upload && !device.info().shares_host_memory)
       staging_.emplace(context, std::max(in_.size(), out_.size()));
   }
 
   void process(std::size_t first) {
-    const auto& stages = job_.pipeline.stages;
     const std::size_t count = std::min(job_.chunk, job_.count - first);
     const auto in = in_.slice(0, count * job_.pipeline.in.stride());
     const auto out = out_.slice(0, count * job_.pipeline.out.stride());
-
-    if (staging_) {
-      const auto pinned = staging_->slice(0, in.size());
-      stages.read(pinned.span(), first);
-      queue_.copy(pinned, in);
-    } else {
-      stages.read(queue_.map(in, Access::write).span(), first);
-    }
+    bring_in(in, first);
     {
       const std::lock_guard lock{job_.compute_mutex};
-      stages.compute(queue_, in, out, first);
+      job_.pipeline.stages.compute(queue_, in, out, first);
     }
-    if (staging_) {
-      const auto pinned = staging_->slice(0, out.size());
-      queue_.copy(out, pinned);
-      queue_.finish();
-      stages.write(pinned.span(), first);
-    } else {
-      queue_.finish();
-      stages.write(queue_.map(out, Access::read).span(), first);
-    }
+    take_out(out, first);
   }
 
  private:
+  void bring_in(const Buffer<std::byte>& in, std::size_t first) {
+    const detail::RawPipeline& pipeline = job_.pipeline;
+    if (pipeline.upload) return pipeline.upload(queue_, in, first);
+    if (!staging_) return pipeline.stages.read(queue_.map(in, Access::write).span(), first);
+    const auto pinned = staging_->slice(0, in.size());
+    pipeline.stages.read(pinned.span(), first);
+    queue_.copy(pinned, in);
+  }
+
+  void take_out(const Buffer<std::byte>& out, std::size_t first) {
+    const detail::RawPipeline& pipeline = job_.pipeline;
+    if (pipeline.download) pipeline.download(queue_, out, first);
+    if (staging_) queue_.copy(out, staging_->slice(0, out.size()));
+    queue_.finish();
+    if (pipeline.download) return;
+    if (staging_) return pipeline.stages.write(staging_->span().first(out.size()), first);
+    pipeline.stages.write(queue_.map(out, Access::read).span(), first);
+  }
+
   Job& job_;
   Queue queue_;
   Buffer<std::byte> in_;

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <atomic>
 #include <map>
 #include <set>
@@ -44,6 +45,12 @@ TEST_CASE("a pipeline's threads take every element through once, on all its cont
   pipeline(contexts, input, output, compute, {.chunk = 512});
   CHECK(output == expected);
   CHECK(used.size() == 2);
+
+  const Pinned<int> pinned_input{contexts[0], input.size()};
+  const Pinned<std::int64_t> pinned_output{contexts[0], input.size()};
+  std::ranges::copy(input, pinned_input.begin());
+  pipeline(contexts, pinned_input, pinned_output, compute, {.chunk = 512});
+  CHECK(std::ranges::equal(pinned_output, expected));
 
   pipeline(contexts, std::vector<int>{}, std::vector<std::int64_t>{}, compute);
   output.pop_back();

@@ -43,6 +43,8 @@ void compare_add(Session& session);
 void compare_copy(Session& session);
 void compare_launch(Session& session);
 void compare_build(Session& session);
+void compare_pool(Session& session);
+void compare_pipeline(Session& session);
 
 /// For c = a + b, which is exact.
 Answer sum_answer(std::size_t count);

@@ -29,9 +29,10 @@ struct Comparison {
 };
 
 constexpr std::array comparisons{
-    Comparison{"gemm", compare_gemm},   Comparison{"add", compare_add},
-    Comparison{"copy", compare_copy},   Comparison{"launch", compare_launch},
-    Comparison{"build", compare_build},
+    Comparison{"gemm", compare_gemm},         Comparison{"add", compare_add},
+    Comparison{"copy", compare_copy},         Comparison{"launch", compare_launch},
+    Comparison{"build", compare_build},       Comparison{"pool", compare_pool},
+    Comparison{"pipeline", compare_pipeline},
 };
 
 struct Options {
