@@ -51,6 +51,8 @@ def include_fault(path: Path, header: str) -> str | None:
     if path.parts[0] == "include":
         is_standard = "." not in header or header in {"stddef.h", "stdint.h"}
         return None if is_standard or header.startswith("weft/") else "a public header includes"
+    if path.is_relative_to("tools/peers"):  # It compares Weft's insides with their peers too.
+        return None
     if path.parts[0] != "src":
         return "only the public API may be used here, not" if is_internal else None
 

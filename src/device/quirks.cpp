@@ -32,7 +32,7 @@ constexpr Quirks quirk_table[] = {
      .arg_info_needs_parameters = true,
      .has_costly_events = true,
      .understates_group_size = true,
-     .local_memory_slack_bytes = 16,
+     .local_memory_slack_bytes = 4,
      // The driver gets past CUDA's 65535 by several launches, whose offsets have to fit in an int.
      .max_groups = {0x7fffffff, 1 << 21, 1 << 25},
      .max_shown_global_size = 0x7fffffff},

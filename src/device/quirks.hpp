@@ -45,7 +45,8 @@ struct Quirks {
   bool has_costly_events = false;
   /// CL_KERNEL_WORK_GROUP_SIZE is lower than what really launches.
   bool understates_group_size = false;
-  /// CL_KERNEL_LOCAL_MEM_SIZE includes up to this many bytes that do not count against the limit.
+  /// CL_KERNEL_LOCAL_MEM_SIZE includes up to this many bytes that count against the limit only if
+  /// the kernel has `local` arguments.
   std::size_t local_memory_slack_bytes = 0;
   std::array<std::size_t, 3> max_groups{geometry::unlimited, geometry::unlimited,
                                         geometry::unlimited};

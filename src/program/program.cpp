@@ -34,6 +34,15 @@ KernelInfo read_kernel_info(const cl::Kernel& kernel, const Device& device) {
           ask(CL_KERNEL_LOCAL_MEM_SIZE, cl_ulong{}), ask(CL_KERNEL_PRIVATE_MEM_SIZE, cl_ulong{})};
 }
 
+std::size_t declared_local_bytes(const Signature& signature, const KernelInfo& info,
+                                 const device::Quirks& quirks) {
+  const bool has_arguments =
+      signature.has_dynamic_shared ||
+      std::ranges::count(signature.parameters, Parameter::Kind::local, &Parameter::kind) > 0;
+  const std::size_t slack = has_arguments ? 0 : quirks.local_memory_slack_bytes;
+  return info.local_memory_bytes - std::min(info.local_memory_bytes, slack);
+}
+
 geometry::KernelLimits to_kernel_limits(const Signature& signature, const KernelInfo& info,
                                         const device::DeviceState& device) {
   const device::Quirks& quirks = device.quirks;
@@ -45,8 +54,7 @@ geometry::KernelLimits to_kernel_limits(const Signature& signature, const Kernel
           .max_group_items = std::min(info.max_group_items, bound),
           .max_block_items = std::min(launchable, bound),
           .preferred_multiple = std::max<std::size_t>(info.preferred_group_multiple, 1),
-          .local_memory_bytes = info.local_memory_bytes -
-                                std::min(info.local_memory_bytes, quirks.local_memory_slack_bytes),
+          .local_memory_bytes = declared_local_bytes(signature, info, quirks),
           .required_block = signature.required_block,
           .launch_bound = bound};
 }

@@ -23,7 +23,8 @@ TEST_CASE("a driver that is registered twice shows its devices once") {
   const std::filesystem::path installed = "/etc/OpenCL/vendors/pocl.icd";
   SKIP_UNLESS(std::filesystem::exists(installed), "PoCL is not installed");
   const TempDir vendors;
-  const ScopedEnvironment folder{"OCL_ICD_VENDORS", vendors.path().c_str()};
+  const ScopedEnvironment folder{"OCL_ICD_VENDORS", (vendors / "").c_str()};
+  const ScopedEnvironment files{"OCL_ICD_FILENAMES", nullptr};
   const ScopedEnvironment any{"WEFT_DEVICE", nullptr};
   vendors.write("a.icd", read_text(installed));
   const Outcome once = run_tool({"devices"});
@@ -35,7 +36,7 @@ TEST_CASE("a driver that is registered twice shows its devices once") {
 
 TEST_CASE("with no driver the tool says so, and exits with 3") {
   const TempDir vendors;
-  const ScopedEnvironment folder{"OCL_ICD_VENDORS", vendors.path().c_str()};
+  const ScopedEnvironment folder{"OCL_ICD_VENDORS", (vendors / "").c_str()};
   const ScopedEnvironment files{"OCL_ICD_FILENAMES", nullptr};
   const Outcome outcome = run_tool({"devices", "--json"});
   CHECK(outcome.status == 3);

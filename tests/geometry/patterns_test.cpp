@@ -8,12 +8,12 @@
 namespace weft::test {
 namespace {
 
-bool is_legal(const GridBlock& launch, const geometry::DeviceLimits& device,
-              const geometry::KernelLimits& kernel) {
+bool is_legal_launch(const GridBlock& launch, const geometry::DeviceLimits& device,
+                     const geometry::KernelLimits& kernel) {
   NDRange range{launch.block, launch.block};
   range.global.dimensions = range.local.dimensions = 3;
   for (unsigned d = 0; d < 3; ++d) range.global.sizes[d] *= launch.grid[d];
-  return test::is_legal(range, device, kernel) &&
+  return is_legal(range, device, kernel) &&
          geometry::volume(launch.block) <= kernel.max_group_items &&
          launch.shared_bytes + kernel.local_memory_bytes <= device.local_memory_bytes;
 }
@@ -34,11 +34,11 @@ TEST_CASE("every pattern is legal on any device and covers its problem with no i
     CAPTURE(round);
 
     const GridBlock stride = geometry::grid_stride(items, device, kernel);
-    REQUIRE(is_legal(stride, device, kernel));
+    REQUIRE(is_legal_launch(stride, device, kernel));
     REQUIRE((stride.grid[0] - 1) * stride.block[0] < items);
 
     const GridBlock rows = geometry::cover_rows(items, random.size(20), device, kernel);
-    REQUIRE(is_legal(rows, device, kernel));
+    REQUIRE(is_legal_launch(rows, device, kernel));
     REQUIRE(std::has_single_bit(rows.block[0]));
     REQUIRE(just_covers(rows.grid[0], rows.block[1], items));
 
@@ -46,7 +46,7 @@ TEST_CASE("every pattern is legal on any device and covers its problem with no i
     std::size_t left = items;
     for (const auto& pass : geometry::reduction_tree(items, each, device, kernel)) {
       REQUIRE(pass.inputs == left);
-      REQUIRE(is_legal(pass.launch, device, kernel));
+      REQUIRE(is_legal_launch(pass.launch, device, kernel));
       REQUIRE(std::has_single_bit(pass.launch.block[0]));
       REQUIRE(just_covers(pass.launch.grid[0], pass.launch.block[0] * each, left));
       left = pass.launch.grid[0];
@@ -61,7 +61,7 @@ TEST_CASE("every pattern is legal on any device and covers its problem with no i
       continue;
     }
     const GridBlock tiles = plan_halo();
-    REQUIRE(is_legal(tiles, device, kernel));
+    REQUIRE(is_legal_launch(tiles, device, kernel));
     std::size_t bytes = 4;
     for (unsigned d = 0; d < 3; ++d) {
       REQUIRE(just_covers(tiles.grid[d], tiles.block[d], problem[d]));

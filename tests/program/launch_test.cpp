@@ -81,6 +81,25 @@ TEST_CASE_FIXTURE(LaunchFixture, "two threads launch one kernel with their own a
   CHECK(queue.download(down) == expected);
 }
 
+TEST_CASE("all of a device's local memory can be used, and a launch with more is refused") {
+  Queue queue = make_queue();
+  const std::size_t ints = queue.device().info().local_memory_bytes / sizeof(int);
+  const Program program = queue.context().build(R"(
+      void bounce(global int* x, volatile local int* tile) { tile[x[0]] = 7; x[1] = tile[x[0]]; }
+      kernel void declared(global int* x) { local int tile[INTS]; bounce(x, tile); }
+      kernel void passed(global int* x, local int* tile) { bounce(x, tile); })",
+                                                {.defines = {{"INTS", ints}}});
+  const auto x = queue.upload(std::vector{static_cast<int>(ints) - 1, 0});
+  queue.launch(program.kernel("declared"), Items{1}, x);
+  CHECK(queue.download(x)[1] == 7);
+
+  const Kernel passed = program.kernel("passed");
+  const std::size_t room = ints - (passed.info().local_memory_bytes + 3) / 4;
+  queue.launch(passed, Items{1}, queue.upload(std::vector{0, 0}), Local<int>{room}).wait();
+  CHECK_CONTAINS(error_of([&] { queue.launch(passed, Items{1}, x, Local<int>{room + 1}); }),
+                 "'passed'", "local memory", std::to_string(4 * ints));
+}
+
 TEST_CASE("a failed build throws with the compiler's log") {
   const Context context{select_device()};
   try {

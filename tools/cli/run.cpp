@@ -151,14 +151,16 @@ ExitStatus run_kernel(const Common& common, const RunRequest& request) {
                 {"build_ms", build_ms},
                 {"global", extent_json(range.global)},
                 {"local", extent_json(range.local)},
+                {"launches", range.launches},
                 {"kernel_ms", kernel_ms},
                 {"buffers", heads_json(heads)}});
     return done;
   }
-  const std::string summary =
-      fmt::format("{}: built in {:.1f} ms (cache {}), ran {} items in groups of {} in {:.3f} ms\n",
-                  request.kernel, build_ms, to_string(record.cache), to_string(range.global),
-                  to_string(range.local), kernel_ms);
+  const std::string summary = fmt::format(
+      "{}: built in {:.1f} ms (cache {}), ran {} items in {}groups of {} in {:.3f} ms\n",
+      request.kernel, build_ms, to_string(record.cache), to_string(range.global),
+      range.launches > 1 ? fmt::format("{} launches, mostly in ", range.launches) : "",
+      to_string(range.local), kernel_ms);
   std::fputs(printable(summary).c_str(), stderr);
   print_heads(heads);
   return done;
