@@ -75,9 +75,10 @@ bool is_beyond_opencl_c_1(std::string_view feature) {
 }  // namespace
 
 Lowered lower(Module module) {
-  for (const auto pass : {keep_reachable_functions, sink_constant_operations,
-                          forward_opaque_variables, compare_pointers_directly,
-                          remove_dead_addresses, resolve_generic_pointers, remove_unused_globals}) {
+  for (const auto pass :
+       {keep_reachable_functions, sink_constant_operations, forward_opaque_variables,
+        compare_pointers_directly, pin_addresses_between_barriers, remove_dead_addresses,
+        resolve_generic_pointers, remove_unused_globals}) {
     pass(module);
   }
   std::vector<std::string> kernel_names;

@@ -20,6 +20,12 @@ void forward_opaque_variables(Module& module);
 /// make the compiler keep what they point to in memory.
 void compare_pointers_directly(Module& module);
 
+/// An optimiser unrolls the walk over a tile, and hoists its many addresses out of the loop of
+/// barriers round it. A CPU must then keep each one in memory for each work-item. This works them
+/// out again at their uses, from copies of the indices that are decorated Volatile so that they
+/// stay there.
+void pin_addresses_between_barriers(Module& module);
+
 /// Drops the casts and addresses that nothing uses, such as those for lifetime markers.
 void remove_dead_addresses(Module& module);
 

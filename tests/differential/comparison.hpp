@@ -116,7 +116,7 @@ class Reference {
  public:
   explicit Reference(const Source& source)
       : program_{differential_queue().context().build(
-            source, {.include_dirs = {kernels_dir()}, .flags = {"-cl-std=CL1.2", "-w"}})} {
+            source, {.include_dirs = {kernels_dir()}, .flags = {"-w"}})} {
     for (const Signature& kernel : program_.signatures()) {
       expected_[kernel.name] = run_harness(program_, kernel);
       REQUIRE(expected_[kernel.name]["results"][16] != 0);

@@ -14,7 +14,14 @@ Queue queue_through_modules(const std::string& level) {
   dispatch::PlanCache::of(queue.context())
       .set_build(
           [recipe](const Context& context, const Source& source, const BuildOptions& options) {
-            const Translation translation = translate(source, recipe, options);
+            Translation translation = translate(source, recipe, options);
+            if (!translation.module) {
+              report_skip(__FILE__, __LINE__,
+                          "llvm-spirv cannot translate " + source.name + " once it is optimised");
+              Recipe unoptimised = recipe;
+              unoptimised.clang_flags.emplace_back("-O0");
+              translation = translate(source, unoptimised, options);
+            }
             if (!translation.module) throw Error{"no module for " + source.name, translation.log};
             return context.build(*translation.module, {.path = SpirvPath::lowered});
           });

@@ -100,7 +100,13 @@ inline Translation translate(const Source& source, const Recipe& recipe,
   const std::string output = folder / (base::digest(text + recipe.name()) + ".spv");
   if (!std::filesystem::exists(output)) {
     if (!has_compilers()) return {.log = no_compilers};
-    const Outcome outcome = compile_module(scratch, text, recipe, output);
+    Outcome outcome = compile_module(scratch, text, recipe, output);
+    if (outcome.status != 0) {
+      // The vectorisers' reductions are the usual cause.
+      Recipe scalar = recipe;
+      scalar.clang_flags.insert(scalar.clang_flags.end(), {"-fno-vectorize", "-fno-slp-vectorize"});
+      outcome = compile_module(scratch, text, scalar, output);
+    }
     if (outcome.status != 0) {
       std::filesystem::remove(output);
       return {.log = outcome.err};

@@ -1,7 +1,7 @@
-// OpenCL C 2.0, for the module. The source is built as 1.2, with an overload for each space.
+// OpenCL C 2.0, for the module. The source is built without it, with an overload for each space.
 #include "harness.h"
 
-#if __OPENCL_C_VERSION__ >= 200
+#if __OPENCL_C_VERSION__ == 200
 #define FOR_EACH_SPACE(define) define()
 #define IS_GLOBAL(pointer, answer) (to_global(pointer) != 0)
 #define COUNTER atomic_uint

@@ -37,6 +37,16 @@ kernel __attribute__((reqd_work_group_size(16, 1, 1))) void barriers(BUFFERS, lo
   barrier(CLK_LOCAL_MEM_FENCE);
   PUT(uint, neighbour(tile, item));
 
+  // The optimiser hoists all the addresses in the tile out of this loop.
+  uint total = 0;
+  for (uint round = 0; round < (inputs[0] & 1) + 2; ++round) {
+    barrier(CLK_LOCAL_MEM_FENCE);
+    tile[item / 4][item % 4] = total + item;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    for (uint k = 0; k < 4; ++k) total += tile[item / 4][k] * tile[k][item % 4];
+  }
+  PUT(uint, total);
+
   // Barriers in a loop that the whole group leaves early, by what it has computed.
   uint value = ANY(uint, 2);
   for (uint round = 0; round < 5; ++round) {
