@@ -14,7 +14,8 @@ NameScope scope_with(const std::vector<std::string>& names) {
   return scope;
 }
 
-// The shortest digits that read back exactly. All forms are constant expressions.
+// The shortest digits that read back exactly. All forms are constant expressions, which INFINITY
+// and NAN are not on every driver.
 template <class Real>
 std::string real_literal(Real value, std::uint64_t bits) {
   constexpr int payload_bits = std::numeric_limits<Real>::digits - 2;
@@ -25,7 +26,7 @@ std::string real_literal(Real value, std::uint64_t bits) {
     digits = fmt::format("__builtin_nan{}{}(\"{:#x}\")", is_quiet ? "" : "s", suffix,
                          bits & low_bits(payload_bits));
   } else if (std::isinf(value)) {
-    digits = sizeof(Real) == 4 ? "INFINITY" : "(double)INFINITY";
+    digits = fmt::format("__builtin_inf{}()", suffix);
   } else {
     digits = fmt::format("{}", std::abs(value));
     if (digits.find_first_of(".e") == std::string::npos) digits += ".0";

@@ -78,14 +78,19 @@ TEST_CASE("the kernels use every instruction of OpenCL.std") {
 
 TEST_CASE("a module prints what its source does") {
   SKIP_UNLESS(can_make_modules(), no_compilers);
+  const auto printed_by = [](const std::string& file) {
+    return run_tool({"run", file, "report", "--items", "1", "n=-3", "x=0.5", "--no-cache",
+                     "--spirv=lowered"})
+        .out;
+  };
+  const Source source = Source::file(kernels_dir() / "printing.cl");
+  const std::string expected = printed_by(source.path);
+  CHECK_CONTAINS(expected, "-3 fffffffd -3 c 0.50 \"quoted\"?\?/ \\ 100%\n-3,1", "0.5,1.0",
+                 "negative");
   const TempDir folder;
   for (const char* level : {"-O0", "-O2"}) {
-    const Spirv module = module_of(Source::file(kernels_dir() / "printing.cl"), {{level}});
-    const Outcome outcome =
-        run_tool({"run", folder.write("printing.spvasm", module.disassemble()), "report", "--items",
-                  "1", "n=-3", "x=0.5", "--no-cache", "--spirv=lowered"});
-    INFO(outcome.err);
-    CHECK(outcome.out == "-3 fffffffd -3 c 0.50 \"quoted\"?\?/ \\ 100%\n-3,1 0.5,1.0\nnegative\n");
+    CHECK(printed_by(folder.write("printing.spvasm", module_of(source, {{level}}).disassemble())) ==
+          expected);
   }
 }
 

@@ -31,7 +31,7 @@ typedef struct Node {
 } Node;
 
 constant Particle prototypes[2] = {{'a', (float3)(1, 2, 3), {{1, 2, 3}, {4, 5, -6}}, -1}, {0}};
-constant float specials[] = {INFINITY, -0.0f, 1e-40f, 0.1f};
+constant float specials[] = {1.0f / 0.0f, -0.0f, 1e-40f, 0.1f};
 constant char greeting[] = "he said \"hi\"??/\n";
 constant int squares[4] = {0, 1, 4, 9}, cubes[4] = {0, 1, 8, 27};
 constant int* constant tables[2] = {squares, cubes + 1};
