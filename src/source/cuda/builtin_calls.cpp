@@ -177,6 +177,12 @@ Operand Semantics::table_call(const BuiltinUse& use, Operands arguments, Positio
       !module_.target.has_int64_atomics) {
     throw Refusal{at, "this device has no atomics of 64 bits"};
   }
+  // These two are common in array bounds.
+  if ((use.stem == "min" || use.stem == "max") && generic.is_integral() &&
+      std::ranges::all_of(arguments, &Expression::is_constant)) {
+    const Operand is_first = binary(use.stem == "min" ? "<" : ">", arguments[0], arguments[1], at);
+    return choice(is_first, arguments[0], arguments[1], at);
+  }
   std::string pattern{builtin.pattern};
   if (const auto place = pattern.find("$F"); place != pattern.npos)
     pattern.replace(place, 2, use.stem);

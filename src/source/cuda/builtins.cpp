@@ -177,7 +177,7 @@ constexpr auto unsupported_table = std::to_array<Unsupported>({
     {"asm __asm __asm__", "inline assembly is not supported"},
     {"dynamic_cast typeid", "device code has no run-time type information"},
     {"thrust cub cuda nvcuda wmma cute cutlass hipcub rocprim rocwmma curand* hiprand* cublas* "
-     "cufft* cuComplex cuFloatComplex cuDoubleComplex",
+     "cufft* cufft* cuComplex cuFloatComplex cuDoubleComplex",
      "libraries are not supported"},
     {"cooperative_groups cg",
      "the cooperative groups library is not supported: use __syncthreads and the warp functions"},

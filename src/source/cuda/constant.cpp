@@ -199,7 +199,7 @@ std::string opencl_literal(const Constant& value) {
   const Type& type = value.type;
   const std::string name = opencl_scalar_name(type);
   if (type.is_floating()) {
-    if (std::isnan(value.real)) return fmt::format("(({})NAN)", name);
+    if (std::isnan(value.real)) return fmt::format("(({})0 / 0)", name);
     const std::string_view sign = std::signbit(value.real) ? "-" : "";
     if (std::isinf(value.real)) return fmt::format("({}({})INFINITY)", sign, name);
     const double size = std::fabs(value.real);

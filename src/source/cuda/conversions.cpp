@@ -125,6 +125,15 @@ Operand Semantics::condition(Operand operand) {
   return convert(value(operand), bool_type());
 }
 
+Operand Semantics::lvalue(Operand operand) {
+  if (operand->kind != Expression::Kind::choice) return operand;
+  const Operand yes = lvalue(operand->operands[1]);
+  const Operand no = lvalue(operand->operands[2]);
+  if (!yes->space || !no->space) return operand;
+  const Position at = operand->at;
+  return indirection(choice(operand->operands[0], address(yes, at), address(no, at), at), at);
+}
+
 Operand Semantics::convert(Operand operand, const Type& type) {
   if (type.is_reference) return bind(operand, type);
   if (is_untyped_list(*operand)) return initialize(*operand, type);

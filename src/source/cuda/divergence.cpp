@@ -104,22 +104,6 @@ class DivergenceFinder {
 
 }  // namespace
 
-bool any_expression(const Expression* root, const std::function<bool(const Expression&)>& holds) {
-  const auto in_operand = [&](const Expression* operand) { return any_expression(operand, holds); };
-  return root != nullptr && (holds(*root) || std::ranges::any_of(root->operands, in_operand));
-}
-
-bool any_expression(const Statement& root, const std::function<bool(const Expression&)>& holds) {
-  return any_statement(root, [&](const Statement& statement) {
-    return any_expression(statement.expression, holds) || any_expression(statement.step, holds);
-  });
-}
-
-bool any_statement(const Statement& root, const std::function<bool(const Statement&)>& holds) {
-  const auto in_body = [&](const Statement* inner) { return any_statement(*inner, holds); };
-  return holds(root) || std::ranges::any_of(root.body, in_body);
-}
-
 bool is_warp_synchronous_store(const Expression& expression) {
   if (expression.kind != Expression::Kind::assignment) return false;
   const Expression& target = *expression.operands[0];

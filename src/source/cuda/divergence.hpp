@@ -1,16 +1,10 @@
 #pragma once
 
-#include <functional>
 #include <set>
 
 #include "source/cuda/tree.hpp"
 
 namespace weft::source::cuda {
-
-/// Whether the predicate holds for any node of a tree.
-bool any_expression(const Expression* root, const std::function<bool(const Expression&)>& holds);
-bool any_expression(const Statement& root, const std::function<bool(const Expression&)>& holds);
-bool any_statement(const Statement& root, const std::function<bool(const Statement&)>& holds);
 
 /// A store to volatile shared memory. Code from before `__syncwarp` relies on a warp's threads
 /// making each such store together.

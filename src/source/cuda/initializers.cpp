@@ -66,7 +66,10 @@ Operand Semantics::initialize_members(std::span<const Operand>& items, const Typ
     while (!items.empty() && (type.length == 0 || members.size() < type.length)) {
       members.push_back(initialize_next(items, *type.element));
     }
-    if (members.empty()) members.push_back(zero(*type.element, at));
+    // OpenCL C fills in the rest with zeros.
+    while (members.empty() || (has_defaults(type) && members.size() < type.length)) {
+      members.push_back(zero(*type.element, at));
+    }
     if (type.length == 0) list.type = array_of(*type.element, members.size(), at);
     return module_.add(std::move(list));
   }
@@ -76,8 +79,7 @@ Operand Semantics::initialize_members(std::span<const Operand>& items, const Typ
     if (!items.empty()) {
       members.push_back(initialize_next(items, field.type));
     } else {
-      members.push_back(record.is_dim3 ? constant(integer_constant(1, field.type), at)
-                                       : zero(field.type, at));
+      members.push_back(field.initial != nullptr ? field.initial : zero(field.type, at));
     }
     if (record.is_union) break;
   }

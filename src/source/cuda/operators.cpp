@@ -179,6 +179,7 @@ Operand Semantics::modification(Operand target, std::string pattern, Operands so
 }
 
 Operand Semantics::assign(std::string_view operation, Operand target, Operand source, Position at) {
+  target = lvalue(target);
   if (operation == "=") {
     return modification(target, "($0 = $1)", {convert(source, target->type)}, at);
   }

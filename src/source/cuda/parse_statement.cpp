@@ -208,6 +208,12 @@ Statement* Parser::return_statement(Position at) {
   if (has_value == type.is_void()) {
     throw Refusal{at, fmt::format("'{}' returns '{}'", routine_->name, to_string(type))};
   }
+  if (type.is_reference) {
+    result = make_.lvalue(result);
+    if (!result->space || !same_type(result->type, *type.element)) {
+      throw Refusal{at, "this returns a reference to a temporary"};
+    }
+  }
   Statement* leave = module_.add(Statement{.kind = Statement::Kind::return_value, .at = at});
   if (has_value) leave->expression = make_.convert(result, type);
   if (has_value || result == nullptr) return leave;

@@ -207,15 +207,18 @@ void Parser::record_members(Record& record) {
   require_plain(!specified.is_static && !specified.is_typedef, "static members");
   require_plain(!peek().is(";"), "a member without a name");
   do {
-    const Declarator declared = declarator(specified.type, true);
+    Declarator declared = declarator(specified.type, true);
     require_plain(!peek().is("("), "member functions");
     require_plain(!peek().is(":"), "bit-fields");
-    require_plain(!next_is({"=", "{"}), "default values");
+
     require_plain(!declared.type.is_reference, "a reference");
     if (declared.name.empty()) expected("a name");
     while (attribute(specified)) continue;
     size_of(declared.type, declared.at);
-    record.fields.push_back({declared.name, declared.type, specified.alignment});
+    const Operand initial = initializer(declared.type);
+    require_plain(initial == nullptr || (is_constant_data(*initial) && !record.is_union),
+                  "a default value that is not constant");
+    record.fields.push_back({declared.name, declared.type, specified.alignment, initial});
   } while (accept(","));
   expect(";");
 }

@@ -102,7 +102,7 @@ Statement* Parser::declare_object(Specifiers specifiers, Declarator declarator) 
   const bool is_open = specifiers.is_shared && specifiers.is_extern;
   if (!is_open) size_of(type, at);
   if (initial != nullptr && initial->is_constant() && type.is_arithmetic() && type.is_const &&
-      !(specifiers.is_constant && may_change(declarator, true))) {
+      !(specifiers.is_constant && may_change(declarator, initial, true))) {
     declare(declarator.name, at).constant = initial->value;
     return nullptr;
   }
@@ -118,10 +118,10 @@ Statement* Parser::declare_object(Specifiers specifiers, Declarator declarator) 
   Variable* variable = module_.add(
       Variable{.name = declarator.name, .type = type, .at = at, .alignment = specifiers.alignment});
   declare(declarator.name, at).variable = variable;
-  const bool has_defaults = initial == nullptr && type.is_record() && type.record->is_dim3;
+  const bool takes_defaults = initial == nullptr && has_defaults(type);
   return module_.add(Statement{.kind = Statement::Kind::declaration,
                                .at = at,
-                               .expression = has_defaults ? make_.zero(type, at) : initial,
+                               .expression = takes_defaults ? make_.zero(type, at) : initial,
                                .variable = variable});
 }
 
@@ -170,7 +170,8 @@ Variable Parser::static_variable(const Specifiers& specifiers, const Declarator&
                   fmt::format("cannot work out the value of '{}' while compiling", variable.name)};
   }
   const bool is_fixed = item.is_const && !specifiers.is_constant;
-  if (initial != nullptr && (is_fixed || !may_change(declarator, specifiers.is_constant))) {
+  if (initial != nullptr &&
+      (is_fixed || !may_change(declarator, initial, specifiers.is_constant))) {
     variable.storage = Variable::Storage::table;
     variable.space = Space::constant;
     variable.initializer = initial;
@@ -192,8 +193,11 @@ Variable Parser::static_variable(const Specifiers& specifiers, const Declarator&
 
 // Whether the file may write to a variable: the host through cudaMemcpyToSymbol and its like, or a
 // kernel. It goes by the lexemes, since the answer is needed before any body has been parsed. A
-// write that it misses, through a reference, is refused as one to constant memory.
-bool Parser::may_change(const Declarator& declarator, bool by_host_only) const {
+// write that it misses, through a pointer, is refused as one to constant memory.
+bool Parser::may_change(const Declarator& declarator, Operand initial, bool by_host_only) const {
+  // An array that is handed to a function is taken for a table, unless it starts as zeros.
+  const bool is_blank =
+      !any_expression(initial, [](const Expression& item) { return item.value.is_true(); });
   for (std::size_t use = next_; lexeme(use).kind != Token::Kind::end; ++use) {
     if (!lexeme(use).is(declarator.name) || lexeme(use - 1).is(".")) continue;
     for (std::size_t before = use - 2; before < use && before + 5 > use; --before) {
@@ -210,7 +214,7 @@ bool Parser::may_change(const Declarator& declarator, bool by_host_only) const {
     const Lexeme& before = lexeme(use - 1);
     const bool is_operand =
         lexeme(use - 2).kind != Token::Kind::punctuator || lexeme(use - 2).is("]");
-    if (type->is_array() || is_assignment_or_step(lexeme(after)) || before.is("++") ||
+    if ((type->is_array() && is_blank) || is_assignment_or_step(lexeme(after)) || before.is("++") ||
         before.is("--") || (before.is("&") && !is_operand)) {
       return true;
     }

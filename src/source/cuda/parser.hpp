@@ -130,7 +130,7 @@ class Parser {
   Operand initializer(Type& type);
   Variable static_variable(const Specifiers& specifiers, const Declarator& declarator,
                            Operand initial);
-  bool may_change(const Declarator& declarator, bool by_host_only) const;
+  bool may_change(const Declarator& declarator, Operand initial, bool by_host_only) const;
 
   // parse_statement.cpp
   Statement* routine_body();

@@ -44,10 +44,13 @@ class Semantics {
   Operand convert(Operand operand, const Type& type);
   Operand cast(Operand operand, const Type& type, Position at);
   Operand condition(Operand operand);
+  /// Makes `c ? a : b` an lvalue if both arms are, for the few places that need it to be one.
+  Operand lvalue(Operand operand);
 
   // Initializers.
   /// Braces whose type `convert` will supply.
   Operand braces(Operands items, Position at);
+  /// What empty braces give: zeros, and the default values of fields.
   Operand zero(const Type& type, Position at);
 
   // Operators.

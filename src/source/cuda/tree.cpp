@@ -57,6 +57,22 @@ bool is_constant_data(const Expression& expression) {
                              [](const Expression* item) { return is_constant_data(*item); });
 }
 
+bool any_expression(const Expression* root, const std::function<bool(const Expression&)>& holds) {
+  const auto in_operand = [&](const Expression* operand) { return any_expression(operand, holds); };
+  return root != nullptr && (holds(*root) || std::ranges::any_of(root->operands, in_operand));
+}
+
+bool any_expression(const Statement& root, const std::function<bool(const Expression&)>& holds) {
+  return any_statement(root, [&](const Statement& statement) {
+    return any_expression(statement.expression, holds) || any_expression(statement.step, holds);
+  });
+}
+
+bool any_statement(const Statement& root, const std::function<bool(const Statement&)>& holds) {
+  const auto in_body = [&](const Statement* inner) { return any_statement(*inner, holds); };
+  return holds(root) || std::ranges::any_of(root.body, in_body);
+}
+
 const Expression* Module::add(Expression expression) {
   for (const Expression* operand : expression.operands) {
     expression.height = std::max(expression.height, operand->height + 1);
@@ -91,7 +107,12 @@ std::optional<Type> Module::vector_type(std::string_view name) {
   if (name == "dim3") {
     Record& dim3 = records.emplace_back(*vector_type("uint3")->record);
     dim3.name = name;
-    dim3.is_dim3 = true;
+    dim3.has_defaults = true;
+    for (Field& field : dim3.fields) {
+      field.initial = add({.kind = Expression::Kind::constant,
+                           .type = field.type,
+                           .value = integer_constant(1, field.type)});
+    }
     vector_types.emplace(name, &dim3);
     return record_type(dim3);
   }

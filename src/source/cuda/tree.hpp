@@ -2,6 +2,7 @@
 #pragma once
 
 #include <deque>
+#include <functional>
 #include <map>
 #include <optional>
 #include <set>
@@ -155,6 +156,11 @@ struct Statement {
   /// A label's name, or a loop's pragma.
   std::string text{};
 };
+
+/// Whether the predicate holds for any node of a tree.
+bool any_expression(const Expression* root, const std::function<bool(const Expression&)>& holds);
+bool any_expression(const Statement& root, const std::function<bool(const Expression&)>& holds);
+bool any_statement(const Statement& root, const std::function<bool(const Statement&)>& holds);
 
 /// A kernel, or a device function for one combination of its parameters' address spaces.
 struct Routine {

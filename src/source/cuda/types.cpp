@@ -75,6 +75,7 @@ void Record::complete(Position at) {
     alignment = std::max(alignment, step);
     nesting = std::max(nesting, nesting_of(field.type) + 1);
     has_pointer |= holds_pointer(field.type);
+    has_defaults |= field.initial != nullptr || cuda::has_defaults(field.type);
     if (bytes > max_object_bytes) throw Refusal{at, "this struct is too large"};
   }
   if (nesting >= max_nesting / 8) throw Refusal{at, "this struct is nested too deeply"};
@@ -121,6 +122,10 @@ const Type& innermost(const Type& type) {
 bool holds_pointer(const Type& type) {
   const Type& item = innermost(type);
   return item.is_pointer() || (item.is_record() && item.record->has_pointer);
+}
+
+bool has_defaults(const Type& type) {
+  return innermost(type).is_record() && innermost(type).record->has_defaults;
 }
 
 Type qualified(Type type, bool is_const, bool is_volatile) {

@@ -35,6 +35,7 @@ class SpaceVariable {
   std::shared_ptr<Node> node_;
 };
 
+struct Expression;
 struct Record;
 
 /// A C++ type as nvcc lays it out on 64-bit Linux. An enumeration is its underlying type, and a
@@ -75,6 +76,8 @@ struct Field {
   Type type{};
   /// From `alignas`; 0 without it.
   std::size_t alignment = 0;
+  /// Its default value, a constant.
+  const Expression* initial = nullptr;
 };
 
 /// A struct or a union. CUDA's vector types are structs too.
@@ -85,8 +88,8 @@ struct Record {
   bool is_union = false;
   /// Set where OpenCL has a vector with the same size and alignment.
   bool is_native_vector = false;
-  /// Set for `dim3`, whose fields start at 1.
-  bool is_dim3 = false;
+  /// Whether a field, at any depth, has a default value.
+  bool has_defaults = false;
   bool is_complete = false;
   bool has_pointer = false;
   std::size_t bytes = 0;
@@ -114,6 +117,7 @@ Type array_of(Type element, std::size_t length, Position at);
 const Type& innermost(const Type& type);
 /// Whether it is a pointer, or an array or a record with one inside.
 bool holds_pointer(const Type& type);
+bool has_defaults(const Type& type);
 Type qualified(Type type, bool is_const, bool is_volatile);
 Type unqualified(Type type);
 /// The same type with every address space unknown again.

@@ -90,6 +90,11 @@ typedef struct {
 struct __align__(16) Padded {
   char c;
 };
+struct Tally {
+  int count = 4;
+  Range range{-1, 1};
+  int rest{};
+};
 union Bits {
   float real;
   unsigned word;
@@ -137,6 +142,8 @@ __global__ void records(const int* in, int* out) {
   memcpy(&body.position, in + threadIdx.x, sizeof(float2));
   memcpy(r + 13, &body.position.y, 4);
   memset(r + 14, threadIdx.x, 3);
+  Tally tallies[3] = {{7}}, fresh;
+  r[15] = tallies[threadIdx.x % 3].count + 10 * tallies[0].range.high + 100 * fresh.range.low;
 }
 
 namespace tools {
@@ -209,6 +216,9 @@ __device__ int corner(int rows[][4]) {
 __device__ void point(const int** target, const int* at) {
   *target = at;
 }
+__device__ const int& larger(const int& a, const int& b) {
+  return a > b ? a : b;
+}
 __device__ int* scratch() {
   __shared__ int pool[96];
   return pool;
@@ -236,6 +246,8 @@ __global__ void pointers(const int* in, int* out) {
   const View view = {in, 3};
   r[6] = view.data[view.stride * threadIdx.x];
   r[7] = scratch()[95 - threadIdx.x];
+  r[10] = &larger(in[threadIdx.x], in[100]) - in + total(ODD, 3) + max(2, 3);
+  (threadIdx.x % 2 ? r[11] : r[12]) += 5;
   r[8] = *(const int*)(((uintptr_t)(in + threadIdx.x) + 7) & ~(uintptr_t)7);
   if (blockIdx.x == 1) {
     __shared__ int nested;
