@@ -43,7 +43,8 @@ void check_requirements(const Device& device, const std::vector<spirv::Requireme
 }
 
 /// Empty if nothing speaks against the native path.
-std::string why_not_native(const DeviceInfo& info, const spirv::Module& module) {
+std::string why_not_native(const DeviceInfo& info, const spirv::Module& module, SpirvPath path) {
+  if (path == SpirvPath::lowered) return "that was asked for";
   if (info.spirv_versions.empty()) return "the driver takes no SPIR-V";
   const Version version{1, static_cast<int>(spirv::minor_version(module.version))};
   if (version > info.spirv_versions.back()) {
@@ -53,6 +54,9 @@ std::string why_not_native(const DeviceInfo& info, const spirv::Module& module) 
   if (module.address_bits != info.address_bits) {
     return fmt::format("the module has {}-bit addresses, and the device {}-bit ones",
                        module.address_bits, info.address_bits);
+  }
+  if (path == SpirvPath::automatic && spirv::shares_local_variables(module)) {
+    return "the module uses a local variable outside its kernel, which some drivers get wrong";
   }
   return {};
 }
@@ -130,9 +134,7 @@ Compiled build_module(const Target& target, const Spirv& binary, const SpirvOpti
   spirv::specialise(module, options.constants, words);
   std::vector<Signature> kernels = spirv::signatures(module);
 
-  NativeAttempt attempt{.refusal = options.path == SpirvPath::lowered
-                                       ? "that was asked for"
-                                       : why_not_native(target.device.info(), module)};
+  NativeAttempt attempt{.refusal = why_not_native(target.device.info(), module, options.path)};
   if (attempt.refusal.empty()) attempt = build_natively(target, words, kernels, flags);
   if (attempt.refusal.empty()) {
     attempt.compiled.entry.notes.emplace_back("built natively from SPIR-V");

@@ -48,6 +48,10 @@ std::vector<Signature> signatures(const Module& module);
 std::optional<std::array<std::uint64_t, 3>> group_size(const EntryPoint& entry,
                                                        const Definitions& definitions);
 
+/// Whether a function other than a kernel names a variable in local memory, as an optimiser may
+/// make it.
+bool shares_local_variables(const Module& module);
+
 /// Something that a device must have to run a module.
 struct Requirement {
   /// The name of an extension or an OpenCL C 3.0 feature, or an `address_feature`.

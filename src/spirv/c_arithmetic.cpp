@@ -155,14 +155,17 @@ void write_shift(Writer& writer, const Instruction& shift) {
 
 void write_select(Writer& writer, const Instruction& select) {
   std::string condition = writer.value(select[0]);
-  const Shape shape = writer.definitions.shape(select.type);
+  const std::string yes = option_value(writer, select[1]), no = option_value(writer, select[2]);
+  if (!writer.definitions.shape_of(select[0]).is_vector()) {
+    return writer.assign(select, fmt::format("{} ? {} : {}", condition, yes, no));
+  }
   // A vector condition must be as wide as what it chooses between.
-  if (writer.definitions.shape_of(select[0]).is_vector() && shape.kind != Shape::Kind::boolean &&
-      shape.held_bits() != 32) {
+  const Shape shape = writer.definitions.shape(select.type);
+  if (shape.kind != Shape::Kind::boolean && shape.held_bits() != 32) {
     condition = fmt::format("convert_{}({})", writer.types.signed_name(shape), condition);
   }
-  writer.assign(select, fmt::format("{} ? {} : {}", condition, option_value(writer, select[1]),
-                                    option_value(writer, select[2])));
+  // A compiler may turn a vector's ?: into masks, which a GPU runs far more slowly.
+  writer.assign(select, fmt::format("select({}, {}, {})", no, yes, condition));
 }
 
 // The result is a struct of the low and the high half.

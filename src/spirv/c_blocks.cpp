@@ -31,7 +31,7 @@ class BlockWriter {
 
   void run() {
     collect_phis();
-    declare_escaping_values();
+    declare_loop_values();
     std::string text = std::exchange(writer_.body.text, {});
     for (current_ = 0; current_ < blocks_.size(); ++current_) {
       writer_.body.indent = places_[current_].depth;
@@ -77,8 +77,8 @@ class BlockWriter {
     at_instruction(writer_.module, value, writer_.body.function, [&] {
       if (value.op == OpSampledImage || value.op == OpImage) return;
       if (!writer_.body.declared.insert(value.result).second) return;
-      writer_.line(
-          fmt::format("{} {};", writer_.types.name(value.type), writer_.value(value.result)));
+      writer_.line(fmt::format("{} {}{};", writer_.types.name(value.type),
+                               pinning_qualifier(writer_, value), writer_.value(value.result)));
     });
   }
 
@@ -94,28 +94,14 @@ class BlockWriter {
     }
   }
 
-  // A value is declared where it is defined, unless it is used after the `for` that holds it.
-  void declare_escaping_values() {
-    std::unordered_map<Id, std::size_t> scope_end;
+  // The values of a loop are declared at the top. Some are used after it, and clang would route
+  // each jump out of a scope with variables through a flag, which NVIDIA's compiler then keeps.
+  void declare_loop_values() {
     for (std::size_t index = 0; index < blocks_.size(); ++index) {
       if (places_[index].loop == none) continue;
       for (const Instruction& value : blocks_[index].code) {
-        if (value.result != 0 && value.op != OpVariable)
-          scope_end[value.result] = end_of(places_[index].loop);
-      }
-    }
-    const auto use = [&](Id id, std::size_t index) {
-      const auto found = scope_end.find(id);
-      if (found != scope_end.end() && index >= found->second) declare(writer_.definitions[id]);
-    };
-    for (std::size_t index = 0; index < blocks_.size(); ++index) {
-      for (const Instruction& user : blocks_[index].code) {
-        if (user.op != OpPhi) {
-          for_each_id(user, [&](Id id) { use(id, index); });
-          continue;
-        }
-        for (std::size_t at = 0; at < user.size(); at += 2)
-          use(user[at], index_of_.at(user[at + 1]));
+        if (value.result == 0 || value.op == OpVariable) continue;
+        if (writer_.definitions[value.type].op != OpTypeVoid) declare(value);
       }
     }
   }

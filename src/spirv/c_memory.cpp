@@ -159,19 +159,6 @@ void write_copy(Writer& writer, const Instruction& copy) {
       fmt::format("{} = {};", cast_pointee(writer, to, name), cast_pointee(writer, from, name)));
 }
 
-// A GPU keeps a work-item's values in registers across a barrier, and needs no pinning.
-void write_pinned_copy(Writer& writer, const Instruction& copy) {
-  const std::string& qualifier =
-      writer.support("spv_pinned", R"(#if defined(__x86_64__) || defined(__aarch64__)
-#define spv_pinned volatile
-#else
-#define spv_pinned
-#endif
-)");
-  writer.line(fmt::format("{} {} {} = {};", writer.types.name(copy.type), qualifier,
-                          writer.value(copy.result), writer.value(copy[0])));
-}
-
 // Indices are signed.
 std::string index_text(const Writer& writer, Id index) {
   const auto known = writer.definitions.constant(index);
@@ -234,6 +221,18 @@ std::string declarator(const Writer& writer, const Instruction& variable, std::s
   return text;
 }
 
+std::string pinning_qualifier(Writer& writer, const Instruction& value) {
+  if (value.op != OpCopyObject || !writer.module.decoration(value.result, Decoration::Volatile))
+    return {};
+  // A GPU keeps a work-item's values in registers across a barrier, and needs no pinning.
+  return writer.support("spv_pinned", R"(#if defined(__x86_64__) || defined(__aarch64__)
+#define spv_pinned volatile
+#else
+#define spv_pinned
+#endif
+)") + ' ';
+}
+
 bool write_memory_access(Writer& writer, const Instruction& instruction) {
   if (is_access_chain(instruction.op)) {
     writer.assign(instruction, address_of(writer, instruction));
@@ -244,12 +243,6 @@ bool write_memory_access(Writer& writer, const Instruction& instruction) {
     case OpStore: write_store(writer, instruction); return true;
     case OpCopyMemory:
     case OpCopyMemorySized: write_copy(writer, instruction); return true;
-    case OpCopyObject:
-      if (!writer.module.decoration(instruction.result, Decoration::Volatile) ||
-          writer.body.declared.contains(instruction.result))
-        return false;
-      write_pinned_copy(writer, instruction);
-      return true;
     case OpPtrDiff:
       writer.assign(instruction,
                     writer.value(instruction[0]) + " - " + writer.value(instruction[1]));

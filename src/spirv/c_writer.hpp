@@ -65,7 +65,7 @@ class Writer {
     /// Whether its kernels let a product and a sum be fused.
     bool contracts = true;
     std::unordered_map<Id, std::string> values{};
-    /// The results that are declared at the top, because they outlive their C block.
+    /// The results that are declared at the top of the function.
     std::unordered_set<Id> declared{};
     /// By type, the images and samplers that the function chooses between.
     std::map<Id, std::set<Id>> candidates{};
@@ -115,6 +115,9 @@ bool write_use_of_choice(Writer& writer, const Instruction& use);
 
 /// The address that an access chain computes.
 std::string address_of(const Writer& writer, const Instruction& chain);
+
+/// What keeps a copy from `pin_addresses_between_barriers` in its place; empty for any other value.
+std::string pinning_qualifier(Writer& writer, const Instruction& value);
 
 /// A variable's type, name and alignment.
 std::string declarator(const Writer& writer, const Instruction& variable, std::string_view name);

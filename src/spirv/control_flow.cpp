@@ -134,8 +134,9 @@ void order_blocks(Function& function) {
 
   // Each loop takes a run of places where its header stood, and deals them out to its blocks.
   std::vector<std::size_t> extent(successors.size(), 1);
-  for (auto block = order.rbegin(); block != order.rend(); ++block) {
-    if (loops.parent[*block] != no_loop) extent[loops.parent[*block]] += extent[*block];
+  for (std::size_t index = order.size(); index-- > 0;) {
+    const std::size_t block = order[index];
+    if (loops.parent[block] != no_loop) extent[loops.parent[block]] += extent[block];
   }
   std::unordered_set<Id> unreachable;
   for (const Block& block : function.blocks) unreachable.insert(block.label);

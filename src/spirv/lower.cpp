@@ -14,9 +14,10 @@ std::unordered_set<Id> uncontracted_functions(const Module& module) {
   for (const EntryPoint& entry : module.entry_points) {
     if (entry.mode(spv::ExecutionMode::ContractionOff)) functions.insert(entry.function);
   }
-  for (auto caller = module.functions.rbegin(); caller != module.functions.rend(); ++caller) {
-    if (!functions.contains(caller->id())) continue;
-    for_each_instruction(*caller, [&](const Instruction& call) {
+  for (std::size_t index = module.functions.size(); index-- > 0;) {
+    const Function& caller = module.functions[index];
+    if (!functions.contains(caller.id())) continue;
+    for_each_instruction(caller, [&](const Instruction& call) {
       if (call.op == OpFunctionCall) functions.insert(call[0]);
     });
   }

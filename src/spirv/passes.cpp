@@ -59,9 +59,9 @@ void sink_constant_operations(Module& module) {
       if (computed.contains(id) && seen.insert(id).second) needed.push_back(computed[id]);
     };
     for_each_instruction(function, [&](const Instruction& user) { for_each_id(user, need); });
-    for (std::size_t next = 0; next < needed.size(); ++next) {
-      for_each_id(module.globals[needed[next]], need);
-    }
+    // The list grows as it is walked.
+    for (std::size_t next = 0; next < needed.size();)
+      for_each_id(module.globals[needed[next++]], need);
     std::ranges::sort(needed);
     std::vector<Instruction> code;
     code.reserve(needed.size());
@@ -134,16 +134,17 @@ void compare_pointers_directly(Module& module) {
 void remove_dead_addresses(Module& module) {
   std::vector<std::uint32_t> uses(module.bound);
   for (Function& function : module.functions) {
-    for_each_instruction(function, [&](const Instruction& user) {
+    std::vector<Instruction*> addresses;
+    for_each_instruction(function, [&](Instruction& user) {
+      if (makes_address(user.op)) addresses.push_back(&user);
       for_each_id(user, [&](Id id) { ++uses.at(id); });
     });
     // Backwards, a use goes before its definition is judged.
-    for (auto block = function.blocks.rbegin(); block != function.blocks.rend(); ++block) {
-      for (auto address = block->code.rbegin(); address != block->code.rend(); ++address) {
-        if (!makes_address(address->op) || uses[address->result] != 0) continue;
-        for_each_id(*address, [&](Id id) { --uses[id]; });
-        address->op = OpNop;
-      }
+    for (; !addresses.empty(); addresses.pop_back()) {
+      Instruction& address = *addresses.back();
+      if (uses[address.result] != 0) continue;
+      for_each_id(address, [&](Id id) { --uses[id]; });
+      address.op = OpNop;
     }
     erase_instructions(function, [](const Instruction& dead) { return dead.op == OpNop; });
   }

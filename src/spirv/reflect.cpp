@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <array>
+#include <unordered_set>
 
 #include "spirv/analysis.hpp"
 #include "spirv/c_types.hpp"
@@ -131,6 +132,25 @@ std::vector<Signature> signatures(const Module& module) {
     kernel.required_block = reflector.required_block(entry);
   }
   return kernels;
+}
+
+bool shares_local_variables(const Module& module) {
+  std::unordered_set<Id> kernels, variables;
+  for (const EntryPoint& entry : module.entry_points) kernels.insert(entry.function);
+  for (const Instruction& global : module.globals) {
+    bool is_local =
+        global.op == OpVariable && global.as<StorageClass>(0) == StorageClass::Workgroup;
+    for_each_id(global, [&](Id id) { is_local |= variables.contains(id); });
+    if (is_local) variables.insert(global.result);
+  }
+  bool found = false;
+  for (const Function& function : module.functions) {
+    if (kernels.contains(function.id())) continue;
+    for_each_instruction(function, [&](const Instruction& user) {
+      for_each_id(user, [&](Id id) { found |= variables.contains(id); });
+    });
+  }
+  return found;
 }
 
 std::vector<Requirement> capability_requirements(const Module& module) {

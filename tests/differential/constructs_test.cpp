@@ -13,7 +13,7 @@ std::vector<Recipe> recipes() {
   std::vector<Recipe> all{{{"-O0"}, "1.0"}, {{"-O2"}}};
   if (long_form()) {
     all.insert(all.end(),
-               {{{"-O1", "-g"}}, {{"-O3"}, "1.0"}, {{"-O0", "-g"}}, {{"-O2", "-target", "spir"}}});
+               {{{"-O2", "-g"}}, {{"-O3"}, "1.0"}, {{"-O0", "-g"}}, {{"-O2", "-target", "spir"}}});
   }
   return all;
 }
