@@ -366,8 +366,9 @@ void shield_uneven_loops(Lockstep& shared, Statement& parent) {
 
 void run_in_lockstep(Module& module) {
   Lockstep shared{module, find_divergence(module)};
-  for (auto routine = module.finished.rbegin(); routine != module.finished.rend(); ++routine) {
-    if ((*routine)->cooperates) Flattener{shared, **routine}.run();
+  const std::vector<Routine*> callers_first(module.finished.rbegin(), module.finished.rend());
+  for (Routine* routine : callers_first) {
+    if (routine->cooperates) Flattener{shared, *routine}.run();
   }
   const bool has_barriers = std::ranges::any_of(module.finished, &Routine::cooperates);
   for (Routine* routine : module.finished) {

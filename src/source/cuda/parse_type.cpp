@@ -281,7 +281,7 @@ Declarator Parser::declarator(Type type, bool is_named) {
     if (is_named || peek().is("[")) {
       type = array_suffixes(type);
       const std::size_t end = std::exchange(next_, inside);
-      const Declarator inner = declarator(type, is_named);
+      Declarator inner = declarator(type, is_named);
       expect(")");
       next_ = end;
       return inner;

@@ -225,11 +225,12 @@ __device__ int* scratch() {
 }
 
 __global__ void pointers(const int* in, int* out) {
-  __shared__ int tile[24][4];
+  __shared__ int cells[96];
+  auto tile = reinterpret_cast<int(*)[4]>(&cells);
   int* r = RESULTS(out);
   int own[2][4] = {{1, 2, 3, 4}, {5, 6, 7, in[threadIdx.x]}};
   int* flat = nullptr;
-  flat = (int*)&tile;
+  flat = cells;
   flat[threadIdx.x] = in[threadIdx.x];
   scratch()[threadIdx.x] = threadIdx.x;
   __syncthreads();
