@@ -11,7 +11,7 @@
 namespace weft {
 
 struct PipelineOptions {
-  /// The elements in a chunk. By default about 8 MiB of them.
+  /// The elements in a chunk. By default about 4 MiB of them.
   std::size_t chunk = 0;
   /// The chunks under way on each device. It takes three to overlap all stages, and the host's
   /// copies want more.

@@ -15,7 +15,7 @@ namespace weft {
 namespace runtime {
 namespace {
 
-constexpr std::size_t usual_chunk_bytes = 8 << 20;
+constexpr std::size_t usual_chunk_bytes = 4 << 20;
 constexpr std::size_t max_pipeline_depth = 64;
 
 /// What the lanes share.

@@ -67,9 +67,11 @@ Event enqueue_copy(QueueState& queue, const Region& from, const Region& to) {
   });
 }
 
-/// OpenCL fills only with aligned patterns of 1, 2, 4 ... 128 bytes.
-bool is_fill_pattern(std::size_t bytes, const Region& region) {
-  return std::has_single_bit(bytes) && bytes <= 128 && region.offset % bytes == 0;
+/// OpenCL fills only with aligned patterns of 1, 2, 4 ... 128 bytes. Past 2 GiB, a driver's fill
+/// may hang, fault or silently stop short.
+bool driver_can_fill(const Region& region, std::size_t pattern_bytes) {
+  return std::has_single_bit(pattern_bytes) && pattern_bytes <= 128 &&
+         region.offset % pattern_bytes == 0 && region.offset + region.bytes <= INT32_MAX;
 }
 
 Event enqueue_fill(QueueState& queue, const Region& to, std::span<const std::byte> pattern) {
@@ -79,7 +81,7 @@ Event enqueue_fill(QueueState& queue, const Region& to, std::span<const std::byt
   });
 }
 
-/// Fills with any pattern: puts it in once, then doubles the filled part.
+/// Fills any region with any pattern: puts it in once, then doubles the filled part.
 Event fill_by_doubling(QueueState& queue, const Region& to, std::span<const std::byte> pattern) {
   cl_int status = CL_SUCCESS;
   const cl::Buffer seed{queue.core().handle, CL_MEM_READ_ONLY | CL_MEM_COPY_HOST_PTR,
@@ -138,7 +140,7 @@ Event Queue::fill_bytes(const RawBuffer& buffer, std::span<const std::byte> patt
   device::check_not_forked();
   const auto region = runtime::region_of(*state(), buffer, "fill");
   if (region.bytes == 0) return {};
-  return runtime::is_fill_pattern(pattern.size(), region)
+  return runtime::driver_can_fill(region, pattern.size())
              ? runtime::enqueue_fill(*state(), region, pattern)
              : runtime::fill_by_doubling(*state(), region, pattern);
 }

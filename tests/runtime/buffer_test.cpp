@@ -26,6 +26,19 @@ TEST_CASE("fill takes elements of any size") {
   CHECK(queue.download(buffer) == expected);
 }
 
+TEST_CASE("fill reaches past 4 GiB") {
+  Queue queue = make_queue();
+  constexpr std::size_t gib = 1 << 30;
+  const DeviceInfo& info = queue.device().info();
+  SKIP_UNLESS(info.type == DeviceType::gpu && info.max_allocation_bytes >= 5 * gib,
+              "needs a GPU that can allocate 5 GiB");
+  const Buffer<char> buffer{queue.context(), 5 * gib};
+  queue.fill(buffer, 3);
+  queue.fill(buffer.slice(4 * gib, 1), 4);
+  CHECK(queue.download(buffer.slice(4 * gib - 1, 3)) == std::vector<char>{3, 4, 3});
+  CHECK(queue.download(buffer.slice(5 * gib - 1, 1)).front() == 3);
+}
+
 TEST_CASE("a mapping reaches the buffer when it ends") {
   Queue queue = make_queue();
   const auto buffer = queue.upload(counting<int>(5));

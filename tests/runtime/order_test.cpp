@@ -151,9 +151,9 @@ TEST_CASE("pinned memory lasts until its transfer is complete, whatever threads 
 
 TEST_CASE("use after fork throws instead of hanging") {
   std::optional queue{make_queue()};
-  const Kernel increment = increment_kernel(queue->context());
-  const auto buffer = queue->upload(std::vector{1, 2});
-  const Event event = queue->call([] {});
+  std::optional increment{increment_kernel(queue->context())};
+  auto buffer = queue->upload(std::vector{1, 2});
+  Event event = queue->call([] {});
   queue->finish();
 
   const pid_t child = ::fork();
@@ -161,7 +161,7 @@ TEST_CASE("use after fork throws instead of hanging") {
     ::alarm(20);
     const std::vector<std::function<void()>> uses{
         [&] { queue->download(buffer); },
-        [&] { queue->launch(increment, Items{2}, buffer); },
+        [&] { queue->launch(*increment, Items{2}, buffer); },
         [&] { queue->finish(); },
         [&] { event.wait(); },
         [&] { queue->context().build("kernel void k() {}"); },
@@ -171,6 +171,9 @@ TEST_CASE("use after fork throws instead of hanging") {
     };
     const bool refused = std::ranges::all_of(uses, is_refused);
     queue.reset();
+    increment.reset();
+    buffer = {};
+    event = {};
     ::_exit(refused ? 0 : 1);
   }
   int status = -1;

@@ -72,7 +72,7 @@ TEST_CASE("on a full GPU, the pool's idle blocks make room") {
   std::vector<Buffer<char>> held;
   for (int i = 0; i < 11; ++i) queue.fill(held.emplace_back(queue.context(), sixth / 2), 1).wait();
   CHECK(queue.context().pool_stats().idle_bytes == 0);
-  CHECK(queue.download(held.back().slice(5, 1)).front() == 1);
+  CHECK(queue.download(held.back().slice(sixth / 2 - 1, 1)).front() == 1);
 }
 
 }  // namespace weft::test
