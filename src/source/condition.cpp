@@ -51,26 +51,26 @@ Operand parse_integer(std::string digits) {
 
 /// Higher binds tighter; 0 is no binary operator.
 int precedence(const Token& token) {
-  constexpr std::array<std::pair<std::string_view, int>, 18> table{{{"||", 1},
-                                                                    {"&&", 2},
-                                                                    {"|", 3},
-                                                                    {"^", 4},
-                                                                    {"&", 5},
-                                                                    {"==", 6},
-                                                                    {"!=", 6},
-                                                                    {"<", 7},
-                                                                    {">", 7},
-                                                                    {"<=", 7},
-                                                                    {">=", 7},
-                                                                    {"<<", 8},
-                                                                    {">>", 8},
-                                                                    {"+", 9},
-                                                                    {"-", 9},
-                                                                    {"*", 10},
-                                                                    {"/", 10},
-                                                                    {"%", 10}}};
+  static constexpr std::array<std::pair<std::string_view, int>, 18> table{{{"||", 1},
+                                                                           {"&&", 2},
+                                                                           {"|", 3},
+                                                                           {"^", 4},
+                                                                           {"&", 5},
+                                                                           {"==", 6},
+                                                                           {"!=", 6},
+                                                                           {"<", 7},
+                                                                           {">", 7},
+                                                                           {"<=", 7},
+                                                                           {">=", 7},
+                                                                           {"<<", 8},
+                                                                           {">>", 8},
+                                                                           {"+", 9},
+                                                                           {"-", 9},
+                                                                           {"*", 10},
+                                                                           {"/", 10},
+                                                                           {"%", 10}}};
   for (const auto& row : table) {
-    if (token.is(row.first)) return row.second;
+    if (token.text[0] == row.first[0] && token.is(row.first)) return row.second;
   }
   return 0;
 }

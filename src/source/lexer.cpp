@@ -38,9 +38,20 @@ constexpr std::array<bool, 256> line_stoppers = [] {
   return table;
 }();
 
+/// The end of the run of ASCII letters, digits and underscores that starts at `offset`.
+std::size_t end_of_word(std::string_view text, std::size_t offset) {
+  static constexpr std::array<bool, 256> in_word = [] {
+    std::array<bool, 256> table{};
+    for (int c = 0; c < 128; ++c) table[static_cast<std::size_t>(c)] = is_letter(c) || is_digit(c);
+    return table;
+  }();
+  while (offset < text.size() && in_word[static_cast<unsigned char>(text[offset])]) ++offset;
+  return offset;
+}
+
 /// Each of these is also one without its last character, so they can be matched greedily.
 bool is_long_punctuator(std::string_view text, bool cxx) {
-  constexpr std::array<std::string_view, 23> common{
+  static constexpr std::array<std::string_view, 23> common{
       "##", "->", "++", "--", "<<", ">>", "<=", ">=", "==",  "!=",  "&&", "||",
       "+=", "-=", "*=", "/=", "%=", "&=", "|=", "^=", "<<=", ">>=", "%:"};
   if (std::string_view{"#>+-<=&|:*"}.find(text.back()) == std::string_view::npos) return false;
@@ -121,8 +132,7 @@ void Lexer::skip_block_comment(std::size_t body) {
 void Lexer::read_word(Token& token) {
   token.kind = Token::Kind::identifier;
   const std::size_t start = offset_;
-  while (offset_ < text_.size() && (is_letter(text_[offset_]) || is_digit(text_[offset_])))
-    ++offset_;
+  offset_ = end_of_word(text_, start);
   token.text = text_.substr(start, offset_ - start);
   // The rest, if any, is behind a continued line or is not ASCII.
   Char c = at(offset_);
@@ -239,8 +249,26 @@ Token Lexer::next_header_name() {
   return next();
 }
 
+bool Lexer::skip_plain_hash() {
+  const std::size_t hash = std::min(text_.find_first_not_of(' ', offset_), text_.size());
+  if (hash + 1 >= text_.size() || text_[hash] != '#') return false;
+  if (!is_letter(text_[hash + 1]) && !is_blank(text_[hash + 1])) return false;
+  offset_ = hash + 1;
+  return true;
+}
+
+std::string_view Lexer::next_plain_word() {
+  const std::size_t start = std::min(text_.find_first_not_of(' ', offset_), text_.size());
+  const std::size_t end = end_of_word(text_, start);
+  if (end == start || end == text_.size() || is_digit(text_[start])) return {};
+  if (!is_blank(text_[end]) && text_[end] != '\n' && text_[end] != '(') return {};
+  offset_ = end;
+  return text_.substr(start, end - start);
+}
+
 std::vector<Token> Lexer::rest_of_line() {
   std::vector<Token> tokens;
+  tokens.reserve(8);
   while (true) {
     const bool operand = tokens.size() >= 2 && tokens.back().is("(") &&
                          tokens[tokens.size() - 2].text.starts_with("__has_include");
@@ -257,6 +285,13 @@ void Lexer::skip_line() {
     if (stop < text_.size() && text_[stop] == '\n') {
       offset_ = stop + 1;
       return;
+    }
+    if (stop + 1 < text_.size() && (text_[stop] == '/' || text_[stop] == '?')) {
+      // A comment, or an operator with a blank behind it, needs no token.
+      const std::size_t start = offset_;
+      offset_ = text_[stop + 1] == ' ' ? stop + 1 : stop;
+      if (skip_blanks()) continue;
+      offset_ = start;
     }
     // In C++ the word before a quote decides what it means: 1'000, R"(...)".
     while (cxx_ && stop > offset_ && is_word_char(text_[stop - 1])) --stop;

@@ -53,6 +53,10 @@ class Lexer {
   Token next();
   /// As next(), but takes `<a/b.h>` or `"a\b.h"` as one `header_name`.
   Token next_header_name();
+  /// Shortcuts for the usual spelling of a directive. Each takes the next token only if it is
+  /// plainly a `#`, or plainly an identifier, and otherwise leaves it to next().
+  bool skip_plain_hash();
+  std::string_view next_plain_word();
   /// The tokens up to the end of the line, which is consumed. The operand of `__has_include` is
   /// read as a header name.
   std::vector<Token> rest_of_line();

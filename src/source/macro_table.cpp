@@ -15,9 +15,14 @@ constexpr MacroTable::Id first_definition = MacroTable::untracked + 1;
 void merge_into(Candidates& into, const Candidates& more) {
   constexpr std::size_t most = 64;
   Candidates both;
-  both.reserve(into.size() + more.size());
   std::ranges::set_union(into, more, std::back_inserter(both));
   into = both.size() <= most ? std::move(both) : Candidates{MacroTable::untracked};
+}
+
+bool mentions_has_include(std::string_view text) {
+  // Underscores are too common in a definition to search by.
+  const std::size_t hint = text.find("has_include");
+  return hint != text.npos && text.find("__has_include") != text.npos;
 }
 
 bool is_reserved(std::string_view name) {
@@ -37,7 +42,11 @@ MacroTable::MacroTable(Language language, bool reserved_only)
 }
 
 const Candidates& MacroTable::candidates(const std::string& name) const {
-  if (const auto found = entries_.find(name); found != entries_.end()) return found->second;
+  const auto found = entries_.find(name);
+  return found != entries_.end() ? found->second : initial(name);
+}
+
+const Candidates& MacroTable::initial(const std::string& name) const {
   const bool ours = name.starts_with("__weft_") || (reserved_only_ && !is_reserved(name));
   return ours ? absent_ : unmentioned_;
 }
@@ -52,9 +61,10 @@ const Macro* MacroTable::macro(Id id) {
   if (id < first_definition) return nullptr;
   Definition& definition = definitions_[id - first_definition];
   if (!std::exchange(definition.parsed, true)) {
-    definition.macro = parse_macro(Lexer{definition.text, language_}.rest_of_line());
+    auto parsed = parse_macro(Lexer{definition.text, language_}.rest_of_line());
+    if (parsed) definition.macro = std::make_unique<Macro>(std::move(*parsed));
   }
-  return definition.macro ? &*definition.macro : nullptr;
+  return definition.macro.get();
 }
 
 bool MacroTable::may_ask_for_header(const std::string& name) {
@@ -68,14 +78,14 @@ bool MacroTable::may_ask_for_header(const std::string& name) {
     for (const Token& token : macro(id)->body) {
       if (token.text.starts_with("__has_include") || ++steps_ > limits::steps) return true;
       const Candidates& more = candidates(token.text);
-      open.insert(open.end(), more.begin(), more.end());
+      open += more;
     }
   }
   return false;
 }
 
 MacroTable::Id MacroTable::define(const std::string& name, std::string_view text) {
-  defines_has_include_ = defines_has_include_ || text.find("__has_include") != text.npos;
+  defines_has_include_ = defines_has_include_ || mentions_has_include(text);
   Id id = untracked;
   if (text.size() <= limits::directive_bytes) {
     const auto found = ids_.try_emplace(text, first_definition + definitions_.size());
@@ -103,7 +113,7 @@ void MacroTable::assume_not_predefined(const std::string& name) {
 
 void MacroTable::doubt_all() {
   reserved_only_ = false;
-  unmentioned_ = {untracked};
+  unmentioned_ = Candidates{untracked};
   steps_ += entries_.size();
   for (auto& named : entries_) {
     if (!named.first.starts_with("__weft_")) assign(named.second, {untracked});
@@ -143,12 +153,12 @@ void MacroTable::join() {
 }
 
 Candidates& MacroTable::entry(const std::string& name) {
-  return entries_.try_emplace(name, candidates(name)).first->second;
+  return entries_.try_emplace(name, initial(name)).first->second;
 }
 
 void MacroTable::assign(Candidates& entry, Candidates value) {
-  entry.swap(value);
-  if (!forks_.empty()) journal_.push_back({&entry, std::move(value)});
+  if (!forks_.empty()) journal_.push_back({&entry, std::move(entry)});
+  entry = std::move(value);
 }
 
 void MacroTable::roll_back(std::size_t size) {

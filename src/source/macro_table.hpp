@@ -3,7 +3,8 @@
 #include <cstddef>
 #include <cstdint>
 #include <deque>
-#include <optional>
+#include <memory>
+#include <memory_resource>
 #include <string>
 #include <string_view>
 #include <unordered_map>
@@ -25,8 +26,8 @@ class MacroTable {
   static constexpr Id predefined = 1;
   /// The host has lost track.
   static constexpr Id untracked = 2;
-  /// Sorted, and never empty.
-  using Candidates = std::vector<Id>;
+  /// Sorted, and never empty. As a string, the usual few ids need no allocation.
+  using Candidates = std::u32string;
 
   /// A name that the program has not mentioned may be the driver's. With `reserved_only`, that is
   /// so only for names in the style that drivers use.
@@ -65,7 +66,7 @@ class MacroTable {
   struct Definition {
     std::string_view text;
     bool parsed = false;
-    std::optional<Macro> macro{};
+    std::unique_ptr<Macro> macro{};
   };
   struct Change {
     Candidates* entry;
@@ -84,6 +85,7 @@ class MacroTable {
     std::unordered_map<Candidates*, Outcome> outcomes{};
   };
 
+  const Candidates& initial(const std::string& name) const;
   Candidates& entry(const std::string& name);
   void assign(Candidates& entry, Candidates value);
   void roll_back(std::size_t size);
@@ -93,9 +95,11 @@ class MacroTable {
   bool defines_has_include_ = false;
   const Candidates absent_{undefined};
   Candidates unmentioned_{undefined, predefined};
-  std::unordered_map<std::string, Candidates> entries_;
+  /// For the two maps that only grow.
+  std::pmr::monotonic_buffer_resource arena_;
+  std::pmr::unordered_map<std::string, Candidates> entries_{&arena_};
   std::deque<Definition> definitions_;
-  std::unordered_map<std::string_view, Id> ids_;
+  std::pmr::unordered_map<std::string_view, Id> ids_{&arena_};
   std::vector<Change> journal_;
   std::vector<Fork> forks_;
   std::size_t steps_ = 0;

@@ -14,7 +14,7 @@ namespace {
 using Kind = Directive::Kind;
 
 std::optional<Kind> directive_kind(std::string_view name) {
-  constexpr std::array<std::pair<std::string_view, Kind>, 15> kinds{{
+  static constexpr std::array<std::pair<std::string_view, Kind>, 15> kinds{{
       {"define", Kind::define},
       {"endif", Kind::endif},
       {"if", Kind::if_},
@@ -81,20 +81,27 @@ std::optional<Directive> read_pragma(LineReader line) {
 
 /// Reads on from a line's `#`, to the end of the line.
 std::optional<Directive> read_directive(Lexer& lexer) {
-  const Token name = lexer.next();
-  if (name.ends_line()) return {};
   std::optional<Directive> directive;
-  if (name.kind == Token::Kind::number) {
-    directive = {.kind = Kind::line, .operand = name.offset};
-  } else if (name.is("pragma")) {
+  std::string_view name = lexer.next_plain_word();
+  Token token;
+  if (name.empty()) {
+    token = lexer.next();
+    if (token.ends_line()) return directive;
+    name = token.text;
+  }
+  if (token.kind == Token::Kind::number) {
+    directive = {.kind = Kind::line, .operand = token.offset};
+  } else if (name == "pragma") {
     directive = read_pragma(LineReader{lexer});
-  } else if (const auto kind = directive_kind(name.text)) {
+  } else if (const auto kind = directive_kind(name)) {
     directive = {.kind = *kind, .operand = lexer.offset()};
     if (kind == Kind::if_ || kind == Kind::elif) {
       simplify_test(*directive, LineReader{lexer});
     } else if (kind == Kind::include || kind == Kind::include_next) {
       if (lexer.next_header_name().ends_line()) return directive;
-    } else {
+    } else if (const std::string_view macro = lexer.next_plain_word(); !macro.empty()) {
+      directive->macro = std::string{macro};
+    } else if (kind != Kind::else_ && kind != Kind::endif) {
       Token first = lexer.next();
       if (first.ends_line()) return directive;
       if (first.kind == Token::Kind::identifier) directive->macro = std::move(first.text);
@@ -145,13 +152,26 @@ void find_guard(Outline& file, std::string_view text, Language language) {
   file.owns_guard = definition.accept(test.macro) && definition.token().ends_line();
 }
 
+/// Whether the text has "E__", "P__", "bed" or "cbi", as each special name does. It has no branch,
+/// so that compilers vectorise it.
+bool may_have_special_name(std::string_view text) {
+  unsigned char found = 0;
+  for (std::size_t i = 2; i < text.size(); ++i) {
+    const auto is = [&](char a, char b, char c) {
+      return (text[i - 2] == a ? 1 : 0) & (text[i - 1] == b ? 1 : 0) & (text[i] == c ? 1 : 0);
+    };
+    found |= static_cast<unsigned char>(is('E', '_', '_') | is('P', '_', '_') | is('b', 'e', 'd') |
+                                        is('c', 'b', 'i'));
+  }
+  return found != 0;
+}
+
 void find_special_names(Outline& file, std::string_view text, Language language) {
   constexpr std::array<std::string_view, 3> places{"__LINE__", "__FILE__", "__FILE_NAME__"};
   constexpr std::array<std::string_view, 5> inputs{"__DATE__", "__TIME__", "__TIMESTAMP__",
                                                    "__has_embed", ".incbin"};
   const auto mentioned = [&](std::string_view name) { return text.find(name) != text.npos; };
-  // Each name has one of these, whose first letters are rare in code and so are fast to search for.
-  if (std::ranges::none_of(std::array{"E__", "P__", "bed", "bin"}, mentioned)) return;
+  if (!may_have_special_name(text)) return;
   // Needless line markers cost little, so a mention in a comment may count.
   file.uses_line_or_file = std::ranges::any_of(places, mentioned);
   if (std::ranges::none_of(inputs, mentioned)) return;
@@ -178,6 +198,23 @@ bool is_plainly_code(std::string_view line) {
   return (c >= 'A' && c <= 'Z') || (c >= 'a' && c <= '}') || (c == '_' && line[first + 1] == '_');
 }
 
+/// Reads a line, and gives its directive if it is one. Sets `blank` if it has no token.
+std::optional<Directive> read_line(Lexer& lexer, std::string_view line, bool& blank) {
+  if (line.front() == '\n' || is_plainly_code(line)) {
+    blank = line.front() == '\n';
+    lexer.skip_line();
+    return {};
+  }
+  if (lexer.skip_plain_hash()) return read_directive(lexer);
+  const Token head = lexer.next();
+  blank = head.ends_line();
+  if (blank) return {};
+  if (head.is("#")) return read_directive(lexer);
+  const bool once = head.is("_Pragma") && is_pragma_once_operator(LineReader{lexer});
+  lexer.skip_line();
+  return once ? std::optional{Directive{Kind::once}} : std::nullopt;
+}
+
 }  // namespace
 
 Outline outline(std::string_view text, Language language) {
@@ -193,20 +230,11 @@ Outline outline(std::string_view text, Language language) {
   Lexer lexer{text, language};
   while (lexer.offset() < text.size()) {
     const std::size_t begin = lexer.offset();
-    const bool plain = is_plainly_code(text.substr(begin));
-    const Token head = plain ? Token{} : lexer.next();
-    if (!plain && head.ends_line()) continue;
+    bool blank = false;
+    std::optional<Directive> directive = read_line(lexer, text.substr(begin), blank);
+    if (blank) continue;
     first = first.value_or(begin);
     last = begin;
-    std::optional<Directive> directive;
-    if (head.is("#")) {
-      directive = read_directive(lexer);
-    } else {
-      if (head.is("_Pragma") && is_pragma_once_operator(LineReader{lexer})) {
-        directive = Directive{Kind::once};
-      }
-      lexer.skip_line();
-    }
     if (!directive) continue;
     if (file.directives.size() == limits::steps) {
       file.fault = {begin, fmt::format("the file has more than {} directives, which is the limit",

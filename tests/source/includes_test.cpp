@@ -27,6 +27,8 @@ TEST_CASE("an include is found however it is spelt") {
            "#define H \"a.h\"\n#include H",
            "#define S(x) #x\n#define H(x) S(x.h)\n#define N a\n#include H(N)",
            "#define J(a, b) a##b\n#define H1 \"a.h\"\n#include J(H, 1)",
+           "#define\tH\\\n1 \"a.h\"\n# include H1",
+           "#define D a / b ? '\"' : \"/*\" // /*\n#include \"a.h\"",
            "#if 0\ndon't /*\n#endif\n#include \"a.h\"",
        }) {
     CAPTURE(text);
@@ -38,9 +40,11 @@ TEST_CASE("an include is found however it is spelt") {
 
 TEST_CASE("what only looks like an include is left alone") {
   const Project project;
-  for (const char* text : {"// #include \"x.h\"\n", "/*\n#include \"x.h\"\n*/\n",
-                           "// c \\\n#include \"x.h\"\n", "#define A \\\n#include \"x.h\"\n",
-                           "a /*\n*/ #include \"x.h\"\n", "\"s\\\n#include <x.h>\"\n"}) {
+  for (const char* text :
+       {"// #include \"x.h\"\n", "/*\n#include \"x.h\"\n*/\n", "// c \\\n#include \"x.h\"\n",
+        "#define A \\\n#include \"x.h\"\n", "a / b ? c : d /*\n#include \"x.h\"\n*/\n",
+        "a ?\?/ \n#include \"x.h\"\n", "a /*\n*/ #include \"x.h\"\n",
+        "\"s\\\n#include <x.h>\"\n"}) {
     CHECK(project.cacheable(text).text == text);
   }
 }
