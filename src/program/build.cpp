@@ -2,11 +2,14 @@
 #include <algorithm>
 #include <chrono>
 
+#include <fmt/core.h>
+
 #include "base/hash.hpp"
 #include "base/system.hpp"
 #include "base/text.hpp"
 #include "program/driver.hpp"
 #include "program/program.hpp"
+#include "source/flags.hpp"
 
 namespace weft::program {
 namespace {
@@ -23,6 +26,20 @@ std::vector<KeyPart> all_key_parts(const Input& input, const Device& device) {
   const auto environment = device::code_environment(device.state()->quirks);
   parts.insert(parts.end(), environment.begin(), environment.end());
   return parts;
+}
+
+/// Drivers take flags from their variables too. The key holds such a flag, but not what it reads.
+std::string doubt_about_environment(std::span<const KeyPart> parts) {
+  constexpr std::string_view prefix = "environment ";
+  for (const KeyPart& part : parts) {
+    if (!part.name.starts_with(prefix)) continue;
+    for (const std::string_view word : base::split(part.value, ' ')) {
+      if (!source::reads_files(word)) continue;
+      return fmt::format("the flag {} in {} can make the driver read files", word,
+                         part.name.substr(prefix.size()));
+    }
+  }
+  return {};
 }
 
 BuildRecord start_record(const Input& input, const Device& device) {
@@ -71,6 +88,9 @@ class Builder {
     if (errors > 0) return {};
 
     if (!input_.uncertain.empty()) return compile_uncached(input_.uncertain);
+    if (const std::string doubt = doubt_about_environment(record_.key_parts); !doubt.empty()) {
+      return compile_uncached(doubt);
+    }
     if (auto cached = load()) return std::move(*cached);
     if (const std::string why = store_.why_off(); !why.empty()) return compile_uncached(why);
 

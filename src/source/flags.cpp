@@ -18,13 +18,6 @@ namespace {
 constexpr std::array<std::string_view, 7> host_flags{"-D",      "-U",         "-I",      "-isystem",
                                                      "-iquote", "-idirafter", "-include"};
 
-bool reads_files(std::string_view flag) {
-  constexpr std::array prefixes{"@",         "-i",     "--include", "--imacros",     "--config",
-                                "-X",        "-Wp,",   "-fplugin",  "-fpass-plugin", "-fmodule",
-                                "-fprofile", "-mlink", "-load",     "--sysroot"};
-  return std::ranges::any_of(prefixes, [&](auto prefix) { return flag.starts_with(prefix); });
-}
-
 std::string_view host_flag_of(std::string_view element) {
   const auto found =
       std::ranges::find_if(host_flags, [&](auto flag) { return element.starts_with(flag); });
@@ -101,8 +94,7 @@ class OptionSorter {
           pending_.empty() ? element.substr(0, element.find_first_of(" \t\r\n\f\v")) : pending_;
       if (pending_.empty()) {
         sorted_.driver_flags.emplace_back(word);
-        // A driver may strip quotes, so they can hide any flag.
-        if (reads_files(word) || word.starts_with('"')) sorted_.reading_flag = word;
+        if (reads_files(word)) sorted_.reading_flag = word;
       }
       element = base::trim(element.substr(word.size()));
     }
@@ -116,6 +108,14 @@ class OptionSorter {
 };
 
 }  // namespace
+
+bool reads_files(std::string_view flag) {
+  // A driver may strip quotes, so they can hide any flag.
+  constexpr std::array prefixes{"\"",       "@",         "-i",     "--include", "--imacros",
+                                "--config", "-X",        "-Wp,",   "-fplugin",  "-fpass-plugin",
+                                "-fmodule", "-fprofile", "-mlink", "-load",     "--sysroot"};
+  return std::ranges::any_of(prefixes, [&](auto prefix) { return flag.starts_with(prefix); });
+}
 
 SortedOptions sort_options(const BuildOptions& options) {
   return OptionSorter{options}.finish();

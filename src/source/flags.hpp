@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include <weft/build_record.hpp>
@@ -19,6 +20,9 @@ struct SortedOptions {
   /// A flag among those that can make the driver read files.
   std::string reading_flag{};
 };
+
+/// Whether a flag that reaches the driver can make it read files.
+bool reads_files(std::string_view flag);
 
 /// Throws InvalidArgument for a malformed flag.
 SortedOptions sort_options(const BuildOptions& options);

@@ -131,6 +131,16 @@ TEST_CASE_FIXTURE(BuildFixture, "a driver's variable that changes the code chang
   CHECK(run_with("POCL_AFFINITY", "0") == CacheResult::hit);
 }
 
+TEST_CASE_FIXTURE(BuildFixture,
+                  "a driver's variable that names a file to read turns the cache off") {
+  SKIP_UNLESS(is_pocl(), "the variable is PoCL's");
+  // Every variable with PoCL's prefix counts. PoCL itself would refuse the flag, as others do not.
+  const ScopedEnvironment variable{"POCL_MORE_FLAGS", "-w -include config.h"};
+  const BuildRecord record = build_and_run(1);
+  CHECK(record.cache == CacheResult::off);
+  CHECK_CONTAINS(record.notes.at(0), "-include in POCL_MORE_FLAGS");
+}
+
 TEST_CASE_FIXTURE(BuildFixture, "a failed build leaves its record and its source, but no entry") {
   CHECK_THROWS_AS(context().build(Source{"kernel void k() { oops; }", "bad.cl"}), BuildError);
   const auto records = BuildLog{options}.read();
