@@ -2,12 +2,16 @@
 
 #include <dirent.h>
 #include <fcntl.h>
+#include <grp.h>
+#include <pwd.h>
 #include <sys/file.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
+#include <sys/xattr.h>
 #include <unistd.h>
 
 #include <algorithm>
+#include <array>
 #include <cerrno>
 #include <memory>
 #include <random>
@@ -49,6 +53,27 @@ FileStatus status_of(const Descriptor& descriptor, const std::filesystem::path& 
   struct stat status {};
   if (::fstat(descriptor.get(), &status) != 0) throw_cannot("examine", path, errno);
   return to_file_status(status);
+}
+
+/// Whether it is this user's primary group, bears their name and lists nobody else.
+bool is_private_group(gid_t id) {
+  // System accounts, and arbitrary users in containers, are in root's group without being listed.
+  if (id == 0) return false;
+  std::array<char, 4096> user_text{};
+  std::array<char, 4096> group_text{};
+  passwd user{};
+  group owners{};
+  passwd* found_user = nullptr;
+  group* found_group = nullptr;
+  ::getpwuid_r(::geteuid(), &user, user_text.data(), user_text.size(), &found_user);
+  if (found_user == nullptr || user.pw_gid != id) return false;
+  ::getgrgid_r(id, &owners, group_text.data(), group_text.size(), &found_group);
+  const std::string_view name = user.pw_name;
+  if (found_group == nullptr || name != owners.gr_name) return false;
+  for (char** member = owners.gr_mem; *member != nullptr; ++member) {
+    if (name != *member) return false;
+  }
+  return true;
 }
 
 void make_private_folders(const std::filesystem::path& path) {
@@ -119,6 +144,12 @@ Folder Folder::make(const std::filesystem::path& path) {
 
 FileStatus Folder::status() const {
   return status_of(descriptor_, path_);
+}
+
+bool Folder::has_private_group() const {
+  struct stat status {};
+  return ::fstat(descriptor_.get(), &status) == 0 && is_private_group(status.st_gid) &&
+         ::fgetxattr(descriptor_.get(), "system.posix_acl_access", nullptr, 0) < 0;
 }
 
 void Folder::share_contents() {
@@ -208,7 +239,9 @@ void Folder::rename(const std::string& name, const Folder& target,
 
 bool Folder::remove(const std::string& name) const {
   if (::unlinkat(descriptor_.get(), name.c_str(), 0) == 0) return true;
-  if (const int code = errno; code != ENOENT) throw_cannot("remove", path_ / name, code);
+  const int code = errno;
+  if (code == EISDIR && ::unlinkat(descriptor_.get(), name.c_str(), AT_REMOVEDIR) == 0) return true;
+  if (code != ENOENT) throw_cannot("remove", path_ / name, code);
   return false;
 }
 

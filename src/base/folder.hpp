@@ -60,6 +60,9 @@ class Folder {
 
   const std::filesystem::path& path() const { return path_; }
   FileStatus status() const;
+  /// Whether its group is this user's own, with no other member, and no access list widens it.
+  /// Systems that give each user such a group make folders group-writable by default.
+  bool has_private_group() const;
   /// What is made in here is private, unless this gives it the folder's own permissions.
   void share_contents();
 
@@ -77,7 +80,7 @@ class Folder {
 
   /// Replaces the target in one step: a reader gets the old file or the new.
   void rename(const std::string& name, const Folder& target, const std::string& target_name) const;
-  /// Removes a file, and says whether there was one.
+  /// Removes a file or an empty folder, and says whether there was one.
   bool remove(const std::string& name) const;
 
  private:

@@ -34,7 +34,13 @@ Directory Directory::make(const Settings& settings) {
 
 Directory::Directory(base::Folder root, bool trust_shared)
     : root_{std::move(root)}, trust_shared_{trust_shared} {
-  require_trust(root_.status(), root_.path());
+  // The user may have made this one. What is inside is Weft's work, and never group-writable.
+  constexpr auto group_write = std::filesystem::perms::group_write;
+  base::FileStatus status = root_.status();
+  if ((status.permissions & group_write) == group_write && root_.has_private_group()) {
+    status.permissions &= ~group_write;
+  }
+  require_trust(status, root_.path());
   if (trust_shared_) root_.share_contents();
 }
 

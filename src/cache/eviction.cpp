@@ -43,12 +43,21 @@ std::optional<std::uint64_t> add_to_ledger(const base::Folder& root, std::size_t
   return measured ? std::optional{total} : std::nullopt;
 }
 
+void restart_ledger(const base::Folder& root) {
+  try {
+    root.remove(ledger_name);
+  } catch (const FileError&) {
+    // The cap holds without it: a ledger that is unusable or too high makes each write measure.
+    return;
+  }
+}
+
 /// If the files take more than `max_bytes`, removes the oldest until they take `target_bytes`.
 CacheAmount measure_and_evict(const Directory& directory, std::uint64_t max_bytes,
                               std::uint64_t target_bytes,
                               std::chrono::system_clock::time_point cutoff,
                               std::string_view spared_key) {
-  directory.root().remove(ledger_name);
+  restart_ledger(directory.root());
   std::vector<StoredFile> files = directory.list();
   std::ranges::reverse(files);
   std::uint64_t total = 0;

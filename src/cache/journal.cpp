@@ -13,6 +13,12 @@ constexpr const char* old_journal_name = "builds.old.records";
 /// Well above what Weft writes to one file. Of a longer one, only the end is read.
 constexpr std::uint64_t max_journal_bytes = 16 << 20;
 
+/// Whatever else stands in the place of a file of records holds none.
+std::optional<base::File> open_journal(const base::Folder& root, const char* name) {
+  const auto status = root.status(name);
+  return status && !status->regular ? std::nullopt : root.open_to_read(name);
+}
+
 }  // namespace
 
 void append_record(const base::Folder& root, const BuildRecord& record, std::uint64_t max_bytes) {
@@ -20,6 +26,9 @@ void append_record(const base::Folder& root, const BuildRecord& record, std::uin
   const std::string frame = encode_record(record, static_cast<std::size_t>(std::min<std::uint64_t>(
                                                       file_bytes, record_format.max_bytes)));
 
+  if (const auto status = root.status(journal_name); status && !status->regular) {
+    root.remove(journal_name);
+  }
   base::File file = root.open_to_append(journal_name);
   // The lock elects one writer to rename a full file. On NFS, where appending is not atomic, it
   // also brings the file's size up to date.
@@ -31,12 +40,17 @@ void append_record(const base::Folder& root, const BuildRecord& record, std::uin
     file = root.open_to_append(journal_name);
   }
   file.append(frame);
+  // Only a cap that has been lowered, or damage, leaves so large a file.
+  if (const auto old = root.status(old_journal_name);
+      old && old->regular && old->bytes > max_bytes) {
+    root.remove(old_journal_name);
+  }
 }
 
 std::uint64_t journal_bytes(const base::Folder& root) {
   std::uint64_t bytes = 0;
   for (const char* name : {old_journal_name, journal_name}) {
-    if (const auto status = root.status(name)) bytes += status->bytes;
+    if (const auto status = root.status(name); status && status->regular) bytes += status->bytes;
   }
   return bytes;
 }
@@ -72,8 +86,8 @@ std::size_t scan_records(std::string_view bytes, std::vector<BuildRecord>& recor
 
 std::vector<BuildRecord> JournalReader::read(const base::Folder& root) {
   // The newer file is opened first: if it is renamed meanwhile, it is met twice and not missed.
-  auto newer = root.open_to_read(journal_name);
-  auto older = root.open_to_read(old_journal_name);
+  auto newer = open_journal(root, journal_name);
+  auto older = open_journal(root, old_journal_name);
   for (auto* file : {&older, &newer}) {
     const auto is_same = [&](const Cursor& cursor) {
       return cursor.file.status().inode == (*file)->status().inode;

@@ -1,3 +1,5 @@
+#include <grp.h>
+#include <pwd.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 
@@ -59,6 +61,41 @@ TEST_CASE_FIXTURE(CacheFixture, "whatever stands in an entry's place is refused 
   });
   CHECK(read_text(outside) == good);
   CHECK(warnings.empty());
+}
+
+TEST_CASE_FIXTURE(CacheFixture, "whatever stands in the place of the records or the ledger goes") {
+  const fs::path outside = folder.write("outside", "mine");
+  options.max_bytes = 64 << 10;
+  const std::function<void(const fs::path&)> damages[] = {
+      [](const fs::path& path) { ::mkfifo(path.c_str(), 0600); },
+      [](const fs::path& path) { fs::create_directory(path); },
+      [&](const fs::path& path) { fs::create_symlink(outside, path); },
+      [](const fs::path& path) { overwrite(path, std::string(100'000, 'x')); }};
+  for (const auto& damage : damages) {
+    fs::remove_all(options.directory);
+    store().save(key_of(0), sample_entry());
+    for (const char* name : {"builds.records", "builds.old.records", "usage.ledger"}) {
+      fs::remove(options.directory / name);
+      damage(options.directory / name);
+    }
+    CHECK(BuildLog{options}.read().empty());
+    for (int i = 1; i <= 8; ++i) CHECK(store().save(key_of(i), entry_of_size(20'000)));
+    store().record(sample_record(), "");
+    CHECK(BuildLog{options}.read().size() == 1);
+    CHECK(bytes_on_disk() <= *options.max_bytes);
+  }
+  CHECK(read_text(outside) == "mine");
+  CHECK(warnings.empty());
+}
+
+TEST_CASE_FIXTURE(CacheFixture, "the cap holds even if no ledger can be kept") {
+  options.max_bytes = 64 << 10;
+  store().save(key_of(0), sample_entry());
+  fs::remove(options.directory / "usage.ledger");
+  const fs::path foreign = folder.write(options.directory / "usage.ledger" / "notes", "mine");
+  for (int i = 1; i <= 8; ++i) CHECK(store().save(key_of(i), entry_of_size(20'000)));
+  CHECK(bytes_on_disk() <= *options.max_bytes);
+  CHECK(read_text(foreign) == "mine");
 }
 
 TEST_CASE_FIXTURE(CacheFixture, "a key cannot name a file outside the cache") {
@@ -145,6 +182,8 @@ TEST_CASE_FIXTURE(CacheFixture, "what others can write to is loaded only by choi
   for (const fs::path& path :
        {options.directory, options.directory / "entries", entry_path(key_of(1))}) {
     for (const fs::perms bit : {fs::perms::group_write, fs::perms::others_write}) {
+      // Any user but root may be alone in their group.
+      if (path == options.directory && bit == fs::perms::group_write && ::geteuid() != 0) continue;
       fs::permissions(path, bit, fs::perm_options::add);
       std::string flaw;
       CHECK_FALSE(store().load(key_of(1), &flaw));
@@ -155,6 +194,30 @@ TEST_CASE_FIXTURE(CacheFixture, "what others can write to is loaded only by choi
       fs::permissions(path, bit, fs::perm_options::remove);
     }
   }
+}
+
+TEST_CASE_FIXTURE(CacheFixture,
+                  "a folder made under umask 002 serves a user with their own group") {
+  const passwd* user = ::getpwnam("daemon");
+  const group* own = ::getgrnam("daemon");
+  SKIP_UNLESS(::geteuid() == 0 && user != nullptr && own != nullptr &&
+                  user->pw_gid == own->gr_gid && own->gr_mem[0] == nullptr,
+              "it needs root, and an account with a group of its own");
+  const uid_t user_id = user->pw_uid;
+  const gid_t own_id = own->gr_gid;
+  fs::permissions(folder.path(), fs::perms::others_exec, fs::perm_options::add);
+  fs::create_directory(options.directory);
+  const auto is_used = [&](gid_t group_id, mode_t mode) {
+    REQUIRE(::chown(options.directory.c_str(), user_id, group_id) == 0);
+    REQUIRE(::chmod(options.directory.c_str(), mode) == 0);
+    Child child{
+        [&] { return ::setgid(own_id) == 0 && ::setuid(user_id) == 0 && miss_twice(store()); }};
+    return child.wait() == 0;
+  };
+  CHECK(is_used(own_id, 0775));
+  CHECK_FALSE(is_used(own_id, 0777));
+  CHECK_FALSE(is_used(0, 0775));
+  CHECK_FALSE(is_used(65534, 0775));
 }
 
 TEST_CASE_FIXTURE(CacheFixture, "two users share a folder only if they trust it") {
