@@ -36,7 +36,7 @@
   WEFT_ANSWER(index, 2, 1)                                              \
   WEFT_ANSWER(index, 3, WEFT_SAME(T, sampler_t))                        \
   WEFT_MATCH(index, 1, WEFT_LANES(T, char) + WEFT_SAME(T, signed char)) \
-  WEFT_MATCH(index, 2, WEFT_LANES(T, uchar))                            \
+  WEFT_MATCH(index, 2, WEFT_LANES(T, uchar) + WEFT_SAME(T, bool))       \
   WEFT_MATCH(index, 3, WEFT_LANES(T, short))                            \
   WEFT_MATCH(index, 4, WEFT_LANES(T, ushort))                           \
   WEFT_MATCH(index, 5, WEFT_LANES(T, int))                              \

@@ -25,13 +25,16 @@ std::string declaration_of(const Parameter& parameter) {
                              is_const ? "const " : "", parameter.type_name, parameter.name))};
 }
 
+bool is_compound(Type type) {
+  return type.scalar == Scalar::opaque || type.lanes > 1;
+}
+
 /// Whether memory of one type may be read as the other. Vectors and their scalars may.
 bool is_same_element(Type host, Type device) {
   if (host == Type{} || device == Type{}) return true;
-  if (device.scalar == Scalar::opaque)
-    return host.scalar == Scalar::opaque && host.bytes == device.bytes;
-  // A struct such as {x, y, z, w} may stand for a vector.
-  if (host.scalar == Scalar::opaque) return device.lanes > 1 && host.bytes == device.bytes;
+  // A struct such as {x, y, z, w} may stand for a vector, and a std::array for such a struct.
+  if (host.scalar == Scalar::opaque || device.scalar == Scalar::opaque)
+    return is_compound(host) && is_compound(device) && host.bytes == device.bytes;
   // OpenCL's own cl_half is a 16-bit integer.
   return host.scalar == device.scalar ||
          (host.scalar == Scalar::u16 && device.scalar == Scalar::f16);
@@ -190,7 +193,8 @@ class Binder {
   }
 
   std::string advice() const {
-    const std::string element = type() == Type{} ? "any type" : to_string(type());
+    std::string element = type() == Type{} ? "any type" : to_string(type());
+    if (type().lanes == 3) element += ", which takes the room of four numbers";
     switch (parameter().kind) {
       case Kind::global:
       case Kind::constant: return "pass a buffer of " + element;
@@ -200,7 +204,7 @@ class Binder {
       case Kind::value: break;
     }
     if (type() == Type{}) return "its type is unknown: pass a RawValue with its exact bytes";
-    if (type().lanes > 1 || type().scalar == Scalar::opaque) return "pass a " + element;
+    if (is_compound(type())) return "pass a " + element;
     return is_floating(type().scalar) ? "pass a floating-point number, such as 2.0f for 2"
                                       : "pass an integer";
   }

@@ -24,6 +24,11 @@ constexpr const char* arguments_source = R"(
       scratch[0] = any == 0;
       vectors[0].w = scratch[0];
     }
+    typedef struct { float x, y; } Point;
+    kernel void compound(global Point* points, global float (*rows)[2], Point p, global bool* flags) {
+      points[1].y = rows[1][0] + p.y;
+      flags[1] = true;
+    }
     kernel void incomplete(global struct Unknown* unknown) {}
     kernel void bare(void) {})";
 
@@ -96,6 +101,24 @@ TEST_CASE_FIXTURE(ArgumentsFixture,
   CHECK_CONTAINS(refusal("named", out, 1.5, pair, item, out, 1, vector), "Item* items",
                  "buffer of float");
   CHECK_CONTAINS(refusal("named", out, 1.5, pair, item, items, 1, 2.0), "'float3 v'");
+  CHECK_CONTAINS(refusal("named", out, 1.5, pair, item, items, 1, std::array{1.F, 2.F, 3.F}),
+                 "'float3 v'", "12 bytes", "the room of four");
+}
+
+TEST_CASE_FIXTURE(ArgumentsFixture,
+                  "a std::array stands for a struct or a row, and bool for bool") {
+  using Two = std::array<float, 2>;
+  const auto points = queue.upload(std::vector<Two>(2));
+  const auto rows = queue.upload(std::vector<Two>{{1, 2}, {3, 4}});
+  const auto flags = queue.upload(std::array{false, false});
+  queue.launch(program.kernel("compound"), Items{1}, points, rows, Two{10, 20}, flags);
+  CHECK(queue.download(points) == std::vector<Two>{{0, 0}, {0, 23}});
+  CHECK(queue.download(Buffer<std::uint8_t>{flags}) == std::vector<std::uint8_t>{0, 1});
+
+  CHECK_CONTAINS(refusal("compound", Buffer<double>{points}, rows, Two{}, flags), "Point* points",
+                 "buffer of double");
+  CHECK_CONTAINS(refusal("compound", points, rows, std::array<float, 4>{}, flags), "'Point p'",
+                 "float4");
 }
 
 TEST_CASE_FIXTURE(ArgumentsFixture,
