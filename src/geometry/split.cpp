@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <bit>
 
+#include <weft/error.hpp>
 #include <weft/planners.hpp>
 
 #include "base/checked.hpp"
@@ -103,7 +104,12 @@ Pieces plan_pieces(const Geometry& geometry, const DeviceLimits& device,
   Pieces pieces;
   const auto* items = std::get_if<Items>(&geometry);
   if (items != nullptr && is_worth_cutting(*items, device, kernel)) {
-    add_box(pieces, {}, *items, 0, device, kernel);
+    try {
+      add_box(pieces, {}, *items, 0, device, kernel);
+    } catch (const InvalidArgument&) {
+      plan_range(geometry, device, kernel);  // Its refusal gives the user's size, not a piece's.
+      throw;
+    }
   } else if (const NDRange range = plan_range(geometry, device, kernel); !range.global.empty()) {
     pieces.boxes[pieces.count++].range = range;
   }

@@ -1,4 +1,5 @@
 #include <nlohmann/json.hpp>
+#include <weft/device.hpp>
 
 #include "support/support.hpp"
 
@@ -84,6 +85,21 @@ TEST_CASE_FIXTURE(RunFixture, "run refuses a file that does not fit, by name") {
   check_refusal(scale(dir.write("plain.npy", "1,2,3\n")), 1, {"not a .npy file"});
   check_refusal(scale(dir / "absent.npy"), 1, {"absent.npy", "No such file"});
   check_refusal(scale("zeros:99999999999999"), 1, {"'in'", "largest allocation"});
+}
+
+TEST_CASE_FIXTURE(RunFixture, "run explains a kernel that crashes, and exits with 1") {
+  SKIP_UNLESS(select_device().info().platform.name == "Portable Computing Language",
+              "needs a driver whose kernels run unguarded in the process");
+  check_refusal(scale("null"), 1, {"invalid memory access", "buffers' sizes"});
+}
+
+TEST_CASE_FIXTURE(RunFixture, "run refuses a place that it cannot save to before it launches") {
+  const auto save_to = [&](const std::string& path) {
+    return run_kernel(
+        {"scale", "--items", "6", "in=iota:6", "out=zeros:6", "factor=1", "--save", "out=" + path});
+  };
+  check_refusal(save_to(dir.path()), 1, {"it is a folder"});
+  check_refusal(save_to(dir / "absent/out.npy"), 1, {"there is no folder"});
 }
 
 TEST_CASE_FIXTURE(RunFixture, "run explains wrong usage, and exits with 2") {

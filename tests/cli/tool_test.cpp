@@ -73,6 +73,7 @@ TEST_CASE("bench explains what it cannot do") {
   CHECK_CONTAINS(refusal(2, {"gemm", "--shape", "64x64"}), "MxNxK");
   CHECK_CONTAINS(refusal(2, {"gemm", "--variant", "turbo"}), "'turbo'", "naive");
   CHECK_CONTAINS(refusal(2, {"gemm", "--dtype", "float"}), "'float'", "f32");
+  CHECK_CONTAINS(refusal(2, {"add", "--set", "group=64"}), "--variant");
   CHECK_CONTAINS(refusal(1, {"gemm", "--shape", "9999999x9999999x1"}), "largest allocation");
   CHECK_CONTAINS(refusal(1, {"add", "--shape", "9", "--variant", "portable", "--set", "grop=64"}),
                  "'grop'", "group");

@@ -57,10 +57,26 @@ TEST_CASE("weft plan reads a kernel's required block and local memory from its f
   CHECK(plan["local_memory_bytes"] > 4000);
 }
 
+TEST_CASE("weft plan advises only what would help") {
+  const auto with_registers = [](const char* count) {
+    return run_tool({"plan", "--profile", "h100", "--block", "1024", "--registers", count}).out;
+  };
+  CHECK_CONTAINS(with_registers("255"), "try a smaller one");
+  CHECK_CONTAINS(with_registers("256"), "no block can launch");
+
+  const TempDir folder;
+  const std::string file =
+      folder.write("k.cl", "kernel void k() { barrier(CLK_LOCAL_MEM_FENCE); }");
+  CHECK_CONTAINS(run_tool({"plan", file, "--profile", "h100", "--items", "1000003"}).out,
+                 "1, small", "--at-least");
+}
+
 TEST_CASE("weft plan refuses an illegal launch and a wrong command line") {
   const Outcome large = run_tool({"plan", "--profile", "h100", "--block", "32,64"});
   CHECK(large.status == 1);
   CHECK_CONTAINS(large.err, "allows 1024", "try block 32x32");
+  CHECK_CONTAINS(run_tool({"plan", "--profile", "h100", "--items", "99999999999999"}).err,
+                 "Items{99999999999999}", "groups along x");
   const Outcome unknown = run_tool({"plan", "--profile", "z80"});
   CHECK(unknown.status == 2);
   CHECK_CONTAINS(unknown.err, "'z80'", "a100");

@@ -29,6 +29,9 @@ suite::BenchOptions bench_options(const BenchRequest& request) {
     throw UsageError{"--shape and --variant need an operation",
                      "try 'weft bench gemm --shape 512x512x512'"};
   }
+  if (!request.settings.empty() && request.variant.empty()) {
+    throw UsageError{"--set needs --variant, since each variant has its own parameters"};
+  }
   suite::BenchOptions options{
       .dtype = *dtype, .variant = request.variant, .repeats = request.repeats};
   if (request.shape) options.shape = parse_counts(*request.shape, "--shape");

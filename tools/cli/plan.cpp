@@ -13,6 +13,9 @@ namespace {
 
 using geometry::Occupancy;
 
+/// A range of up to this many is over too soon for its groups to matter.
+constexpr std::size_t few_items = 1 << 16;
+
 struct PlanRequest {
   std::string file, kernel, profile;
   std::optional<std::string> items, at_least, grid, block;
@@ -139,6 +142,10 @@ std::string describe_block(const LaunchPlan& plan, const PlanRequest& request) {
   if (request.block) return "as given";
   if (plan.kernel.required_block) return "from reqd_work_group_size";
   const geometry::DeviceLimits& device = plan.device;
+  if (request.items && plan.pieces.count == 1 && count_items(plan.block) < device.warp_width &&
+      count_items(plan.pieces.boxes[0].range.global) > few_items) {
+    return "small, as it has to divide the range; try a bounds check and --at-least";
+  }
   std::string reasons = device.is_cpu ? "planned as a long vector loop, with groups for every core"
                                       : "planned to fill warps, with blocks for every unit";
   if (plan.block.dimensions > 1) {
@@ -198,7 +205,11 @@ void print_occupancy(const LaunchPlan& plan) {
                          blocks(occupancy.by_warps), blocks(occupancy.by_blocks),
                          plan.kernel.registers == 0 ? "unknown" : blocks(occupancy.by_registers),
                          blocks(occupancy.by_local_memory)));
-  if (occupancy.blocks_per_unit == 0) print_line("", "this block cannot launch: try a smaller one");
+  if (occupancy.blocks_per_unit == 0) {
+    const bool smaller_fits = geometry::occupancy(1, plan.device, plan.kernel)->blocks_per_unit > 0;
+    print_line("", smaller_fits ? "this block cannot launch: try a smaller one"
+                                : "no block can launch: the kernel has to use less");
+  }
   if (plan.savings.empty())
     print_line("To gain", "nothing from fewer registers or less local memory");
   for (const geometry::Saving& saving : plan.savings) {

@@ -1,4 +1,6 @@
 #include <algorithm>
+#include <atomic>
+#include <csignal>
 
 #include "commands.hpp"
 #include "compile.hpp"
@@ -50,6 +52,10 @@ std::vector<Assignment> requested_saves(const RunRequest& request, const Signatu
           fmt::format("cannot save '{}': it is no buffer or image", arguments[save.index].name)};
     }
     if (save.value.empty()) throw UsageError{fmt::format("--save {} names no file", text)};
+    if (std::filesystem::is_directory(save.value)) {
+      throw FileError{fmt::format("cannot write '{}': it is a folder", save.value),
+                      "name a file in it"};
+    }
     const auto folder = std::filesystem::absolute(save.value).parent_path();
     if (!std::filesystem::is_directory(folder)) {
       throw FileError{
@@ -120,6 +126,18 @@ void finish_or_quit(Queue& queue, double seconds) {
   }
 }
 
+/// On a CPU, a kernel that strays outside its memory takes the process down without a word.
+void report_crash(int /*signal*/) {
+  static std::atomic_flag reported;
+  // Any other thread faults again, until the first has ended the process.
+  if (reported.test_and_set()) return;
+  std::fputs(
+      "error: the launch crashed on an invalid memory access\n"
+      "  check the buffers' sizes against the geometry, and local arrays against the group\n",
+      stderr);
+  std::_Exit(job_failed);
+}
+
 ExitStatus run_kernel(const Common& common, const RunRequest& request) {
   const Geometry geometry = requested_geometry(request);
   if (!(request.timeout_seconds.value_or(1) > 0)) throw UsageError{"--timeout must be above zero"};
@@ -136,9 +154,11 @@ ExitStatus run_kernel(const Common& common, const RunRequest& request) {
   for (const RunArgument& argument : owned) arguments.push_back(argument.argument());
 
   const NDRange range = queue.plan(kernel, geometry, arguments);
+  const auto usual_handler = std::signal(SIGSEGV, report_crash);
   const Event launch = queue.launch_with(kernel, geometry, arguments);
   if (request.timeout_seconds) finish_or_quit(queue, *request.timeout_seconds);
   const double kernel_ms = launch.timing().milliseconds();
+  std::signal(SIGSEGV, usual_handler);
   const double build_ms = std::chrono::duration<double, std::milli>{record.duration}.count();
 
   for (const Assignment& save : saves) write_npy(save.value, owned[save.index].download(queue));
