@@ -1,6 +1,7 @@
 #include "program/cuda_frontend.hpp"
 
 #include "base/embedded.hpp"
+#include "base/text.hpp"
 #include "program/driver.hpp"
 #include "source/cuda/translate.hpp"
 
@@ -13,10 +14,20 @@ bool can_round_division_correctly(const Device& device) {
   return (config & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0;
 }
 
+// Portable files take these to mean HIP, often with warps of 64, so a `.cu` file must not see them.
+// The platform is the one whose warps have 32 threads.
+BuildOptions with_hip_macros(const Source& source, BuildOptions options) {
+  if (!base::lowercase(source.name).ends_with(".hip")) return options;
+  options.defines.insert(
+      options.defines.begin(),
+      {{"__HIPCC__", 1}, {"__HIP_DEVICE_COMPILE__", 1}, {"__HIP_PLATFORM_NVIDIA__", 1}});
+  return options;
+}
+
 }  // namespace
 
 CudaFrontend::CudaFrontend(const Source& source, const BuildOptions& options)
-    : SourceFrontend{source, options} {
+    : SourceFrontend{source, with_hip_macros(source, options)} {
   input_.key_parts.push_back({"CUDA translator", std::string{base::translator_digest()}});
 }
 

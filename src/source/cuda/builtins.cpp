@@ -177,7 +177,7 @@ constexpr auto unsupported_table = std::to_array<Unsupported>({
     {"asm __asm __asm__", "inline assembly is not supported"},
     {"dynamic_cast typeid", "device code has no run-time type information"},
     {"thrust cub cuda nvcuda wmma cute cutlass hipcub rocprim rocwmma curand* hiprand* cublas* "
-     "cufft* cufft* cuComplex cuFloatComplex cuDoubleComplex",
+     "cufft* cuComplex cuFloatComplex cuDoubleComplex",
      "libraries are not supported"},
     {"cooperative_groups cg",
      "the cooperative groups library is not supported: use __syncthreads and the warp functions"},
@@ -186,7 +186,7 @@ constexpr auto unsupported_table = std::to_array<Unsupported>({
     {"texture surface tex1D* tex2D* tex3D* surf1D* surf2D* surf3D* cudaTextureObject_t "
      "cudaSurfaceObject_t hipTextureObject_t",
      "textures and surfaces are not supported: read from a buffer"},
-    {"clock clock64 __nanosleep", "OpenCL has no clock that a kernel can use"},
+    {"clock clock64 clock_t __nanosleep", "OpenCL has no clock that a kernel can use"},
     {"double1 double2 double3 double4 make_double*", "this device has no double precision"},
 });
 

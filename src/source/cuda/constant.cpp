@@ -201,7 +201,8 @@ std::string opencl_literal(const Constant& value) {
   if (type.is_floating()) {
     if (std::isnan(value.real)) return fmt::format("(({})0 / 0)", name);
     const std::string_view sign = std::signbit(value.real) ? "-" : "";
-    if (std::isinf(value.real)) return fmt::format("({}({})INFINITY)", sign, name);
+    // NVIDIA's INFINITY is a call, which cannot initialise a table.
+    if (std::isinf(value.real)) return fmt::format("({}({})__builtin_inff())", sign, name);
     const double size = std::fabs(value.real);
     return type.bytes == 4 ? fmt::format("({}{:.8e}f)", sign, size)
                            : fmt::format("({}{:.16e})", sign, size);

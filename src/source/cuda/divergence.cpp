@@ -107,7 +107,8 @@ class DivergenceFinder {
 bool is_warp_synchronous_store(const Expression& expression) {
   if (expression.kind != Expression::Kind::assignment) return false;
   const Expression& target = *expression.operands[0];
-  return target.type.is_volatile && target.space->get() == Space::shared;
+  return target.type.is_volatile &&
+         (target.space->get() == Space::shared || target.space->get() == Space::global);
 }
 
 bool is_cooperative(const Expression& expression) {

@@ -6,8 +6,8 @@
 
 namespace weft::source::cuda {
 
-/// A store to volatile shared memory. Code from before `__syncwarp` relies on a warp's threads
-/// making each such store together.
+/// A store to volatile shared or global memory. Code from before `__syncwarp` relies on a warp's
+/// threads making each such store together.
 bool is_warp_synchronous_store(const Expression& expression);
 
 /// Whether the node itself needs all the threads of a block, once warps are emulated.

@@ -13,6 +13,18 @@ bool is_text_for(const Expression& item, const Type& type) {
          type.element->bytes == 1;
 }
 
+bool is_designated(const Expression& item) {
+  return item.kind == Expression::Kind::list && !item.pattern.empty();
+}
+
+void refuse_if_designated(const Expression& item) {
+  if (!is_designated(item)) return;
+  throw Refusal{item.at,
+                fmt::format("'.{}' cannot stand here: name a struct's members in the order "
+                            "of their declarations, and only a union's first",
+                            item.pattern)};
+}
+
 }  // namespace
 
 Operand Semantics::braces(Operands items, Position at) {
@@ -26,6 +38,7 @@ Operand Semantics::zero(const Type& type, Position at) {
 }
 
 Operand Semantics::initialize(const Expression& list, const Type& type) {
+  refuse_if_designated(list);
   std::span<const Operand> items = list.operands;
   if (items.empty()) return zero(type, list.at);
   if (items.size() == 1 && is_text_for(*items[0], type)) {
@@ -41,6 +54,7 @@ Operand Semantics::initialize(const Expression& list, const Type& type) {
   const Operand result =
       has_members ? initialize_members(items, type, list.at) : initialize_next(items, type);
   if (!items.empty()) {
+    refuse_if_designated(*items[0]);
     throw Refusal{items[0]->at, fmt::format("too many values for '{}'", to_string(type))};
   }
   return result;
@@ -76,8 +90,11 @@ Operand Semantics::initialize_members(std::span<const Operand>& items, const Typ
   size_of(type, at);
   const Record& record = *type.record;
   for (const Field& field : record.fields) {
-    if (!items.empty()) {
+    if (!items.empty() && !is_designated(*items[0])) {
       members.push_back(initialize_next(items, field.type));
+    } else if (!items.empty() && items[0]->pattern == field.name) {
+      members.push_back(convert(items[0]->operands[0], field.type));
+      items = items.subspan(1);
     } else {
       members.push_back(field.initial != nullptr ? field.initial : zero(field.type, at));
     }

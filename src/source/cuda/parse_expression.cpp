@@ -28,10 +28,15 @@ Operand Parser::assignment() {
 
 Operand Parser::value_or_braces() {
   const Position at = here();
-  if (!accept("{")) return assignment();
+  if (!next_is({"{", "."})) return assignment();
   const Nested nested{*this};
-  if (peek().is(".")) throw Refusal{here(), "designated initializers are not supported"};
-  return make_.braces(arguments("}"), at);
+  if (take().is("{")) return make_.braces(arguments("}"), at);
+  // `.field = value` becomes braces that carry the field's name.
+  const std::string field = identifier();
+  if (!peek().is("{")) expect("=");
+  const Operand given = value_or_braces();
+  return module_.add(
+      {.kind = Expression::Kind::list, .at = at, .pattern = field, .operands = {given}});
 }
 
 Operand Parser::conditional() {
@@ -112,6 +117,9 @@ Operand Parser::postfix(Operand operand) {
 Operand Parser::primary() {
   const Position at = here();
   if (accept("(")) {
+    if (peek().is("{")) {
+      throw Refusal{at, "statement expressions are not supported: write a __device__ function"};
+    }
     const Operand inner = expression();
     expect(")");
     return inner;

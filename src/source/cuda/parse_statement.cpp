@@ -29,18 +29,41 @@ Statement* Parser::statement() {
   if (next_is({"break", "continue", "goto", "return"})) return jump();
   if (next_is({"case", "default"}) || (peek().is_identifier() && peek(1).is(":")))
     return labelled();
-  if (accept("if")) {
-    accept("constexpr");
-    Statement branch{.kind = Statement::Kind::branch, .at = at};
-    branch.expression = parenthesised_condition();
-    branch.body.push_back(scoped_statement());
-    branch.body.push_back(accept("else") ? scoped_statement() : module_.add(Statement{.at = at}));
-    return module_.add(std::move(branch));
-  }
+  if (peek().is("if")) return branch();
   const Operand evaluated = expression();
   expect(";");
   return module_.add(
       Statement{.kind = Statement::Kind::expression, .at = at, .expression = evaluated});
+}
+
+Statement* Parser::branch() {
+  const Position at = take().at;
+  accept("constexpr");
+  expect("(");
+  // What the parentheses declare lives in a block round the branch.
+  Statement whole{.at = at};
+  scope_ = file_.add_scope(scope_);
+  const std::size_t end = after_group(next_ - 1);
+  std::size_t clause_end = next_;
+  while (clause_end < end && !lexeme(clause_end).is(";")) ++clause_end;
+  if (clause_end < end) block_item(whole.body);
+  Statement branch{.kind = Statement::Kind::branch, .at = at};
+  if (starts_type() && !peek(1).is("(") && !peek(1).is("{") && !peek(1).is("::")) {
+    const Specifiers specified = specifiers();
+    const Declarator declared = declarator(specified.type, true);
+    if (!next_is({"=", "{"})) expected("'='");
+    if (Statement* local = declare_object(specified, declared)) whole.body.push_back(local);
+    branch.expression = make_.condition(Parser{file_, declared.index, scope_, routine_}.named());
+  } else {
+    branch.expression = make_.condition(expression());
+  }
+  expect(")");
+  branch.body.push_back(scoped_statement());
+  branch.body.push_back(accept("else") ? scoped_statement() : module_.add(Statement{.at = at}));
+  scope_ = scope_->parent;
+  if (whole.body.empty()) return module_.add(std::move(branch));
+  whole.body.push_back(module_.add(std::move(branch)));
+  return module_.add(std::move(whole));
 }
 
 // Always gives a block, in a scope of its own.

@@ -19,6 +19,8 @@ void parse(std::string_view text, Module& module) {
   file.global = file.add_scope(file.runtime);
   const std::size_t first = file.lexemes.first_of_text;
   Parser{file, 0, file.runtime}.declarations(first);
+  // Those of the runtime's functions that need doubles are not worth a warning.
+  file.skipped.clear();
   Parser parser{file, first, file.global};
   parser.declarations(file.lexemes.all.size() - 1);
 

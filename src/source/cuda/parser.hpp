@@ -135,6 +135,7 @@ class Parser {
   // parse_statement.cpp
   Statement* routine_body();
   Statement* statement();
+  Statement* branch();
   Statement* scoped_statement();
   Statement* block();
   void block_item(std::vector<Statement*>& statements);

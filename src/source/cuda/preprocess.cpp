@@ -196,6 +196,8 @@ class Preprocessor {
 Lexemes preprocess(std::string_view text) {
   Preprocessor preprocessor;
   preprocessor.read(runtime_header());
+  // Its lines are none of the user's.
+  for (Lexeme& lexeme : preprocessor.lexemes()) lexeme.at = {};
   const std::size_t first_of_text = preprocessor.lexemes().size();
   preprocessor.read(text);
   std::vector<Lexeme>& all = preprocessor.lexemes();

@@ -8,9 +8,7 @@ std::string_view runtime_header() {
   return R"(
 #define __cplusplus 201703L
 #define __CUDACC__ 1
-#define __HIPCC__ 1
 #define __CUDA_ARCH__ 700
-#define __HIP_DEVICE_COMPILE__ 1
 #define __CUDACC_VER_MAJOR__ 12
 #define __CUDACC_VER_MINOR__ 0
 #define CUDA_VERSION 12000
@@ -71,6 +69,9 @@ std::string_view runtime_header() {
 #define FLT_MIN 0x1p-126f
 #define FLT_MAX 0x1.fffffep127f
 #define FLT_EPSILON 0x1p-23f
+#define FLT_MANT_DIG 24
+#define MAXFLOAT 0x1.fffffep127f
+#define DBL_MANT_DIG 53
 #define DBL_MIN 0x1p-1022
 #define DBL_MAX 0x1.fffffffffffffp1023
 #define DBL_EPSILON 0x1p-52
@@ -78,6 +79,15 @@ std::string_view runtime_header() {
 #define NAN (0.0f / 0.0f)
 #define HUGE_VALF 1e999f
 #define HUGE_VAL 1e999
+#define __builtin_inff() 1e999f
+#define __builtin_inf() 1e999
+#define __builtin_huge_valf() 1e999f
+#define __builtin_huge_val() 1e999
+#define __builtin_nanf(payload) (0.0f / 0.0f)
+#define __builtin_nan(payload) (0.0 / 0.0)
+#define __builtin_nansf(payload) (0.0f / 0.0f)
+#define __builtin_nans(payload) (0.0 / 0.0)
+#define nanf(payload) (0.0f / 0.0f)
 #define M_E 2.7182818284590452354
 #define M_LOG2E 1.4426950408889634074
 #define M_LOG10E 0.43429448190325182765
@@ -111,6 +121,43 @@ typedef unsigned char uint8_t, u_int8_t, u_char;
 typedef unsigned short uint16_t, u_int16_t, ushort;
 typedef unsigned uint32_t, u_int32_t, uint;
 typedef unsigned long uint64_t, u_int64_t, ulong, size_t, uintptr_t;
+
+__device__ void __trap() {
+  printf("block [%u,%u,%u], thread [%u,%u,%u]: trap\n", blockIdx.x, blockIdx.y, blockIdx.z,
+         threadIdx.x, threadIdx.y, threadIdx.z);
+}
+__device__ float saturate(float x) { return __saturatef(x); }
+__device__ void sincospif(float x, float* s, float* c) { *s = sinpif(x), *c = cospif(x); }
+__device__ void sincospi(double x, double* s, double* c) { *s = sinpi(x), *c = cospi(x); }
+
+#define __WEFT_DP4A(T, Byte) \
+  __device__ T __dp4a(T a, T b, T sum) { \
+    for (int shift = 0; shift < 32; shift += 8) sum += Byte(a >> shift) * Byte(b >> shift); \
+    return sum; \
+  }
+__WEFT_DP4A(int, int8_t)
+__WEFT_DP4A(uint, uint8_t)
+
+// Every lane reads every other, since the mask may have gaps that a butterfly cannot cross.
+#define __WEFT_REDUCE(name, T, identity, combined) \
+  __device__ T __reduce_##name##_sync(uint mask, T value) { \
+    const uint present = __ballot_sync(mask, 1); \
+    T a = identity; \
+    for (int lane = 0; lane < 32; ++lane) { \
+      const T b = __shfl_sync(mask, value, lane); \
+      if (present >> lane & 1) a = combined; \
+    } \
+    return a; \
+  }
+__WEFT_REDUCE(add, int, 0, uint(a) + b)
+__WEFT_REDUCE(min, int, value, min(a, b))
+__WEFT_REDUCE(max, int, value, max(a, b))
+__WEFT_REDUCE(add, uint, 0, a + b)
+__WEFT_REDUCE(min, uint, value, min(a, b))
+__WEFT_REDUCE(max, uint, value, max(a, b))
+__WEFT_REDUCE(and, uint, value, a & b)
+__WEFT_REDUCE(or, uint, value, a | b)
+__WEFT_REDUCE(xor, uint, 0, a ^ b)
 )";
 }
 
