@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cstring>
+#include <unordered_set>
 
 #include "base/text.hpp"
 
@@ -79,6 +80,18 @@ Words words_of_text(std::string_view text) {
   }
 }
 
+std::string text_of_words(std::span<const std::uint32_t> words) {
+  ToolsCall call{version_word(environments.size() - 1)};
+  spv_text text = nullptr;
+  const spv_result_t result =
+      spvBinaryToText(call.context, words.data(), words.size(),
+                      SPV_BINARY_TO_TEXT_OPTION_INDENT | SPV_BINARY_TO_TEXT_OPTION_FRIENDLY_NAMES,
+                      &text, &call.diagnostic);
+  const std::unique_ptr<spv_text_t, void (*)(spv_text)> owner{text, spvTextDestroy};
+  if (result != SPV_SUCCESS) fail("the module is damaged: {}", call.message());
+  return {text->str, text->length};
+}
+
 void reject_other_formats(std::string_view bytes) {
   using namespace std::string_view_literals;
   constexpr const char* translate = "translate it with llvm-spirv";
@@ -130,16 +143,38 @@ Words load_words(std::string_view bytes) {
   return words;
 }
 
+Words without_debug_sets(std::span<const std::uint32_t> original) {
+  Words words{original.begin(), original.end()};
+  std::unordered_set<Id> debug_sets;
+  for (std::size_t offset = header_words, length = 0; offset < words.size(); offset += length) {
+    length = words[offset] >> spv::WordCountShift;
+    const std::span instruction{&words[offset], length};
+    const auto op = static_cast<Op>(instruction[0] & spv::OpCodeMask);
+    bool is_debug = op == OpExtInst && length > 3 && debug_sets.contains(instruction[3]);
+    if (op == OpExtInstImport && length > 2) {
+      Instruction import{op};
+      for (const std::uint32_t word : instruction) import.operands.push_back({word});
+      const std::string name = import.text(2);
+      is_debug = name == "SPIRV.debug" || name == "DebugInfo" || name == "OpenCL.DebugInfo.100" ||
+                 name.starts_with("NonSemantic.");
+      if (is_debug) debug_sets.insert(instruction[1]);
+    }
+    if (is_debug) std::ranges::fill(instruction, 1U << spv::WordCountShift);
+  }
+  return words;
+}
+
 std::string disassemble(std::span<const std::uint32_t> words) {
-  ToolsCall call{version_word(environments.size() - 1)};
-  spv_text text = nullptr;
-  const spv_result_t result =
-      spvBinaryToText(call.context, words.data(), words.size(),
-                      SPV_BINARY_TO_TEXT_OPTION_INDENT | SPV_BINARY_TO_TEXT_OPTION_FRIENDLY_NAMES,
-                      &text, &call.diagnostic);
-  const std::unique_ptr<spv_text_t, void (*)(spv_text)> owner{text, spvTextDestroy};
-  if (result != SPV_SUCCESS) fail("the module is damaged: {}", call.message());
-  return {text->str, text->length};
+  try {
+    return text_of_words(words);
+  } catch (const Fault&) {
+    const std::string text = text_of_words(without_debug_sets(words));
+    std::string kept = "; The debug information is left out, because it breaks its grammar.\n";
+    for (const std::string_view line : base::split(text, '\n')) {
+      if (base::trim(line) != "OpNop") kept.append(line) += '\n';
+    }
+    return kept;
+  }
 }
 
 std::string version_name(std::uint32_t version) {

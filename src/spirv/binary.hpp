@@ -19,6 +19,11 @@ constexpr std::size_t max_module_bytes = std::size_t{256} << 20;
 /// the instructions' lengths add up. Anything else is named for what it is.
 Words load_words(std::string_view bytes);
 
+/// Compilers' debug instructions often stray from their grammar, which stops SPIRV-Tools' parser.
+/// In this copy they are OpNop, which keeps the offsets of the rest.
+Words without_debug_sets(std::span<const std::uint32_t> original);
+
+/// Debug information that cannot be read is left out, under a comment that says so.
 std::string disassemble(std::span<const std::uint32_t> words);
 
 constexpr std::size_t minor_version(std::uint32_t version) {

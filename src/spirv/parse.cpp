@@ -12,29 +12,6 @@ namespace {
 constexpr unsigned max_nesting = 255;
 constexpr std::size_t max_decorations = 64;
 
-// Compilers' debug instructions often stray from their grammar, so the parser must not see them.
-// They become OpNop, which keeps the offsets of the rest.
-Words without_debug_sets(std::span<const std::uint32_t> original) {
-  Words words{original.begin(), original.end()};
-  std::unordered_set<Id> debug_sets;
-  for (std::size_t offset = header_words, length = 0; offset < words.size(); offset += length) {
-    length = words[offset] >> spv::WordCountShift;
-    const std::span instruction{&words[offset], length};
-    const auto op = static_cast<Op>(instruction[0] & spv::OpCodeMask);
-    bool is_debug = op == OpExtInst && length > 3 && debug_sets.contains(instruction[3]);
-    if (op == OpExtInstImport && length > 2) {
-      Instruction import{op};
-      for (const std::uint32_t word : instruction) import.operands.push_back({word});
-      const std::string name = import.text(2);
-      is_debug = name == "SPIRV.debug" || name == "DebugInfo" || name == "OpenCL.DebugInfo.100" ||
-                 name.starts_with("NonSemantic.");
-      if (is_debug) debug_sets.insert(instruction[1]);
-    }
-    if (is_debug) std::ranges::fill(instruction, 1U << spv::WordCountShift);
-  }
-  return words;
-}
-
 bool is_terminator(Op op) {
   return op == OpBranch || op == OpBranchConditional || op == OpSwitch || op == OpReturn ||
          op == OpReturnValue || op == OpUnreachable;
