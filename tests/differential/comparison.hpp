@@ -114,9 +114,9 @@ inline std::string first_difference(const Written& expected, const Written& actu
 /// The results of a source's kernels, to hold its modules to.
 class Reference {
  public:
-  explicit Reference(const Source& source)
+  explicit Reference(const Source& source, const std::vector<std::string>& flags = {"-w"})
       : program_{differential_queue().context().build(
-            source, {.include_dirs = {kernels_dir()}, .flags = {"-w"}})} {
+            source, {.include_dirs = {kernels_dir()}, .flags = flags})} {
     for (const Signature& kernel : program_.signatures()) {
       expected_[kernel.name] = run_harness(program_, kernel);
       REQUIRE(expected_[kernel.name]["results"][16] != 0);
@@ -126,8 +126,12 @@ class Reference {
   /// Lowers the module and, where the driver takes it, also builds it natively.
   void check(const Spirv& module) const {
     const Context& context = differential_queue().context();
-    check(context.build(module, {.path = SpirvPath::lowered}));
+    check_lowered(module);
     if (!context.devices().front().info().spirv_versions.empty()) check(context.build(module));
+  }
+
+  void check_lowered(const Spirv& module) const {
+    check(differential_queue().context().build(module, {.path = SpirvPath::lowered}));
   }
 
  private:

@@ -37,6 +37,41 @@ void check_file(const std::string& name, const std::string& standard = "CL1.2") 
   }
 }
 
+constexpr const char* work_group_functions = "__opencl_c_work_group_collective_functions";
+
+bool device_has(const std::string& feature) {
+  const DeviceInfo& info = differential_queue().device().info();
+  if (feature == "cl_khr_subgroups") return info.has_sub_groups;
+  if (feature != work_group_functions) return info.has_extension(feature);
+  const std::string probe =
+      fmt::format("#ifndef {}\n#error\n#endif\nkernel void k() {{}}", feature);
+  return error_of<BuildError>([&] {
+           differential_queue().context().build(probe, {.flags = {"-cl-std=CL3.0"}});
+         }) == "nothing was thrown";
+}
+
+/// For kernels that not every device can run. One that cannot must name a feature that it lacks.
+void check_optional_file(const std::string& name, std::vector<std::string> features) {
+  SKIP_UNLESS(can_make_modules(), no_compilers);
+  const Source source = Source::file(kernels_dir() / name);
+  std::erase_if(features, device_has);
+  if (!features.empty()) {
+    const Spirv module = module_of(source, {{"-O0", "-cl-std=CL2.0"}});
+    const std::string error = error_of<BuildError>(
+        [&] { differential_queue().context().build(module, {.path = SpirvPath::lowered}); });
+    const auto is_named = [&](const std::string& feature) {
+      return error.find("lacks " + feature + ',') != std::string::npos;
+    };
+    CHECK_MESSAGE(std::ranges::any_of(features, is_named), error);
+  }
+  SKIP_UNLESS(features.empty(), "the device lacks " + features.front());
+  const Reference reference{source, {"-w", "-cl-std=CL3.0"}};
+  for (const std::string level : {"-O0", "-O2"}) {
+    INFO(level);
+    reference.check(module_of(source, {{level, "-cl-std=CL2.0"}}));
+  }
+}
+
 TEST_CASE("modules match their source: operators and conversions") {
   check_file("arithmetic.cl");
 }
@@ -55,6 +90,46 @@ TEST_CASE("modules match their source: groups, atomics and images") {
 
 TEST_CASE("modules match their source: generic pointers") {
   check_file("generic.cl", "CL2.0");
+}
+
+TEST_CASE("modules match their source: asking a generic pointer for its space") {
+  SKIP_UNLESS(can_make_modules(), no_compilers);
+  const Source source = Source::file(kernels_dir() / "spaces.cl");
+  const Reference reference{source};
+  const Spirv module = module_of(source, {{"-O0", "-cl-std=CL2.0"}});
+  reference.check_lowered(module);
+  SKIP_UNLESS(differential_queue().device().info().spirv_versions.empty(),
+              "natively, PoCL 7.1 and Intel's CPU runtime take a private pointer for a global one");
+}
+
+TEST_CASE("optional features: half arithmetic") {
+  check_optional_file("halves.cl", {"cl_khr_fp16"});
+}
+
+TEST_CASE("optional features: work-group functions") {
+  check_optional_file("work_group.cl", {work_group_functions});
+}
+
+TEST_CASE("optional features: sub-group functions") {
+  check_optional_file("sub_group.cl",
+                      {"cl_khr_subgroups", "cl_khr_subgroup_ballot", "cl_khr_subgroup_shuffle",
+                       "cl_intel_subgroups", "cl_intel_required_subgroup_size"});
+}
+
+TEST_CASE("optional features: non-uniform sub-group functions") {
+  check_optional_file("non_uniform.cl",
+                      {"cl_khr_subgroups", "cl_khr_subgroup_non_uniform_vote",
+                       "cl_khr_subgroup_non_uniform_arithmetic", "cl_khr_subgroup_ballot",
+                       "cl_khr_subgroup_shuffle_relative", "cl_intel_required_subgroup_size"});
+}
+
+TEST_CASE("a module with debug information disassembles to the same kernels") {
+  SKIP_UNLESS(can_make_modules(), no_compilers);
+  const Spirv module = module_of(Source::file(kernels_dir() / "memory.cl"), {{"-O0", "-g"}});
+  const std::string text = module.disassemble();
+  CHECK_CONTAINS(text, "debug information is left out", "OpLine");
+  CHECK(text.find("OpNop") == std::string::npos);
+  CHECK(Spirv::memory(text).info().kernels == module.info().kernels);
 }
 
 TEST_CASE("the kernels use every instruction of OpenCL.std") {

@@ -82,7 +82,8 @@ inline Outcome compile_module(const TempDir& scratch, const std::string& text, c
                    scratch.write("module.ll", without_freezes(outcome.out)), "-o", bitcode});
   if (outcome.status != 0) return outcome;
   return run({"llvm-spirv-15", "--spirv-max-version=" + recipe.version,
-              "--spirv-ext=+SPV_INTEL_arbitrary_precision_integers", bitcode, "-o", output});
+              "--spirv-ext=+SPV_INTEL_arbitrary_precision_integers,+SPV_INTEL_subgroups", bitcode,
+              "-o", output});
 }
 
 /// llvm-spirv does not know all that the optimiser emits, so this may fail on good source.

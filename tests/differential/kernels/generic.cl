@@ -3,13 +3,11 @@
 
 #if __OPENCL_C_VERSION__ == 200
 #define FOR_EACH_SPACE(define) define()
-#define IS_GLOBAL(pointer, answer) (to_global(pointer) != 0)
 #define COUNTER atomic_uint
 #define ADD(counter, x) atomic_fetch_add_explicit(counter, x, memory_order_acq_rel)
 #define READ(counter) atomic_load(counter)
 #else
 #define FOR_EACH_SPACE(define) define(private) define(global) define(local)
-#define IS_GLOBAL(pointer, answer) answer
 #define COUNTER uint
 #define ADD(counter, x) atomic_add(counter, x)
 #define READ(counter) atomic_or(counter, 0)
@@ -45,7 +43,6 @@ kernel void generic_pointers(BUFFERS, local uint *cells) {
   PUT(uint2, ANY(uint2, 2));
   PUT(uint, bump(own, own)), PUT(uint, bump(shared, shared + 1)), PUT(uint, bump(written, written + 2));
   PUT(uint, *larger(own, own + 1)), PUT(uint, shared[0]);
-  PUT(int, IS_GLOBAL(larger(own, own + 1), 0)), PUT(int, IS_GLOBAL(larger(written, written), 1));
 
   Stream stream = {own};
   PUT(uint, take(&stream)), PUT(uint, take(&stream));
