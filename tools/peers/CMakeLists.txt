@@ -15,7 +15,7 @@ constexpr const char* pytorch_script = R"python(@script@)python";
 ]])
 
 weft_glob(peers_sources *.cpp)
-list(FILTER peers_sources EXCLUDE REGEX "/planner/[^/]*$")  # Programs of their own.
+list(FILTER peers_sources EXCLUDE REGEX "/(planner|spirv)/[^/]*$")  # Programs of their own.
 add_executable(weft_peers ${peers_sources})
 weft_configure(weft_peers)
 set_target_properties(weft_peers PROPERTIES
@@ -34,3 +34,4 @@ if(WEFT_CLBLAST_LIBRARY AND WEFT_CLBLAST_INCLUDE_DIR)
 endif()
 
 add_subdirectory(planner)
+add_subdirectory(spirv)

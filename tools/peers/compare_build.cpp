@@ -4,6 +4,7 @@
 
 #include <cstdlib>
 #include <filesystem>
+#include <fstream>
 #include <random>
 #include <system_error>
 
@@ -103,23 +104,34 @@ Contender builder(weft::Queue& queue, Build build) {
   };
 }
 
+void add_filler_entries(const TemporaryFolder& folder, int count) {
+  for (int i = 0; i < count; ++i)
+    std::ofstream{fmt::format("{}/entries/{:032x}.entry", folder.path(), i)} << "filler";
+}
+
 }  // namespace
 
 void compare_build(Session& session) {
-  const TemporaryFolder folder;
+  const TemporaryFolder folder, crowded_folder;
   const weft::Context context{session.queue.device(),
                               {.cache = {.directory = folder.path(), .enabled = true}}};
+  const weft::Context crowded = weft::Context::retain(
+      context.native(), {.cache = {.directory = crowded_folder.path(), .enabled = true}});
   weft::Queue queue{context};
 
   const weft::Source source = unseen_source();
   build_expecting(weft::CacheResult::miss, context, source);
   const std::vector<unsigned char> binary = binary_of(context.build(source).native());
 
+  build_expecting(weft::CacheResult::miss, crowded, source);
+  add_filler_entries(crowded_folder, 10'000);
+
   Race race;
   const auto enter = [&](const char* name, auto build) {
     race.enter(name, builder(queue, build), sum_answer(small_add_count));
   };
   enter("cached", [&] { return build_expecting(weft::CacheResult::hit, context, source); });
+  enter("crowded", [&] { return build_expecting(weft::CacheResult::hit, crowded, source); });
   enter("cold", [&] { return build_expecting(weft::CacheResult::miss, context, unseen_source()); });
   enter("bare", [&] { return load_binary(context, binary); });
 
@@ -129,6 +141,8 @@ void compare_build(Session& session) {
              session.on_gpu() ? std::nullopt : std::optional{100.0}});
   print_row({"build from the cache", times.at("cached"), "bare load of the binary", bare,
              bare / (1.25 * bare + Milliseconds{1})});
+  print_row({"build from 10,000 entries", times.at("crowded"), "from a nearly empty cache",
+             times.at("cached")});
 }
 
 }  // namespace peers
