@@ -55,7 +55,9 @@ constexpr Quirks quirk_table[] = {
                        "LP_NATIVE_VECTOR_WIDTH"},
     {.platform = "Clover", .code_variables = "CLOVER_"},
     {.platform = "clvk", .code_variables = "CLVK_CLSPV_ CLVK_SPIRV_"},
-    {.platform = "Oclgrind", .code_variables = "OCLGRIND_BUILD_OPTIONS", .is_simulator = true},
+    {.platform = "Oclgrind",
+     .code_variables = "OCLGRIND_BUILD_OPTIONS OCLGRIND_INTERACTIVE",
+     .is_simulator = true},
     {},
 };
 

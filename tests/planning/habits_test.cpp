@@ -49,8 +49,8 @@ TEST_CASE("sizes and group ids are found wherever the compiler would find them")
            "#if X\nint e()\n#else\nint f()\n#endif\n{ return get_group_id(0); }",
            "int g2() { return get_group_id(0); }\n#define N(x) g##x\nint f() { return N(2)(); }",
            "#define ALL int f() { return get_group_id(0); }\nALL void g() {}",
-           "typedef struct { int x; } T;\nstruct S { int y; };\nconstant int c[] = {1};\n"
-           "int f() { return get_local_size(0); }",
+           ("typedef struct { int x; } T;\nstruct S { int y; };\nconstant int c[] = {1};\n"
+            "int f() { return get_local_size(0); }"),
        }) {
     check_awareness(Awareness::geometry, "a[0] = f();", before);
   }

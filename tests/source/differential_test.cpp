@@ -20,7 +20,7 @@ class ProjectGenerator {
   /// The last headers may be unguarded. They include only later ones, so every cycle ends.
   std::string header(unsigned index) {
     const unsigned style = below(index < header_count / 2 ? 3 : 5);
-    const std::string body = fmt::format("h{};\n", index) + block(style < 3 ? 0 : index + 1, 2);
+    std::string body = fmt::format("h{};\n", index) + block(style < 3 ? 0 : index + 1, 2);
     switch (style) {
       case 0: return "#pragma once\n" + body;
       case 1: return fmt::format("// c\n#ifndef G{0}\n#define G{0}\n{1}#endif", index, body);
