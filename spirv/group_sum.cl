@@ -1,6 +1,6 @@
 // Each group of 64 work-items sums its part of `values` into one element of `sums`.
 kernel __attribute__((reqd_work_group_size(64, 1, 1))) void group_sum(
-    global const uint *restrict values, global uint *restrict sums, uint count) {
+    global const uint* restrict values, global uint* restrict sums, uint count) {
   local uint cells[64];
   const uint item = get_local_id(0);
   cells[item] = get_global_id(0) < count ? values[get_global_id(0)] : 0;

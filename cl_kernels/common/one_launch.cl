@@ -2,8 +2,8 @@
 // launch in groups of one.
 //
 // Along each dimension, a piece's global offset tells where it lies. An even offset is a true one,
-// and the piece ends where the range does. An odd one, 2 * r + 1, marks a piece that starts at 0 and
-// leaves r work-items to others.
+// and the piece ends where the range does. An odd one, 2 * r + 1, marks a piece that starts at 0
+// and leaves r work-items to others.
 
 size_t weft_shown_id(uint d) {
   const size_t offset = get_global_offset(d);
@@ -21,9 +21,15 @@ size_t weft_shown_linear_id(void) {
          weft_shown_id(0);
 }
 
-size_t weft_shown_zero(uint d) { return 0 * d; }
-size_t weft_shown_one(uint d) { return 0 * d + 1; }
-size_t weft_shown_local_linear_id(void) { return 0; }
+size_t weft_shown_zero(uint d) {
+  return 0 * d;
+}
+size_t weft_shown_one(uint d) {
+  return 0 * d + 1;
+}
+size_t weft_shown_local_linear_id(void) {
+  return 0;
+}
 
 // Some drivers have macros of these names.
 #undef get_global_id

@@ -43,7 +43,7 @@ class WEFT_API Event {
   bool done() const;
   void wait() const;
   /// Throws TimeoutError, naming the command, if it is not complete in time.
-  void wait(std::chrono::nanoseconds timeout) const;
+  void wait(std::chrono::duration<double> timeout) const;
 
   /// Waits, then gives the times. The queue must have been made with `.profiling = true`.
   Timing timing() const;

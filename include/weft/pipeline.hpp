@@ -67,6 +67,9 @@ WEFT_API void check_pipeline_sizes(std::size_t inputs, std::size_t outputs);
 template <class In, class Out>
 void pipeline(const std::vector<Context>& contexts, std::size_t count,
               const PipelineStages<In, Out>& stages, const PipelineOptions& options = {}) {
+  if (!stages.read || !stages.compute || !stages.write) {
+    throw InvalidArgument{"a pipeline needs all three stages: read, compute and write"};
+  }
   auto raw = detail::computing<In, Out>(stages.compute);
   raw.stages.read = [&](std::span<std::byte> chunk, std::size_t first) {
     stages.read(detail::elements_of<In>(chunk), first);

@@ -150,7 +150,7 @@ class WEFT_API Queue : public detail::Handle<runtime::QueueState> {
   void finish();
   /// Throws TimeoutError, naming the commands that remain, if they are not complete in time.
   /// Destroying the queue then no longer waits for them.
-  void finish(std::chrono::nanoseconds timeout);
+  void finish(std::chrono::duration<double> timeout);
 
  private:
   using Handle::Handle;

@@ -47,8 +47,9 @@ struct Signature {
   std::optional<Extent> required_block{};
   /// From `__launch_bounds__`; 0 without it.
   std::size_t max_block_items = 0;
-  /// Whether the kernel takes `GridBlock::shared_bytes`, as a local pointer after `parameters`.
-  bool has_dynamic_shared = false;
+  /// The `extern __shared__` array, if there is one. `GridBlock::shared_bytes` sizes it, and it
+  /// reaches the kernel as a local pointer after `parameters`.
+  std::optional<Parameter> dynamic_shared{};
   /// What the driver calls the kernel, if a translator had to rename it.
   std::string symbol{};
 

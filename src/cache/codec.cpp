@@ -56,9 +56,8 @@ struct Layout<Parameter> {
 template <>
 struct Layout<Signature> {
   static void visit(auto& signature, auto& archive) {
-    auto& [name, parameters, required_block, max_block_items, has_dynamic_shared, symbol] =
-        signature;
-    archive(name, parameters, required_block, max_block_items, has_dynamic_shared, symbol);
+    auto& [name, parameters, required_block, max_block_items, dynamic_shared, symbol] = signature;
+    archive(name, parameters, required_block, max_block_items, dynamic_shared, symbol);
   }
 };
 

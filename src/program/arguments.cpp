@@ -244,7 +244,7 @@ std::size_t bind_arguments(const runtime::QueueState& queue, const DeviceKernel&
   const Signature& signature = *kernel.signature;
   check_argument_count(signature, arguments.size());
   std::size_t local_bytes = 0;
-  if (signature.has_dynamic_shared) {
+  if (signature.dynamic_shared) {
     local_bytes = Binder{queue, kernel, arguments.size()}.set_local(shared_bytes);
   }
   for (std::size_t i = 0; i < arguments.size(); ++i) {

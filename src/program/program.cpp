@@ -37,7 +37,7 @@ KernelInfo read_kernel_info(const cl::Kernel& kernel, const Device& device) {
 std::size_t declared_local_bytes(const Signature& signature, const KernelInfo& info,
                                  const device::Quirks& quirks) {
   const bool has_arguments =
-      signature.has_dynamic_shared ||
+      signature.dynamic_shared ||
       std::ranges::count(signature.parameters, Parameter::Kind::local, &Parameter::kind) > 0;
   const std::size_t slack = has_arguments ? 0 : quirks.local_memory_slack_bytes;
   return info.local_memory_bytes - std::min(info.local_memory_bytes, slack);

@@ -74,7 +74,7 @@ void flush_queue_of(const Event& event) {
 
 // OpenCL has no timed wait, and a callback could run after the library has been unloaded, so this
 // polls. Pauses grow with the time waited, which bounds both the load and the relative delay.
-bool completes_within(const Event& event, std::chrono::nanoseconds timeout) {
+bool completes_within(const Event& event, std::chrono::duration<double> timeout) {
   using namespace std::chrono_literals;
   flush_queue_of(event);
   const auto start = std::chrono::steady_clock::now();
@@ -86,7 +86,7 @@ bool completes_within(const Event& event, std::chrono::nanoseconds timeout) {
   return true;
 }
 
-std::string format_timeout(std::chrono::nanoseconds timeout) {
+std::string format_timeout(std::chrono::duration<double> timeout) {
   return fmt::format("{:g} ms", std::chrono::duration<double, std::milli>{timeout}.count());
 }
 
@@ -156,7 +156,7 @@ void Event::wait() const {
   runtime::check_event(status, "clWaitForEvents", "waiting for", *this);
 }
 
-void Event::wait(std::chrono::nanoseconds timeout) const {
+void Event::wait(std::chrono::duration<double> timeout) const {
   if (runtime::completes_within(*this, timeout)) return;
   throw TimeoutError{fmt::format("{} is not complete after {}", runtime::EventAccess::label(*this),
                                  runtime::format_timeout(timeout)),

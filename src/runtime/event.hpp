@@ -33,9 +33,9 @@ cl_int execution_status(const Event& event);
 void flush_queue_of(const Event& event);
 
 /// Whether the event completed in time.
-bool completes_within(const Event& event, std::chrono::nanoseconds timeout);
+bool completes_within(const Event& event, std::chrono::duration<double> timeout);
 
 /// As "250 ms".
-std::string format_timeout(std::chrono::nanoseconds timeout);
+std::string format_timeout(std::chrono::duration<double> timeout);
 
 }  // namespace weft::runtime

@@ -176,7 +176,7 @@ void Queue::finish() {
   state()->host_calls.rethrow();
 }
 
-void Queue::finish(std::chrono::nanoseconds timeout) {
+void Queue::finish(std::chrono::duration<double> timeout) {
   // Not through mark(): this marker is none of the user's commands, and is not to be listed.
   device::check_not_forked();
   const std::size_t commands = state()->log->count();

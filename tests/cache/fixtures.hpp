@@ -23,15 +23,15 @@ inline const std::string awkward_text{"caf\xE9 \0 \x1B[2J \"\\\r\n\xFF", 17};
 inline cache::Entry sample_entry() {
   const Parameter parameter{"data", Parameter::Kind::constant, "real*", Type::of(Scalar::f64, 3),
                             true};
-  return {
-      .binary = std::string{"\0\x01\x80\xFF", 4},
-      .source = "kernel void k() {}",
-      .kernels = {{"k", {parameter}, Extent{16, 300}, 4800, true, "k_renamed"}, {.name = "bare"}},
-      .log = awkward_text,
-      .diagnostics = {{Diagnostic::Severity::warning, "f.cl", 70000, 3, "unused", "int x;"}},
-      .notes = {"a note", ""},
-      .name = "sample.cl",
-      .device = "a device"};
+  return {.binary = std::string{"\0\x01\x80\xFF", 4},
+          .source = "kernel void k() {}",
+          .kernels = {{"k", {parameter}, Extent{16, 300}, 4800, parameter, "k_renamed"},
+                      {.name = "bare"}},
+          .log = awkward_text,
+          .diagnostics = {{Diagnostic::Severity::warning, "f.cl", 70000, 3, "unused", "int x;"}},
+          .notes = {"a note", ""},
+          .name = "sample.cl",
+          .device = "a device"};
 }
 
 inline BuildRecord sample_record() {

@@ -58,6 +58,22 @@ TEST_CASE_FIXTURE(RunFixture, "run reads every version and byte order of .npy") 
         "out: float32 (2,) = 10 52\n");
 }
 
+TEST_CASE_FIXTURE(RunFixture, "run sizes an extern __shared__ array by its name, or in bytes") {
+  file = dir.write("flip.cu", R"(
+      __global__ void flip(int* x) {
+        extern __shared__ int tile[];
+        tile[threadIdx.x] = x[threadIdx.x];
+        __syncthreads();
+        x[threadIdx.x] = tile[blockDim.x - 1 - threadIdx.x];
+      })");
+  const auto flip = [&](const char* size) {
+    return run_kernel({"flip", "--grid", "1", "--block", "4", "x=iota:4", size});
+  };
+  CHECK(flip("tile=local:4").out == "x: int32 (4,) = 3 2 1 0\n");
+  CHECK(flip("--shared=16").out == "x: int32 (4,) = 3 2 1 0\n");
+  check_refusal(flip("tile=local:100000000"), 1, {"'flip'", "4000000", "local memory"});
+}
+
 TEST_CASE_FIXTURE(RunFixture, "run saves the very bytes that NumPy does") {
   const std::string saved = dir / "résultat 1.npy";
   const Outcome outcome =

@@ -50,7 +50,7 @@ TEST_CASE("a queue waits for another's event, and a deadline names what is left"
                  "a wait for other events, kernel 'increment' (2 times)");
   CHECK_CONTAINS(error_of<TimeoutError>([&] { first.finish(0ms); }), "a host function, a fill");
   gate.open();
-  second.finish(60s);
+  second.finish(std::chrono::seconds::max());
   CHECK(second.download(buffer) == std::vector{12, 12});
   CHECK_CONTAINS(error_of([&] { make_queue().after({last}); }), "another context");
 }

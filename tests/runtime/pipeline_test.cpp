@@ -60,6 +60,8 @@ TEST_CASE("a pipeline's threads take every element through once, on all its cont
 
 TEST_CASE("an error in any stage of a pipeline surfaces, and its threads wind down") {
   const Context context{select_device()};
+  CHECK_CONTAINS(error_of([&] { pipeline({context}, 1, PipelineStages<int, int>{}); }),
+                 "all three stages");
   for (const std::string stage : {"read", "compute", "write"}) {
     std::atomic<int> started = 0;
     const auto fail_in = [&](std::string_view current, std::size_t first) {

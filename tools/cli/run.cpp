@@ -118,8 +118,7 @@ void print_heads(const std::vector<Head>& heads) {
 /// A kernel cannot be stopped, and a driver's exit handlers may wait for it.
 void finish_or_quit(Queue& queue, double seconds) {
   try {
-    const std::chrono::duration<double> timeout{std::min(seconds, 1e9)};
-    queue.finish(std::chrono::duration_cast<std::chrono::nanoseconds>(timeout));
+    queue.finish(std::chrono::duration<double>{seconds});
   } catch (const TimeoutError& error) {
     print_error(error.what());
     std::_Exit(job_failed);
@@ -139,7 +138,7 @@ void report_crash(int /*signal*/) {
 }
 
 ExitStatus run_kernel(const Common& common, const RunRequest& request) {
-  const Geometry geometry = requested_geometry(request);
+  Geometry geometry = requested_geometry(request);
   if (!(request.timeout_seconds.value_or(1) > 0)) throw UsageError{"--timeout must be above zero"};
   Queue queue{request.compile.context(common), {.profiling = true}};
   const Program program = request.compile.build(queue.context(), request.file);
@@ -147,7 +146,13 @@ ExitStatus run_kernel(const Common& common, const RunRequest& request) {
   print_diagnostics(record.diagnostics, stderr);
   const Kernel kernel = program.kernel(request.kernel);
 
-  const auto owned = make_arguments(queue, kernel.signature(), request.assignments);
+  std::vector<std::string> assignments = request.assignments;
+  if (const auto bytes = take_shared_bytes(kernel.signature(), assignments)) {
+    if (!request.grid || request.shared_bytes)
+      throw UsageError{"sizing a shared array needs --grid and --block, and no --shared"};
+    std::get<GridBlock>(geometry).shared_bytes = *bytes;
+  }
+  const auto owned = make_arguments(queue, kernel.signature(), assignments);
   const auto saves = requested_saves(request, kernel.signature(), owned);
   std::vector<Argument> arguments;
   arguments.reserve(owned.size());

@@ -278,6 +278,23 @@ Assignment parse_assignment(const Signature& signature, std::string_view text) {
                    list_parameters(signature)};
 }
 
+std::optional<std::size_t> take_shared_bytes(const Signature& signature,
+                                             std::vector<std::string>& assignments) {
+  if (!signature.dynamic_shared) return std::nullopt;
+  const Parameter& array = *signature.dynamic_shared;
+  const std::string prefix = array.name + "=local:";
+  const auto found = std::ranges::find_if(
+      assignments, [&](const std::string& text) { return text.starts_with(prefix); });
+  if (found == assignments.end()) return std::nullopt;
+  std::size_t bytes = 0;
+  if (__builtin_mul_overflow(parse_count(found->substr(prefix.size()), *found), array.type.stride(),
+                             &bytes)) {
+    throw UsageError{*found + ": the size overflows"};
+  }
+  assignments.erase(found);
+  return bytes;
+}
+
 std::vector<RunArgument> make_arguments(Queue& queue, const Signature& signature,
                                         const std::vector<std::string>& assignments) {
   const auto subject = [&](std::size_t index) {

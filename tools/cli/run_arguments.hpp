@@ -41,6 +41,11 @@ struct Assignment {
 };
 Assignment parse_assignment(const Signature& signature, std::string_view text);
 
+/// Takes "NAME=local:N" for a CUDA-style kernel's `extern __shared__` array out of the assignments,
+/// and gives its bytes.
+std::optional<std::size_t> take_shared_bytes(const Signature& signature,
+                                             std::vector<std::string>& assignments);
+
 /// One argument for each parameter, with buffers and images on the device.
 std::vector<RunArgument> make_arguments(Queue& queue, const Signature& signature,
                                         const std::vector<std::string>& assignments);

@@ -44,6 +44,14 @@ Parameter symbol_parameter(const Variable& symbol) {
           .read_only = !is_value && (!is_global || item.is_const)};
 }
 
+Parameter shared_parameter(const Variable& array) {
+  const Type& item = innermost(array.type);
+  return {.name = array.name,
+          .kind = Parameter::Kind::local,
+          .type_name = to_string(unqualified(item)) + "*",
+          .type = host_type(item, array.at)};
+}
+
 void explain_symbol(Module& module, const Variable& symbol, const Routine& kernel) {
   const std::string message =
       fmt::format("'{}' takes '{}' as an argument, after its own", kernel.name, symbol.name);
@@ -61,7 +69,9 @@ Signature signature_of(Module& module, const Routine& kernel) {
     signature.parameters.push_back(declared_parameter(*kernel.parameters[i], kernel.spellings[i]));
   }
   for (const Variable* variable : kernel.handed_down) {
-    signature.has_dynamic_shared |= variable->storage == Variable::Storage::dynamic_shared;
+    if (variable->storage == Variable::Storage::dynamic_shared && !signature.dynamic_shared) {
+      signature.dynamic_shared = shared_parameter(*variable);
+    }
     if (variable->storage != Variable::Storage::symbol) continue;
     signature.parameters.push_back(symbol_parameter(*variable));
     explain_symbol(module, *variable, kernel);

@@ -21,7 +21,8 @@ uint sum_of_group(local uint* cells, uint own) {
 #ifdef __SPIR__
 __attribute__((noinline)) static
 #endif
-uint neighbour(local uint (*tile)[5], uint item) {
+    uint
+    neighbour(local uint (*tile)[5], uint item) {
   return tile[item % 4][item / 4];
 }
 

@@ -8,16 +8,19 @@
 kernel void math(BUFFERS) {
   BEGIN;
   const float x = TAME(float, 0) - 1.5f, y = TAME(float, 1), z = TAME(float, 2);
-  ONE(acos) ONE(acosh) ONE(acospi) ONE(asin) ONE(asinh) ONE(asinpi) ONE(atan) ONE(atanh)
-  ONE(atanpi) ONE(cbrt) ONE(ceil) ONE(cos) ONE(cosh) ONE(cospi) ONE(erf) ONE(erfc) ONE(exp)
-  ONE(exp2) ONE(exp10) ONE(expm1) ONE(fabs) ONE(floor) ONE(lgamma) ONE(log) ONE(log2) ONE(log10)
-  ONE(log1p) ONE(logb) ONE(rint) ONE(round) ONE(rsqrt) ONE(sin) ONE(sinh) ONE(sinpi) ONE(sqrt)
-  ONE(tan) ONE(tanh) ONE(tanpi) ONE(tgamma) ONE(trunc) ONE(degrees) ONE(radians) ONE(sign)
-  TWO(atan2) TWO(atan2pi) TWO(copysign) TWO(fdim) TWO(fmax) TWO(fmin) TWO(fmod) TWO(hypot)
-  TWO(maxmag) TWO(minmag) TWO(nextafter) TWO(pow) TWO(powr) TWO(remainder) TWO(step)
-  FAST(cos) FAST(exp) FAST(exp2) FAST(exp10) FAST(log) FAST(log2) FAST(log10) FAST(recip)
-  FAST(rsqrt) FAST(sin) FAST(sqrt) FAST(tan)
-  PUT(float, half_divide(x, y)), PUT(float, native_divide(x, y));
+  ONE(acos)
+  ONE(acosh) ONE(acospi) ONE(asin) ONE(asinh) ONE(asinpi) ONE(atan) ONE(atanh) ONE(atanpi) ONE(cbrt)
+      ONE(ceil) ONE(cos) ONE(cosh) ONE(cospi) ONE(erf) ONE(erfc) ONE(exp) ONE(exp2) ONE(exp10)
+          ONE(expm1) ONE(fabs) ONE(floor) ONE(lgamma) ONE(log) ONE(log2) ONE(log10) ONE(log1p)
+              ONE(logb) ONE(rint) ONE(round) ONE(rsqrt) ONE(sin) ONE(sinh) ONE(sinpi) ONE(sqrt)
+                  ONE(tan) ONE(tanh) ONE(tanpi) ONE(tgamma) ONE(trunc) ONE(degrees) ONE(radians)
+                      ONE(sign) TWO(atan2) TWO(atan2pi) TWO(copysign) TWO(fdim) TWO(fmax) TWO(fmin)
+                          TWO(fmod) TWO(hypot) TWO(maxmag) TWO(minmag) TWO(nextafter) TWO(pow)
+                              TWO(powr) TWO(remainder) TWO(step) FAST(cos) FAST(exp) FAST(exp2)
+                                  FAST(exp10) FAST(log) FAST(log2) FAST(log10) FAST(recip)
+                                      FAST(rsqrt) FAST(sin) FAST(sqrt) FAST(tan)
+                                          PUT(float, half_divide(x, y)),
+      PUT(float, native_divide(x, y));
   PUT(float, half_powr(y, x)), PUT(float, native_powr(y, x));
   PUT(float, fma(x, y, z)), PUT(float, mad(rint(x), rint(y), z)), PUT(float, clamp(x, -y, z));
   PUT(float, max(x, y)), PUT(float, min(x, y)), PUT(float, mix(x, y, z / 4));
@@ -32,7 +35,7 @@ kernel void math(BUFFERS) {
   PUT(float, lgamma_r(x, &exponent)), PUT(int, exponent);
   PUT(float, remquo(x, y, &exponent)), PUT(int, exponent);
   PUT(float, fract(x, &part)), PUT(float, part), PUT(float, modf(x, &part)), PUT(float, part);
-  PUT(float, sincos(x, (global float *)out + 1));
+  PUT(float, sincos(x, (global float*)out + 1));
 }
 
 kernel void vector_math(BUFFERS) {
@@ -48,17 +51,20 @@ kernel void vector_math(BUFFERS) {
   PUT(float4, normalize(a)), PUT(float, fast_distance(a, b)), PUT(float, fast_length(a));
   PUT(float4, fast_normalize(b)), PUT(double2, floor(convert_double2(a.xy) / 3));
   PUT(double, fma((double)s, M_PI, M_E)), PUT(float4, select(a, b, ANY(int4, 0)));
-  PUT(float, select(s, -s, ANY(uint, 0))), PUT(float4, bitselect(a, b, as_float4(ANY(int4, 1) & 255)));
+  PUT(float, select(s, -s, ANY(uint, 0))),
+      PUT(float4, bitselect(a, b, as_float4(ANY(int4, 1) & 255)));
   PUT(float8, shuffle(a, ANY(uint8, 0))), PUT(float2, shuffle2(a, b, ANY(uint2, 1)));
 }
 
-#define INTEGER_FUNCTIONS(T, U)                                                                   \
-  {                                                                                               \
-    const T a = ANY(T, 0), b = ANY(T, 1), c = ANY(T, 2);                                          \
-    PUT(U, abs((T)(a | (T)1))), PUT(U, abs_diff(a, b)), PUT(T, add_sat(a, b)), PUT(T, sub_sat(a, b)); \
-    PUT(T, hadd(a, b)), PUT(T, rhadd(a, b)), PUT(T, clamp(a, min(b, c), max(b, c)));              \
-    PUT(T, clz(a)), PUT(T, popcount(a)), PUT(T, mad_hi(a, b, c)), PUT(T, mad_sat(a, b, c));       \
-    PUT(T, mul_hi(a, b)), PUT(T, rotate(a, b)), PUT(T, select(a, b, c)), PUT(T, bitselect(a, b, c)); \
+#define INTEGER_FUNCTIONS(T, U)                                                             \
+  {                                                                                         \
+    const T a = ANY(T, 0), b = ANY(T, 1), c = ANY(T, 2);                                    \
+    PUT(U, abs((T)(a | (T)1))), PUT(U, abs_diff(a, b)), PUT(T, add_sat(a, b)),              \
+        PUT(T, sub_sat(a, b));                                                              \
+    PUT(T, hadd(a, b)), PUT(T, rhadd(a, b)), PUT(T, clamp(a, min(b, c), max(b, c)));        \
+    PUT(T, clz(a)), PUT(T, popcount(a)), PUT(T, mad_hi(a, b, c)), PUT(T, mad_sat(a, b, c)); \
+    PUT(T, mul_hi(a, b)), PUT(T, rotate(a, b)), PUT(T, select(a, b, c)),                    \
+        PUT(T, bitselect(a, b, c));                                                         \
   }
 
 kernel void integer_functions(BUFFERS) {
@@ -85,7 +91,7 @@ kernel void loads_and_stores(BUFFERS) {
   vstore3(TAME(float3, 2), 1, staged);
   PUT(float8, vload8(0, staged + 1));
 
-  global half *halves = (global half *)out;
+  global half* halves = (global half*)out;
   PUT(uint, 0), PUT(uint, 0);
   vstore_half(TAME(float, 0), 0, halves);
   vstore_half_rtp(TAME(float, 1), 1, halves);

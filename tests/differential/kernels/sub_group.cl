@@ -10,7 +10,7 @@ BUILT_IN int intel_sub_group_shuffle_down(int, int, uint);
 BUILT_IN int intel_sub_group_shuffle_up(int, int, uint);
 #endif
 
-KERNEL void sub_group_functions(BUFFERS, local uint *cells) {
+KERNEL void sub_group_functions(BUFFERS, local uint* cells) {
   BEGIN;
   int x = ANY(int, 0);
   uint lane = get_sub_group_local_id();

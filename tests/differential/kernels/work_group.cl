@@ -1,7 +1,7 @@
 // Needs the collective functions of OpenCL C 2.0. Floats are whole, so that any order sums alike.
 #include "harness.h"
 
-#define FOLD(type, op, x)                                                                  \
+#define FOLD(type, op, x)                                                             \
   PUT(type, work_group_reduce_##op(x)), PUT(type, work_group_scan_inclusive_##op(x)), \
       PUT(type, work_group_scan_exclusive_##op(x))
 

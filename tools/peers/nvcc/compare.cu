@@ -67,7 +67,7 @@ bool compare_results(weft::Queue& queue, const std::filesystem::path& file,
     const CudaArray<int> cuda_in{input}, cuda_out{zeros};
     kernel<<<2, 96, 1024>>>(cuda_in.data(), cuda_out.data());
     const weft::Kernel translated = program.kernel(name);
-    const std::size_t shared_bytes = translated.signature().has_dynamic_shared ? 1024 : 0;
+    const std::size_t shared_bytes = translated.signature().dynamic_shared ? 1024 : 0;
     const auto out = queue.upload(zeros);
     queue.launch(translated, weft::GridBlock{weft::Grid{2}, weft::Block{96}, shared_bytes},
                  queue.upload(input), out);

@@ -1,7 +1,7 @@
 // Unlike kernels for the sweep of group sizes. Each takes the same arguments, has one work-item for
 // each element of `out`, checks no bounds, and gives the same result in any group.
 
-#define ARGUMENTS \
+#define ARGUMENTS                                                                             \
   global const float *restrict a, global const float *restrict b, global float *restrict out, \
       int width, int height, int depth
 

@@ -1,6 +1,7 @@
 // Kernels as people write them, to time against their lowered forms. All take the same arguments:
 // two inputs and an output of n * n floats, and n.
-#define ARGUMENTS global const float *restrict a, global const float *restrict b, global float *restrict c, int n
+#define ARGUMENTS \
+  global const float* restrict a, global const float* restrict b, global float* restrict c, int n
 #define TILE 16
 
 kernel void axpy(ARGUMENTS) {
@@ -59,7 +60,7 @@ kernel void attraction(ARGUMENTS) {
   const float4 own = (float4)(a[i], b[i], 0, 0);
   float4 force = 0;
   for (int j = 0; j < n / 64; ++j) {
-    const float4 apart = ((global const float4 *)b)[j] - own;
+    const float4 apart = ((global const float4*)b)[j] - own;
     const float inverse = rsqrt(dot(apart, apart) + 0.01f);
     force += apart * (inverse * inverse * inverse);
   }
