@@ -63,6 +63,14 @@ cl::Program load_binary(const Target& target, std::string_view binary,
   return program;
 }
 
+std::vector<std::string> kernel_names(const cl::Program& program) {
+  // Asked for the names of no kernels, one driver fails and another corrupts the heap.
+  if (program.getInfo<CL_PROGRAM_NUM_KERNELS>() == 0) return {};
+  const std::string list = program.getInfo<CL_PROGRAM_KERNEL_NAMES>();
+  const auto names = base::split(base::trim(list), ';');
+  return {names.begin(), names.end()};
+}
+
 std::string fetch_binary(const Target& target, const cl::Program& program) {
   std::vector<cl::Device> devices;
   std::vector<std::size_t> sizes;

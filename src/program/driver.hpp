@@ -4,6 +4,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "program/frontend.hpp"
 
@@ -20,6 +21,8 @@ Compiled compile_text(const Target& target, std::string text, std::span<const st
 /// The program of a binary, or null if the driver refuses it.
 cl::Program load_binary(const Target& target, std::string_view binary,
                         std::span<const std::string> flags);
+
+std::vector<std::string> kernel_names(const cl::Program& program);
 
 /// The binary of a built program, or nothing if the driver keeps none.
 std::string fetch_binary(const Target& target, const cl::Program& program);

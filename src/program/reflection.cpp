@@ -104,12 +104,9 @@ void resolve_named_types(const Target& target, std::span<const std::string> flag
 }
 
 std::vector<Signature> read_signatures(const Target& target, const cl::Program& program) {
-  // Some drivers fail this query, rather than give an empty list, if there is no kernel.
-  std::string names;
-  program.getInfo(CL_PROGRAM_KERNEL_NAMES, &names);
   std::vector<Signature> signatures;
-  for (const std::string_view name : base::split(base::trim(names), ';')) {
-    signatures.push_back(read_signature(target, program, std::string{name}));
+  for (std::string& name : kernel_names(program)) {
+    signatures.push_back(read_signature(target, program, std::move(name)));
   }
   return signatures;
 }

@@ -94,9 +94,7 @@ NativeAttempt build_natively(const Target& target, const spirv::Words& words,
         std::ranges::find(diagnostics, Diagnostic::Severity::error, &Diagnostic::severity);
     return {.refusal = "the driver could not build the module: " + error->message};
   }
-  std::string list;
-  compiled.program.getInfo(CL_PROGRAM_KERNEL_NAMES, &list);
-  const std::vector<std::string_view> built = base::split(base::trim(list), ';');
+  const std::vector<std::string> built = kernel_names(compiled.program);
   for (const Signature& kernel : kernels) {
     if (std::ranges::find(built, kernel.name) != built.end()) continue;
     return {.refusal = fmt::format("the driver's program lacks the kernel '{}'", kernel.name)};

@@ -100,6 +100,13 @@ TEST_CASE("all of a device's local memory can be used, and a launch with more is
                  "'passed'", "local memory", std::to_string(4 * ints));
 }
 
+TEST_CASE("a program may have no kernel") {
+  const Program program = Context{select_device()}.build("int twice(int x) { return 2 * x; }");
+  CHECK(program.signatures().empty());
+  CHECK_CONTAINS(error_of([&] { program.kernel("twice"); }), "no kernels at all",
+                 "marked 'kernel'");
+}
+
 TEST_CASE("a failed build throws with the compiler's log") {
   const Context context{select_device()};
   try {
