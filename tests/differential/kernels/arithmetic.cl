@@ -1,19 +1,22 @@
 // Operators and conversions on every scalar type, and on vectors.
 #include "harness.h"
 
-#define UNSIGNED_OPERATORS(T, WIDE)                                           \
-  {                                                                           \
-    T a = ANY(T, 0), b = ANY(T, 1), one = (T)1;                               \
-    PUT(T, a + b), PUT(T, a - b), PUT(T, (WIDE)a* b), PUT(T, -a);             \
+// The formatter takes operators in a macro's arguments for pointers and templates.
+// clang-format off
+
+#define UNSIGNED_OPERATORS(T, WIDE)                                       \
+  {                                                                       \
+    T a = ANY(T, 0), b = ANY(T, 1), one = (T)1;                           \
+    PUT(T, a + b), PUT(T, a - b), PUT(T, (WIDE)a * b), PUT(T, -a);        \
     PUT(T, a / (b | one)), PUT(T, a % (b | one)), PUT(T, (a & b) ^ (~a | b)); \
-    PUT(T, a << b), PUT(T, a >> b), PUT(T, a < b ? a + one : b);              \
+    PUT(T, a << b), PUT(T, a >> b), PUT(T, a < b ? a + one : b);          \
   }
 #define SIGNED_OPERATORS(T)                                                     \
   {                                                                             \
     T a = ANY(T, 0), b = ANY(T, 1), divisor = (b | (T)2) & ~(T)1;               \
     PUT(T, a / divisor), PUT(T, a % divisor), PUT(T, a >> b);                   \
     PUT(T, (a >> 2) - (b >> 2)), PUT(T, a < b), PUT(T, a >= b), PUT(T, a == b); \
-    PUT(T, !a), PUT(T, a&& b), PUT(T, a > b || b <= (T)3);                      \
+    PUT(T, !a), PUT(T, a && b), PUT(T, a > b || b <= (T)3);                     \
   }
 
 kernel void integers(BUFFERS) {
@@ -41,16 +44,16 @@ kernel void integers(BUFFERS) {
   PUT(uint, sum);
 }
 
-#define REAL_OPERATORS(T, MASK, x, y)                                                       \
-  {                                                                                         \
-    T a = x, b = y;                                                                         \
-    PUT_REAL(T, a + b) PUT_REAL(T, a - b) PUT_REAL(T, a* b) PUT_REAL(T, a / b);             \
-    PUT_REAL(T, -a) PUT_REAL(T, a* b + a) PUT_REAL(T, a < b ? a : b);                       \
-    PUT(MASK, a < b), PUT(MASK, a <= b), PUT(MASK, a > b), PUT(MASK, a >= b);               \
-    PUT(MASK, a == b), PUT(MASK, a != b), PUT(MASK, !(a < b)), PUT(MASK, !(a >= b));        \
-    PUT(MASK, a<b || a> b), PUT(MASK, !(a < b || a > b)), PUT(MASK, !(a <= b));             \
-    PUT(MASK, !(a > b)), PUT(MASK, isnan(a)), PUT(MASK, isinf(a)), PUT(MASK, isfinite(a));  \
-    PUT(MASK, isnormal(a)), PUT(MASK, signbit(a)), PUT(MASK, isordered(a, b));              \
+#define REAL_OPERATORS(T, MASK, x, y)                                                      \
+  {                                                                                        \
+    T a = x, b = y;                                                                        \
+    PUT_REAL(T, a + b) PUT_REAL(T, a - b) PUT_REAL(T, a * b) PUT_REAL(T, a / b);           \
+    PUT_REAL(T, -a) PUT_REAL(T, a * b + a) PUT_REAL(T, a < b ? a : b);                     \
+    PUT(MASK, a < b), PUT(MASK, a <= b), PUT(MASK, a > b), PUT(MASK, a >= b);              \
+    PUT(MASK, a == b), PUT(MASK, a != b), PUT(MASK, !(a < b)), PUT(MASK, !(a >= b));       \
+    PUT(MASK, a < b || a > b), PUT(MASK, !(a < b || a > b)), PUT(MASK, !(a <= b));         \
+    PUT(MASK, !(a > b)), PUT(MASK, isnan(a)), PUT(MASK, isinf(a)), PUT(MASK, isfinite(a)); \
+    PUT(MASK, isnormal(a)), PUT(MASK, signbit(a)), PUT(MASK, isordered(a, b));             \
     PUT(MASK, isunordered(a, b)), PUT(MASK, islessgreater(a, b)), PUT(MASK, isequal(a, b)); \
   }
 
@@ -61,24 +64,24 @@ kernel void reals(BUFFERS) {
   REAL_OPERATORS(double, int, WILD(float, 2), WILD(float, 3))
   REAL_OPERATORS(double2, long2, convert_double2(WILD(float2, 2)), convert_double2(WILD(float2, 3)))
   const float x = TAME(float, 0);
-  PUT(float, x * 0.1f), PUT(float, x* FLT_MIN), PUT(float, x - FLT_MAX), PUT(double, x* M_PI);
+  PUT(float, x * 0.1f), PUT(float, x * FLT_MIN), PUT(float, x - FLT_MAX), PUT(double, x * M_PI);
   PUT(float, x > 1 ? -0.0f : -INFINITY), PUT(uint, as_uint(x > 1 ? as_float(0x7fc01234) : 1e-42f));
 
   // With contraction, the product is exact or not; the result is within a rounding either way.
   const float small = (float)(ANY(uint, 0) & 255);
   {
 #pragma OPENCL FP_CONTRACT ON
-    PUT(float, small* small + 3.0f);
+    PUT(float, small * small + 3.0f);
   }
 }
 
-#define ROUNDED(T, suffix, x)                                                 \
+#define ROUNDED(T, suffix, x)                                                  \
   PUT(T, convert_##T##suffix##_rte(x)), PUT(T, convert_##T##suffix##_rtz(x)), \
       PUT(T, convert_##T##suffix##_rtp(x)), PUT(T, convert_##T##suffix##_rtn(x))
-#define TO_INTEGERS(n, suffix, x)                                                               \
-  PUT(char##n, convert_char##n##suffix(x)), PUT(uchar##n, convert_uchar##n##suffix(x)),         \
+#define TO_INTEGERS(n, suffix, x)                                                             \
+  PUT(char##n, convert_char##n##suffix(x)), PUT(uchar##n, convert_uchar##n##suffix(x)),       \
       PUT(short##n, convert_short##n##suffix(x)), PUT(ushort##n, convert_ushort##n##suffix(x)), \
-      PUT(int##n, convert_int##n##suffix(x)), PUT(uint##n, convert_uint##n##suffix(x)),         \
+      PUT(int##n, convert_int##n##suffix(x)), PUT(uint##n, convert_uint##n##suffix(x)),       \
       PUT(long##n, convert_long##n##suffix(x)), PUT(ulong##n, convert_ulong##n##suffix(x))
 
 kernel void conversions(BUFFERS) {

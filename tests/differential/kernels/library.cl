@@ -8,19 +8,18 @@
 kernel void math(BUFFERS) {
   BEGIN;
   const float x = TAME(float, 0) - 1.5f, y = TAME(float, 1), z = TAME(float, 2);
-  ONE(acos)
-  ONE(acosh) ONE(acospi) ONE(asin) ONE(asinh) ONE(asinpi) ONE(atan) ONE(atanh) ONE(atanpi) ONE(cbrt)
-      ONE(ceil) ONE(cos) ONE(cosh) ONE(cospi) ONE(erf) ONE(erfc) ONE(exp) ONE(exp2) ONE(exp10)
-          ONE(expm1) ONE(fabs) ONE(floor) ONE(lgamma) ONE(log) ONE(log2) ONE(log10) ONE(log1p)
-              ONE(logb) ONE(rint) ONE(round) ONE(rsqrt) ONE(sin) ONE(sinh) ONE(sinpi) ONE(sqrt)
-                  ONE(tan) ONE(tanh) ONE(tanpi) ONE(tgamma) ONE(trunc) ONE(degrees) ONE(radians)
-                      ONE(sign) TWO(atan2) TWO(atan2pi) TWO(copysign) TWO(fdim) TWO(fmax) TWO(fmin)
-                          TWO(fmod) TWO(hypot) TWO(maxmag) TWO(minmag) TWO(nextafter) TWO(pow)
-                              TWO(powr) TWO(remainder) TWO(step) FAST(cos) FAST(exp) FAST(exp2)
-                                  FAST(exp10) FAST(log) FAST(log2) FAST(log10) FAST(recip)
-                                      FAST(rsqrt) FAST(sin) FAST(sqrt) FAST(tan)
-                                          PUT(float, half_divide(x, y)),
-      PUT(float, native_divide(x, y));
+  // clang-format off
+  ONE(acos) ONE(acosh) ONE(acospi) ONE(asin) ONE(asinh) ONE(asinpi) ONE(atan) ONE(atanh)
+  ONE(atanpi) ONE(cbrt) ONE(ceil) ONE(cos) ONE(cosh) ONE(cospi) ONE(erf) ONE(erfc) ONE(exp)
+  ONE(exp2) ONE(exp10) ONE(expm1) ONE(fabs) ONE(floor) ONE(lgamma) ONE(log) ONE(log2) ONE(log10)
+  ONE(log1p) ONE(logb) ONE(rint) ONE(round) ONE(rsqrt) ONE(sin) ONE(sinh) ONE(sinpi) ONE(sqrt)
+  ONE(tan) ONE(tanh) ONE(tanpi) ONE(tgamma) ONE(trunc) ONE(degrees) ONE(radians) ONE(sign)
+  TWO(atan2) TWO(atan2pi) TWO(copysign) TWO(fdim) TWO(fmax) TWO(fmin) TWO(fmod) TWO(hypot)
+  TWO(maxmag) TWO(minmag) TWO(nextafter) TWO(pow) TWO(powr) TWO(remainder) TWO(step)
+  FAST(cos) FAST(exp) FAST(exp2) FAST(exp10) FAST(log) FAST(log2) FAST(log10) FAST(recip)
+  FAST(rsqrt) FAST(sin) FAST(sqrt) FAST(tan)
+  PUT(float, half_divide(x, y)), PUT(float, native_divide(x, y));
+  // clang-format on
   PUT(float, half_powr(y, x)), PUT(float, native_powr(y, x));
   PUT(float, fma(x, y, z)), PUT(float, mad(rint(x), rint(y), z)), PUT(float, clamp(x, -y, z));
   PUT(float, max(x, y)), PUT(float, min(x, y)), PUT(float, mix(x, y, z / 4));
