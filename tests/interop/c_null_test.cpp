@@ -39,8 +39,9 @@ TEST_CASE_FIXTURE(CApi, "C: null pointers are errors") {
   weft_kernel *kernel = nullptr, *new_kernel = nullptr;
   weft_csr *matrix = nullptr, *new_matrix = nullptr;
   const char* text = nullptr;
-  const cl::UserEvent gate{app.context};
-  cl_event events[] = {gate(), nullptr};
+  cl::Event marker;
+  app.queue.enqueueMarkerWithWaitList(nullptr, &marker);
+  cl_event events[] = {marker(), nullptr};
   const weft_view* v = zeros<int>({2});
   REQUIRE_OK(weft_build_file(context, path.c_str(), none, &program));
   REQUIRE_OK(weft_kernel_create(program, "add", &kernel));

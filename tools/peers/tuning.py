@@ -17,7 +17,8 @@ from typing import Any
 
 Settings = dict[str, int]
 
-ROUNDS = 25
+ON_GPU = os.environ.get("WEFT_DEVICE") == "gpu"
+ROUNDS = 5 if ON_GPU else 25  # A GPU's times are steady.
 BLUR = str(Path(__file__).resolve().parents[2] / "examples" / "blur.cl")
 
 
@@ -29,11 +30,11 @@ class Job:
     time: Callable[[Settings], list[str]]
 
 
-def gemm_job(on_gpu: bool) -> Job:
+def gemm_job() -> Job:
     problem = [
         "gemm",
         "--variant=portable",
-        f"--shape={'x'.join(['2048' if on_gpu else '384'] * 3)}",
+        f"--shape={'x'.join(['2048' if ON_GPU else '384'] * 3)}",
     ]
 
     def given(settings: Settings) -> list[str]:
@@ -45,8 +46,8 @@ def gemm_job(on_gpu: bool) -> Job:
     )
 
 
-def blur_job(on_gpu: bool) -> Job:
-    side = 8192 if on_gpu else 1024
+def blur_job() -> Job:
+    side = 8192 if ON_GPU else 1024
     kernel = [
         BLUR,
         "blur",
@@ -109,7 +110,7 @@ def main() -> None:
         sys.exit(__doc__)
     weft, budget, *names = sys.argv[1:]
     for name in names or jobs:
-        compare(weft, budget, name, jobs[name](os.environ.get("WEFT_DEVICE") == "gpu"))
+        compare(weft, budget, name, jobs[name]())
 
 
 if __name__ == "__main__":
