@@ -57,6 +57,9 @@ struct Quirks {
   bool has_unsafe_finish = false;
   /// Asking for a launch's cl_event makes the launch markedly slower.
   bool has_costly_events = false;
+  /// Its binaries are PTX text, and if its own cache has their machine code, the log of a build
+  /// does not give the kernels' registers.
+  bool cache_hides_resources = false;
   /// CL_KERNEL_WORK_GROUP_SIZE is lower than what really launches.
   bool understates_group_size = false;
   /// CL_KERNEL_LOCAL_MEM_SIZE includes up to this many bytes that count against the limit only if

@@ -104,14 +104,20 @@ class Builder {
 
     record_.cache = CacheResult::miss;
     if (!why_unusable_.empty()) record_.notes.push_back(why_unusable_);
-    Compiled compiled = frontend_.compile(target_);
+    Compiled compiled = compile();
     if (compiled.program.get() != nullptr) save(compiled);
     return compiled;
   }
 
   Compiled compile_uncached(const std::string& reason) {
     record_.notes.push_back("built without the cache: " + reason);
-    return frontend_.compile(target_);
+    return compile();
+  }
+
+  Compiled compile() const {
+    Compiled compiled = frontend_.compile(target_);
+    recover_resources(target_, compiled, input_.flags);
+    return compiled;
   }
 
   std::optional<Compiled> load() {

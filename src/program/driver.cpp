@@ -2,6 +2,9 @@
 
 #include <algorithm>
 
+#include <weft/resources.hpp>
+
+#include "base/folder.hpp"
 #include "base/text.hpp"
 #include "source/unit.hpp"
 
@@ -18,6 +21,12 @@ cl_int call_build(const Target& target, const cl::Program& program,
   return clBuildProgram(program.get(), 1, devices, base::join(all, " ").c_str(), nullptr, nullptr);
 }
 
+std::string build_log(const Target& target, const cl::Program& program) {
+  std::string log;
+  program.getBuildInfo(target.device.state()->handle, CL_PROGRAM_BUILD_LOG, &log);
+  return base::trim(log).empty() ? std::string{} : log;
+}
+
 }  // namespace
 
 Compiled build_created(const Target& target, cl::Program program,
@@ -25,8 +34,7 @@ Compiled build_created(const Target& target, cl::Program program,
   const cl_int status = call_build(target, program, flags);
   Compiled compiled;
   cache::Entry& entry = compiled.entry;
-  program.getBuildInfo(target.device.state()->handle, CL_PROGRAM_BUILD_LOG, &entry.log);
-  if (base::trim(entry.log).empty()) entry.log.clear();
+  entry.log = build_log(target, program);
   entry.diagnostics = source::parse_log(entry.log);
 
   const auto is_error = [](const Diagnostic& diagnostic) {
@@ -92,6 +100,20 @@ std::string fetch_binary(const Target& target, const cl::Program& program) {
     return {};
   }
   return std::move(binaries[index]);
+}
+
+// A comment that the driver has never seen makes it assemble the same code once more.
+void recover_resources(const Target& target, Compiled& compiled,
+                       std::span<const std::string> flags) {
+  cache::Entry& entry = compiled.entry;
+  if (!target.device.state()->quirks.cache_hides_resources || compiled.program.get() == nullptr ||
+      entry.kernels.empty() || !parse_resources(entry.log).empty()) {
+    return;
+  }
+  std::string ptx = fetch_binary(target, compiled.program);
+  ptx.insert(std::min(ptx.find('\0'), ptx.size()), "\n// " + base::unique_name() + "\n");
+  const cl::Program again = load_binary(target, ptx, flags);
+  if (again.get() != nullptr) entry.log += build_log(target, again);
 }
 
 }  // namespace weft::program

@@ -27,4 +27,8 @@ std::vector<std::string> kernel_names(const cl::Program& program);
 /// The binary of a built program, or nothing if the driver keeps none.
 std::string fetch_binary(const Target& target, const cl::Program& program);
 
+/// Adds the kernels' registers to the log, if the driver's own cache kept it from giving them.
+void recover_resources(const Target& target, Compiled& compiled,
+                       std::span<const std::string> flags);
+
 }  // namespace weft::program

@@ -141,6 +141,19 @@ TEST_CASE_FIXTURE(BuildFixture,
   CHECK_CONTAINS(record.notes.at(0), "-include in POCL_MORE_FLAGS");
 }
 
+TEST_CASE_FIXTURE(BuildFixture, "a kernel's registers are known though the driver has cached it") {
+  SKIP_UNLESS(select_device().info().inline_ptx, "only NVIDIA's driver gives registers");
+  const auto registers = [&](int unused) {
+    const Program program = context().build(Source::file(source_dir() / "examples/blur.cl"),
+                                            {.defines = {{"WIDE", 4}, {"UNUSED", unused}}});
+    return program.kernel("blur").limits().registers;
+  };
+  const std::size_t at_first = registers(1);
+  CHECK(at_first > 0);
+  CHECK(registers(2) == at_first);
+  CHECK(registers(2) == at_first);  // From Weft's cache.
+}
+
 TEST_CASE_FIXTURE(BuildFixture, "a failed build leaves its record and its source, but no entry") {
   CHECK_THROWS_AS(context().build(Source{"kernel void k() { oops; }", "bad.cl"}), BuildError);
   const auto records = BuildLog{options}.read();
