@@ -109,11 +109,13 @@ ProvingGround::~ProvingGround() {
   }
 }
 
-ProvingGround::Bytes ProvingGround::download(const Memory& memory) {
-  if (!memory.image) return queue_.download(memory.buffer);
-  Bytes pixels(memory.image->size_bytes());
-  queue_.download(*memory.image, pixels);
-  return pixels;
+const ProvingGround::Bytes& ProvingGround::download(const Memory& memory) {
+  downloaded_.resize(memory.image ? memory.image->size_bytes() : memory.buffer.size());
+  if (memory.image)
+    queue_.download(*memory.image, downloaded_);
+  else
+    queue_.download(memory.buffer, downloaded_);
+  return downloaded_;
 }
 
 void ProvingGround::upload_first(const Memory& memory) {
@@ -134,7 +136,7 @@ bool ProvingGround::learn_result() {
 
 std::string ProvingGround::compare() {
   for (const Memory& memory : memories_) {
-    const Bytes now = download(memory);
+    const Bytes& now = download(memory);
     if (std::memcmp(now.data(), memory.expected.data(), now.size()) == 0) continue;
     const double tolerance = tolerance_.value_or(usual_tolerance(memory.scalar));
     const std::string difference = visit_scalar(memory.scalar, [&]<class T>(T) {

@@ -41,12 +41,15 @@ class ProvingGround {
     Buffer<std::byte> spare{};
   };
 
-  Bytes download(const Memory& memory);
+  /// The result is valid until the next call.
+  const Bytes& download(const Memory& memory);
   void upload_first(const Memory& memory);
 
   Queue& queue_;
   std::optional<double> tolerance_;
   std::vector<Memory> memories_;
+  /// Kept, since fresh pages cost more than the transfer into them.
+  Bytes downloaded_;
 };
 
 }  // namespace weft::tuning
