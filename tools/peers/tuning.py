@@ -47,7 +47,7 @@ def gemm_job() -> Job:
 
 
 def blur_job() -> Job:
-    side = 8192 if ON_GPU else 1024
+    side = 4096 if ON_GPU else 1024
     kernel = [
         BLUR,
         "blur",
