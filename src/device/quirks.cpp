@@ -32,6 +32,7 @@ constexpr Quirks quirk_table[] = {
      .forward_progress_on = DeviceType::gpu,
      .arg_info_needs_parameters = true,
      .has_costly_events = true,
+     .polls_busy_queues = true,
      .cache_hides_resources = true,
      .understates_group_size = true,
      .local_memory_slack_bytes = 4,

@@ -57,6 +57,9 @@ struct Quirks {
   bool has_unsafe_finish = false;
   /// Asking for a launch's cl_event makes the launch markedly slower.
   bool has_costly_events = false;
+  /// Each question about an event polls the device, at several times the usual cost, until the
+  /// driver has seen its queue's newest command complete.
+  bool polls_busy_queues = false;
   /// Its binaries are PTX text, and if its own cache has their machine code, the log of a build
   /// does not give the kernels' registers.
   bool cache_hides_resources = false;

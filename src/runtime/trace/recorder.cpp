@@ -5,6 +5,7 @@
 #include <fmt/compile.h>
 
 #include "base/system.hpp"
+#include "device/device.hpp"
 
 namespace weft::runtime::trace {
 namespace {
@@ -51,6 +52,21 @@ const Track& find_lane(QueueRecord& queue, Span& span) {
   span = {span.start + overlap, span.end + overlap};
   lane->free_from = span.end;
   return lane->track;
+}
+
+cl_int status_of(const Command& command) {
+  cl_int status = CL_COMPLETE;
+  command.event.getInfo(CL_EVENT_COMMAND_EXECUTION_STATUS, &status);
+  return status;
+}
+
+/// A device that keeps up with the host is idle within this wait. If it does not keep up, the host
+/// has time to spare.
+void await_briefly(const Command& command) {
+  constexpr std::int64_t patience_nanoseconds = 30'000;
+  const std::int64_t deadline = nanoseconds() + patience_nanoseconds;
+  while (status_of(command) > CL_COMPLETE && nanoseconds() < deadline) {
+  }
 }
 
 /// When a command ran, or why that is not known.
@@ -105,8 +121,8 @@ Recorder::~Recorder() {
 
 QueueRecord& Recorder::open_queue(const Device& device, bool in_order) {
   const std::lock_guard lock{mutex_};
-  queues_.push_back(
-      {fmt::format("queue {} on {}", ++queues_opened_, device.info().name), in_order});
+  queues_.push_back({fmt::format("queue {} on {}", ++queues_opened_, device.info().name), in_order,
+                     device.state()->quirks.polls_busy_queues});
   return queues_.back();
 }
 
@@ -120,7 +136,9 @@ void Recorder::close_queue(QueueRecord& queue) {
 void Recorder::add_command(QueueRecord& queue, Command command) {
   const std::lock_guard lock{mutex_};
   queue.pending.push_back(std::move(command));
-  if (queue.pending.size() >= queue.next_collection) collect(queue);
+  if (queue.pending.size() < queue.next_collection) return;
+  if (queue.prefers_idle) await_briefly(queue.pending.back());
+  collect(queue);
 }
 
 void Recorder::note_wait() {
@@ -194,8 +212,7 @@ void Recorder::add_on_host(Kind kind, std::string_view name, const Span& span,
 bool Recorder::write_if_complete(QueueRecord& queue, const Command& command) {
   Reading reading = read_times(queue.clock, command);
   if (!reading.span) {
-    cl_int status = CL_COMPLETE;
-    command.event.getInfo(CL_EVENT_COMMAND_EXECUTION_STATUS, &status);
+    const cl_int status = status_of(command);
     if (status > CL_COMPLETE) return false;
     // It may have completed since the first reading.
     reading =

@@ -46,6 +46,8 @@ struct QueueRecord {
 
   std::string name;
   bool in_order = true;
+  /// Whether times are cheaper to read once the newest command is complete.
+  bool prefers_idle = false;
   bool is_open = true;
   std::deque<Command> pending{};
   std::size_t next_collection = 0;
