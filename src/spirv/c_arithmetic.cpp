@@ -163,6 +163,8 @@ void write_select(Writer& writer, const Instruction& select) {
   const Shape shape = writer.definitions.shape(select.type);
   if (shape.kind != Shape::Kind::boolean && shape.held_bits() != 32) {
     condition = fmt::format("convert_{}({})", writer.types.signed_name(shape), condition);
+    // Mesa 22.3 loses the top bit of a condition that was only widened.
+    if (shape.held_bits() == 64) condition += " != 0";
   }
   // A compiler may turn a vector's ?: into masks, which a GPU runs far more slowly.
   writer.assign(select, fmt::format("select({}, {}, {})", no, yes, condition));

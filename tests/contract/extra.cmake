@@ -38,6 +38,7 @@ if(WEFT_RUSTICL)
     weft_test_on_rusticl(${operation} test_contract --subcase=${operation})
   endforeach()
   weft_test_on_rusticl(finish test_runtime "--test-case=*flushed before*,host functions run*")
+  weft_test_on_rusticl(lowering test_differential "--test-case=*random kernels")
   # Cases that need more rounds of a loop than llvmpipe runs.
   weft_test_on_rusticl(long_searches test_sparse "--test-case=*bad column*,*narrow frontier*")
   weft_test_on_rusticl(long_filters test_movement "--test-case=*too large for*")
