@@ -1,7 +1,7 @@
 # The settings that all of Weft's own targets share. None of them reaches a parent project.
 
-# A parent's flags reach a subproject. Weft drops those that configure the parent's own CLHPP, spdlog
-# or fmt, and turns back on the parts of the language that it needs.
+# A parent's flags reach a subproject. Weft drops those that could bring in or configure the
+# parent's own CLHPP, spdlog or fmt, and turns back on the parts of the language that it needs.
 if(NOT PROJECT_IS_TOP_LEVEL)
   set(foreign "(_*CL|SPDLOG|FMT)_")
   string(REGEX REPLACE "(^| )-D${foreign}[^ ]*" "" CMAKE_CXX_FLAGS "${CMAKE_CXX_FLAGS}")
@@ -10,6 +10,7 @@ if(NOT PROJECT_IS_TOP_LEVEL)
     list(FILTER inherited EXCLUDE REGEX "^(-D)?${foreign}")
     set_directory_properties(PROPERTIES ${property} "${inherited}")
   endforeach()
+  set_directory_properties(PROPERTIES INCLUDE_DIRECTORIES "" LINK_LIBRARIES "")
   add_compile_options(-fexceptions -frtti -fno-fast-math -w)
 endif()
 

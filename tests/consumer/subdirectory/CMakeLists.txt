@@ -9,6 +9,15 @@ foreach(name fmt spdlog)
   target_link_libraries(${name} INTERFACE not_for_weft)
 endforeach()
 
+# Headers of its own, by both ways that reach every target below.
+foreach(header included/fmt/core.h linked/CL/opencl.hpp)
+  file(CONFIGURE OUTPUT ${header} CONTENT "#error this header is not for Weft\n")
+endforeach()
+include_directories(${PROJECT_BINARY_DIR}/included)
+add_library(own_headers INTERFACE)
+target_include_directories(own_headers INTERFACE ${PROJECT_BINARY_DIR}/linked)
+link_libraries(own_headers)
+
 function(read_settings result)
   get_cmake_property(names VARIABLES)
   list(FILTER names INCLUDE REGEX
