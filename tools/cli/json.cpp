@@ -8,6 +8,39 @@
 
 namespace weft::cli {
 
+std::string version_text(Version version) {
+  return fmt::format("{}.{}", version.major, version.minor);
+}
+
+Json device_json(const DeviceInfo& info) {
+  Json spirv = Json::array();
+  for (const Version version : info.spirv_versions) spirv.push_back(version_text(version));
+  return {{"name", info.name},
+          {"type", to_string(info.type)},
+          {"vendor", info.vendor},
+          {"platform", info.platform.name},
+          {"platform_version", info.platform.version},
+          {"driver_version", info.driver_version},
+          {"version", info.version},
+          {"opencl", version_text(info.opencl)},
+          {"compute_units", info.compute_units},
+          {"clock_mhz", info.clock_mhz},
+          {"warp_width", info.warp_width},
+          {"max_group_items", info.max_group_items},
+          {"max_group_extent", info.max_group_extent},
+          {"global_memory_bytes", info.global_memory_bytes},
+          {"max_allocation_bytes", info.max_allocation_bytes},
+          {"cache_bytes", info.cache_bytes},
+          {"local_memory_bytes", info.local_memory_bytes},
+          {"shares_host_memory", info.shares_host_memory},
+          {"fp16", info.has_fp16},
+          {"fp64", info.has_fp64},
+          {"images", info.has_images},
+          {"sub_groups", info.has_sub_groups},
+          {"spirv_versions", spirv},
+          {"extensions", info.extensions}};
+}
+
 std::string iso_time(std::chrono::system_clock::time_point time) {
   const auto seconds = std::chrono::floor<std::chrono::seconds>(time);
   const std::time_t whole = std::chrono::system_clock::to_time_t(seconds);

@@ -60,7 +60,7 @@ Json roofs_json(const roofline::Roofs& roofs) {
                       {"copy", roof.copy},
                       {"update", roof.update}});
   }
-  return {{"driver", roofs.driver},
+  return {{"driver_version", roofs.driver},
           {"compute", compute},
           {"memory", memory},
           {"local_gbytes_per_s", roofs.local_gbytes_per_s},

@@ -26,15 +26,6 @@ std::vector<suite::CheckResult> check_operation(Queue& queue, const std::string&
   }
 }
 
-Json device_summary(const DeviceInfo& device) {
-  return {{"name", device.name},
-          {"vendor", device.vendor},
-          {"version", device.version},
-          {"driver", device.driver_version},
-          {"platform", device.platform.name},
-          {"platform_version", device.platform.version}};
-}
-
 ExitStatus run_selftest(const Common& common, const SelftestRequest& request) {
   const auto operations = choose_operations(request.operation, request.options.variant);
   Queue queue{common.context()};
@@ -71,7 +62,7 @@ ExitStatus run_selftest(const Common& common, const SelftestRequest& request) {
   if (common.json) {
     print_json({{"ok", ok},
                 {"weft", version()},
-                {"device", device_summary(queue.device().info())},
+                {"device", device_json(queue.device().info())},
                 {"passed", results.size() - failed},
                 {"failed", failed},
                 {"results", results}});

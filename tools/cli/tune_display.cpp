@@ -111,7 +111,7 @@ void print_saved(const std::vector<tuning::Saved>& results, bool json) {
     objects.push_back({{"kernel", saved.kernel},
                        {"shape_class", saved.shape_class},
                        {"device", saved.device},
-                       {"driver", saved.driver},
+                       {"driver_version", saved.driver},
                        {"settings", saved.settings},
                        {"start_ms", saved.start_ms},
                        {"best_ms", saved.best_ms}});

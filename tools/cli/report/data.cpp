@@ -12,24 +12,6 @@ Json array_of(const std::vector<Item>& items, Convert convert) {
   return array;
 }
 
-Json device_json(const DeviceInfo& device) {
-  return {{"name", device.name},
-          {"type", to_string(device.type)},
-          {"vendor", device.vendor},
-          {"platform", device.platform.name},
-          {"driver_version", device.driver_version},
-          {"version", device.version},
-          {"compute_units", device.compute_units},
-          {"clock_mhz", device.clock_mhz},
-          {"warp_width", device.warp_width},
-          {"max_group_items", device.max_group_items},
-          {"global_memory_bytes", device.global_memory_bytes},
-          {"max_allocation_bytes", device.max_allocation_bytes},
-          {"cache_bytes", device.cache_bytes},
-          {"local_memory_bytes", device.local_memory_bytes},
-          {"extensions", device.extensions}};
-}
-
 Json measurement_json(const Measurement& row) {
   const auto& [result, verdict] = row;
   Json object{{"op", result.operation},
