@@ -22,6 +22,13 @@ std::string_view trim(std::string_view text) {
   return text.substr(first, text.find_last_not_of(blanks) - first + 1);
 }
 
+std::optional<bool> parse_switch(std::string_view text) {
+  const std::string word = lowercase(trim(text));
+  if (word == "on" || word == "1" || word == "true" || word == "yes") return true;
+  if (word == "off" || word == "0" || word == "false" || word == "no") return false;
+  return std::nullopt;
+}
+
 std::vector<std::string_view> split(std::string_view text, char separator) {
   std::vector<std::string_view> pieces;
   for (std::size_t start = 0; start < text.size();) {

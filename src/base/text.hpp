@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -11,6 +12,9 @@ namespace weft::base {
 /// These work on ASCII alone, whatever the locale.
 std::string lowercase(std::string_view text);
 std::string_view trim(std::string_view text);
+
+/// Reads "on", "1", "true" or "yes", or their opposites, in any case.
+std::optional<bool> parse_switch(std::string_view text);
 
 /// The pieces between separators, without the empty ones.
 std::vector<std::string_view> split(std::string_view text, char separator);

@@ -25,9 +25,7 @@ std::filesystem::path default_directory() {
 bool read_switch(const char* name, bool fallback, std::string& complaint) {
   const auto value = base::environment(name);
   if (!value) return fallback;
-  const std::string word = base::lowercase(base::trim(*value));
-  if (word == "on" || word == "1" || word == "true" || word == "yes") return true;
-  if (word == "off" || word == "0" || word == "false" || word == "no") return false;
+  if (const auto is_on = base::parse_switch(*value)) return *is_on;
   complaint = fmt::format("{} is '{}', but must be 'on' or 'off'", name, *value);
   return fallback;
 }

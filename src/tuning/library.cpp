@@ -9,11 +9,20 @@
 #include "tuning/shelf.hpp"
 
 namespace weft::tuning {
+namespace {
+
+bool uses_results(const runtime::ContextCore& context) {
+  if (const auto chosen = context.options.tuning.enabled) return *chosen;
+  const std::string value = base::environment("WEFT_TUNING").value_or("on");
+  const auto is_on = base::parse_switch(value);
+  if (!is_on) context.log.warn("WEFT_TUNING is '{}', but must be 'on' or 'off'", value);
+  return is_on.value_or(true);
+}
+
+}  // namespace
 
 Library::Library(const runtime::ContextCore& context)
-    : context_{context},
-      is_enabled_{context.options.tuning.enabled.value_or(
-          base::lowercase(base::environment("WEFT_TUNING").value_or("")) != "off")} {
+    : context_{context}, is_enabled_{uses_results(context)} {
   if (!is_enabled_) return;
   for (const std::filesystem::path& file : context.options.tuning.files) {
     try {

@@ -74,6 +74,12 @@ TEST_CASE("a user's kernel is tuned in place, and later launches use the result 
   CHECK(settings_of(folder.queue({.enabled = false}), doubling_source, doubling_space()) ==
         in_mode(0));
 
+  for (const auto& [word, mode] : {std::pair{"0", 0}, {"Off", 0}, {"perhaps", 1}}) {
+    const ScopedEnvironment variable{"WEFT_TUNING", word};
+    CHECK(settings_of(folder.queue(), doubling_source, doubling_space()) == in_mode(mode));
+  }
+  CHECK_CONTAINS(folder.warnings, "WEFT_TUNING is 'perhaps'");
+
   TuningFolder elsewhere;
   tuning::export_file(folder.dir / "shipped.json", folder.cache());
   const Queue shipped = elsewhere.queue({.files = {"missing.json", folder.dir / "shipped.json"}});

@@ -14,10 +14,9 @@ std::string why_turned_off(const runtime::ContextCore& context) {
   if (!context.options.allow_hopper)
     return "the Hopper tier is turned off by ContextOptions::allow_hopper";
   const std::string value = base::environment("WEFT_HOPPER").value_or("on");
-  const std::string word = base::lowercase(base::trim(value));
-  if (word == "on" || word == "1" || word == "true" || word == "yes") return {};
-  if (word != "off" && word != "0" && word != "false" && word != "no")
-    context.log.warn("WEFT_HOPPER is '{}', but must be 'on' or 'off'", value);
+  const auto is_on = base::parse_switch(value);
+  if (is_on.value_or(false)) return {};
+  if (!is_on) context.log.warn("WEFT_HOPPER is '{}', but must be 'on' or 'off'", value);
   return "the Hopper tier is turned off by WEFT_HOPPER=" + value;
 }
 
