@@ -19,9 +19,9 @@ std::vector<float> random_numbers(std::mt19937& random, std::size_t count, doubl
 
 /// Its weights are inputs x outputs, row-major.
 struct Linear {
-  Linear(std::mt19937& random, std::size_t inputs, std::size_t outputs)
-      : inputs{inputs},
-        outputs{outputs},
+  Linear(std::mt19937& random, std::size_t from, std::size_t to)
+      : inputs{from},
+        outputs{to},
         weights{random_numbers(random, inputs * outputs, 1 / std::sqrt(inputs))},
         bias{random_numbers(random, outputs, 0.1)} {}
 

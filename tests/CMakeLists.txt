@@ -46,6 +46,8 @@ foreach(source IN LISTS examples)
   if(NOT TARGET example_${name})
     add_executable(example_${name} ${source})
     weft_configure(example_${name})
+    # Applications compile the public headers under stricter flags than Weft's own.
+    target_compile_options(example_${name} PRIVATE -Wshadow -Wpedantic -Wold-style-cast)
     target_link_libraries(example_${name} PRIVATE weft::weft)
   endif()
 endforeach()

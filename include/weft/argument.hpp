@@ -19,7 +19,7 @@ struct RawLocal {
 
 template <Element T>
 struct Local : RawLocal {
-  explicit Local(std::size_t count) : RawLocal{type_of<T>(), count} {}
+  explicit Local(std::size_t elements) : RawLocal{type_of<T>(), elements} {}
 };
 
 /// A vector or a struct, passed by value: the `type.bytes` bytes at `data`.

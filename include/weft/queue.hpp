@@ -32,7 +32,8 @@ struct QueueOptions {
 };
 
 /// A stream of commands for one device. Only `upload`, `download`, `map` and `finish` block.
-/// Threads may share it. Destroying its last copy waits for its commands.
+/// Threads may share it. Destroying its last copy waits for its commands, unless it came from
+/// `retain`.
 class WEFT_API Queue : public detail::Handle<runtime::QueueState> {
  public:
   /// For the context's first device, or another of its devices.

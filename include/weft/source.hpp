@@ -22,9 +22,9 @@ struct WEFT_API Source {
   /// The file that it came from, if any. Quoted includes are looked for beside it first.
   std::filesystem::path path{};
 
-  Source(std::string text, std::string name = "<source>", Language language = Language::opencl_c)
-      : text{std::move(text)}, name{std::move(name)}, language{language} {}
-  Source(const char* text) : text{text} {}
+  Source(std::string code, std::string called = "<source>", Language kind = Language::opencl_c)
+      : text{std::move(code)}, name{std::move(called)}, language{kind} {}
+  Source(const char* code) : text{code} {}
 
   /// Reads a file now; `.cu` and `.hip` are CUDA-style. Throws FileError.
   static Source file(const std::filesystem::path& path);
