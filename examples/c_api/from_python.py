@@ -98,7 +98,7 @@ def value_of(thing: int | float | str | Array) -> Value:
         return Value(WEFT_ARRAY, payload=Payload(pointer=addressof(thing.view)))
     if isinstance(thing, str):
         return Value(WEFT_TEXT, payload=Payload(text=thing.encode()))
-    if isinstance(thing, int):
+    if isinstance(thing, int | np.integer):
         return Value(WEFT_INT, payload=Payload(i=thing))
     return Value(WEFT_REAL, payload=Payload(real=thing))
 
@@ -106,7 +106,9 @@ def value_of(thing: int | float | str | Array) -> Value:
 def named(**things: int | float | str | Array) -> Any:
     """Options or variables. The entry that is left as zeros ends the list."""
     entries = [Named(name.encode(), value_of(thing)) for name, thing in things.items()]
-    return (Named * (len(entries) + 1))(*entries)
+    listed: Any = (Named * (len(entries) + 1))(*entries)
+    listed.things = things  # The entries hold only the arrays' addresses.
+    return listed
 
 
 def main() -> None:
@@ -121,7 +123,8 @@ def main() -> None:
     c = Array(context, np.zeros((2, 2), "f4"))
 
     check(weft.weft_gemm(queue, a, b, c, named(alpha=2, activation="relu"), None))
-    check(weft.weft_evaluate(queue, b"tanh(x) * gain", named(x=c, gain=0.5), c, None, None))
+    variables = named(x=c, gain=Array(context, np.full(2, 0.5, "f4")))
+    check(weft.weft_evaluate(queue, b"tanh(x) * gain", variables, c, None, None))
     expected = np.tanh(np.maximum(2 * host_a @ host_b, 0)) * 0.5
     np.testing.assert_allclose(c.download(queue), expected, atol=1e-5)
     print(f"{expected.size} results, {np.count_nonzero(expected)} not zero, agree with NumPy")

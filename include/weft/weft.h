@@ -21,6 +21,7 @@ struct _cl_context;
 struct _cl_command_queue;
 struct _cl_mem;
 struct _cl_program;
+struct _cl_kernel;
 struct _cl_event;
 
 // Errors. A call that fails sets the handle or event that it would have given to null.
@@ -165,6 +166,10 @@ WEFT_C_API void weft_program_release(weft_program* program);
 
 WEFT_C_API weft_status weft_kernel_create(weft_program* program, const char* name,
                                           weft_kernel** kernel);
+/// For OpenCL's own calls, which may know a translated kernel by another name. Null also if the
+/// device is not one of the context's.
+WEFT_C_API struct _cl_kernel* weft_kernel_native(const weft_kernel* kernel,
+                                                 struct _cl_device_id* device);
 WEFT_C_API void weft_kernel_release(weft_kernel* kernel);
 
 // Launches. Here and below, `event` gets one event for all that the call enqueued, even if that is

@@ -119,8 +119,8 @@ class FormulaParser {
     if (name.empty()) fail("a name, a number or '(' is missing");
     const std::string_view start = std::exchange(rest_, rest_.substr(name.size()));
     if (accept("(")) return call(name);
-    for (const weft_named& variable : variables_) {
-      if (variable.name == name) return term_of({name, variable.value, &queue_});
+    for (auto variable = variables_.rbegin(); variable != variables_.rend(); ++variable) {
+      if (variable->name == name) return term_of({name, variable->value, &queue_});
     }
     rest_ = start;
     fail(fmt::format("there is no variable '{}'", name));

@@ -57,6 +57,18 @@ Program build_module(const weft_context* context, const Spirv& module, const wef
   return required("context", context)->object.build(module, options);
 }
 
+/// The driver's handle of a program or a kernel, or null after an error.
+template <class Wrapper>
+auto native_of(const char* function, const char* name, const Wrapper* wrapper,
+               cl_device_id device) {
+  decltype(wrapper->object.native()) native = nullptr;
+  guard(function, [&] {
+    const auto& object = required(name, wrapper)->object;
+    native = device != nullptr ? object.native(Device::retain(device)) : object.native();
+  });
+  return native;
+}
+
 }  // namespace
 
 weft_status weft_build_source(weft_context* context, const char* text, const weft_named* options,
@@ -98,12 +110,7 @@ weft_status weft_program_record(const weft_program* program, cl_device_id device
 }
 
 cl_program weft_program_native(const weft_program* program, cl_device_id device) {
-  cl_program native = nullptr;
-  guard(__func__, [&] {
-    const Program& built = required("program", program)->object;
-    native = device != nullptr ? built.native(Device::retain(device)) : built.native();
-  });
-  return native;
+  return native_of(__func__, "program", program, device);
 }
 
 void weft_program_release(weft_program* program) {
@@ -114,6 +121,10 @@ weft_status weft_kernel_create(weft_program* program, const char* name, weft_ker
   return create(__func__, "kernel", kernel, [&] {
     return required("program", program)->object.kernel(required("name", name));
   });
+}
+
+cl_kernel weft_kernel_native(const weft_kernel* kernel, cl_device_id device) {
+  return native_of(__func__, "kernel", kernel, device);
 }
 
 void weft_kernel_release(weft_kernel* kernel) {

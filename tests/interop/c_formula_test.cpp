@@ -34,7 +34,8 @@ TEST_CASE_FIXTURE(CApi, "C: a formula's operators bind as the compiler's do") {
 TEST_CASE_FIXTURE(CApi, "C: a formula has functions and casts, and its numbers keep every bit") {
   SKIP_UNLESS(select_device().info().has_fp64, "the device has no f64");
   const weft_view* x = array<double>({1, 2.5, 300});
-  const List variables{{"x", weft_array(x)}, {"rate_2", weft_double(0.3)}};
+  // As among options, the later of two entries counts.
+  const List variables{{"rate_2", weft_int(9)}, {"x", weft_array(x)}, {"rate_2", weft_double(0.3)}};
   REQUIRE_OK(weft_evaluate(queue, "clamp(x, 1.5, 1e2) * -.1\r\n+ i32(x) * (1 - f64(rate_2))",
                            variables, x, nullptr, nullptr));
   const std::vector<double> got = read<double>(x), expected{0.55, 1.15, 200};

@@ -94,6 +94,7 @@ TEST_CASE_FIXTURE(CApi, "C: null pointers are errors") {
   CHECK(weft_context_native(none) == nullptr);
   CHECK(weft_queue_native(none) == nullptr);
   CHECK(weft_program_native(none, none) == nullptr);
+  CHECK(weft_kernel_native(none, none) == nullptr);
   // The new ones are all null, since each call failed.
   weft_context_release(new_context);
   weft_queue_release(new_queue);

@@ -4,6 +4,7 @@
 
 #include <weft/ops/gather.hpp>
 #include <weft/ops/sort.hpp>
+#include <weft/ops/spmv.hpp>
 
 #include "base/system.hpp"
 #include "c_api/boundary.hpp"
@@ -142,6 +143,33 @@ TEST_CASE_TEMPLATE("an application takes just the cache", Through, ThroughCpp, T
   }
   CHECK(
       eventually([&] { return app.context.getInfo<CL_CONTEXT_REFERENCE_COUNT>() == references; }));
+}
+
+TEST_CASE_FIXTURE(CApi, "an application launches a CUDA-style kernel by its own calls") {
+  weft_program* program = nullptr;
+  weft_kernel* kernel = nullptr;
+  const TempDir folder;
+  const auto file = folder.write("dot.cu", "__global__ void dot(int* x) { x[threadIdx.x] *= 3; }");
+  REQUIRE_OK(weft_build_file(context, file.c_str(), nullptr, &program));
+  REQUIRE_OK(weft_kernel_create(program, "dot", &kernel));
+  cl::Kernel own{weft_kernel_native(kernel, app.device()), true};
+  weft_kernel_release(kernel);
+  weft_program_release(program);
+
+  const cl::Buffer x = app.upload(Ints{1, 2});
+  own.setArg(0, x);
+  CHECK(app.queue.enqueueNDRangeKernel(own, {}, cl::NDRange{2}, cl::NDRange{2}) == CL_SUCCESS);
+  CHECK(app.download<int>(x) == Ints{3, 6});
+}
+
+TEST_CASE_FIXTURE(CApi, "a CSR matrix may lie in buffers that are closed to the host") {
+  const Queue& wrapped = queue->object;
+  const auto closed = [&](Ints host) {
+    const cl::Buffer buffer{app.context, CL_MEM_COPY_HOST_PTR | CL_MEM_HOST_NO_ACCESS,
+                            host.size() * sizeof(int), host.data()};
+    return Buffer<int>::retain(wrapped.context(), buffer());
+  };
+  CHECK(CsrMatrix{queue->object, 3, closed({0, 1, 2}), closed({2, 0, 1})}.entries() == 2);
 }
 
 TEST_CASE_TEMPLATE("an application takes just one operation, between its own events", Through,

@@ -75,11 +75,16 @@ std::size_t find_fault(Queue& queue, const CsrMatrix& matrix) {
 
 /// One element of an array of integers. A u64 beyond 2^63 shows as negative.
 std::int64_t read_integer(Queue& queue, const View& array, std::size_t index) {
-  const RawBuffer one = array.buffer().slice(array.layout().offset + index, 1);
+  const auto read_as = [&]<class T>(T) -> std::int64_t {
+    // By way of a copy, since an application's buffer may be closed to the host.
+    const auto copy = queue.allocate<T>(1);
+    queue.copy(Buffer<T>{array.buffer().slice(array.layout().offset + index, 1)}, copy).wait();
+    return queue.download(copy).front();
+  };
   switch (array.type()) {
-    case Scalar::i32: return queue.download(Buffer<std::int32_t>{one}).front();
-    case Scalar::u32: return queue.download(Buffer<std::uint32_t>{one}).front();
-    default: return queue.download(Buffer<std::int64_t>{one}).front();
+    case Scalar::i32: return read_as(std::int32_t{});
+    case Scalar::u32: return read_as(std::uint32_t{});
+    default: return read_as(std::int64_t{});
   }
 }
 
