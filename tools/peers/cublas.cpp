@@ -67,8 +67,8 @@ class CuBlas final : public Peer {
 
   std::optional<Contender> prepare(const Job& job) override {
     if (job.name == "gemm") return multiply<float>({GemmShape::of(job)}, real_f32);
-    if (job.name == "gemm f16") return multiply<weft::Half>(GemmJob::of(job), real_f16);
-    if (job.name == "gemm bf16") return multiply<weft::BFloat16>(GemmJob::of(job), real_bf16);
+    if (job.name == "gemm_f16") return multiply<weft::Half>(GemmJob::of(job), real_f16);
+    if (job.name == "gemm_bf16") return multiply<weft::BFloat16>(GemmJob::of(job), real_bf16);
     return {};
   }
 

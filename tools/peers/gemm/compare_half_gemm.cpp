@@ -76,7 +76,7 @@ Race half_race(Session& session, const GemmJob& job, std::span<const std::string
                on_queue(queue, c, multiply), answer);
   }
   session.invite(race, answer,
-                 {fmt::format("gemm {}", to_string(weft::type_of<T>().scalar)),
+                 {fmt::format("gemm_{}", to_string(weft::type_of<T>().scalar)),
                   {m, n, k, job.b_is_transposed ? 1U : 0U}});
   return race;
 }

@@ -1,4 +1,4 @@
-// The jobs "gemm f16" and "gemm bf16": C = A * B with sums in f32. Their sizes are m, n, k, and 1
+// The jobs "gemm_f16" and "gemm_bf16": C = A * B with sums in f32. Their sizes are m, n, k, and 1
 // if B is stored as its transpose, as PyTorch keeps weights. The inputs are `input_at`, rounded.
 #pragma once
 
