@@ -36,14 +36,15 @@ if(WEFT_BUILD_TOOL)
     weft::weft fmt::fmt nlohmann_json::nlohmann_json CLI11::CLI11)
 endif()
 
+# Before the tests, so that their one long compilation does not come last.
+if(WEFT_BUILD_PEERS)
+  add_subdirectory(tools/peers)
+endif()
+
 if(WEFT_BUILD_TESTS)
   enable_testing()
   add_subdirectory(tests)
   add_test(NAME exports COMMAND ${PROJECT_SOURCE_DIR}/tools/exports.sh $<TARGET_FILE:weft_shared>)
-endif()
-
-if(WEFT_BUILD_PEERS)
-  add_subdirectory(tools/peers)
 endif()
 
 if(WEFT_INSTALL)

@@ -40,6 +40,9 @@ foreach(folder IN LISTS folders)
   endif()
 endforeach()
 
+# The longest start first, so that no core idles at the end.
+set_tests_properties(differential tuning cuda fusion interop PROPERTIES COST 100)
+
 file(GLOB examples CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/examples/*.cpp)
 foreach(source IN LISTS examples)
   cmake_path(GET source STEM name)
