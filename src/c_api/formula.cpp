@@ -119,9 +119,10 @@ class FormulaParser {
     if (name.empty()) fail("a name, a number or '(' is missing");
     const std::string_view start = std::exchange(rest_, rest_.substr(name.size()));
     if (accept("(")) return call(name);
-    for (auto variable = variables_.rbegin(); variable != variables_.rend(); ++variable) {
-      if (variable->name == name) return term_of({name, variable->value, &queue_});
-    }
+    const auto last =
+        std::find_if(variables_.rbegin(), variables_.rend(),
+                     [&](const weft_named& variable) { return variable.name == name; });
+    if (last != variables_.rend()) return term_of({name, last->value, &queue_});
     rest_ = start;
     fail(fmt::format("there is no variable '{}'", name));
   }
