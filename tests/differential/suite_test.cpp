@@ -30,16 +30,12 @@ Queue queue_through_modules(const std::string& level) {
   return queue;
 }
 
-/// Each case may cost several builds, so the short form takes every other operation, from `first`
-/// on, and one case of each, `place` of the way along.
-void check_suite(const std::string& level, std::size_t first, double place) {
+/// Each case may cost several builds, so the short form takes one, `place` of the way along.
+void check_suite(const std::string& level, double place) {
   SKIP_UNLESS(has_compilers(), no_compilers);
   Queue queue = queue_through_modules(level);
   const DeviceInfo& device = queue.device().info();
-  const auto operations = suite::operations();
-  for (std::size_t i = 0; i < operations.size(); ++i) {
-    if (!long_form() && i % 2 != first) continue;
-    const suite::OperationInfo& info = operations[i];
+  for (const suite::OperationInfo& info : suite::operations()) {
     const dispatch::Operation& operation = dispatch::find_operation(info.name);
     std::vector<dispatch::Case> cases = operation.contract_cases();
     std::erase_if(cases, [&](const dispatch::Case& candidate) {
@@ -61,11 +57,11 @@ void check_suite(const std::string& level, std::size_t first, double place) {
 }
 
 TEST_CASE("the suite keeps its contract through unoptimised modules") {
-  check_suite("-O0", 0, 0.4);
+  check_suite("-O0", 0.4);
 }
 
 TEST_CASE("the suite keeps its contract through optimised modules") {
-  check_suite("-O2", 1, 0.7);
+  check_suite("-O2", 0.7);
 }
 
 }  // namespace
