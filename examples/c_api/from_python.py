@@ -123,8 +123,8 @@ def main() -> None:
     c = Array(context, np.zeros((2, 2), "f4"))
 
     check(weft.weft_gemm(queue, a, b, c, named(alpha=2, activation="relu"), None))
-    variables = named(x=c, gain=Array(context, np.full(2, 0.5, "f4")))
-    check(weft.weft_evaluate(queue, b"tanh(x) * gain", variables, c, None, None))
+    variables = named(x=c, gain=0.5, mask=Array(context, np.ones(2, "f4")))
+    check(weft.weft_evaluate(queue, b"tanh(x) * gain * mask", variables, c, None, None))
     expected = np.tanh(np.maximum(2 * host_a @ host_b, 0)) * 0.5
     np.testing.assert_allclose(c.download(queue), expected, atol=1e-5)
     print(f"{expected.size} results, {np.count_nonzero(expected)} not zero, agree with NumPy")
