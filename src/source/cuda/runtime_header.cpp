@@ -108,11 +108,6 @@ std::string_view runtime_header() {
 #define CUDART_NAN (0.0 / 0.0)
 #define CUDART_PI 3.1415926535897931
 
-#define assert(...) \
-  ((__VA_ARGS__) ? (void)0 : (void)printf( \
-      "block [%u,%u,%u], thread [%u,%u,%u]: assertion `%s` failed\n", blockIdx.x, blockIdx.y, \
-      blockIdx.z, threadIdx.x, threadIdx.y, threadIdx.z, #__VA_ARGS__))
-
 typedef signed char int8_t;
 typedef short int16_t;
 typedef int int32_t;
@@ -122,10 +117,6 @@ typedef unsigned short uint16_t, u_int16_t, ushort;
 typedef unsigned uint32_t, u_int32_t, uint;
 typedef unsigned long uint64_t, u_int64_t, ulong, size_t, uintptr_t;
 
-__device__ void __trap() {
-  printf("block [%u,%u,%u], thread [%u,%u,%u]: trap\n", blockIdx.x, blockIdx.y, blockIdx.z,
-         threadIdx.x, threadIdx.y, threadIdx.z);
-}
 __device__ float saturate(float x) { return __saturatef(x); }
 __device__ void sincospif(float x, float* s, float* c) { *s = sinpif(x), *c = cospif(x); }
 __device__ void sincospi(double x, double* s, double* c) { *s = sinpi(x), *c = cospi(x); }
