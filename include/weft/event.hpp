@@ -40,7 +40,8 @@ class WEFT_API Event {
   static Event retain(cl_event event);
   static Event take(cl_event event);
 
-  /// These three throw DriverError if the command failed.
+  /// These three throw DriverError if the command failed. Once one of them has found it complete,
+  /// its writes are visible to the host and to every queue.
   bool done() const;
   void wait() const;
   /// Throws TimeoutError, naming the command, if it is not complete in time.

@@ -17,8 +17,17 @@ void check_event(cl_int status, std::string_view call, std::string_view verb, co
   device::throw_driver_error(status, call, fmt::format("{} {}", verb, EventAccess::label(event)));
 }
 
+cl_int execution_status(const Event& event) {
+  cl_int status = CL_COMPLETE;
+  if (event.native() == nullptr) return status;
+  check_event(clGetEventInfo(event.native(), CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status,
+                             &status, nullptr),
+              "clGetEventInfo", "asking after", event);
+  return status;
+}
+
 bool is_complete(const Event& event) {
-  const cl_int status = execution_status(event);
+  const cl_int status = poll(event);
   if (status < 0) check_event(status, "a command", "running", event);
   return status == CL_COMPLETE;
 }
@@ -53,12 +62,13 @@ const char* EventAccess::label(const Event& event) {
   return event.label_ ? event.label_.get() : "a command";
 }
 
-cl_int execution_status(const Event& event) {
-  cl_int status = CL_COMPLETE;
-  if (event.native() == nullptr) return status;
-  check_event(clGetEventInfo(event.native(), CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status,
-                             &status, nullptr),
-              "clGetEventInfo", "asking after", event);
+// The specification makes a command's writes visible at a wait, and not at a query of its status.
+cl_int poll(const Event& event) {
+  const cl_int status = execution_status(event);
+  const cl_event events[] = {event.native()};
+  if (status == CL_COMPLETE && events[0] != nullptr) {
+    check_event(clWaitForEvents(1, events), "clWaitForEvents", "waiting for", event);
+  }
   return status;
 }
 

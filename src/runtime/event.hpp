@@ -27,8 +27,9 @@ struct EventAccess {
   static const char* label(const Event& event);
 };
 
-/// CL_QUEUED, CL_SUBMITTED, CL_RUNNING, CL_COMPLETE, or a negative error.
-cl_int execution_status(const Event& event);
+/// CL_QUEUED, CL_SUBMITTED, CL_RUNNING, a negative error, or CL_COMPLETE, which makes this a
+/// synchronisation point.
+cl_int poll(const Event& event);
 
 /// Makes sure that the event's command has been sent to its device.
 void flush_queue_of(const Event& event);

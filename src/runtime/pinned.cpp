@@ -21,7 +21,7 @@ void runtime::PinnedState::hold_for(const Event& transfer) {
   const std::lock_guard lock{mutex};
   // Pruned only when it would grow, which keeps a long run of transfers linear.
   if (transfers.size() == transfers.capacity()) {
-    std::erase_if(transfers, [](const Event& old) { return execution_status(old) <= CL_COMPLETE; });
+    std::erase_if(transfers, [](const Event& old) { return poll(old) <= CL_COMPLETE; });
     transfers.reserve(2 * transfers.size() + 4);
   }
   transfers.push_back(transfer);
