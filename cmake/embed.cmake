@@ -16,7 +16,8 @@ foreach(file IN LISTS translators)
   string(SHA256 digest "${digest}${file_digest}")
 endforeach()
 file(GLOB_RECURSE preludes ${ROOT}/cl_kernels/cuda/* ${ROOT}/cl_kernels/spirv/*
-     ${ROOT}/cl_kernels/ptx/warp.cl ${ROOT}/cl_kernels/ptx/cuda_scalar.cl)
+     ${ROOT}/cl_kernels/common/fence.cl ${ROOT}/cl_kernels/ptx/warp.cl
+     ${ROOT}/cl_kernels/ptx/cuda_scalar.cl)
 foreach(file IN LISTS preludes)
   file(SHA256 ${file} file_digest)
   string(SHA256 digest "${digest}${file_digest}")
