@@ -110,7 +110,9 @@ struct Platform {
   cl_platform_id native = nullptr;
 };
 
-/// Every driver, once each, the empty ones too. With no driver at all the list is empty.
+/// Every driver, once each, the empty ones too. With no driver at all the list is empty. A
+/// platform that WEFT_SKIP_PLATFORMS names is missing, or has no devices. Any threads may make this
+/// or the calls below their first, at the same time.
 WEFT_API std::vector<Platform> platforms();
 
 /// Every usable device, the strongest first: GPUs, then accelerators, then CPUs.
@@ -119,7 +121,7 @@ WEFT_API std::vector<Device> devices();
 /// The first of `devices()` that a selector matches: a type ("gpu", "cpu", "accelerator"), an index
 /// ("1"), or part of the name of a device, its vendor or its platform, in any case. An empty
 /// selector stands for WEFT_DEVICE, or else any device. Throws NoDeviceError, listing what there
-/// is.
+/// is. Warns, once, if any device means the CPU because a registered GPU driver failed.
 WEFT_API Device select_device(std::string_view selector = {});
 
 }  // namespace weft

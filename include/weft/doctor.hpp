@@ -1,6 +1,7 @@
 #pragma once
 
 #include <chrono>
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -47,7 +48,16 @@ struct DoctorOptions {
 /// Throws Error if `probe_command` cannot be run or is no probe.
 WEFT_API Diagnosis diagnose(const DoctorOptions& options = {});
 
-/// The child's half of `diagnose`. Call it in a process started for that alone, and exit after it.
+/// Lets a command-line program survive a broken driver. `start` makes the process's first calls to
+/// OpenCL, up to its context, and the process must still have one thread.
+///
+/// The process forks: the child runs `start` and carries on as the program, and the parent ends as
+/// the child does. If the child crashes or hangs in `start`, the parent finds the drivers to blame
+/// as `diagnose` would, adds them to WEFT_SKIP_PLATFORMS with a warning, and runs `start` itself.
+/// Throws what `start` throws, and NoDeviceError if the device that `options` names is to blame.
+WEFT_API void guard_start(const std::function<void()>& start, const DoctorOptions& options = {});
+
+/// The child's half of a probe. Call it in a process started for that alone, and exit after it.
 /// Throws InvalidArgument for a request that `diagnose` did not make.
 WEFT_API void run_probe(const std::string& request);
 

@@ -250,6 +250,18 @@ std::string unique_name() {
   return fmt::format("{:08x}{:08x}", random(), random());
 }
 
+TemporaryFolder::TemporaryFolder() {
+  std::error_code error;
+  path_ = std::filesystem::temp_directory_path(error) / ("weft-" + unique_name());
+  if (error) throw FileError{"cannot find a temporary folder: " + error.message(), "check TMPDIR"};
+  Folder::make(path_);
+}
+
+TemporaryFolder::~TemporaryFolder() {
+  std::error_code error;
+  std::filesystem::remove_all(path_, error);
+}
+
 void replace_file(const std::filesystem::path& path, std::string_view bytes) {
   struct stat status {};
   if (::stat(path.c_str(), &status) == 0 && !S_ISREG(status.st_mode)) {

@@ -97,6 +97,20 @@ class Folder {
 /// 16 hexadecimal digits that no other thread, process or host is likely to come up with.
 std::string unique_name();
 
+/// A new private folder among the system's temporary files, removed with all that it holds.
+class TemporaryFolder {
+ public:
+  TemporaryFolder();
+  TemporaryFolder(const TemporaryFolder&) = delete;
+  TemporaryFolder& operator=(const TemporaryFolder&) = delete;
+  ~TemporaryFolder();
+
+  const std::filesystem::path& path() const { return path_; }
+
+ private:
+  std::filesystem::path path_;
+};
+
 /// Writes a file of the user's, with the usual permissions, so that it appears whole or not at all.
 void replace_file(const std::filesystem::path& path, std::string_view bytes);
 

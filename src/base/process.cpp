@@ -104,7 +104,9 @@ bool has_ended(pid_t child, int& status) {
   return ::waitpid(child, &status, WNOHANG) != 0;
 }
 
-void kill_child(pid_t child) {
+}  // namespace
+
+void kill_child(int child) {
   ::kill(child, SIGKILL);
   // One that is stuck inside a kernel driver cannot die, and must not take us with it.
   int status = 0;
@@ -112,8 +114,6 @@ void kill_child(pid_t child) {
     std::this_thread::sleep_for(exit_poll_interval);
   }
 }
-
-}  // namespace
 
 ChildResult run_child(const ChildCommand& command) {
   if (command.arguments.empty()) throw InvalidArgument{"cannot run an empty command"};

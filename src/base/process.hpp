@@ -36,6 +36,9 @@ struct ChildResult {
 /// Runs the command to its end. Throws Error if it cannot be started.
 ChildResult run_child(const ChildCommand& command);
 
+/// Kills a child of this process, and waits a bounded time for its end.
+void kill_child(int child);
+
 /// The arguments that start this program again as it was started.
 std::vector<std::string> own_command_line();
 

@@ -10,6 +10,25 @@ namespace weft::base {
 /// The value of an environment variable. An empty one counts as unset.
 std::optional<std::string> environment(const char* name);
 
+/// Sets a variable, or with no value unsets it. No other thread may read the environment meanwhile.
+void set_environment(const char* name, const std::optional<std::string>& value);
+
+/// The same for a scope.
+class ScopedVariable {
+ public:
+  ScopedVariable(const char* name, const std::optional<std::string>& value)
+      : name_{name}, previous_{environment(name)} {
+    set_environment(name, value);
+  }
+  ScopedVariable(const ScopedVariable&) = delete;
+  ScopedVariable& operator=(const ScopedVariable&) = delete;
+  ~ScopedVariable() { set_environment(name_, previous_); }
+
+ private:
+  const char* name_;
+  std::optional<std::string> previous_;
+};
+
 /// The names and values of all variables, in no order.
 std::vector<std::pair<std::string, std::string>> whole_environment();
 

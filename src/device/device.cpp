@@ -5,6 +5,7 @@
 #include <charconv>
 
 #include "base/text.hpp"
+#include "device/identity.hpp"
 #include "geometry/architectures.hpp"
 
 namespace weft {
@@ -189,6 +190,7 @@ Device Device::retain(cl_device_id device) {
   device::read_memory(ask, info);
   device::read_features(ask, info);
   state->quirks = device::find_quirks(info.platform);
+  state->driver = &device::DriverIdentity::of(state->platform, state->quirks);
   info.inline_ptx = state->quirks.inline_ptx;
   info.has_forward_progress = state->quirks.forward_progress_on == info.type;
   state->limits = device::to_limits(info, state->quirks);

@@ -8,11 +8,14 @@
 
 namespace weft::device {
 
+class DriverIdentity;
+
 struct DeviceState {
   cl::Device handle;
   cl_platform_id platform = nullptr;
   DeviceInfo info;
   Quirks quirks;
+  const DriverIdentity* driver = nullptr;
   geometry::DeviceLimits limits;
 };
 

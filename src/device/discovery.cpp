@@ -1,9 +1,13 @@
 // Lists the platforms and their devices.
 #include <algorithm>
+#include <atomic>
+#include <mutex>
 
 #include <fmt/core.h>
 
+#include "base/log.hpp"
 #include "device/device.hpp"
+#include "device/loader.hpp"
 #include "device/selection.hpp"
 
 namespace weft {
@@ -29,7 +33,7 @@ std::string why_unusable(const Device& device) {
 }
 
 /// One broken driver or device must not hide the others, so failures become `problem`.
-Platform read_platform(cl_platform_id id) {
+Platform read_platform(cl_platform_id id, const SkipList& skipped) {
   Platform platform{.native = id};
   const auto list = [id](cl_uint size, cl_device_id* ids, cl_uint* count) {
     return clGetDeviceIDs(id, CL_DEVICE_TYPE_ALL, size, ids, count);
@@ -37,6 +41,10 @@ Platform read_platform(cl_platform_id id) {
   std::vector<cl_device_id> ids;
   try {
     platform.info = read_platform_info(cl::Platform{id});
+    if (skipped.has(platform.info)) {
+      platform.problem = fmt::format("{} leaves it out", SkipList::variable);
+      return platform;
+    }
     ids = list_ids<cl_device_id>(CL_DEVICE_NOT_FOUND, "clGetDeviceIDs", list);
   } catch (const DriverError& error) {
     platform.problem = error.what();
@@ -65,20 +73,43 @@ bool is_same_driver(const Platform& a, const Platform& b) {
                                   std::ranges::equal(a.devices, b.devices, same_device));
 }
 
+/// The loader passes over a driver that fails without a word.
+void warn_once_of_missing_gpu(const Device& chosen) {
+  static std::atomic_flag has_looked;
+  if (has_looked.test_and_set()) return;
+  for (const std::string& failure : gpu_driver_failures()) {
+    base::Logger{}.warn(
+        "using the CPU, {}, because {}\n  'weft doctor' says more; WEFT_DEVICE=cpu silences this",
+        chosen.info().name, failure);
+  }
+}
+
 }  // namespace
 }  // namespace device
 
 std::vector<Platform> platforms() {
   device::check_not_forked();
+  // A driver sets itself up at the first question about its devices, and not all lock against a
+  // second thread meanwhile.
+  static std::mutex mutex;
+  const std::lock_guard lock{mutex};
+  const device::SkipList skipped;
+  static bool has_started = false;
+  if (!has_started && !skipped.empty()) device::start_loader_without(skipped);
+  has_started = true;
+
   std::vector<Platform> found;
   for (cl_platform_id id : device::list_ids<cl_platform_id>(CL_PLATFORM_NOT_FOUND_KHR,
                                                             "clGetPlatformIDs", clGetPlatformIDs)) {
-    Platform platform = device::read_platform(id);
+    Platform platform = device::read_platform(id, skipped);
     const auto is_twin = [&](const Platform& other) {
       return device::is_same_driver(platform, other);
     };
     if (std::ranges::none_of(found, is_twin)) found.push_back(std::move(platform));
   }
+  // The loader was kept from sorting them.
+  if (!skipped.empty())
+    std::ranges::stable_partition(found, [](const Platform& one) { return !one.devices.empty(); });
   return found;
 }
 
@@ -95,7 +126,10 @@ Device select_device(std::string_view selector) {
   const std::vector<Device> all = devices();
   std::vector<DeviceInfo> infos(all.size());
   std::ranges::transform(all, infos.begin(), &Device::info);
-  return all[device::select_index(infos, selector)];
+  const Device& chosen = all[device::select_index(infos, selector)];
+  if (chosen.info().type == DeviceType::cpu && !device::names_a_device(selector))
+    device::warn_once_of_missing_gpu(chosen);
+  return chosen;
 }
 
 }  // namespace weft

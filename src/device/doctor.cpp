@@ -7,33 +7,17 @@
 #include <fmt/core.h>
 #include <weft/cache.hpp>
 
-#include "base/shared_library.hpp"
 #include "base/text.hpp"
+#include "device/doctor_cache.hpp"
 #include "device/doctor_vendors.hpp"
 #include "device/doctor_verdict.hpp"
-#include "device/opencl.hpp"
+#include "device/loader.hpp"
 
 namespace weft::device {
 namespace {
 
 void add_findings(Diagnosis& diagnosis, const std::vector<Finding>& findings) {
   diagnosis.findings.insert(diagnosis.findings.end(), findings.begin(), findings.end());
-}
-
-/// Side by side, so that several drivers that hang cost the time of one.
-std::vector<TriedDriver> try_drivers(const std::vector<Registration>& registrations,
-                                     const IcdLoader& loader, const DoctorOptions& options) {
-  constexpr std::size_t at_once = 8;
-  std::vector<std::future<Probe>> probes;
-  for (const Registration& registration : registrations) {
-    if (probes.size() >= at_once) probes[probes.size() - at_once].wait();
-    probes.push_back(std::async(std::launch::async, [&, library = registration.library] {
-      return probe_driver(library, !loader.is_ocl_icd, options);
-    }));
-  }
-  std::vector<TriedDriver> tried(probes.size());
-  for (std::size_t i = 0; i < tried.size(); ++i) tried[i] = {registrations[i], probes[i].get()};
-  return tried;
 }
 
 std::vector<Finding> find_unregistered(std::span<const TriedDriver> registered,
@@ -50,11 +34,13 @@ std::vector<Finding> find_unregistered(std::span<const TriedDriver> registered,
   }
   std::vector<Registration> candidates;
   for (const std::string& library : usual_driver_libraries()) {
-    if (!accounted_for.contains(driver_family(library))) candidates.push_back({.library = library});
+    const Registration candidate{.library = library};
+    if (!accounted_for.contains(driver_family(library)) && !SkipList{}.has(candidate))
+      candidates.push_back(candidate);
   }
 
   std::vector<Finding> findings;
-  for (const TriedDriver& driver : try_drivers(candidates, loader, options)) {
+  for (const TriedDriver& driver : try_drivers(candidates, loader, ProbeDepth::kernels, options)) {
     if (library_is_absent(driver)) continue;
     if (accounted_for.insert(driver_family(driver.registration.library)).second) {
       findings.push_back(judge_unregistered(driver, registry.folder));
@@ -66,15 +52,25 @@ std::vector<Finding> find_unregistered(std::span<const TriedDriver> registered,
 /// Gives the drivers as they behaved alone.
 std::vector<TriedDriver> examine_drivers(const IcdLoader& loader, const DoctorOptions& options,
                                          Diagnosis& diagnosis) {
-  const DriverRegistry registry = read_registry(loader);
+  DriverRegistry registry = read_registry(loader);
   diagnosis.findings.push_back(
       {Finding::Level::ok, "loader", loader.library,
        fmt::format("{} loads the drivers, with .icd files in {}",
                    loader.is_ocl_icd ? "ocl-icd" : "Khronos's loader", registry.folder.string())});
   add_findings(diagnosis, registry.findings);
+  std::vector<Registration> wanted;
+  for (const Registration& driver : registry.drivers) {
+    if (SkipList{}.has(driver)) {
+      diagnosis.findings.push_back(judge_left_out(driver));
+      registry.hidden_libraries.push_back(driver.library);
+    } else {
+      wanted.push_back(driver);
+    }
+  }
 
-  auto together = std::async(std::launch::async, [&] { return probe_all_drivers(false, options); });
-  std::vector<TriedDriver> drivers = try_drivers(registry.drivers, loader, options);
+  auto together =
+      std::async(std::launch::async, [&] { return probe_all_drivers(ProbeDepth::list, options); });
+  std::vector<TriedDriver> drivers = try_drivers(wanted, loader, ProbeDepth::kernels, options);
   add_findings(diagnosis, judge_drivers(drivers));
   add_findings(diagnosis, find_unregistered(drivers, registry, loader, options));
   add_findings(diagnosis, judge_together(together.get(), drivers, registry));
@@ -88,7 +84,7 @@ std::vector<TriedDriver> examine_sole_driver(const std::filesystem::path& librar
                                 "this library is a driver itself, so no .icd file is read"});
   const Registration registration{library, library,
                                   "to leave it out, take it off LD_PRELOAD and LD_LIBRARY_PATH"};
-  std::vector<TriedDriver> drivers{{registration, probe_all_drivers(true, options)}};
+  std::vector<TriedDriver> drivers{{registration, probe_all_drivers(ProbeDepth::kernels, options)}};
   add_findings(diagnosis, judge_drivers(drivers));
   if (drivers[0].probe.finished) add_findings(diagnosis, judge_together(drivers[0].probe, drivers));
   return drivers;
@@ -114,11 +110,8 @@ Finding examine_cache(const CacheOptions& options) {
 }  // namespace weft::device
 
 weft::Diagnosis weft::diagnose(const DoctorOptions& options) {
-  if (options.probe_command.empty() || options.time_limit.count() <= 0) {
-    throw InvalidArgument{"the doctor needs a probe command and a time limit above zero"};
-  }
-  const device::IcdLoader loader =
-      device::inspect_loader(base::library_holding(reinterpret_cast<void*>(&clGetPlatformIDs)));
+  device::check_options(options);
+  const device::IcdLoader loader = device::own_loader();
   Diagnosis diagnosis;
   const std::vector<device::TriedDriver> drivers =
       loader.loads_drivers ? device::examine_drivers(loader, options, diagnosis)
@@ -127,6 +120,8 @@ weft::Diagnosis weft::diagnose(const DoctorOptions& options) {
   std::vector<device::ProbedDevice> seen;
   for (const device::TriedDriver& driver : drivers) {
     std::ranges::copy(driver.probe.devices(), std::back_inserter(seen));
+    auto damage = device::examine_driver_cache(driver, loader, options);
+    if (damage) diagnosis.findings.push_back(std::move(*damage));
   }
   device::add_findings(diagnosis, device::check_hardware(seen));
   diagnosis.findings.push_back(device::examine_cache(options.cache));

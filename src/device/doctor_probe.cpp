@@ -2,8 +2,10 @@
 // end in null bytes, and announces each step before it takes it.
 #include "device/doctor_probe.hpp"
 
+#include <algorithm>
 #include <array>
 #include <charconv>
+#include <future>
 
 #include <fmt/core.h>
 #include <weft/device.hpp>
@@ -11,12 +13,19 @@
 #include "base/embedded.hpp"
 #include "base/shared_library.hpp"
 #include "base/text.hpp"
-#include "device/opencl.hpp"
+#include "device/device.hpp"
+#include "device/identity.hpp"
+#include "device/loader.hpp"
 
 namespace weft::device {
 namespace {
 
 constexpr std::size_t test_items = 64;
+/// A request is "DEPTH:SCOPE:SUBJECT". The subject is a library, or for all drivers a selector.
+constexpr std::array<std::string_view, 3> depth_words{"list", "context", "kernels"};
+constexpr std::string_view all_drivers = "all";
+constexpr std::string_view bound_lazily = "lazy";
+constexpr std::string_view bound_at_once = "now";
 
 void tell(std::string_view fact, std::string_view value = {}) {
   constexpr std::size_t longest = 4096;
@@ -25,6 +34,10 @@ void tell(std::string_view fact, std::string_view value = {}) {
 
 void tell_step(std::string_view doing, const Device& device) {
   tell("step", fmt::format("{} on '{}'", doing, device.info().name));
+}
+
+std::string library_of(const Device& device) {
+  return base::library_holding(driver_address(device.state()->platform));
 }
 
 bool load_driver(const std::string& name, bool bind_now) {
@@ -47,8 +60,10 @@ std::vector<Device> list_devices() {
   for (const Platform& platform : platforms()) {
     tell("platform", platform.info.name);
     tell("platform failure", platform.problem);
+    if (SkipList{}.has(platform.info)) tell("left out");
     for (const Device& device : platform.devices) {
       tell("device", device.info().name);
+      tell("device library", library_of(device));
       if (device.info().type == DeviceType::gpu) {
         tell("gpu",
              std::to_string(cl::Device{device.native(), true}.getInfo<CL_DEVICE_VENDOR_ID>()));
@@ -137,9 +152,14 @@ void test_devices(const std::vector<Device>& all) {
   }
 }
 
-void try_selector(const std::string& selector) {
+void try_selector(const std::string& selector, ProbeDepth depth) {
   try {
-    tell("selected", select_device(selector).info().name);
+    const Device device = select_device(selector);
+    tell("selected", device.info().name);
+    tell("selected library", library_of(device));
+    if (depth != ProbeDepth::context) return;
+    tell_step("making a context", device);
+    const cl::Context context{device.state()->handle};
   } catch (const NoDeviceError& error) {
     tell("selection error", error.what());
   }
@@ -172,7 +192,8 @@ Probe read_probe(base::ChildResult child) {
     if (fact == "is driver") probe.is_driver = true;
     if (fact == "listed") probe.listed = true;
     if (fact == "finished") probe.finished = true;
-    if (fact == "selected") probe.selected = value;
+    if (fact == "selected") probe.selected.name = value;
+    if (fact == "selected library") probe.selected.library = value;
     if (fact == "selection error") probe.selection_error = value;
     if (fact == "platform") probe.platforms.push_back({value});
     if (fact == "next test") ++tests;
@@ -181,6 +202,9 @@ Probe read_probe(base::ChildResult child) {
     ProbedPlatform& platform = probe.platforms.back();
     if (fact == "platform failure") platform.failure = value;
     if (fact == "device") platform.devices.push_back({value});
+    if (fact == "left out") platform.is_left_out = true;
+    if (fact == "device library" && !platform.devices.empty())
+      platform.devices.back().library = value;
     if (fact == "gpu" && !platform.devices.empty()) {
       std::from_chars(value.data(), value.data() + value.size(),
                       platform.devices.back().gpu_vendor);
@@ -195,11 +219,12 @@ Probe read_probe(base::ChildResult child) {
   return probe;
 }
 
-Probe start_probe(const std::string& task, const std::string& subject,
+Probe start_probe(ProbeDepth depth, std::string_view scope, const std::string& subject,
                   std::vector<std::string> environment, const DoctorOptions& options) {
   std::vector<std::string> arguments = options.probe_command;
   // As one word, so that no library's name can pass for an option of the program's.
-  arguments.push_back(task + ":" + subject);
+  arguments.push_back(
+      fmt::format("{}:{}:{}", depth_words[static_cast<std::size_t>(depth)], scope, subject));
   Probe probe =
       read_probe(base::run_child({arguments, std::move(environment), options.time_limit}));
   if (probe.step.empty()) {
@@ -212,6 +237,17 @@ Probe start_probe(const std::string& task, const std::string& subject,
   return probe;
 }
 
+void serve_probe(ProbeDepth depth, std::string_view scope, const std::string& subject) {
+  if (scope == all_drivers) tell("is driver");
+  if (scope == all_drivers || load_driver(subject, scope == bound_at_once)) {
+    const std::vector<Device> found = list_devices();
+    if (scope == all_drivers) try_selector(subject, depth);
+    if (depth == ProbeDepth::kernels) test_devices(found);
+  }
+  tell("step", "shutting down");
+  tell("finished");
+}
+
 }  // namespace
 
 std::vector<ProbedDevice> Probe::devices() const {
@@ -222,33 +258,59 @@ std::vector<ProbedDevice> Probe::devices() const {
   return all;
 }
 
-Probe probe_driver(const std::string& library, bool bind_now, const DoctorOptions& options) {
-  // Either loader then loads this library alone: ocl-icd takes it from the first variable, and
-  // Khronos's finds no folder there and takes it from the second.
-  return start_probe(bind_now ? "driver-now" : "driver", library,
-                     {"OCL_ICD_VENDORS=" + library, "OCL_ICD_FILENAMES=" + library}, options);
+std::optional<ProbedDevice> Probe::find(const ProbedDevice& device) const {
+  for (const ProbedDevice& own : devices()) {
+    if (own.name == device.name && own.library == device.library) return own;
+  }
+  return std::nullopt;
 }
 
-Probe probe_all_drivers(bool run_kernels, const DoctorOptions& options) {
-  return start_probe(run_kernels ? "test" : "list", options.device, {}, options);
+void check_options(const DoctorOptions& options) {
+  if (options.probe_command.empty() || options.time_limit.count() <= 0) {
+    throw InvalidArgument{"the doctor needs a probe command and a time limit above zero"};
+  }
+}
+
+Probe probe_driver(const std::string& library, const IcdLoader& loader, ProbeDepth depth,
+                   const DoctorOptions& options, std::vector<std::string> environment) {
+  // Either loader then loads this library alone: ocl-icd takes it from the first variable, and
+  // Khronos's finds no folder there and takes it from the second.
+  environment.push_back("OCL_ICD_VENDORS=" + library);
+  environment.push_back("OCL_ICD_FILENAMES=" + library);
+  return start_probe(depth, loader.is_ocl_icd ? bound_lazily : bound_at_once, library,
+                     std::move(environment), options);
+}
+
+std::vector<TriedDriver> try_drivers(const std::vector<Registration>& registrations,
+                                     const IcdLoader& loader, ProbeDepth depth,
+                                     const DoctorOptions& options) {
+  constexpr std::size_t at_once = 8;
+  std::vector<std::future<Probe>> probes;
+  for (const Registration& registration : registrations) {
+    if (probes.size() >= at_once) probes[probes.size() - at_once].wait();
+    probes.push_back(std::async(std::launch::async, [&, library = registration.library] {
+      return probe_driver(library, loader, depth, options);
+    }));
+  }
+  std::vector<TriedDriver> tried(probes.size());
+  for (std::size_t i = 0; i < tried.size(); ++i) tried[i] = {registrations[i], probes[i].get()};
+  return tried;
+}
+
+Probe probe_all_drivers(ProbeDepth depth, const DoctorOptions& options) {
+  return start_probe(depth, all_drivers, options.device, {}, options);
 }
 
 }  // namespace weft::device
 
 void weft::run_probe(const std::string& request) {
-  const std::string task = request.substr(0, request.find(':'));
-  const bool one_driver = task == "driver" || task == "driver-now";
-  if (task == request || !(one_driver || task == "test" || task == "list") ||
-      !base::attach_to_parent()) {
-    throw InvalidArgument{"a probe is for the doctor alone to start", "try 'weft doctor'"};
+  for (std::size_t depth = 0; depth < device::depth_words.size(); ++depth) {
+    for (const auto scope : {device::all_drivers, device::bound_lazily, device::bound_at_once}) {
+      const std::string start = fmt::format("{}:{}:", device::depth_words[depth], scope);
+      if (!request.starts_with(start) || !base::attach_to_parent()) continue;
+      return device::serve_probe(static_cast<device::ProbeDepth>(depth), scope,
+                                 request.substr(start.size()));
+    }
   }
-  const std::string subject = request.substr(task.size() + 1);
-  if (!one_driver) device::tell("is driver");
-  if (!one_driver || device::load_driver(subject, task == "driver-now")) {
-    const std::vector<Device> found = device::list_devices();
-    if (!one_driver) device::try_selector(subject);
-    if (task != "list") device::test_devices(found);
-  }
-  device::tell("step", "shutting down");
-  device::tell("finished");
+  throw InvalidArgument{"a probe is for the doctor alone to start", "try 'weft doctor'"};
 }

@@ -1,17 +1,21 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include <weft/doctor.hpp>
 
 #include "base/process.hpp"
+#include "device/doctor_registry.hpp"
 
 namespace weft::device {
 
 struct ProbedDevice {
   std::string name{};
+  /// The library that serves it.
+  std::string library{};
   /// The PCI vendor of a GPU; 0 for any other device.
   std::uint32_t gpu_vendor = 0;
   bool works = false;
@@ -26,6 +30,7 @@ struct ProbedPlatform {
   std::string name{};
   /// Why its devices could not be listed.
   std::string failure{};
+  bool is_left_out = false;
   std::vector<ProbedDevice> devices{};
 };
 
@@ -43,19 +48,39 @@ struct Probe {
   bool is_driver = false;
   std::vector<ProbedPlatform> platforms{};
   /// The device that the selector gave, or why it gave none.
-  std::string selected{};
+  ProbedDevice selected{};
   std::string selection_error{};
 
   bool ended_cleanly() const {
     return finished && child.end == base::ChildResult::End::exited && child.code == 0;
   }
   std::vector<ProbedDevice> devices() const;
+  /// What this probe found of a device that another one has seen.
+  std::optional<ProbedDevice> find(const ProbedDevice& device) const;
 };
 
-/// Loads one library through the loader, alone, and runs a kernel on each of its devices.
-Probe probe_driver(const std::string& library, bool bind_now, const DoctorOptions& options);
+struct TriedDriver {
+  Registration registration{};
+  Probe probe{};
+};
+
+/// How far a probe goes: to the list of devices, to a context on the selected one, or to kernels on
+/// each.
+enum class ProbeDepth { list, context, kernels };
+
+/// Throws InvalidArgument unless probes can be run with them.
+void check_options(const DoctorOptions& options);
+
+/// Loads one library through the loader, alone. `environment` holds NAME=value.
+Probe probe_driver(const std::string& library, const IcdLoader& loader, ProbeDepth depth,
+                   const DoctorOptions& options, std::vector<std::string> environment = {});
+
+/// The same for each, side by side, so that several drivers that hang cost the time of one.
+std::vector<TriedDriver> try_drivers(const std::vector<Registration>& registrations,
+                                     const IcdLoader& loader, ProbeDepth depth,
+                                     const DoctorOptions& options);
 
 /// Lists and selects devices as any program would, with all registered drivers in one process.
-Probe probe_all_drivers(bool run_kernels, const DoctorOptions& options);
+Probe probe_all_drivers(ProbeDepth depth, const DoctorOptions& options);
 
 }  // namespace weft::device

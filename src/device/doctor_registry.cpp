@@ -59,8 +59,10 @@ void add_icd_file(const std::filesystem::path& file, const IcdLoader& loader,
   registry.drivers.push_back(
       {file, library,
        fmt::format("to leave it out: sudo mv {} {}\nor copy the other .icd files to a folder of "
-                   "your own, and set OCL_ICD_VENDORS=FOLDER/",
-                   word, shell_word(file.string() + ".off"))});
+                   "your own, and set OCL_ICD_VENDORS=FOLDER/\nor, for Weft alone, set "
+                   "WEFT_SKIP_PLATFORMS={}",
+                   word, shell_word(file.string() + ".off"),
+                   shell_word(file.filename().string()))});
 }
 
 void add_icd_folder(const IcdLoader& loader, DriverRegistry& registry) {
@@ -177,6 +179,10 @@ DriverRegistry read_registry(const IcdLoader& loader) {
     note_hidden_drivers(vendors ? "OCL_ICD_VENDORS" : "OPENCL_VENDOR_PATH", loader, registry);
   }
   return registry;
+}
+
+bool is_for_another_word_size(std::string_view load_error) {
+  return load_error.find("wrong ELF class") != std::string_view::npos;
 }
 
 std::vector<std::filesystem::path> sorted_entries(const std::filesystem::path& folder,

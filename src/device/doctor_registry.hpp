@@ -49,6 +49,9 @@ struct DriverRegistry {
 /// What the loader will try in this environment, and all that can be seen wrong without a driver.
 DriverRegistry read_registry(const IcdLoader& loader);
 
+/// Whether the dynamic linker's message says that the library serves programs of another word size.
+bool is_for_another_word_size(std::string_view load_error);
+
 /// What a folder holds, by name.
 std::vector<std::filesystem::path> sorted_entries(const std::filesystem::path& folder,
                                                   std::error_code& error);

@@ -19,22 +19,28 @@ struct KnownDriver {
   /// Separated by colons: where it is installed, if that is off the library path.
   std::string_view folders;
   std::string_view when_empty;
+  /// The PCI vendor of the GPUs, if it is that vendor's own driver.
+  std::uint32_t gpu_vendor = 0;
+  bool serves_cpus_only = false;
 };
 
 constexpr auto known_drivers = std::to_array<KnownDriver>({
     {"libnvidia-opencl.so.1", "/usr/local/nvidia/lib64",
      "check that nvidia-smi works (after an update it needs a reboot) and that "
-     "CUDA_VISIBLE_DEVICES does not hide the GPU; start a container with --gpus all"},
+     "CUDA_VISIBLE_DEVICES does not hide the GPU; start a container with --gpus all",
+     0x10de},
     {"libamdocl64.so", "/opt/rocm/lib:/opt/amdgpu-pro/lib/x86_64-linux-gnu",
      "check that rocminfo lists the GPU; start a container with --device /dev/kfd --device "
-     "/dev/dri"},
+     "/dev/dri",
+     0x1002},
     {"libigdrcl.so", "/usr/lib/x86_64-linux-gnu/intel-opencl:/usr/lib64/intel-opencl",
-     "check that this release supports the GPU; start a container with --device /dev/dri"},
+     "check that this release supports the GPU; start a container with --device /dev/dri", 0x8086},
     {"libintelocl.so", "/opt/intel/oneapi/compiler/latest/lib",
-     "check that the runtime's own TBB library is on LD_LIBRARY_PATH"},
+     "check that the runtime's own TBB library is on LD_LIBRARY_PATH", 0, true},
     {"libpocl.so.2", "",
      "check POCL_DEVICES, and that PoCL can write to its cache (POCL_CACHE_DIR, else "
-     "~/.cache/pocl); POCL_DEBUG=err tells more"},
+     "~/.cache/pocl); POCL_DEBUG=err tells more",
+     0, true},
     {"libRusticlOpenCL.so.1", "",
      "Rusticl shows only the drivers named in RUSTICL_ENABLE, such as radeonsi, iris or llvmpipe"},
     {"libMesaOpenCL.so.1", "",
@@ -93,6 +99,13 @@ std::vector<std::string> forbidden_device_files(const GpuVendor& vendor,
   return forbidden;
 }
 
+const KnownDriver* find_known_driver(std::string_view library) {
+  const auto* found =
+      std::ranges::find(known_drivers, driver_family(library),
+                        [](const auto& known) { return driver_family(known.library); });
+  return found != known_drivers.end() ? found : nullptr;
+}
+
 }  // namespace
 
 std::vector<std::string> usual_driver_libraries() {
@@ -112,12 +125,21 @@ std::string driver_family(std::string_view library) {
   return name.substr(0, name.find(".so"));
 }
 
+bool serves_cpus_only(std::string_view library) {
+  const KnownDriver* driver = find_known_driver(library);
+  return driver != nullptr && driver->serves_cpus_only;
+}
+
+bool has_its_gpu(std::string_view library, const std::filesystem::path& root) {
+  const KnownDriver* driver = find_known_driver(library);
+  return driver != nullptr && std::ranges::any_of(gpu_vendors, [&](const GpuVendor& vendor) {
+           return vendor.id == driver->gpu_vendor && has_pci_gpu(vendor, root);
+         });
+}
+
 std::string advice_for_empty_driver(std::string_view library) {
-  for (const KnownDriver& driver : known_drivers) {
-    if (driver_family(driver.library) == driver_family(library)) {
-      return std::string{driver.when_empty};
-    }
-  }
+  if (const KnownDriver* driver = find_known_driver(library))
+    return std::string{driver->when_empty};
   return "harmless if this machine lacks that vendor's hardware; else check its kernel module, and "
          "that this user may open its files in /dev";
 }

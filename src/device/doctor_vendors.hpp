@@ -18,6 +18,12 @@ std::vector<std::string> usual_driver_libraries();
 /// "libpocl" for "/usr/lib/libpocl.so.2.10.0": what all versions of a driver have in common.
 std::string driver_family(std::string_view library);
 
+/// Whether it is a driver that is known never to be the way to a GPU.
+bool serves_cpus_only(std::string_view library);
+
+/// Whether it is a GPU vendor's own driver, and one of that vendor's GPUs is on the PCI bus.
+bool has_its_gpu(std::string_view library, const std::filesystem::path& root = "/");
+
 /// What usually leaves this driver without a platform or a device.
 std::string advice_for_empty_driver(std::string_view library);
 

@@ -6,6 +6,7 @@
 
 #include "base/text.hpp"
 #include "device/doctor_vendors.hpp"
+#include "device/loader.hpp"
 
 namespace weft::device {
 namespace {
@@ -24,7 +25,7 @@ Finding load_failure(const TriedDriver& driver) {
                   "reinstall the driver"};
   if (library_is_absent(driver)) {
     finding.advice = "install the driver again, or give the library's full path";
-  } else if (says("wrong ELF class")) {
+  } else if (is_for_another_word_size(error)) {
     finding.level = FindingLevel::note;
     finding.advice = "it serves programs of another word size, and does no harm to this one";
     return finding;
@@ -42,15 +43,10 @@ Finding load_failure(const TriedDriver& driver) {
 /// For a probe that did not end cleanly.
 Finding sudden_end(const Probe& probe, const std::string& subject, const std::string& culprit) {
   const bool hung = probe.child.end == base::ChildResult::End::timed_out;
-  const std::string deed =
-      hung ? "hung"
-      : probe.child.end == base::ChildResult::End::signalled
-          ? fmt::format("crashed ({})", base::describe_signal(probe.child.code))
-          : fmt::format("ended the process (exit status {})", probe.child.code);
   return {.level = probe.finished ? FindingLevel::warning : FindingLevel::error,
           .kind = hung ? "driver-hangs" : "driver-crashes",
           .subject = subject,
-          .message = fmt::format("{} {} while {}", culprit, deed, probe.step),
+          .message = culprit + " " + describe_end(probe),
           .advice = hung ? "if it is only slow, allow it more time (--timeout)\n" : "",
           .output = probe.child.output};
 }
@@ -58,7 +54,9 @@ Finding sudden_end(const Probe& probe, const std::string& subject, const std::st
 void judge_platform(const ProbedPlatform& platform, const TriedDriver& driver,
                     std::vector<Finding>& findings) {
   const Registration& registration = driver.registration;
-  if (!platform.failure.empty()) {
+  if (platform.is_left_out) {
+    findings.push_back(judge_left_out(registration));
+  } else if (!platform.failure.empty()) {
     findings.push_back({FindingLevel::warning, "unusable-device", registration.origin,
                         fmt::format("platform '{}' has a device that cannot be used: {}",
                                     platform.name, platform.failure),
@@ -125,7 +123,35 @@ Finding duplicate(const TriedDriver& driver, const std::string& message) {
           "programs may list its devices twice\n" + driver.registration.how_to_leave_out};
 }
 
+Finding judge_choice(const ProbedDevice& chosen, std::span<const TriedDriver> drivers) {
+  const std::string choice = fmt::format("Weft chooses '{}'", chosen.name);
+  for (const TriedDriver& driver : drivers) {
+    if (const auto alone = driver.probe.find(chosen); alone && !alone->works) {
+      return {FindingLevel::error, "broken-selection", "selection",
+              choice + ", which did not run a kernel",
+              "choose another device with WEFT_DEVICE\n" + driver.registration.how_to_leave_out};
+    }
+  }
+  return {FindingLevel::ok, "selection", "selection", choice};
+}
+
 }  // namespace
+
+std::string describe_end(const Probe& probe) {
+  using End = base::ChildResult::End;
+  const std::string deed =
+      probe.child.end == End::timed_out ? "hung"
+      : probe.child.end == End::signalled
+          ? fmt::format("crashed ({})", base::describe_signal(probe.child.code))
+          : fmt::format("ended the process (exit status {})", probe.child.code);
+  return deed + " while " + probe.step;
+}
+
+Finding judge_left_out(const Registration& driver) {
+  return {
+      FindingLevel::note, "left-out", driver.origin,
+      fmt::format("{} leaves out '{}', so it is not tried", SkipList::variable, driver.library)};
+}
 
 std::vector<Finding> judge_drivers(std::span<const TriedDriver> drivers) {
   std::vector<Finding> findings;
@@ -191,9 +217,8 @@ std::vector<Finding> judge_together(const Probe& together, std::span<const Tried
            together.child.output});
     }
   }
-  if (!together.selected.empty()) {
-    findings.push_back({FindingLevel::ok, "selection", "selection",
-                        fmt::format("Weft chooses '{}'", together.selected)});
+  if (!together.selected.name.empty()) {
+    findings.push_back(judge_choice(together.selected, drivers));
   } else if (!seen.empty()) {
     findings.push_back(
         {FindingLevel::error, "selection", "selection",

@@ -11,10 +11,11 @@
 
 namespace weft::device {
 
-struct TriedDriver {
-  Registration registration{};
-  Probe probe{};
-};
+/// How a probe that did not end cleanly did end, as "hung while loading".
+std::string describe_end(const Probe& probe);
+
+/// For a driver that the user leaves out.
+Finding judge_left_out(const Registration& driver);
 
 /// What is right and wrong with each driver alone, and which of them repeat an earlier one.
 std::vector<Finding> judge_drivers(std::span<const TriedDriver> drivers);

@@ -13,7 +13,7 @@ namespace {
 DriverCache pocl_cache() {
   const bool kept = base::environment("POCL_KERNEL_CACHE").value_or("1").starts_with('1');
   const std::string leaf = kept ? "/pocl/kcache" : "/pocl/uncached";
-  DriverCache cache{.is_temporary = !kept};
+  DriverCache cache{.is_temporary = !kept, .variable = "POCL_CACHE_DIR"};
   if (const auto chosen = base::environment("POCL_CACHE_DIR")) {
     cache.directory = *chosen;
   } else if (const auto xdg = base::environment("XDG_CACHE_HOME")) {
@@ -24,9 +24,18 @@ DriverCache pocl_cache() {
   return cache;
 }
 
+bool is_in_mixed_case(std::string_view name) {
+  const auto has_letter_of = [&](char first, char last) {
+    return std::ranges::any_of(name,
+                               [=](char letter) { return letter >= first && letter <= last; });
+  };
+  return has_letter_of('a', 'z') && has_letter_of('A', 'Z');
+}
+
 constexpr Quirks quirk_table[] = {
     {.platform = "NVIDIA CUDA",
      .code_variables = "CUDA_FORCE_PTX_JIT CUDA_DISABLE_PTX_JIT NVVM_ __NVVM_",
+     .loaded_compilers = "libnvidia-nvvm.so.4 libnvidia-nvvm70.so.4 libnvidia-ptxjitcompiler.so.1",
      .build_flag = "-cl-nv-verbose",  // Puts registers and spills in the log.
      .inline_ptx = true,
      .forward_progress_on = DeviceType::gpu,
@@ -49,16 +58,27 @@ constexpr Quirks quirk_table[] = {
      .launch_cache = pocl_cache,
      .forward_progress_on = DeviceType::cpu,  // A thread takes a group from start to end.
      .barrier_cancels_earlier = true},
+    {.platform = "Graphics",  // Intel's GPUs, as in "Intel(R) OpenCL HD Graphics".
+     .code_variables = "IGC_ NEO_ NEOReadDebugKeys InjectInternalBuildOptions "
+                       "InjectApiBuildOptions OverrideDefaultFP64Settings",
+     .harmless_variables = "NEO_CACHE_ NEO_LOCAL_MEMORY_ALLOCATION_MODE cl_cache_dir",
+     .debug_keys_variable = "NEOReadDebugKeys",
+     .configuration_files = "igdrcl.config neo.config",
+     .loaded_compilers = "libigc.so.1|libigc.so.2 libigdfcl.so.1|libigdfcl.so.2"},
     {.platform = "Intel",
-     .code_variables = "CL_CONFIG_ IGC_ VOLCANO_ NEOReadDebugKeys InjectInternalBuildOptions "
-                       "InjectApiBuildOptions OverrideDefaultFP64Settings"},
+     .code_variables = "CL_CONFIG_ VOLCANO_",
+     .harmless_variables = "CL_CONFIG_TBB_ CL_CONFIG_CPU_TBB_ CL_CONFIG_LOG_FILE",
+     .configuration_files = "$ORIGIN/cl.cfg"},
     {.platform = "AMD Accelerated Parallel Processing",
-     .code_variables = "AMD_OCL_BUILD_OPTIONS AMD_OCL_LINK_OPTIONS AMD_COMGR_DRIVER_OPTIONS "
-                       "GPU_ENABLE_WAVE32_MODE GPU_ENABLE_WGP_MODE HSA_OVERRIDE_GFX_VERSION "
-                       "HSA_XNACK"},
+     .code_variables = "AMD_OCL_BUILD_OPTIONS AMD_OCL_LINK_OPTIONS AMD_OCL_SC_LIB "
+                       "AMD_COMGR_DRIVER_OPTIONS GPU_ENABLE_LC GPU_ENABLE_WAVE32_MODE "
+                       "GPU_ENABLE_WGP_MODE GPU_MAX_WORKGROUP_SIZE HSA_OVERRIDE_GFX_VERSION "
+                       "HSA_XNACK",
+     .loaded_compilers = "libamd_comgr.so.1|libamd_comgr.so.2|libamd_comgr.so.3"},
     {.platform = "rusticl",
      .code_variables = "RUSTICL_CL_VERSION RUSTICL_DEBUG RUSTICL_FEATURES CLC_DEBUG NIR_SKIP "
-                       "LP_NATIVE_VECTOR_WIDTH",
+                       "LP_NATIVE_VECTOR_WIDTH GALLIVM_PERF GALLIUM_OVERRIDE_CPU_CAPS AMD_DEBUG "
+                       "INTEL_DEBUG INTEL_PRECISE_TRIG",
      .breaks_long_loops_on = DeviceType::cpu,
      .has_unsafe_finish = true},
     {.platform = "Clover", .code_variables = "CLOVER_"},
@@ -77,13 +97,26 @@ const Quirks& find_quirks(const PlatformInfo& platform) {
   });
 }
 
+bool is_compiler_library(std::string_view name) {
+  constexpr std::string_view marks[] = {"llvm",    "clang",   "liblld",    "spirv", "compiler",
+                                        "libigc",  "libiga",  "libigdfcl", "comgr", "nvvm",
+                                        "gpucomp", "gallium", "oclgrind"};
+  const std::string lower = base::lowercase(name);
+  return std::ranges::any_of(
+      marks, [&](std::string_view mark) { return lower.find(mark) != std::string::npos; });
+}
+
 std::vector<KeyPart> code_environment(const Quirks& quirks) {
   const auto included = base::split(quirks.code_variables, ' ');
   const auto excluded = base::split(quirks.harmless_variables, ' ');
+  const bool reads_debug_keys = !quirks.debug_keys_variable.empty() &&
+                                base::environment(std::string{quirks.debug_keys_variable}.c_str());
   std::vector<KeyPart> parts;
   for (const auto& variable : base::whole_environment()) {
     const auto is_prefix = [&](std::string_view text) { return variable.first.starts_with(text); };
-    if (std::ranges::any_of(included, is_prefix) && std::ranges::none_of(excluded, is_prefix)) {
+    const bool counts = std::ranges::any_of(included, is_prefix) ||
+                        (reads_debug_keys && is_in_mixed_case(variable.first));
+    if (counts && std::ranges::none_of(excluded, is_prefix)) {
       parts.push_back({"environment " + variable.first, variable.second});
     }
   }

@@ -20,6 +20,8 @@ struct DriverCache {
   std::filesystem::path directory{};
   /// Whether the driver deletes a program's files when the program is released.
   bool is_temporary = false;
+  /// The environment variable that moves it.
+  std::string_view variable{};
 };
 
 /// How one driver differs from the specification, or what it offers without saying so.
@@ -32,6 +34,13 @@ struct Quirks {
   /// Both are lists of prefixes with spaces between them.
   std::string_view code_variables{};
   std::string_view harmless_variables{};
+  /// While this variable is set, the driver also reads any other whose name is in mixed case.
+  std::string_view debug_keys_variable{};
+  /// The files of settings that it reads at its start, in the working folder or in `$ORIGIN`, its
+  /// library's. Their lines are named like its variables.
+  std::string_view configuration_files{};
+  /// The compiler's libraries that it loads rather than links, with `|` between versions of one.
+  std::string_view loaded_compilers{};
   /// Added to every build.
   std::string_view build_flag{};
   /// Its headers rename the built-in functions with macros that add this, and so rename a user's
@@ -75,6 +84,9 @@ struct Quirks {
 };
 
 const Quirks& find_quirks(const PlatformInfo& platform);
+
+/// Whether a library that a driver links is, by its file's name, part of a compiler.
+bool is_compiler_library(std::string_view name);
 
 /// The driver's code-changing variables that are set now, sorted by name.
 std::vector<KeyPart> code_environment(const Quirks& quirks);

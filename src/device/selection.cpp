@@ -9,6 +9,7 @@
 
 #include "base/system.hpp"
 #include "base/text.hpp"
+#include "device/loader.hpp"
 #include "device/quirks.hpp"
 
 namespace weft::device {
@@ -53,9 +54,16 @@ bool is_stronger(const DeviceInfo& a, const DeviceInfo& b) {
   return rank(a) < rank(b);
 }
 
+bool names_a_device(std::string_view selector) {
+  return !selector.empty() || base::environment("WEFT_DEVICE");
+}
+
 std::size_t select_index(std::span<const DeviceInfo> devices, std::string_view selector) {
+  const auto skipped = base::environment(SkipList::variable);
+  const std::string note =
+      skipped ? fmt::format("\n  {} leaves out {}", SkipList::variable, *skipped) : "";
   if (devices.empty()) {
-    throw NoDeviceError{"no OpenCL device was found",
+    throw NoDeviceError{"no OpenCL device was found" + note,
                         "install your GPU's OpenCL driver, or PoCL for the CPU; 'weft doctor' says "
                         "what is missing"};
   }
@@ -70,7 +78,7 @@ std::size_t select_index(std::span<const DeviceInfo> devices, std::string_view s
     message += fmt::format("\n  {}: {} ({}, {})", i, devices[i].name, to_string(devices[i].type),
                            devices[i].platform.name);
   }
-  throw NoDeviceError{message,
+  throw NoDeviceError{message + note,
                       "try an index, 'gpu', 'cpu' or part of a name; 'weft doctor' says "
                       "why a device is missing"};
 }

@@ -1,6 +1,6 @@
 #include <weft/device.hpp>
 
-#include "device/opencl.hpp"
+#include "device/device.hpp"
 #include "support/support.hpp"
 
 namespace weft::test {
@@ -15,6 +15,15 @@ TEST_CASE("DeviceInfo agrees with the driver") {
   CHECK(info.slice_alignment_bytes * 8 == raw.getInfo<CL_DEVICE_MEM_BASE_ADDR_ALIGN>());
   CHECK(info.opencl >= Version{1, 2});
   CHECK(Device::retain(device.native()) == device);
+}
+
+TEST_CASE("several threads may make a process's first call at once") {
+  SKIP_UNLESS(!select_device().state()->quirks.is_simulator, "Oclgrind takes one thread at a time");
+  for (int round = 0; round < (long_form() ? 100 : 5); ++round) {
+    const Outcome outcome =
+        run({binary_dir() / "tests/first_use", "select", "list", "c", "retain", "select", "c"});
+    REQUIRE_MESSAGE(outcome.status == 0, outcome.err);
+  }
 }
 
 // The loader reads its folder once in a process, so these ask the tool.

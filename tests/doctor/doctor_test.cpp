@@ -3,49 +3,13 @@
 
 #include <weft/doctor.hpp>
 
-#include "support/support.hpp"
+#include "doctor/machine.hpp"
 
 namespace weft::test {
 namespace {
 
 namespace fs = std::filesystem;
 using namespace std::chrono_literals;
-
-/// A machine whose only registered drivers are those that a test installs.
-struct Machine {
-  TempDir root;
-  fs::path vendors = root / "vendors é/";
-  ScopedEnvironment folder{"OCL_ICD_VENDORS", vendors.c_str()};
-  ScopedEnvironment filenames{"OCL_ICD_FILENAMES", nullptr};
-  ScopedEnvironment selector{"WEFT_DEVICE", nullptr};
-  DoctorOptions options{.probe_command = {binary_dir() / "weft", "doctor", "--probe"}};
-
-  Machine() { fs::create_directory(vendors); }
-
-  std::string copy_driver(const std::string& name) const {
-    const fs::path library = root / ("lib" + name + ".so");
-    fs::copy_file(binary_dir() / "tests/libweft_fake_driver.so", library);
-    return library;
-  }
-  fs::path write_icd(const std::string& name, const std::string& text) const {
-    return root.write(vendors / (name + ".icd"), text);
-  }
-  fs::path install(const std::string& name) const {
-    return write_icd(name, copy_driver(name) + "\n");
-  }
-};
-
-/// The level, message, advice and output of the findings of one kind about one subject.
-std::string said(const Diagnosis& diagnosis, std::string_view kind, const std::string& subject) {
-  const char* const levels[] = {"[ok]", "[note]", "[warning]", "[error]"};
-  std::string text;
-  for (const Finding& finding : diagnosis.findings) {
-    if (finding.kind != kind || finding.subject != subject) continue;
-    text += levels[static_cast<int>(finding.level)] + finding.message + finding.advice;
-    text += finding.output;
-  }
-  return text;
-}
 
 auto count_errors(const Diagnosis& diagnosis) {
   return std::ranges::count(diagnosis.findings, Finding::Level::error, &Finding::level);
@@ -200,6 +164,55 @@ TEST_CASE_FIXTURE(Machine, "a selector that matches nothing is the reason for a 
   install("good");
   const ScopedEnvironment wanted{"WEFT_DEVICE", "no-such-vendor"};
   CHECK_CONTAINS(said(diagnose(options), "selection", "selection"), "[error]", "no-such-vendor");
+}
+
+TEST_CASE_FIXTURE(Machine, "the choice of a device that crashed or failed is an error") {
+  const fs::path good = install("good");
+  for (const char* fault : {"gpu_crash_on_context", "gpu_crash_on_kernel", "gpu_refuses"}) {
+    const fs::path icd = install(fault);
+    const Diagnosis diagnosis = diagnose(options);
+    CHECK_CONTAINS(said(diagnosis, "broken-selection", "selection"), "[error]", "Fake GPU", icd);
+    CHECK(said(diagnosis, "selection", "selection").empty());
+    CHECK(said(diagnosis, "device-works", icd).empty());
+    CHECK_CONTAINS(said(diagnosis, "device-works", good), "[ok]");
+    fs::remove(icd);
+  }
+}
+
+TEST_CASE_FIXTURE(Machine, "a driver that is left out is not tried, and is no error") {
+  install("good");
+  const fs::path by_file = install("crash_on_load");
+  const fs::path by_platform = install("gpu_crash_on_devices");
+  const ScopedEnvironment list{"WEFT_SKIP_PLATFORMS", "on_load.icd,fake graphics"};
+  const Diagnosis diagnosis = diagnose(options);
+  CHECK(count_errors(diagnosis) == 0);
+  CHECK_CONTAINS(said(diagnosis, "left-out", by_file), "[note]", "WEFT_SKIP_PLATFORMS");
+  CHECK_CONTAINS(said(diagnosis, "left-out", by_platform), "[note]");
+}
+
+TEST_CASE_FIXTURE(Machine, "damage in a driver's own cache is found, and a sound one passes") {
+  write_icd("real", real);
+  const fs::path cache = root / "driver's cache";
+  const ScopedEnvironment moved{"POCL_CACHE_DIR", cache.c_str()};
+  options.time_limit = 60s;
+  CHECK(count_errors(diagnose(options)) == 0);
+  SKIP_UNLESS(fs::exists(cache), "only PoCL's cache is examined");
+
+  for (const char* extension : {".so", ".bc"}) {
+    fs::path file;
+    for (const auto& entry : fs::recursive_directory_iterator{cache}) {
+      if (entry.path().extension() == extension && entry.file_size() > 0) file = entry;
+    }
+    const std::string whole = read_text(file);
+    // Once where the doctor's own kernels lie, and once where it must be looked for.
+    const fs::path elsewhere = cache / "AA/OTHER" / file.filename();
+    for (const fs::path& place : {file, elsewhere}) {
+      root.write(place, whole.substr(0, whole.size() / 2));
+      CHECK_CONTAINS(said(diagnose(options), "damaged-driver-cache", cache), "[error]", place,
+                     "POCL_CACHE_DIR");
+      root.write(place, whole);
+    }
+  }
 }
 
 TEST_CASE_FIXTURE(Machine, "a cache that is a file, or open to others, is unusable") {

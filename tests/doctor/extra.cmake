@@ -4,6 +4,8 @@ set_target_properties(weft_fake_driver PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PRO
 target_include_directories(weft_fake_driver SYSTEM PRIVATE ${OpenCL_INCLUDE_DIRS})
 target_compile_definitions(weft_fake_driver PRIVATE CL_TARGET_OPENCL_VERSION=300)
 target_link_libraries(weft_fake_driver PRIVATE ${CMAKE_DL_LIBS})
+# Spells "build-id", so that a test can find it in the file.
+target_link_options(weft_fake_driver PRIVATE LINKER:--build-id=0x6275696c642d6964)
 add_dependencies(test_doctor weft_fake_driver)
 if(TARGET weft_tool)
   add_dependencies(test_doctor weft_tool)

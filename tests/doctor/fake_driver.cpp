@@ -1,5 +1,5 @@
-// An OpenCL driver with one device and just enough calls for the doctor's probe. The tests copy it
-// under the name of the fault that it is to have, such as libcrash_on_load.so.
+// An OpenCL driver with one device and just enough calls for a probe or an empty program. Tests
+// copy it under the name of the fault that it is to have, such as libcrash_on_load.so.
 
 #include <dlfcn.h>
 #include <unistd.h>
@@ -24,7 +24,7 @@ bool has_fault(std::string_view fault) {
   return file_name().find(fault) != std::string_view::npos;
 }
 
-/// Crashes, hangs or exits if the file's name asks for it at this moment.
+/// Crashes, hangs, dawdles or exits if the file's name asks for it at this moment.
 void pass(std::string_view moment) {
   if (!has_fault(moment)) return;
   std::fputs("last words of the driver\n", stderr);
@@ -33,6 +33,7 @@ void pass(std::string_view moment) {
     std::signal(SIGSEGV, SIG_DFL);
     std::raise(SIGSEGV);
   }
+  if (has_fault("slow")) ::usleep(300'000);
   if (has_fault("quit")) ::_exit(0);
   while (has_fault("hang")) {
     std::fputs("still here\n", stderr);
@@ -42,6 +43,7 @@ void pass(std::string_view moment) {
 
 [[gnu::constructor]] void on_load() {
   pass("on_load");
+  if (const char* compiler = std::getenv("FAKE_DRIVER_LOADS")) ::dlopen(compiler, RTLD_LAZY);
   if (!has_fault("jealous")) return;
   // Two jealous drivers cannot share a process.
   if (std::getenv("FAKE_DRIVER_LOADED") != nullptr) std::abort();
@@ -76,7 +78,8 @@ cl_int platform_ids(cl_uint, cl_platform_id* platforms, cl_uint* count) {
 
 cl_int platform_info(cl_platform_id, cl_uint name, std::size_t, void* value, std::size_t* size) {
   if (name == CL_PLATFORM_EXTENSIONS) return answer("cl_khr_icd", value, size);
-  return answer(name == CL_PLATFORM_VERSION ? "OpenCL 1.2 " : "Fake", value, size);
+  if (name == CL_PLATFORM_VERSION) return answer("OpenCL 1.2 ", value, size);
+  return answer(has_fault("gpu") ? "Fake Graphics" : "Fake", value, size);
 }
 
 cl_int device_ids(cl_platform_id, cl_device_type, cl_uint, cl_device_id* devices, cl_uint* count) {
@@ -92,10 +95,11 @@ cl_int device_info(cl_device_id, cl_uint name, std::size_t room, void* value, st
     return answer(&word, value != nullptr && room < sizeof word ? room : sizeof word, value, size);
   };
   switch (name) {
-    case CL_DEVICE_NAME: return answer("Fake \"d\xE9vice\"", value, size);
+    case CL_DEVICE_NAME:
+      return answer(has_fault("gpu") ? "Fake GPU" : "Fake \"d\xE9vice\"", value, size);
     case CL_DEVICE_VERSION: return answer("OpenCL 1.2 ", value, size);
     case CL_DEVICE_OPENCL_C_VERSION: return answer("OpenCL C 1.2 ", value, size);
-    case CL_DEVICE_TYPE: return number(CL_DEVICE_TYPE_CPU);
+    case CL_DEVICE_TYPE: return number(has_fault("gpu") ? CL_DEVICE_TYPE_GPU : CL_DEVICE_TYPE_CPU);
     case CL_DEVICE_PLATFORM: return number(reinterpret_cast<cl_ulong>(object<cl_platform_id>()));
     case CL_DEVICE_MAX_WORK_ITEM_SIZES: {
       const std::size_t sizes[] = {1, 1, 1};
@@ -106,6 +110,15 @@ cl_int device_info(cl_device_id, cl_uint name, std::size_t room, void* value, st
     case CL_DEVICE_EXTENSIONS: return answer("", value, size);
     default: return number(1);
   }
+}
+
+/// Of a program without kernels, whose binary is one byte.
+cl_int program_info(cl_program, cl_uint name, std::size_t, void* value, std::size_t* size) {
+  if (name == CL_PROGRAM_BINARIES) return CL_SUCCESS;
+  const std::size_t word = name == CL_PROGRAM_DEVICES
+                               ? reinterpret_cast<std::size_t>(object<cl_device_id>())
+                               : std::size_t{name == CL_PROGRAM_BINARY_SIZES};
+  return answer(&word, sizeof word, value, size);
 }
 
 cl_int read_buffer(cl_command_queue, cl_mem, cl_bool, std::size_t, std::size_t bytes, void* to,
@@ -137,7 +150,10 @@ cl_icd_dispatch make_table() {
   table.clGetDeviceInfo = device_info;
   table.clEnqueueReadBuffer = read_buffer;
   table.clCreateContext = [](auto, auto, auto, auto, auto, cl_int* status) {
-    return object<cl_context>(status);
+    pass("on_context");
+    if (!has_fault("refuses")) return object<cl_context>(status);
+    if (status != nullptr) *status = CL_DEVICE_NOT_AVAILABLE;
+    return cl_context{};
   };
   table.clCreateCommandQueue = [](auto, auto, auto, cl_int* status) {
     return object<cl_command_queue>(status);
@@ -148,6 +164,10 @@ cl_icd_dispatch make_table() {
   table.clCreateProgramWithSource = [](auto, auto, auto, auto, cl_int* status) {
     return object<cl_program>(status);
   };
+  table.clCreateProgramWithBinary = [](auto, auto, auto, auto, auto, auto, cl_int* status) {
+    return object<cl_program>(status);
+  };
+  table.clGetProgramInfo = program_info;
   table.clCreateKernel = [](auto, auto, cl_int* status) { return object<cl_kernel>(status); };
   table.clBuildProgram = [](auto...) {
     return has_fault("no_compiler") ? CL_BUILD_PROGRAM_FAILURE : CL_SUCCESS;
@@ -156,8 +176,9 @@ cl_icd_dispatch make_table() {
     return answer("the linker is missing", value, size);
   };
   all_succeed(table.clSetKernelArg, table.clEnqueueNDRangeKernel, table.clRetainDevice,
-              table.clReleaseDevice, table.clReleaseContext, table.clReleaseCommandQueue,
-              table.clReleaseMemObject, table.clReleaseProgram, table.clReleaseKernel);
+              table.clReleaseDevice, table.clRetainContext, table.clRetainProgram,
+              table.clReleaseContext, table.clReleaseCommandQueue, table.clReleaseMemObject,
+              table.clReleaseProgram, table.clReleaseKernel);
   return table;
 }
 

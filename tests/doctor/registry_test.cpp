@@ -110,6 +110,10 @@ TEST_CASE("a GPU on the bus is reported unless a driver shows it") {
   const device::ProbedDevice seen[] = {{.name = "gfx90a", .gpu_vendor = 0x1002}};
   CHECK(device::check_hardware(seen, root.path()).empty());
 
+  CHECK(device::has_its_gpu("/opt/rocm/lib/libamdocl64.so.2", root.path()));
+  CHECK_FALSE(device::has_its_gpu("libigdrcl.so", root.path()));
+  CHECK_FALSE(device::has_its_gpu("libpocl.so.2", root.path()));
+
   // Not even root may open a link to nothing.
   std::filesystem::remove(node);
   std::filesystem::create_symlink(root / "nothing", node);

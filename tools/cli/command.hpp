@@ -9,6 +9,7 @@
 #include <vector>
 
 #include <weft/context.hpp>
+#include <weft/doctor.hpp>
 #include <weft/error.hpp>
 
 namespace CLI {
@@ -31,9 +32,17 @@ struct Common {
   std::string cache_dir;
   bool json = false;
 
-  Device device() const { return select_device(device_selector); }
   CacheOptions cache() const { return {.directory = cache_dir}; }
-  Context context() const { return Context{device(), {.cache = cache()}}; }
+
+  /// These start the drivers, and survive one that crashes or hangs meanwhile.
+  std::vector<Device> devices() const;
+  Device device() const;
+  /// Unless a device is named, one that refuses a context gives way to the next, with a warning.
+  Context context(const CacheOptions& cache) const;
+  Context context() const { return context(cache()); }
+
+  /// How to probe drivers with the tool itself. Throws UsageError, naming `what`.
+  DoctorOptions doctor_options(double seconds, std::string_view what) const;
 };
 
 /// The tool or one of its subcommands. Options are stored in the targets given, which must live

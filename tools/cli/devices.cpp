@@ -6,7 +6,7 @@ namespace weft::cli {
 namespace {
 
 ExitStatus list_devices(const Common& common) {
-  const std::vector<Device> all = devices();
+  const std::vector<Device> all = common.devices();
   if (all.empty() && common.json) print_json(Json::array());
   const Device selected = common.device();
 

@@ -70,16 +70,8 @@ ExitStatus status_of(const Diagnosis& diagnosis) {
 }
 
 ExitStatus run_doctor(const DoctorArguments& arguments, const Common& common) {
-  const double seconds = arguments.timeout_seconds;
-  const bool in_range = seconds >= 0.001 && seconds <= 86400;
-  if (!in_range) {
-    throw UsageError{fmt::format("--timeout is {}, but must be 0.001 to 86400 seconds", seconds)};
-  }
   const Diagnosis diagnosis =
-      diagnose({.probe_command = {"/proc/self/exe", "doctor", "--probe"},
-                .time_limit = std::chrono::milliseconds{static_cast<long>(seconds * 1000)},
-                .device = common.device_selector,
-                .cache = common.cache()});
+      diagnose(common.doctor_options(arguments.timeout_seconds, "--timeout"));
   const ExitStatus status = status_of(diagnosis);
   if (common.json) {
     Json findings = Json::array();

@@ -1,0 +1,23 @@
+// The input is a shared library, the linker's cache or a file of bitcode.
+#include <cstdint>
+#include <cstdlib>
+
+#include "base/library_file.hpp"
+#include "device/doctor_cache.hpp"
+
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
+  const std::string_view bytes{reinterpret_cast<const char*>(data), size};
+  std::vector<std::string_view> names = weft::base::find_in_linker_cache(bytes, "libigc.so.2");
+  if (const auto elf = weft::base::Elf::parse(bytes)) {
+    names.insert(names.end(), elf->needed.begin(), elf->needed.end());
+    names.insert(names.end(), {elf->rpath, elf->runpath});
+  }
+  // Each is handed to the system as a C string.
+  for (const std::string_view name : names) {
+    if (name.find('\0') != std::string_view::npos) std::abort();
+  }
+  weft::base::library_digest(bytes);
+  // Bitcode is whole words.
+  if (weft::device::is_whole_bitcode(bytes) && size % 4 != 0) std::abort();
+  return 0;
+}
