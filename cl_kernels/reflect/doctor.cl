@@ -1,7 +1,20 @@
 // The doctor's test kernels. Each must leave 3 * i + 1 in element i, and is given `three` = 3.
+// There are 64 work-items, and after their elements a pair for each to work in.
 
 kernel void plain(global uint* out, uint three) {
   out[get_global_id(0)] = three * get_global_id(0) + 1;
+}
+
+// In groups of 32. Wrong if the compiler merges the accesses to a pair out of their order.
+kernel void keeps_order(global uint* out, uint three) {
+  const size_t i = get_global_id(0);
+  global uint* pair = out + 64 + 2 * i;
+  global uint* same = pair + (three - 3);
+  pair[1] = pair[0] + three * i;
+  const uint seen = same[1] - pair[0];
+  same[1] = 1;
+  pair[0] = 0;
+  out[i] = seen + same[1];
 }
 
 // In groups of 2. Wrong if the compiler loads `kept` again after the barriers.

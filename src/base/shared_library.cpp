@@ -23,8 +23,8 @@ SharedLibrary::SharedLibrary(const std::string& name, bool bind_now)
   if (handle_ == nullptr) throw FileError{::dlerror()};
 }
 
-bool SharedLibrary::exports(const char* symbol) const {
-  return ::dlsym(handle_, symbol) != nullptr;
+void* SharedLibrary::find(const char* symbol) const {
+  return ::dlsym(handle_, symbol);
 }
 
 std::filesystem::path SharedLibrary::path() const {

@@ -12,7 +12,9 @@ class SharedLibrary {
   /// the dynamic linker's own.
   explicit SharedLibrary(const std::string& name, bool bind_now = false);
 
-  bool exports(const char* symbol) const;
+  /// In it or in a library that it links. Null if there is none.
+  void* find(const char* symbol) const;
+  bool exports(const char* symbol) const { return find(symbol) != nullptr; }
 
   /// The file that was loaded, with links resolved.
   std::filesystem::path path() const;

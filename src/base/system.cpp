@@ -3,9 +3,12 @@
 #include <pthread.h>
 #include <unistd.h>
 
+#include <atomic>
 #include <cstdlib>
 #include <filesystem>
+#include <forward_list>
 #include <fstream>
+#include <mutex>
 #include <system_error>
 
 #include "base/text.hpp"
@@ -18,17 +21,29 @@ std::optional<std::string> environment(const char* name) {
   return value;
 }
 
+// setenv may free the array that getenv is reading in a driver's thread. So this publishes a new
+// array, and frees none, not even when the library is unloaded.
 void set_environment(const char* name, const std::optional<std::string>& value) {
-  if (value) {
-    ::setenv(name, value->c_str(), 1);
-  } else {
-    ::unsetenv(name);
+  struct Edition {
+    std::string assignment;
+    std::vector<char*> entries{};
+  };
+  static auto* const editions = new std::forward_list<Edition>;
+  static std::mutex mutex;
+  const std::lock_guard lock{mutex};
+  const std::string prefix = std::string{name} + '=';
+  auto& [assignment, entries] = editions->emplace_front(Edition{prefix + value.value_or("")});
+  for (char** entry = environ; entry != nullptr && *entry != nullptr; ++entry) {
+    if (!std::string_view{*entry}.starts_with(prefix)) entries.push_back(*entry);
   }
+  if (value) entries.push_back(assignment.data());
+  entries.push_back(nullptr);
+  std::atomic_ref{environ}.store(entries.data());
 }
 
 std::vector<std::pair<std::string, std::string>> whole_environment() {
   std::vector<std::pair<std::string, std::string>> variables;
-  for (char** entry = environ; entry != nullptr && *entry != nullptr; ++entry) {
+  for (char** entry = std::atomic_ref{environ}; entry != nullptr && *entry != nullptr; ++entry) {
     const std::string_view text{*entry};
     const std::size_t equals = text.find('=');
     if (equals != std::string_view::npos) {

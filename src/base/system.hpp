@@ -10,7 +10,7 @@ namespace weft::base {
 /// The value of an environment variable. An empty one counts as unset.
 std::optional<std::string> environment(const char* name);
 
-/// Sets a variable, or with no value unsets it. No other thread may read the environment meanwhile.
+/// Sets a variable, or with no value unsets it. Other threads may read the environment meanwhile.
 void set_environment(const char* name, const std::optional<std::string>& value);
 
 /// The same for a scope.

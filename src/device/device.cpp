@@ -6,6 +6,7 @@
 
 #include "base/text.hpp"
 #include "device/identity.hpp"
+#include "device/workarounds.hpp"
 #include "geometry/architectures.hpp"
 
 namespace weft {
@@ -190,6 +191,7 @@ Device Device::retain(cl_device_id device) {
   device::read_memory(ask, info);
   device::read_features(ask, info);
   state->quirks = device::find_quirks(info.platform);
+  state->workarounds = device::wanted_workarounds(state->quirks, info);
   state->driver = &device::DriverIdentity::of(state->platform, state->quirks);
   info.inline_ptx = state->quirks.inline_ptx;
   info.has_forward_progress = state->quirks.forward_progress_on == info.type;

@@ -15,6 +15,7 @@ struct DeviceState {
   cl_platform_id platform = nullptr;
   DeviceInfo info;
   Quirks quirks;
+  Workarounds workarounds;
   const DriverIdentity* driver = nullptr;
   geometry::DeviceLimits limits;
 };

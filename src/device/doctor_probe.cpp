@@ -16,6 +16,7 @@
 #include "device/device.hpp"
 #include "device/identity.hpp"
 #include "device/loader.hpp"
+#include "device/workarounds.hpp"
 
 namespace weft::device {
 namespace {
@@ -82,6 +83,7 @@ struct CompilerFault {
   std::string_view effect;
 };
 constexpr CompilerFault compiler_faults[] = {
+    {"keeps_order", 32, "a work-item's own loads and stores may change places"},
     {"keeps_value", 2, "a value that was loaded before a barrier may be loaded again after it"},
     {"runs_once", 1, "a group that is one work-item wide may run parts of a kernel twice"}};
 
@@ -109,12 +111,15 @@ std::string check_test_kernel(const cl::CommandQueue& queue, const cl::Program& 
   return {};
 }
 
-/// Goes to the driver directly, so that neither Weft's cache nor its runtime can be the cause.
+/// Goes to the driver directly, so that neither Weft's cache nor its runtime can be the cause. The
+/// workarounds are in place, as they are for any program.
 void run_test_kernels(const Device& device) {
-  const cl::Device handle{device.native(), true};
+  const DeviceState& state = *device.state();
+  const cl::Device& handle = state.handle;
   cl_int status = CL_SUCCESS;
 
   tell_step("making a context", device);
+  avoid_compiler_faults(state);
   const cl::Context context{handle, nullptr, nullptr, nullptr, &status};
   checked(status, "clCreateContext");
   const cl::CommandQueue queue{clCreateCommandQueue(context.get(), handle.get(), 0, &status)};
@@ -124,18 +129,21 @@ void run_test_kernels(const Device& device) {
   const std::string source{base::embedded_file("weft/reflect/doctor.cl").value_or("")};
   const cl::Program program{context, source, false, &status};
   checked(status, "clCreateProgramWithSource");
-  status = clBuildProgram(program.get(), 0, nullptr, "", nullptr, nullptr);
+  const std::string flags = driver_cache_salt(state.quirks, compiler_settings(state));
+  status = clBuildProgram(program.get(), 0, nullptr, flags.c_str(), nullptr, nullptr);
   if (status != CL_SUCCESS) tell("log", program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(handle));
   checked(status, "clBuildProgram");
 
   tell_step("running a kernel", device);
-  const cl::Buffer out{context, CL_MEM_READ_WRITE, test_items * sizeof(cl_uint), nullptr, &status};
+  const cl::Buffer out{context, CL_MEM_READ_WRITE, 3 * test_items * sizeof(cl_uint), nullptr,
+                       &status};
   checked(status, "clCreateBuffer");
   const std::string wrong = check_test_kernel(queue, program, out, "plain", cl::NullRange);
   if (!wrong.empty()) throw Error{"it computes wrongly: " + wrong};
   for (const auto& [kernel, group_items, effect] : compiler_faults) {
-    if (group_items <= device.info().max_group_items &&
-        !check_test_kernel(queue, program, out, kernel, cl::NDRange{group_items}).empty())
+    if (group_items > device.info().max_group_items) continue;
+    avoid_group_faults(state, Extent{group_items}, true);
+    if (!check_test_kernel(queue, program, out, kernel, cl::NDRange{group_items}).empty())
       tell("compiler fault", effect);
   }
 }

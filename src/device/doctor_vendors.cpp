@@ -146,11 +146,10 @@ std::string advice_for_empty_driver(std::string_view library) {
 
 std::string advice_for_compiler_faults(std::string_view library) {
   std::string advice = "use another version of the driver";
-  // Its own cache takes no notice of the first two.
   if (driver_family(library) == "libpocl") {
     advice +=
-        ", or set POCL_PREGION_VALUE_REMAT=0 and POCL_WORK_GROUP_SPECIALIZATION=0, with "
-        "POCL_CACHE_DIR naming a new folder";
+        "; Weft avoids the known faults unless WEFT_WORKAROUNDS, POCL_PREGION_VALUE_REMAT or "
+        "POCL_WORK_GROUP_SPECIALIZATION is set";
   }
   return advice;
 }

@@ -146,6 +146,10 @@ const std::vector<KeyPart>& DriverIdentity::key_parts(const cache::Settings& cac
   return parts_.emplace(std::move(parts));
 }
 
+std::string driver_cache_salt(const Quirks& quirks, std::span<const KeyPart> compiler) {
+  return quirks.launch_cache != nullptr ? "-DWEFT_COMPILER_ID=" + cache::make_key(compiler) : "";
+}
+
 const void* driver_address(cl_platform_id platform) {
   const auto extensions = cl::Platform{platform}.getInfo<CL_PLATFORM_EXTENSIONS>();
   // Without cl_khr_icd, the driver stands in the loader's place.

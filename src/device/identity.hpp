@@ -2,6 +2,8 @@
 
 #include <mutex>
 #include <optional>
+#include <span>
+#include <string>
 #include <vector>
 
 #include "cache/settings.hpp"
@@ -31,6 +33,10 @@ class DriverIdentity {
   mutable std::mutex mutex_;
   mutable std::optional<std::vector<KeyPart>> parts_;
 };
+
+/// A driver's own cache can overlook its variables and a new compiler, and would then answer a miss
+/// with stale code. This is a build flag that tells them apart there, or nothing if none is needed.
+std::string driver_cache_salt(const Quirks& quirks, std::span<const KeyPart> compiler);
 
 /// An address within the library that serves a platform.
 const void* driver_address(cl_platform_id platform);

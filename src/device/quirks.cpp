@@ -2,6 +2,7 @@
 #include "device/quirks.hpp"
 
 #include <algorithm>
+#include <charconv>
 
 #include "base/system.hpp"
 #include "base/text.hpp"
@@ -22,6 +23,37 @@ DriverCache pocl_cache() {
     cache.directory = *home + "/.cache" + leaf;
   }
   return cache;
+}
+
+int pocl_major_version(const PlatformInfo& platform) {
+  const std::string text = base::lowercase(platform.version);  // "OpenCL 3.0 PoCL 7.1 Linux, ..."
+  const std::size_t name = text.find("pocl ");
+  int major = 0;
+  if (name != std::string::npos)
+    std::from_chars(text.data() + name + 5, text.data() + text.size(), major);
+  return major;
+}
+
+/// PoCL runs a group as loops over its work-items. Each setting mends one fault of those loops.
+Workarounds pocl_workarounds(const DeviceInfo& device) {
+  if (device.type != DeviceType::cpu) return {};
+  // They are marked as parallel, so LLVM gathers strided accesses into interleaved groups with no
+  // regard for their order within one work-item.
+  Workarounds all{.llvm_option = "-enable-interleaved-mem-accesses=false",
+                  .without_llvm = {"POCL_WORK_GROUP_METHOD", "loops"}};
+  // Where a barrier is conditional, the first work-item is peeled off. Code that is specialised for
+  // a width of 1 then runs a second. A group of one work-item has no loops before version 7.
+  all.for_faulty_groups = {"POCL_WORK_GROUP_SPECIALIZATION", "0"};
+  all.is_faulty = [](const Extent& group, bool may_have_barriers) {
+    return may_have_barriers && group[0] == 1 && group[1] * group[2] > 1;
+  };
+  if (pocl_major_version(device.platform) >= 7) {
+    // It gives any kernel's loops barriers of its own,
+    all.is_faulty = [](const Extent& group, bool) { return group[0] == 1; };
+    // and repeats a load after a barrier rather than keep its value.
+    all.always = {"POCL_PREGION_VALUE_REMAT", "0"};
+  }
+  return all;
 }
 
 bool is_in_mixed_case(std::string_view name) {
@@ -53,9 +85,11 @@ constexpr Quirks quirk_table[] = {
      .code_variables = "POCL_",
      .harmless_variables = "POCL_AFFINITY POCL_CACHE_DIR POCL_CPU_MAX_CU_COUNT POCL_DEBUG "
                            "POCL_DEVICES POCL_KERNEL_CACHE POCL_MAX_PTHREAD_COUNT "
-                           "POCL_MEMORY_LIMIT POCL_SIGFPE_HANDLER POCL_TRACING",
+                           "POCL_MEMORY_LIMIT POCL_SIGFPE_HANDLER POCL_TRACING "
+                           "POCL_WORK_GROUP_SPECIALIZATION",  // It only chooses among kept code.
      .builtin_prefix = "_cl_",
      .launch_cache = pocl_cache,
+     .find_workarounds = pocl_workarounds,
      .forward_progress_on = DeviceType::cpu,  // A thread takes a group from start to end.
      .barrier_cancels_earlier = true},
     {.platform = "Graphics",  // Intel's GPUs, as in "Intel(R) OpenCL HD Graphics".

@@ -24,6 +24,21 @@ struct DriverCache {
   std::string_view variable{};
 };
 
+/// The settings that keep a driver's compiler from its known faults. See workarounds.hpp.
+struct Workarounds {
+  struct Variable {
+    const char* name = nullptr;
+    const char* value = nullptr;
+  };
+  Variable always{};
+  /// An option of the driver's LLVM, and what stands in for it if that LLVM cannot be reached.
+  const char* llvm_option = nullptr;
+  Variable without_llvm{};
+  /// A setting that costs speed, and is needed only by some work-groups.
+  bool (*is_faulty)(const Extent& group, bool may_have_barriers) = nullptr;
+  Variable for_faulty_groups{};
+};
+
 /// How one driver differs from the specification, or what it offers without saying so.
 struct Quirks {
   /// Part of the platform's name. The row for all other drivers has none.
@@ -49,6 +64,8 @@ struct Quirks {
   /// Set if the driver compiles again at launch, into its own cache, and its binaries are archives
   /// of folders there.
   DriverCache (*launch_cache)() = nullptr;
+  /// Set if some of its devices or versions get valid kernels wrong.
+  Workarounds (*find_workarounds)(const DeviceInfo& device) = nullptr;
   /// An interpreter or a software renderer, which any real device of its type outruns.
   bool is_simulator = false;
   bool inline_ptx = false;

@@ -2,20 +2,17 @@
 #include <algorithm>
 #include <chrono>
 
-#include <fmt/core.h>
-
 #include "base/hash.hpp"
 #include "base/system.hpp"
 #include "base/text.hpp"
-#include "device/identity.hpp"
 #include "program/driver.hpp"
 #include "program/program.hpp"
-#include "source/flags.hpp"
 
 namespace weft::program {
 namespace {
 
-std::vector<KeyPart> plain_key_parts(const Input& input, const Device& device) {
+std::vector<KeyPart> all_key_parts(const Input& input, const Device& device,
+                                   const Compiler& compiler) {
   const DeviceInfo& info = device.info();
   std::vector<KeyPart> parts = input.key_parts;
   parts.insert(parts.end(), {{"flags", base::join(input.flags, " ")},
@@ -24,32 +21,21 @@ std::vector<KeyPart> plain_key_parts(const Input& input, const Device& device) {
                              {"driver", info.driver_version},
                              {"platform", info.platform.name + ", " + info.platform.version},
                              {"weft", WEFT_VERSION}});
+  parts.insert(parts.end(), compiler.key_parts.begin(), compiler.key_parts.end());
   return parts;
 }
 
-/// Drivers take flags from their variables too. The key holds such a flag, but not what it reads.
-std::string doubt_about_environment(std::span<const KeyPart> parts) {
-  constexpr std::string_view prefix = "environment ";
-  for (const KeyPart& part : parts) {
-    if (!part.name.starts_with(prefix)) continue;
-    for (const std::string_view word : base::split(part.value, ' ')) {
-      if (!source::reads_files(word)) continue;
-      return fmt::format("the flag {} in {} can make the driver read files", word,
-                         part.name.substr(prefix.size()));
-    }
-  }
-  return {};
-}
-
-BuildRecord start_record(const Input& input, const Device& device) {
-  return {.key_parts = plain_key_parts(input, device),
-          .name = input.name,
-          .application = base::application_name(),
-          .time = std::chrono::system_clock::now(),
-          .device = device.info().name,
-          .options = input.options,
-          .files = input.files,
-          .diagnostics = input.diagnostics};
+BuildRecord start_record(const Input& input, const Device& device, const Compiler& compiler) {
+  BuildRecord record{.key_parts = all_key_parts(input, device, compiler),
+                     .name = input.name,
+                     .application = base::application_name(),
+                     .time = std::chrono::system_clock::now(),
+                     .device = device.info().name,
+                     .options = input.options,
+                     .files = input.files,
+                     .diagnostics = input.diagnostics};
+  record.key = cache::make_key(record.key_parts);
+  return record;
 }
 
 device::DriverCache driver_cache_of(const Device& device) {
@@ -61,11 +47,9 @@ device::DriverCache driver_cache_of(const Device& device) {
 class Builder {
  public:
   Builder(const Target& target, const Frontend& frontend)
-      : target_{target}, frontend_{frontend}, record_{start_record(input_, target.device)} {
-    identify_compiler();
-    record_.key_parts.insert(record_.key_parts.end(), compiler_.begin(), compiler_.end());
-    record_.key = cache::make_key(record_.key_parts);
-  }
+      : target_{target},
+        frontend_{frontend},
+        record_{start_record(input_, target.device, compiler_)} {}
 
   DeviceProgram run() && {
     const auto start = std::chrono::steady_clock::now();
@@ -87,28 +71,13 @@ class Builder {
   }
 
  private:
-  void identify_compiler() {
-    compiler_ = device::code_environment(target_.device.state()->quirks);
-    const cache::Settings& cache = store_.settings();
-    if (!cache.enabled && !cache.keep_records) return;
-    try {
-      const auto& parts = target_.device.state()->driver->key_parts(cache);
-      compiler_.insert(compiler_.end(), parts.begin(), parts.end());
-    } catch (const FileError& error) {
-      doubt_about_driver_ = fmt::format("the driver's compiler is not known: {}", error.what());
-    }
-  }
-
   Compiled obtain() {
     const auto errors =
         std::ranges::count(input_.diagnostics, Diagnostic::Severity::error, &Diagnostic::severity);
     if (errors > 0) return {};
 
     if (!input_.uncertain.empty()) return compile_uncached(input_.uncertain);
-    if (!doubt_about_driver_.empty()) return compile_uncached(doubt_about_driver_);
-    if (const std::string doubt = doubt_about_environment(compiler_); !doubt.empty()) {
-      return compile_uncached(doubt);
-    }
+    if (!compiler_.doubt.empty()) return compile_uncached(compiler_.doubt);
     if (auto cached = load()) return std::move(*cached);
     if (const std::string why = store_.why_off(); !why.empty()) return compile_uncached(why);
 
@@ -129,13 +98,7 @@ class Builder {
   }
 
   Compiled compile() const {
-    // A driver's own cache can overlook its variables and a new compiler, and would then answer a
-    // miss with stale code. It does heed the flags.
-    const auto state = std::make_shared<device::DeviceState>(*target_.device.state());
-    const std::string stamped_flags = fmt::format(
-        "{} -DWEFT_COMPILER_ID={}", state->quirks.build_flag, cache::make_key(compiler_));
-    if (state->quirks.launch_cache != nullptr) state->quirks.build_flag = stamped_flags;
-    Compiled compiled = frontend_.compile({target_.context, Device{state}});
+    Compiled compiled = frontend_.compile(target_);
     recover_resources(target_, compiled, input_.flags);
     return compiled;
   }
@@ -197,10 +160,8 @@ class Builder {
   const Input& input_ = frontend_.input();
   const cache::Store& store_ = target_.context.cache;
   const device::DriverCache driver_cache_ = driver_cache_of(target_.device);
+  const Compiler compiler_ = identify_compiler(target_);
   BuildRecord record_;
-  /// The parts of the key that stand for the driver's compiler and its settings.
-  std::vector<KeyPart> compiler_;
-  std::string doubt_about_driver_;
   std::string why_unusable_;
   std::unique_ptr<LaunchCodeKeeper> launch_code_;
 };

@@ -2,20 +2,38 @@
 
 #include <algorithm>
 
+#include <fmt/core.h>
 #include <weft/resources.hpp>
 
 #include "base/folder.hpp"
 #include "base/text.hpp"
+#include "device/identity.hpp"
+#include "device/workarounds.hpp"
+#include "source/flags.hpp"
 #include "source/unit.hpp"
 
 namespace weft::program {
 namespace {
 
+/// Drivers take flags from their variables too. The key holds such a flag, but not what it reads.
+std::string doubt_about_environment(std::span<const KeyPart> parts) {
+  constexpr std::string_view prefix = "environment ";
+  for (const KeyPart& part : parts) {
+    if (!part.name.starts_with(prefix)) continue;
+    for (const std::string_view word : base::split(part.value, ' ')) {
+      if (!source::reads_files(word)) continue;
+      return fmt::format("the flag {} in {} can make the driver read files", word,
+                         part.name.substr(prefix.size()));
+    }
+  }
+  return {};
+}
+
 cl_int call_build(const Target& target, const cl::Program& program,
-                  std::span<const std::string> flags) {
+                  std::span<const std::string> flags, std::string_view salt = {}) {
   std::vector<std::string_view> all{flags.begin(), flags.end()};
-  if (const auto extra = target.device.state()->quirks.build_flag; !extra.empty()) {
-    all.push_back(extra);
+  for (const std::string_view extra : {target.device.state()->quirks.build_flag, salt}) {
+    if (!extra.empty()) all.push_back(extra);
   }
   const cl_device_id devices[] = {target.device.native()};
   return clBuildProgram(program.get(), 1, devices, base::join(all, " ").c_str(), nullptr, nullptr);
@@ -29,9 +47,27 @@ std::string build_log(const Target& target, const cl::Program& program) {
 
 }  // namespace
 
+Compiler identify_compiler(const Target& target) {
+  const device::DeviceState& device = *target.device.state();
+  Compiler compiler;
+  compiler.key_parts = device::compiler_settings(device);
+  compiler.doubt = doubt_about_environment(compiler.key_parts);
+  const cache::Settings& cache = target.context.cache.settings();
+  if (!cache.enabled && !cache.keep_records) return compiler;
+  try {
+    const std::vector<KeyPart>& files = device.driver->key_parts(cache);
+    compiler.key_parts.insert(compiler.key_parts.end(), files.begin(), files.end());
+  } catch (const FileError& error) {
+    compiler.doubt = fmt::format("the driver's compiler is not known: {}", error.what());
+  }
+  return compiler;
+}
+
 Compiled build_created(const Target& target, cl::Program program,
                        std::span<const std::string> flags) {
-  const cl_int status = call_build(target, program, flags);
+  const std::string salt =
+      device::driver_cache_salt(target.device.state()->quirks, identify_compiler(target).key_parts);
+  const cl_int status = call_build(target, program, flags, salt);
   Compiled compiled;
   cache::Entry& entry = compiled.entry;
   entry.log = build_log(target, program);

@@ -10,6 +10,15 @@
 
 namespace weft::program {
 
+/// The driver's compiler, with the settings that it runs under.
+struct Compiler {
+  std::vector<KeyPart> key_parts;
+  /// Why the parts may not tell all. Empty if they do.
+  std::string doubt;
+};
+
+Compiler identify_compiler(const Target& target);
+
 /// Runs clBuildProgram on a program just created. Sets the entry's log and diagnostics, and leaves
 /// the program null if the build failed.
 Compiled build_created(const Target& target, cl::Program program,

@@ -7,6 +7,7 @@
 #include "base/checked.hpp"
 #include "base/embedded.hpp"
 #include "base/hash.hpp"
+#include "device/workarounds.hpp"
 #include "program/driver.hpp"
 #include "program/habits.hpp"
 
@@ -128,6 +129,10 @@ const Schedule& schedule(KernelState& kernel, std::size_t device_index, const Ge
         fmt::format("cannot launch '{}' with {} work-items: get_global_size overflows on {}",
                     own.limits.name, to_string(range.global), device.name),
         "try get_num_groups(d) * get_local_size(d) in the kernel, or pass it the size"};
+  }
+  for (const geometry::Piece& piece : pieces) {
+    device::avoid_group_faults(*kernel.program->context->devices[device_index].state(),
+                               piece.range.local, own.limits.awareness == Awareness::group);
   }
   return last.emplace(Schedule{geometry, local_bytes, pieces, needs_twin(), range});
 }

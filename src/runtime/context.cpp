@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include "base/text.hpp"
+#include "device/workarounds.hpp"
 
 namespace weft {
 namespace runtime {
@@ -35,6 +36,7 @@ cl::Context create_context(const std::vector<Device>& devices) {
     if (std::ranges::count(devices, device) > 1) {
       throw InvalidArgument{fmt::format("a context cannot hold {} twice", name_of(device))};
     }
+    device::avoid_compiler_faults(*device.state());
     handles.push_back(device.state()->handle);
   }
   const cl_context_properties properties[] = {
@@ -63,6 +65,7 @@ Context wrap_context(cl_context native, bool retain, const ContextOptions& optio
   std::vector<Device> devices;
   devices.reserve(handles.size());
   for (const cl::Device& device : handles) devices.push_back(Device::retain(device.get()));
+  for (const Device& device : devices) device::avoid_compiler_faults(*device.state());
   return Context{make_context(std::move(handle), std::move(devices), options)};
 }
 

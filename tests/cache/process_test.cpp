@@ -24,8 +24,9 @@ struct ProcessFixture : CacheFixture {
   /// Whether PoCL, starting with an empty cache, has to compile for a launch with this block.
   bool launch_compiles(int block, const char* kernel_cache) const {
     const TempDir driver_cache;
-    const Outcome outcome = start(block, {"POCL_CACHE_DIR=" + driver_cache.path().string(),
-                                          kernel_cache, "POCL_DEBUG=general"});
+    const Outcome outcome =
+        start(block, {"POCL_CACHE_DIR=" + driver_cache.path().string(), kernel_cache,
+                      "POCL_DEBUG=general", "POCL_WORK_GROUP_SPECIALIZATION=1"});
     CHECK_MESSAGE(outcome.status == 0, outcome.out);
     const bool built = outcome.err.find("Built a specialized WG function") != std::string::npos;
     const bool found = outcome.err.find("-1-1-goffs0") != std::string::npos;

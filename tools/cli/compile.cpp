@@ -26,7 +26,7 @@ void CompileOptions::add_to(Command& command) {
 Context CompileOptions::context(const Common& common) const {
   CacheOptions cache = common.cache();
   if (no_cache) cache.enabled = false;
-  return Context{common.device(), {.cache = cache}};
+  return common.context(cache);
 }
 
 BuildOptions CompileOptions::build_options() const {

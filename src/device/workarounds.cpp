@@ -1,0 +1,77 @@
+#include "device/workarounds.hpp"
+
+#include <mutex>
+#include <set>
+
+#include "base/lasting.hpp"
+#include "base/log.hpp"
+#include "base/shared_library.hpp"
+#include "base/system.hpp"
+#include "base/text.hpp"
+#include "device/identity.hpp"
+
+namespace weft::device {
+namespace {
+
+bool read_switch() {
+  const std::string value = base::environment("WEFT_WORKAROUNDS").value_or("on");
+  const auto is_on = base::parse_switch(value);
+  if (!is_on) base::Logger{}.warn("WEFT_WORKAROUNDS is '{}', but must be 'on' or 'off'", value);
+  return is_on.value_or(true);
+}
+
+void set_if_unset(const Workarounds::Variable& variable) {
+  if (variable.name != nullptr && !base::environment(variable.name))
+    base::set_environment(variable.name, variable.value);
+}
+
+/// Fails if the driver has LLVM linked in with its symbols hidden.
+bool set_llvm_option(cl_platform_id platform, const char* option) {
+  using Parse = void(int count, const char* const* arguments, const char* overview);
+  Parse* parse = nullptr;
+  try {
+    const base::SharedLibrary driver{base::library_holding(driver_address(platform))};
+    parse = reinterpret_cast<Parse*>(driver.find("LLVMParseCommandLineOptions"));
+  } catch (const FileError&) {
+    return false;
+  }
+  const char* const arguments[] = {"weft", option};
+  if (parse != nullptr) parse(2, arguments, "");
+  return parse != nullptr;
+}
+
+}  // namespace
+
+Workarounds wanted_workarounds(const Quirks& quirks, const DeviceInfo& device) {
+  if (quirks.find_workarounds == nullptr) return {};
+  static const bool is_on = read_switch();
+  return is_on ? quirks.find_workarounds(device) : Workarounds{};
+}
+
+void avoid_compiler_faults(const DeviceState& device) {
+  const Workarounds& workarounds = device.workarounds;
+  set_if_unset(workarounds.always);
+  if (workarounds.llvm_option == nullptr) return;
+  // Once only: LLVM's parser takes no lock, and before version 15 it refuses a repeated option.
+  static std::mutex mutex;
+  static auto& done = base::lasting(std::set<cl_platform_id>{});
+  const std::lock_guard lock{mutex};
+  if (done.insert(device.platform).second &&
+      !set_llvm_option(device.platform, workarounds.llvm_option)) {
+    set_if_unset(workarounds.without_llvm);
+  }
+}
+
+void avoid_group_faults(const DeviceState& device, const Extent& group, bool may_have_barriers) {
+  const Workarounds& workarounds = device.workarounds;
+  if (workarounds.is_faulty != nullptr && workarounds.is_faulty(group, may_have_barriers))
+    set_if_unset(workarounds.for_faulty_groups);
+}
+
+std::vector<KeyPart> compiler_settings(const DeviceState& device) {
+  std::vector<KeyPart> parts = code_environment(device.quirks);
+  if (const char* option = device.workarounds.llvm_option) parts.push_back({"workaround", option});
+  return parts;
+}
+
+}  // namespace weft::device
