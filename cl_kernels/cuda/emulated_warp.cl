@@ -30,20 +30,23 @@ WEFT_FUNCTION uint weft_read_lane(__local uint* lanes, int idle, uint value, uin
 }
 
 // A shuffle works within segments of `width` lanes. A thread whose source lies beyond the end of
-// its segment, or for `up` before its start, keeps its own value.
+// its segment, or for `up` before its start, keeps its own value. As in the hardware, a width only
+// chooses the bits of a lane's number that name its segment, so it need not be a power of two.
 #define WEFT_DEFINE_SHUFFLE(mode, source)                                                 \
   WEFT_FUNCTION uint weft_shuffle_##mode##_uint(__local uint* lanes, int idle, uint mask, \
                                                 uint value, uint operand, uint width) {   \
     const uint lane = weft_lane();                                                        \
-    const uint first = lane & -width;                                                     \
+    const uint within = (width - 1) % 32;                                                 \
+    const uint first = lane & ~within;                                                    \
+    const uint last = lane | within;                                                      \
     const uint offset = operand % 32;                                                     \
     return weft_read_lane(lanes, idle, value, source);                                    \
   }
 
-WEFT_DEFINE_SHUFFLE(idx, first + (offset & (width - 1)))
+WEFT_DEFINE_SHUFFLE(idx, first | (offset & within))
 WEFT_DEFINE_SHUFFLE(up, lane >= first + offset ? lane - offset : lane)
-WEFT_DEFINE_SHUFFLE(down, lane + offset < first + width ? lane + offset : lane)
-WEFT_DEFINE_SHUFFLE(bfly, (lane ^ offset) < first + width ? lane ^ offset : lane)
+WEFT_DEFINE_SHUFFLE(down, lane + offset <= last ? lane + offset : lane)
+WEFT_DEFINE_SHUFFLE(bfly, (lane ^ offset) <= last ? lane ^ offset : lane)
 
 // The lanes of this warp that published `wanted`.
 WEFT_FUNCTION uint weft_lanes_with(__local uint* lanes, int idle, uint value, uint wanted) {
@@ -60,7 +63,7 @@ WEFT_FUNCTION uint weft_ballot(__local uint* lanes, int idle, uint mask, int pre
   return mask & weft_lanes_with(lanes, idle, predicate != 0, 1);
 }
 
-WEFT_FUNCTION uint weft_match_any(__local uint* lanes, int idle, uint mask, uint value) {
+WEFT_FUNCTION uint weft_match_word(__local uint* lanes, int idle, uint mask, uint value) {
   const uint active = weft_ballot(lanes, idle, mask, 1);
   return active & weft_lanes_with(lanes, idle, value, value);
 }

@@ -1,24 +1,49 @@
 // CUDA's functions on single numbers that take more than one of OpenCL's.
 
-// OpenCL's `abs` gives an unsigned number, and its `min` and `max` are not defined for a NaN.
-#define WEFT_DEFINE_ORDER(T, smaller, larger, magnitude) \
-  WEFT_FUNCTION T weft_min_##T(T a, T b) {               \
-    return smaller(a, b);                                \
-  }                                                      \
-  WEFT_FUNCTION T weft_max_##T(T a, T b) {               \
-    return larger(a, b);                                 \
-  }                                                      \
-  WEFT_FUNCTION T weft_abs_##T(T a) {                    \
-    return magnitude(a);                                 \
+// Long vectors are scaled down first. A partial length that overflowed would hide a NaN, and the
+// reciprocal of a whole one may still be a subnormal number.
+#define WEFT_DEFINE_NORMS(T)                                                \
+  WEFT_FUNCTION T weft_norm_scale_##T(T a, T b, T c, T d) {                 \
+    return fabs(a) + fabs(b) + fabs(c) + fabs(d) < 0x1p64f ? 1.0f : 0.25f;  \
+  }                                                                         \
+  WEFT_FUNCTION T weft_scaled_norm_##T(T scale, T a, T b, T c, T d) {       \
+    return hypot(hypot(a * scale, b * scale), hypot(c * scale, d * scale)); \
+  }                                                                         \
+  WEFT_FUNCTION T weft_norm_##T(T a, T b, T c, T d) {                       \
+    const T scale = weft_norm_scale_##T(a, b, c, d);                        \
+    return weft_scaled_norm_##T(scale, a, b, c, d) / scale;                 \
+  }                                                                         \
+  WEFT_FUNCTION T weft_reciprocal_norm_##T(T a, T b, T c, T d) {            \
+    const T scale = weft_norm_scale_##T(a, b, c, d);                        \
+    return scale / weft_scaled_norm_##T(scale, a, b, c, d);                 \
   }
 
-WEFT_DEFINE_ORDER(int, min, max, abs)
-WEFT_DEFINE_ORDER(uint, min, max, abs)
-WEFT_DEFINE_ORDER(long, min, max, abs)
-WEFT_DEFINE_ORDER(ulong, min, max, abs)
-WEFT_DEFINE_ORDER(float, fmin, fmax, fabs)
+// Some drivers give the zeros of these the wrong sign.
+#define WEFT_DEFINE_HALF_TURNS(T)            \
+  WEFT_FUNCTION T weft_sinpi_##T(T x) {      \
+    return x == trunc(x) ? x * 0 : sinpi(x); \
+  }                                          \
+  WEFT_FUNCTION T weft_cospi_##T(T x) {      \
+    return cospi(x) + 0;                     \
+  }
+
+// erfc(-x / sqrt(2)) / 2, where `high + low` is the factor. In the lower tail erfc magnifies the
+// rounding of its argument, so a step along its slope makes up for that.
+#define WEFT_DEFINE_NORMAL_CDF(T, high, low)              \
+  WEFT_FUNCTION T weft_normal_cdf_##T(T x) {              \
+    const T t = x * (high);                               \
+    const T lost = fma(x, high, -t) + x * (low);          \
+    const T p = erfc(t) / 2;                              \
+    return t > 0 && p > 0 ? fma(-2 * t * lost, p, p) : p; \
+  }
+
+WEFT_DEFINE_NORMS(float)
+WEFT_DEFINE_HALF_TURNS(float)
+WEFT_DEFINE_NORMAL_CDF(float, -0x1.6a09e6p-1f, -0x1.9fcef4p-27f)
 #if WEFT_CUDA_FP64
-WEFT_DEFINE_ORDER(double, fmin, fmax, fabs)
+WEFT_DEFINE_NORMS(double)
+WEFT_DEFINE_HALF_TURNS(double)
+WEFT_DEFINE_NORMAL_CDF(double, -0x1.6a09e667f3bcdp-1, 0x1.bdd3413b26456p-55)
 #endif
 
 WEFT_FUNCTION int weft_first_set_uint(uint x) {
@@ -68,8 +93,18 @@ WEFT_FUNCTION uint weft_reverse_bits_uint(uint x) {
   return as_uint(as_uchar4(x).wzyx);
 }
 
-WEFT_FUNCTION void weft_device_fence(void) {
-  mem_fence(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+WEFT_FUNCTION ulong weft_reverse_bits_ulong(ulong x) {
+  return upsample(weft_reverse_bits_uint((uint)x), weft_reverse_bits_uint((uint)(x >> 32)));
+}
+
+// The place of the |offset|th set bit, counting from `base` upwards or, if negative, downwards.
+WEFT_FUNCTION uint weft_find_nth_set(uint mask, uint base, int offset) {
+  if (offset == 0) return mask >> base & 1 ? base : ~0U;
+  uint wanted = abs(offset);
+  for (uint place = base; place<32; place += offset> 0 ? 1 : -1) {
+    if ((mask >> place & 1) && --wanted == 0) return place;
+  }
+  return ~0U;
 }
 
 // These round on their own, and are never fused with a neighbour.
@@ -88,8 +123,19 @@ WEFT_DEFINE_ROUNDED(double)
 #endif
 #pragma OPENCL FP_CONTRACT ON
 
+// A float's quotient and root are still correct after rounding through a double. The factors keep
+// a compiler from narrowing the operation to the float's own, which may be inexact.
+#if WEFT_CUDA_FP64
+WEFT_FUNCTION float weft_divide_float(float a, float b) {
+  return (float)((double)a * 2 / ((double)b * 2));
+}
+
+WEFT_FUNCTION float weft_root_float(float x) {
+  return (float)(sqrt((double)x * 4) / 2);
+}
+
+#define weft_divide_double(a, b) ((a) / (b))
+#define weft_root_double(x) sqrt(x)
 #endif
 
-WEFT_FUNCTION ulong weft_reverse_bits_ulong(ulong x) {
-  return upsample(weft_reverse_bits_uint((uint)x), weft_reverse_bits_uint((uint)(x >> 32)));
-}
+#endif

@@ -18,25 +18,31 @@
 WEFT_DEFINE_SHIFTS(int, uint, 32)
 WEFT_DEFINE_SHIFTS(long, ulong, 64)
 
-// A number that is out of range saturates, and a NaN becomes 0.
-#if WEFT_CUDA_PTX
-#define WEFT_TRUNCATE(Integer, x) (Integer)(x)
-#else
-#define WEFT_TRUNCATE(Integer, x) (isnan(x) ? 0 : convert_##Integer##_sat(x))
-#endif
-
-#define WEFT_DEFINE_TRUNCATION(Real, Integer)                \
-  WEFT_FUNCTION Integer weft_##Real##_to_##Integer(Real x) { \
-    return WEFT_TRUNCATE(Integer, x);                        \
+// A number that is out of range saturates. A NaN becomes 0 from 32 bits to 32, and else the
+// highest bit alone.
+#define WEFT_DEFINE_TRUNCATION(Real, Integer, for_nan)                 \
+  WEFT_FUNCTION Integer weft_##Real##_to_##Integer(Real x) {           \
+    return isnan(x) ? (Integer)(for_nan) : convert_##Integer##_sat(x); \
   }
 
-WEFT_DEFINE_TRUNCATION(float, int)
-WEFT_DEFINE_TRUNCATION(float, uint)
-WEFT_DEFINE_TRUNCATION(float, long)
-WEFT_DEFINE_TRUNCATION(float, ulong)
+// Any NaN counts as missing, and -0 is below +0. OpenCL promises that only of quiet NaNs.
+#define WEFT_DEFINE_EXTREMA(Real)                                \
+  WEFT_FUNCTION Real weft_fmin_##Real(Real a, Real b) {          \
+    return (a < b) | (b != b) | ((a == b) & signbit(a)) ? a : b; \
+  }                                                              \
+  WEFT_FUNCTION Real weft_fmax_##Real(Real a, Real b) {          \
+    return (a > b) | (b != b) | ((a == b) & signbit(b)) ? a : b; \
+  }
+
+WEFT_DEFINE_TRUNCATION(float, int, 0)
+WEFT_DEFINE_TRUNCATION(float, uint, 0)
+WEFT_DEFINE_TRUNCATION(float, long, LONG_MIN)
+WEFT_DEFINE_TRUNCATION(float, ulong, LONG_MIN)
+WEFT_DEFINE_EXTREMA(float)
 #if WEFT_CUDA_FP64
-WEFT_DEFINE_TRUNCATION(double, int)
-WEFT_DEFINE_TRUNCATION(double, uint)
-WEFT_DEFINE_TRUNCATION(double, long)
-WEFT_DEFINE_TRUNCATION(double, ulong)
+WEFT_DEFINE_TRUNCATION(double, int, INT_MIN)
+WEFT_DEFINE_TRUNCATION(double, uint, INT_MIN)
+WEFT_DEFINE_TRUNCATION(double, long, LONG_MIN)
+WEFT_DEFINE_TRUNCATION(double, ulong, LONG_MIN)
+WEFT_DEFINE_EXTREMA(double)
 #endif

@@ -1,4 +1,4 @@
-// The shuffles of every type, made from those of `uint`.
+// The shuffles and matches of every type, made from those of `uint`.
 
 #define WEFT_SHUFFLE_HEAD(mode, T)                                                             \
   WEFT_FUNCTION T weft_shuffle_##mode##_##T(__local uint* lanes, int idle, uint mask, T value, \
@@ -18,12 +18,31 @@
     return as_##T((uint2)(low, high));                            \
   }
 
-#define WEFT_IN_EVERY_MODE(define, T) define(idx, T) define(up, T) define(down, T) define(bfly, T)
+// Values match if their bits do, so a NaN may match itself and -0 does not match +0.
+#define WEFT_MATCH_WORD(word) weft_match_word(lanes, idle, mask, word)
+#define WEFT_NARROW_MATCH WEFT_MATCH_WORD(as_uint(value))
+#define WEFT_WIDE_MATCH WEFT_MATCH_WORD(as_uint2(value).x) & WEFT_MATCH_WORD(as_uint2(value).y)
 
-WEFT_IN_EVERY_MODE(WEFT_NARROW_SHUFFLE, int)
-WEFT_IN_EVERY_MODE(WEFT_NARROW_SHUFFLE, float)
-WEFT_IN_EVERY_MODE(WEFT_WIDE_SHUFFLE, long)
-WEFT_IN_EVERY_MODE(WEFT_WIDE_SHUFFLE, ulong)
+#define WEFT_DEFINE_EXCHANGES(T, SHUFFLE, MATCH)                                             \
+  SHUFFLE(idx, T)                                                                            \
+  SHUFFLE(up, T)                                                                             \
+  SHUFFLE(down, T)                                                                           \
+  SHUFFLE(bfly, T)                                                                           \
+  WEFT_FUNCTION uint weft_match_any_##T(__local uint* lanes, int idle, uint mask, T value) { \
+    return MATCH;                                                                            \
+  }                                                                                          \
+  WEFT_FUNCTION uint weft_match_all_##T(__local uint* lanes, int idle, uint mask, T value) { \
+    const uint peers = MATCH;                                                                \
+    return peers == weft_ballot(lanes, idle, mask, 1) ? peers : 0;                           \
+  }
+
+#define WEFT_OWN_SHUFFLE(mode, T)
+
+WEFT_DEFINE_EXCHANGES(uint, WEFT_OWN_SHUFFLE, WEFT_NARROW_MATCH)
+WEFT_DEFINE_EXCHANGES(int, WEFT_NARROW_SHUFFLE, WEFT_NARROW_MATCH)
+WEFT_DEFINE_EXCHANGES(float, WEFT_NARROW_SHUFFLE, WEFT_NARROW_MATCH)
+WEFT_DEFINE_EXCHANGES(long, WEFT_WIDE_SHUFFLE, WEFT_WIDE_MATCH)
+WEFT_DEFINE_EXCHANGES(ulong, WEFT_WIDE_SHUFFLE, WEFT_WIDE_MATCH)
 #if WEFT_CUDA_FP64
-WEFT_IN_EVERY_MODE(WEFT_WIDE_SHUFFLE, double)
+WEFT_DEFINE_EXCHANGES(double, WEFT_WIDE_SHUFFLE, WEFT_WIDE_MATCH)
 #endif

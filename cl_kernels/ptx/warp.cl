@@ -36,7 +36,7 @@ WEFT_FUNCTION uint weft_ballot(__local uint* lanes, int idle, uint mask, int pre
   return votes;
 }
 
-WEFT_FUNCTION uint weft_match_any(__local uint* lanes, int idle, uint mask, uint value) {
+WEFT_FUNCTION uint weft_match_word(__local uint* lanes, int idle, uint mask, uint value) {
   uint peers;
   asm volatile("match.any.sync.b32 %0, %1, %2;" : "=r"(peers) : "r"(value), "r"(mask));
   return peers;

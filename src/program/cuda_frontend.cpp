@@ -1,5 +1,7 @@
 #include "program/cuda_frontend.hpp"
 
+#include <algorithm>
+
 #include "base/embedded.hpp"
 #include "base/text.hpp"
 #include "program/driver.hpp"
@@ -34,9 +36,12 @@ CudaFrontend::CudaFrontend(const Source& source, const BuildOptions& options)
 Compiled CudaFrontend::compile(const Target& target) const {
   const DeviceInfo& info = target.device.info();
   source::cuda::Translation translation = source::cuda::translate(
-      unit_.text, {.inline_ptx = info.inline_ptx,
-                   .has_fp64 = info.has_fp64,
-                   .has_int64_atomics = info.has_extension("cl_khr_int64_base_atomics")});
+      unit_.text,
+      {.inline_ptx = info.inline_ptx,
+       .has_exact_division = can_round_division_correctly(target.device) ||
+                             std::ranges::count(unit_.flags, "-cl-fast-relaxed-math") != 0,
+       .has_fp64 = info.has_fp64,
+       .has_int64_atomics = info.has_extension("cl_khr_int64_base_atomics")});
   if (!translation.ok()) return {.entry = {.diagnostics = std::move(translation.diagnostics)}};
 
   // The driver's warnings would be about text that the user has never seen.

@@ -1,10 +1,10 @@
 // The part of Semantics that calls CUDA's own functions.
 #include <algorithm>
-#include <array>
 
 #include <fmt/core.h>
 
 #include "source/cuda/builtins.hpp"
+#include "source/cuda/inline_ptx.hpp"
 #include "source/cuda/semantics.hpp"
 
 namespace weft::source::cuda {
@@ -29,7 +29,7 @@ std::optional<Type> fixed_type(char letter) {
 }
 
 bool is_pointer_letter(char letter) {
-  return std::string_view{"ABUPQIp"}.find(letter) != std::string_view::npos;
+  return std::string_view{"ABUPCQIFZp"}.find(letter) != std::string_view::npos;
 }
 
 bool may_point_to(char letter, const Type& item, const Type& generic) {
@@ -40,78 +40,145 @@ bool may_point_to(char letter, const Type& item, const Type& generic) {
     case 'Q': return same_type(item, generic);
     case 'p': return true;
     case 'I': return same_type(item, int_type());
+    case 'F': return same_type(item, floating_type(4));
+    case 'Z': return item.is_bool();
     default: return !item.is_void() && !item.is_array();
   }
 }
 
-// What R, N or T stands for in one call. No signature has two of them.
+bool is_packed_word(const Type& type) {
+  return type.is_native_vector() && type.record->bytes == 4;
+}
+
+// No signature has two kinds of letter for it.
 Type generic_type(const BuiltinUse& use, const Operands& arguments, const Target& target) {
   std::optional<Type> generic;
   for (std::size_t i = 0; i < arguments.size(); ++i) {
-    const char letter = use.builtin->signature[i + 1];
+    const char letter = use.signature[i + 1];
     const Type& type = arguments[i]->type;
     if (is_pointer_letter(letter) && !generic && type.element) return unqualified(*type.element);
+    if (letter == 'V' && is_packed_word(type)) {
+      return integer_type(4, type.record->fields[0].type.is_signed);
+    }
     if (!type.is_arithmetic()) continue;
+    if (letter == 'V') return integer_type(4, promoted(type).is_signed);
     if (letter == 'T') return promoted(type);
-    if (letter != 'R' && letter != 'N') continue;
-    const bool is_single = use.is_single || !target.has_fp64 || same_type(type, floating_type(4));
+    if (letter != 'D' && letter != 'R' && letter != 'N') continue;
+    const bool is_single =
+        use.is_single || !target.has_fp64 || (letter == 'R' && same_type(type, floating_type(4)));
     const Type own = letter == 'N' ? promoted(type) : floating_type(is_single ? 4 : 8);
     generic = generic ? common_type(*generic, own) : own;
   }
   return generic.value_or(int_type());
 }
 
-// `__float2int_rn` and its kin.
-struct RoundingConversion {
-  Type from;
-  Type to;
-  std::string pattern;
-};
-
-std::optional<RoundingConversion> find_conversion(std::string_view name, const Target& target) {
-  const auto type_named = [&](std::string_view word) -> std::optional<Type> {
-    constexpr std::array<std::string_view, 6> words{"int", "uint", "ll", "ull", "float", "double"};
-    const auto index = static_cast<std::size_t>(std::ranges::find(words, word) - words.begin());
-    return index < (target.has_fp64 ? 6U : 5U) ? fixed_type("iulmfd"[index]) : std::nullopt;
-  };
-  const std::size_t two = name.find('2');
-  const std::size_t suffix = name.rfind("_r");
-  if (!name.starts_with("__") || suffix == name.npos || two > suffix || suffix + 3 != name.size()) {
-    return std::nullopt;
+// Null if it does not suit the letter.
+Operand as_parameter(Semantics& make, Operand argument, char letter, const Type& generic) {
+  const Type& given = argument->type;
+  if (is_pointer_letter(letter)) {
+    if (!given.element || !may_point_to(letter, *given.element, generic)) return nullptr;
+    const Operand pointer = make.value(argument);
+    if (letter != 'C') return pointer;
+    const Type item = qualified(*given.element, false, true);
+    return make.cast(pointer, pointer_to(item, *pointer->type.space, pointer->at), pointer->at);
   }
-  const auto from = type_named(name.substr(2, two - 2));
-  const auto to = type_named(name.substr(two + 1, suffix - two - 1));
-  const std::size_t mode = std::string_view{"nzud"}.find(name.back());
-  if (!from || !to || mode == name.npos) return std::nullopt;
-  return RoundingConversion{
-      *from, *to,
-      fmt::format("convert_$T{}_rt{}($0)", to->is_floating() ? "" : "_sat", "ezpn"[mode])};
+  if (letter == 'V' && is_packed_word(given)) {
+    return make.operation(generic, "as_$T($0)", {argument}, argument->at);
+  }
+  const Type wanted = fixed_type(letter).value_or(generic);
+  return match(*argument, wanted) == Match::none ? nullptr : make.convert(argument, wanted);
 }
 
-// One `%...` of a format, split round its length modifier.
-struct Placeholder {
-  std::string_view head;
-  std::string_view length;
-  char conversion;
-};
-
-Placeholder take_placeholder(std::string_view& format, Position at) {
-  const std::size_t length = format.find_first_not_of("-+ #.0123456789", 1);
-  const std::size_t last = format.find_first_not_of("hlzjt", length);
-  if (last == format.npos ||
-      std::string_view{"diouxXcfFeEgGaAsp%"}.find(format[last]) == format.npos) {
-    throw Refusal{at, "printf cannot print this format in OpenCL"};
+// Fills in what only the call's own types decide.
+std::string pattern_of(const BuiltinUse& use, const Type& generic) {
+  std::string pattern;
+  for (std::size_t i = 0; i < use.pattern.size(); ++i) {
+    if (use.pattern[i] != '$') {
+      pattern += use.pattern[i];
+      continue;
+    }
+    switch (const char placeholder = use.pattern[++i]) {
+      case 'F': pattern += use.stem; break;
+      case 'G': pattern += opencl_scalar_name(generic); break;
+      case 't': pattern += ptx_type_name(generic); break;
+      case 'U': pattern += generic.is_signed ? "" : "u"; break;
+      default: pattern += {'$', placeholder};
+    }
   }
-  const Placeholder taken{format.substr(0, length), format.substr(length, last - length),
-                          format[last]};
-  format.remove_prefix(last + 1);
-  return taken;
+  return pattern;
+}
+
+// Whether it is `__ldcg` or its like, on something that one instruction moves.
+bool has_cache_operator(const BuiltinUse& use, const Operands& arguments, const Type& item) {
+  return use.signature.find('C') != std::string::npos &&
+         arguments[0]->type.space->get() == Space::global &&
+         (item.is_arithmetic() || (item.is_native_vector() && item.record->bytes <= 16));
+}
+
+// The same call as another function or as an operator, where that is better. Else null.
+Operand in_other_terms(Semantics& make, const BuiltinUse& use, const Operands& arguments,
+                       const Target& target, Position at) {
+  if (use.stem == "fdivide" && !target.has_exact_division)
+    return make.binary("/", arguments[0], arguments[1], at);
+  if (use.stem == "sqrt" && arguments[0]->type.bytes == 4 && !target.has_exact_division) {
+    return make.builtin_call("__fsqrt_rn", arguments, at);
+  }
+  if (use.signature[0] == 'N' && arguments[0]->type.is_floating()) {
+    return make.builtin_call(fmt::format("f{}", use.stem), arguments, at);
+  }
+  // These two are common in array bounds.
+  if ((use.stem == "min" || use.stem == "max") &&
+      std::ranges::all_of(arguments, &Expression::is_constant)) {
+    const Operand is_first =
+        make.binary(use.stem == "min" ? "<" : ">", arguments[0], arguments[1], at);
+    return make.choice(is_first, arguments[0], arguments[1], at);
+  }
+  return nullptr;
+}
+
+bool repeats_an_operand(std::string_view pattern, std::size_t operands) {
+  for (std::size_t i = 0; i < operands; ++i) {
+    const std::string placeholder = fmt::format("${}", i);
+    if (pattern.find(placeholder) != pattern.rfind(placeholder)) return true;
+  }
+  return false;
+}
+
+// Stores the operands in temporaries and leaves those in their places. Gives the stores.
+Operands store_in_temporaries(Semantics& make, Operands& operands) {
+  Operands stores;
+  for (Operand& operand : operands) {
+    if (operand->is_constant()) continue;
+    const Operand kept = make.temporary(operand->type, operand->at);
+    stores.push_back(make.assign("=", kept, operand, operand->at));
+    operand = kept;
+  }
+  return stores;
+}
+
+Operand preceded_by(Semantics& make, const Operands& steps, Operand last) {
+  for (auto step = steps.rbegin(); step != steps.rend(); ++step) {
+    last = make.comma(*step, last, last->at);
+  }
+  return last;
+}
+
+// The predicate is stored apart from the exchange, which idle threads join with no pointer.
+Operand with_predicate(Semantics& make, Operand peers, Operand pointer, Position at) {
+  if (peers == nullptr || !pointer->type.element ||
+      !may_point_to('I', *pointer->type.element, {})) {
+    return nullptr;
+  }
+  Operands kept{peers};
+  Operands steps = store_in_temporaries(make, kept);
+  steps.push_back(make.assign("=", make.indirection(pointer, at), make.condition(kept[0]), at));
+  return preceded_by(make, steps, kept[0]);
 }
 
 }  // namespace
 
 bool Semantics::is_builtin_function(std::string_view name) {
-  return name == "printf" || find_builtin(name) || find_conversion(name, module_.target) ||
+  return name == "printf" || find_builtin(name, module_.target) ||
          (name.starts_with("make_") && module_.vector_type(name.substr(5)));
 }
 
@@ -141,91 +208,62 @@ Operand Semantics::builtin_call(std::string_view name, const Operands& arguments
                       std::ranges::all_of(arguments, is_number);
     return fits ? convert(braces(arguments, at), *vector) : nullptr;
   }
-  if (const auto conversion = find_conversion(name, module_.target)) {
-    if (arguments.size() != 1 || !is_number(arguments[0])) return nullptr;
-    return operation(conversion->to, conversion->pattern, {convert(arguments[0], conversion->from)},
-                     at);
+  const auto use = find_builtin(name, module_.target);
+  if (!use) return nullptr;
+  if (name != "__match_all_sync") return table_call(*use, arguments, at);
+  if (arguments.size() != 3) return nullptr;
+  return with_predicate(*this, table_call(*use, {arguments[0], arguments[1]}, at), arguments[2],
+                        at);
+}
+
+Operand Semantics::rounded_quotient(Operand dividend, Operand divisor, Position at) {
+  Operands operands{dividend, divisor};
+  const Type type = unqualified(dividend->type);
+  if (!type.is_record()) return builtin_call("__fdiv_rn", operands, at);
+  const Operands stores = store_in_temporaries(*this, operands);
+  Operands quotients;
+  for (const Field& field : type.record->fields) {
+    quotients.push_back(rounded_quotient(member(operands[0], field.name, at),
+                                         member(operands[1], field.name, at), at));
   }
-  const auto use = find_builtin(name);
-  return use ? table_call(*use, arguments, at) : nullptr;
+  return preceded_by(*this, stores, convert(braces(quotients, at), type));
 }
 
 Operand Semantics::table_call(const BuiltinUse& use, Operands arguments, Position at) {
-  const Builtin& builtin = *use.builtin;
-  const std::string_view letters = builtin.signature.substr(1);
+  const Target& target = module_.target;
+  const std::string_view letters = std::string_view{use.signature}.substr(1);
   if (arguments.size() + 1 == letters.size() && (letters.back() == 'w' || letters.back() == 'M')) {
     arguments.push_back(constant(integer_constant(letters.back() == 'w' ? warp_size : ~0U), at));
   }
   if (arguments.size() != letters.size()) return nullptr;
-  if (builtin.signature.find('d') != letters.npos && !module_.target.has_fp64) {
+  if (use.signature.find('d') != std::string::npos && !target.has_fp64) {
     throw Refusal{at, "this device has no double precision"};
   }
-  const Type generic = generic_type(use, arguments, module_.target);
+  const Type generic = generic_type(use, arguments, target);
   for (std::size_t i = 0; i < letters.size(); ++i) {
-    const Type& given = arguments[i]->type;
-    if (is_pointer_letter(letters[i])) {
-      if (!given.element || !may_point_to(letters[i], *given.element, generic)) return nullptr;
-      arguments[i] = value(arguments[i]);
-    } else {
-      const Type wanted = fixed_type(letters[i]).value_or(generic);
-      if (match(*arguments[i], wanted) == Match::none) return nullptr;
-      arguments[i] = convert(arguments[i], wanted);
-    }
+    arguments[i] = as_parameter(*this, arguments[i], letters[i], generic);
+    if (arguments[i] == nullptr) return nullptr;
   }
-
-  if (builtin.support == Support::atomics && generic.bytes == 8 &&
-      !module_.target.has_int64_atomics) {
+  if (use.support == Support::atomics && generic.bytes == 8 && !target.has_int64_atomics) {
     throw Refusal{at, "this device has no atomics of 64 bits"};
   }
-  // These two are common in array bounds.
-  if ((use.stem == "min" || use.stem == "max") && generic.is_integral() &&
-      std::ranges::all_of(arguments, &Expression::is_constant)) {
-    const Operand is_first = binary(use.stem == "min" ? "<" : ">", arguments[0], arguments[1], at);
-    return choice(is_first, arguments[0], arguments[1], at);
-  }
-  std::string pattern{builtin.pattern};
-  if (const auto place = pattern.find("$F"); place != pattern.npos)
-    pattern.replace(place, 2, use.stem);
-  if (builtin.support) module_.support.insert(*builtin.support);
-  return operation(fixed_type(builtin.signature[0]).value_or(generic), pattern,
-                   std::move(arguments), at, builtin.cooperation);
-}
+  if (const Operand other = in_other_terms(*this, use, arguments, target, at)) return other;
 
-// OpenCL's printf has no `ll` or `z`, and takes only literals as strings.
-Operand Semantics::print(const Operands& arguments, Position at) {
-  const auto literal = [&](Operand argument) {
-    if (argument->kind == Expression::Kind::string) return argument;
-    throw Refusal{argument->at, "printf takes only literal strings in OpenCL"};
-  };
-  if (arguments.empty()) return nullptr;
-  std::string_view rest = literal(arguments[0])->pattern;
-  std::string format;
-  Operands converted{nullptr};
-  while (!rest.empty()) {
-    if (rest.front() != '%') {
-      format += rest.front();
-      rest.remove_prefix(1);
-      continue;
-    }
-    const auto [head, length, conversion] = take_placeholder(rest, at);
-    const bool is_integer = std::string_view{"diouxXc"}.find(conversion) != rest.npos;
-    const bool is_long = is_integer && !length.empty() && length[0] != 'h';
-    format += fmt::format("{}{}{}", head, is_long ? "l" : "", conversion);
-    if (conversion == '%') continue;
-    if (converted.size() == arguments.size()) throw Refusal{at, "printf has too few arguments"};
-    const Operand argument = arguments[converted.size()];
-    if (is_integer) {
-      const std::size_t bytes = is_long ? 8 : length.empty() ? 4 : length.size() == 1 ? 2 : 1;
-      const Type type = integer_type(bytes, conversion == 'd' || conversion == 'i');
-      converted.push_back(convert(cast(argument, type, at), promoted(type)));
-    } else if (conversion == 's' || conversion == 'p') {
-      converted.push_back(conversion == 's' ? literal(argument) : value(argument));
-    } else {
-      converted.push_back(convert(argument, floating_type(module_.target.has_fp64 ? 8 : 4)));
-    }
+  if (use.support) module_.support.insert(*use.support);
+  const Type result = fixed_type(use.signature[0]).value_or(generic);
+  std::string pattern = pattern_of(use, generic);
+  if (pattern.find('(') == std::string::npos) {
+    pattern = ptx_pattern(pattern, result, arguments);
+  } else if (target.inline_ptx && has_cache_operator(use, arguments, generic)) {
+    const std::string_view cache_operator = use.stem.substr(use.stem.size() - 2);
+    pattern = result.is_void() ? ptx_store_pattern(cache_operator, generic)
+                               : ptx_load_pattern(cache_operator, generic);
   }
-  converted[0] = string(format, at);
-  return operation(int_type(), "printf($*)", converted, at, Cooperation::varying);
+  const Operands stores = repeats_an_operand(pattern, arguments.size())
+                              ? store_in_temporaries(*this, arguments)
+                              : Operands{};
+  return preceded_by(*this, stores,
+                     operation(result, pattern, std::move(arguments), at, use.cooperation));
 }
 
 }  // namespace weft::source::cuda

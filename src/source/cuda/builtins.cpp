@@ -8,6 +8,19 @@
 namespace weft::source::cuda {
 namespace {
 
+/// Functions that differ in nothing but their names. The fields are as in BuiltinUse.
+struct Builtin {
+  /// Separated by spaces.
+  std::string_view names;
+  std::string_view signature;
+  std::string_view pattern;
+  std::optional<Support> support{};
+  Cooperation cooperation = Cooperation::none;
+  /// The pattern where PTX may be used, if it is another. It needs no support.
+  std::string_view ptx{};
+};
+
+constexpr auto in_operators = Support::arithmetic;
 constexpr auto in_intrinsics = Support::intrinsics;
 constexpr auto in_atomics = Support::atomics;
 constexpr auto in_warp = Support::warp;
@@ -15,32 +28,43 @@ constexpr auto per_thread = Cooperation::varying;
 constexpr auto by_exchange = Cooperation::exchange;
 
 const auto builtin_table = std::to_array<Builtin>({
-    {"acos acosh asin asinh atan atanh cbrt ceil cos cosh cospi erf erfc exp exp10 exp2 expm1 fabs "
-     "floor lgamma log log10 log1p log2 logb rint round rsqrt sin sinh sinpi sqrt tan tanh tgamma "
+    {"acos acosh asin asinh atan atanh cbrt ceil cos cosh erf erfc exp exp10 exp2 expm1 fabs "
+     "floor lgamma log log10 log1p log2 logb rint round rsqrt sin sinh sqrt tan tanh tgamma "
      "trunc",
      "RR", "$F($*)"},
-    {"atan2 copysign fdim fmax fmin fmod hypot nextafter pow remainder", "RRR", "$F($*)"},
+    {"atan2 copysign fdim fmod hypot nextafter pow remainder", "RRR", "$F($*)"},
+    {"fmin fmax", "RRR", "weft_$F_$T($*)", in_operators, {}, "$F($*)"},
     {"fma", "RRRR", "fma($*)"},
     {"nearbyint", "RR", "rint($0)"},
     {"rcbrt", "RR", "(1 / cbrt($0))"},
-    {"rhypot", "RRR", "(1 / hypot($*))"},
-    {"norm3d", "RRRR", "hypot(hypot($0, $1), $2)"},
-    {"rnorm3d", "RRRR", "(1 / hypot(hypot($0, $1), $2))"},
-    {"norm4d", "RRRRR", "hypot(hypot($0, $1), hypot($2, $3))"},
-    {"normcdf", "RR", "(erfc($0 * -sqrt(($T)0.5f)) / 2)"},
-    {"fdivide", "RRR", "($0 / $1)"},
+    {"sinpi cospi", "RR", "weft_$F_$T($0)", in_intrinsics},
+    {"norm3d", "DDDD", "weft_norm_$T($*, 0)", in_intrinsics},
+    {"norm4d", "DDDDD", "weft_norm_$T($*)", in_intrinsics},
+    {"rhypot", "DDD", "weft_reciprocal_norm_$T($*, 0, 0)", in_intrinsics},
+    {"rnorm3d", "DDDD", "weft_reciprocal_norm_$T($*, 0)", in_intrinsics},
+    {"rnorm4d", "DDDDD", "weft_reciprocal_norm_$T($*)", in_intrinsics},
+    {"normcdf", "RR", "weft_normal_cdf_$T($0)", in_intrinsics},
+    {"fdivide", "DDD", "($0 / $1)"},
     {"ldexp scalbn", "RRi", "ldexp($*)"},
-    {"ilogb", "iR", "ilogb($0)"},
+    {"scalbln", "RRl", "ldexp($0, convert_int_sat($1))"},
+    {"ilogb", "iR", "($0 == 0 || isnan($0) ? INT_MIN : isinf($0) ? INT_MAX : ilogb($0))"},
     {"frexp", "RRI", "frexp($*)"},
     {"modf", "RRQ", "modf($*)"},
     {"remquo", "RRRI", "remquo($*)"},
-    {"sincos __sincos", "vRQQ", "((void)(*$1 = sincos($0, $2)))"},
-    {"lrint llrint", "lR", "convert_long_sat_rte($0)"},
-    {"lround llround", "lR", "convert_long_sat(round($0))"},
+    {"sincos", "vRQQ", "((void)(*$1 = sincos($0, $2)))"},
+    {"sincospi", "vRQQ", "((void)(*$1 = weft_sinpi_$G($0), *$2 = weft_cospi_$G($0)))",
+     in_intrinsics},
+    {"lrint llrint", "lR", "weft_$G_to_long(rint($0))", in_operators, {}, "cvt.rni.s64.$t"},
+    {"lround llround", "lR", "weft_$G_to_long(round($0))", in_operators},
+    {"nan", "dp", "((double)NAN)"},
     {"isnan isinf isfinite signbit", "bR", "($F($0) != 0)"},
-    {"min max", "NNN", "weft_$F_$T($*)", in_intrinsics},
-    {"abs", "NN", "weft_abs_$T($0)", in_intrinsics},
-    {"labs llabs", "ll", "weft_abs_long($0)", in_intrinsics},
+    {"__isnan", "iD", "(isnan($0) != 0)"},
+    {"__isinf", "iD", "(isinf($0) != 0)"},
+    {"__finite", "iD", "(isfinite($0) != 0)"},
+    {"__signbit", "iD", "(signbit($0) != 0)"},
+    {"min max", "NNN", "$F($*)"},
+    {"abs", "NN", "as_$T(abs($0))"},
+    {"labs llabs", "ll", "as_long(abs($0))"},
     {"umin", "uuu", "min($*)"},
     {"umax", "uuu", "max($*)"},
     {"llmin", "lll", "min($*)"},
@@ -48,33 +72,31 @@ const auto builtin_table = std::to_array<Builtin>({
     {"ullmin", "mmm", "min($*)"},
     {"ullmax", "mmm", "max($*)"},
 
-    {"__expf", "ff", "native_exp($0)"},
-    {"__exp10f", "ff", "native_exp10($0)"},
-    {"__logf", "ff", "native_log($0)"},
-    {"__log2f", "ff", "native_log2($0)"},
-    {"__log10f", "ff", "native_log10($0)"},
-    {"__sinf", "ff", "native_sin($0)"},
-    {"__cosf", "ff", "native_cos($0)"},
-    {"__tanf", "ff", "native_tan($0)"},
+    // OpenCL sets no bound for its native functions, and only NVIDIA's are known to keep CUDA's.
+    {"__expf", "ff", "exp($0)", {}, {}, "native_exp($0)"},
+    {"__exp10f", "ff", "exp10($0)", {}, {}, "native_exp10($0)"},
+    {"__logf", "ff", "log($0)", {}, {}, "native_log($0)"},
+    {"__log2f", "ff", "log2($0)", {}, {}, "native_log2($0)"},
+    {"__log10f", "ff", "log10($0)", {}, {}, "native_log10($0)"},
+    {"__sinf", "ff", "sin($0)", {}, {}, "native_sin($0)"},
+    {"__cosf", "ff", "cos($0)", {}, {}, "native_cos($0)"},
+    {"__tanf", "ff", "tan($0)", {}, {}, "native_tan($0)"},
+    {"__sincosf",
+     "vfFF",
+     "((void)(*$1 = sincos($0, $2)))",
+     {},
+     {},
+     "((void)(*$1 = native_sin($0), *$2 = native_cos($0)))"},
     {"__tanhf", "ff", "tanh($0)"},
-    {"__powf", "fff", "native_powr($*)"},
-    {"__fdividef", "fff", "native_divide($*)"},
-    {"__saturatef", "ff", "fmin(fmax($0, 0.0f), 1.0f)"},
-    {"__fadd_rn", "fff", "weft_add_float($*)", in_intrinsics},
-    {"__fsub_rn", "fff", "weft_add_float($0, -$1)", in_intrinsics},
-    {"__fmul_rn", "fff", "weft_multiply_float($*)", in_intrinsics},
-    {"__fdiv_rn", "fff", "($0 / $1)"},
-    {"__frcp_rn", "ff", "(1 / $0)"},
-    {"__fsqrt_rn", "ff", "sqrt($0)"},
-    {"__frsqrt_rn", "ff", "rsqrt($0)"},
-    {"__fmaf_rn", "ffff", "fma($*)"},
-    {"__dadd_rn", "ddd", "weft_add_double($*)", in_intrinsics},
-    {"__dsub_rn", "ddd", "weft_add_double($0, -$1)", in_intrinsics},
-    {"__dmul_rn", "ddd", "weft_multiply_double($*)", in_intrinsics},
-    {"__ddiv_rn", "ddd", "($0 / $1)"},
-    {"__drcp_rn", "dd", "(1 / $0)"},
-    {"__dsqrt_rn", "dd", "sqrt($0)"},
-    {"__fma_rn", "dddd", "fma($*)"},
+    {"__powf", "fff", "exp2($1 * log2($0))", {}, {}, "native_exp2($1 * native_log2($0))"},
+    // The hardware multiplies by a reciprocal, which it flushes to zero if that is subnormal.
+    {"__fdividef",
+     "fff",
+     "($0 / (fabs($1) > 0x1p126f ? $1 * INFINITY : $1))",
+     {},
+     {},
+     "div.approx.f32"},
+    {"__saturatef saturate", "ff", "($0 > 0 ? fmin($0, 1.0f) : 0.0f)", {}, {}, "cvt.sat.f32.f32"},
 
     {"__float_as_int", "if", "as_int($0)"},
     {"__float_as_uint", "uf", "as_uint($0)"},
@@ -92,8 +114,9 @@ const auto builtin_table = std::to_array<Builtin>({
     {"__clzll", "im", "((int)clz($0))"},
     {"__ffs", "iu", "weft_first_set_uint($0)", in_intrinsics},
     {"__ffsll", "im", "weft_first_set_ulong($0)", in_intrinsics},
-    {"__brev", "uu", "weft_reverse_bits_uint($0)", in_intrinsics},
-    {"__brevll", "mm", "weft_reverse_bits_ulong($0)", in_intrinsics},
+    {"__brev", "uu", "weft_reverse_bits_uint($0)", in_intrinsics, {}, "brev.b32"},
+    {"__brevll", "mm", "weft_reverse_bits_ulong($0)", in_intrinsics, {}, "brev.b64"},
+    {"__fns", "uuui", "weft_find_nth_set($*)", in_intrinsics, {}, "fns.b32"},
     {"__byte_perm", "uuuu", "weft_permute_bytes($*)", in_intrinsics},
     {"__funnelshift_l", "uuuu", "((uint)(upsample($1, $0) << ($2 & 31) >> 32))"},
     {"__funnelshift_lc", "uuuu", "((uint)(upsample($1, $0) << min($2, 32U) >> 32))"},
@@ -112,12 +135,14 @@ const auto builtin_table = std::to_array<Builtin>({
     {"__rhadd", "iii", "rhadd($*)"},
     {"__urhadd", "uuu", "rhadd($*)"},
 
-    {"__ldg __ldca __ldcg __ldcs __ldlu", "TP", "(*$0)", {}, per_thread},
-    {"__stwb __stcg __stcs __stwt", "vPT", "((void)(*$0 = $1))"},
+    {"__ldg", "TP", "(*$0)", {}, per_thread},
+    {"__ldca __ldcg __ldcs __ldcv __ldlu", "TC", "(*$0)", {}, per_thread},
+    {"__stwb __stcg __stcs __stwt", "vCT", "((void)(*$0 = $1))", {}, per_thread},
     {"memcpy __builtin_memcpy", "vppm", "weft_copy_to_$S_from_$s($*)", in_intrinsics, per_thread},
     {"memset __builtin_memset", "vpim", "weft_fill_$S($*)", in_intrinsics, per_thread},
-    {"__builtin_expect", "lll", "$0"},
+    {"__builtin_expect", "lll", "($0)"},
     {"__builtin_assume __assume", "vb", "((void)0)"},
+    {"__nanosleep", "vu", "((void)$0)", {}, {}, "weft_sleep($0)"},
 
     {"atomicAdd unsafeAtomicAdd", "TAT", "weft_atomic_add_$S_$T($*)", in_atomics, per_thread},
     {"atomicSub", "TAT", "weft_atomic_add_$S_$T($0, -$1)", in_atomics, per_thread},
@@ -132,11 +157,12 @@ const auto builtin_table = std::to_array<Builtin>({
     {"atomicDec", "TUT", "weft_atomic_dec_$S_$T($*)", in_atomics, per_thread},
 
     {"__threadfence_block", "v", "mem_fence(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)"},
-    {"__threadfence __threadfence_system", "v", "weft_device_fence()", in_intrinsics},
+    {"__threadfence", "v", "weft_device_fence()", Support::fence},
+    {"__threadfence_system", "v", "weft_device_fence()", Support::fence, {}, "weft_system_fence()"},
     {"__syncthreads", "v", block_barrier, {}, Cooperation::barrier},
-    {"__syncthreads_count", "ib", "weft_block_count($W, $0)", in_warp, by_exchange},
-    {"__syncthreads_or", "ib", "(weft_block_count($W, $0) != 0)", in_warp, by_exchange},
-    {"__syncthreads_and", "ib", "(weft_block_count($W, !$0) == 0)", in_warp, by_exchange},
+    {"__syncthreads_count", "ii", "weft_block_count($W, $0)", in_warp, by_exchange},
+    {"__syncthreads_or", "ii", "(weft_block_count($W, $0) != 0)", in_warp, by_exchange},
+    {"__syncthreads_and", "ii", "(weft_block_count($W, !$0) == 0)", in_warp, by_exchange},
     {"__syncwarp", "vM", "weft_sync_warp($0)", in_warp, Cooperation::barrier},
     {"__lane_id", "u", "weft_lane()", in_warp, per_thread},
 
@@ -144,18 +170,20 @@ const auto builtin_table = std::to_array<Builtin>({
     {"__shfl_up_sync", "TuTuw", "weft_shuffle_up_$T($W, $*)", in_warp, by_exchange},
     {"__shfl_down_sync", "TuTuw", "weft_shuffle_down_$T($W, $*)", in_warp, by_exchange},
     {"__shfl_xor_sync", "TuTuw", "weft_shuffle_bfly_$T($W, $*)", in_warp, by_exchange},
-    {"__ballot_sync", "uub", "weft_ballot($W, $*)", in_warp, by_exchange},
-    {"__any_sync", "iub", "(weft_ballot($W, $*) != 0)", in_warp, by_exchange},
-    {"__all_sync", "iub", "(weft_ballot($W, $0, !$1) == 0)", in_warp, by_exchange},
-    {"__match_any_sync", "uuu", "weft_match_any($W, $*)", in_warp, by_exchange},
+    {"__ballot_sync", "uui", "weft_ballot($W, $*)", in_warp, by_exchange},
+    {"__any_sync", "iui", "(weft_ballot($W, $*) != 0)", in_warp, by_exchange},
+    {"__all_sync", "iui", "(weft_ballot($W, $0, !$1) == 0)", in_warp, by_exchange},
+    {"__uni_sync", "iui", "(weft_match_all_int($W, $0, $1 != 0) != 0)", in_warp, by_exchange},
+    {"__match_any_sync", "uuT", "weft_match_any_$G($W, $*)", in_warp, by_exchange},
+    {"__match_all_sync", "uuT", "weft_match_all_$G($W, $*)", in_warp, by_exchange},
     {"__activemask", "u", "weft_ballot($W, weft_present(), 1)", in_warp, by_exchange},
     {"__shfl", "TTuw", "weft_shuffle_idx_$T($W, weft_present(), $*)", in_warp, by_exchange},
     {"__shfl_up", "TTuw", "weft_shuffle_up_$T($W, weft_present(), $*)", in_warp, by_exchange},
     {"__shfl_down", "TTuw", "weft_shuffle_down_$T($W, weft_present(), $*)", in_warp, by_exchange},
     {"__shfl_xor", "TTuw", "weft_shuffle_bfly_$T($W, weft_present(), $*)", in_warp, by_exchange},
-    {"__ballot", "ub", "weft_ballot($W, weft_present(), $0)", in_warp, by_exchange},
-    {"__any", "ib", "(weft_ballot($W, weft_present(), $0) != 0)", in_warp, by_exchange},
-    {"__all", "ib", "(weft_ballot($W, weft_present(), !$0) == 0)", in_warp, by_exchange},
+    {"__ballot", "ui", "weft_ballot($W, weft_present(), $0)", in_warp, by_exchange},
+    {"__any", "ii", "(weft_ballot($W, weft_present(), $0) != 0)", in_warp, by_exchange},
+    {"__all", "ii", "(weft_ballot($W, weft_present(), !$0) == 0)", in_warp, by_exchange},
 });
 
 bool is_among(std::string_view name, std::string_view names) {
@@ -186,13 +214,16 @@ constexpr auto unsupported_table = std::to_array<Unsupported>({
     {"texture surface tex1D* tex2D* tex3D* surf1D* surf2D* surf3D* cudaTextureObject_t "
      "cudaSurfaceObject_t hipTextureObject_t",
      "textures and surfaces are not supported: read from a buffer"},
-    {"clock clock64 clock_t __nanosleep", "OpenCL has no clock that a kernel can use"},
+    {"j0f j1f jnf y0f y1f ynf cyl_bessel_i* erfinv erfinvf erfcinv erfcinvf erfcx erfcxf "
+     "normcdfinv normcdfinvf",
+     "OpenCL C has no such function"},
+    {"clock clock64 clock_t", "OpenCL has no clock that a kernel can use"},
     {"double1 double2 double3 double4 make_double*", "this device has no double precision"},
 });
 
 }  // namespace
 
-std::optional<BuiltinUse> find_builtin(std::string_view name) {
+std::optional<BuiltinUse> find_builtin(std::string_view name, const Target& target) {
   if (name.starts_with("atomic") && (name.ends_with("_block") || name.ends_with("_system"))) {
     name = name.substr(0, name.rfind('_'));
   }
@@ -201,13 +232,20 @@ std::optional<BuiltinUse> find_builtin(std::string_view name) {
   };
   const std::string_view stem = name.substr(0, name.size() - 1);
   for (const Builtin& builtin : builtin_table) {
-    if (has(builtin, name)) return BuiltinUse{&builtin, name, false};
-    const bool has_single = builtin.signature.find('R') != std::string_view::npos;
-    if (has_single && name.ends_with('f') && has(builtin, stem)) {
-      return BuiltinUse{&builtin, stem, true};
-    }
+    const bool is_single = name.ends_with('f') && has(builtin, stem) &&
+                           builtin.signature.find_first_of("DR") != std::string_view::npos;
+    if (!is_single && !has(builtin, name)) continue;
+    const bool in_ptx = target.inline_ptx && !builtin.ptx.empty();
+    return BuiltinUse{.signature = std::string{builtin.signature},
+                      .pattern = std::string{in_ptx ? builtin.ptx : builtin.pattern},
+                      .support = in_ptx ? std::nullopt : builtin.support,
+                      .cooperation = builtin.cooperation,
+                      .stem = is_single ? stem : name,
+                      .is_single = is_single};
   }
-  return std::nullopt;
+  if (!name.starts_with("__")) return std::nullopt;
+  if (auto rounded = find_rounded(name, target)) return rounded;
+  return find_packed(name, target);
 }
 
 std::string_view why_unsupported(std::string_view name) {

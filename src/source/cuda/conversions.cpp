@@ -1,6 +1,9 @@
 // The part of Semantics that makes leaves and converts between types.
+#include <cmath>
+
 #include <fmt/core.h>
 
+#include "source/cuda/inline_ptx.hpp"
 #include "source/cuda/semantics.hpp"
 
 namespace weft::source::cuda {
@@ -22,6 +25,13 @@ Operand pointer_behind(const Expression& integer) {
     if (const Operand pointer = pointer_behind(*operand)) return pointer;
   }
   return nullptr;
+}
+
+// As in cuda/operators.cl, a NaN becomes zero from 32 bits to 32, and else the highest bit alone.
+Constant truncated(const Constant& real, const Type& integer) {
+  if (!std::isnan(real.real)) return convert_constant(real, integer);
+  const std::uint64_t is_wide = real.type.bytes == 8 || integer.bytes == 8 ? 1 : 0;
+  return integer_constant(is_wide << (8 * integer.bytes - 1), integer);
 }
 
 Match match_reference(const Expression& argument, const Type& target) {
@@ -155,14 +165,24 @@ Operand Semantics::convert(Operand operand, const Type& type) {
 Operand Semantics::convert_number(Operand operand, const Type& type) {
   const Position at = operand->at;
   if (same_type(operand->type, type)) return operand;
-  if (operand->is_constant()) return constant(convert_constant(operand->value, type), at);
+  const Type& from = operand->type;
+  const bool truncates = from.is_floating() && type.kind == Type::Kind::integer;
+  // The hardware converts to 32 or 64 bits, and a narrower type takes the low ones.
+  const Type wide = integer_type(type.bytes == 8 ? 8 : 4, type.is_signed);
+  if (operand->is_constant()) {
+    const Constant& known = operand->value;
+    return constant(convert_constant(truncates ? truncated(known, wide) : known, type), at);
+  }
   if (type.is_bool()) return operation(type, "($0 != 0)", {operand}, at);
-  if (!operand->type.is_floating() || type.is_floating()) {
-    return operation(type, "(($T)$0)", {operand}, at);
+  if (!truncates) return operation(type, "(($T)$0)", {operand}, at);
+  if (module_.target.inline_ptx) {
+    const std::string instruction =
+        fmt::format("cvt.rzi.{}.{}", ptx_type_name(wide), ptx_type_name(from));
+    return convert_number(operation(wide, ptx_pattern(instruction, wide, {operand}), {operand}, at),
+                          type);
   }
   module_.support.insert(Support::arithmetic);
-  const Type wide = integer_type(type.bytes == 8 ? 8 : 4, type.is_signed);
-  const std::string pattern = fmt::format("weft_{}_to_$T($0)", opencl_scalar_name(operand->type));
+  const std::string pattern = fmt::format("weft_{}_to_$T($0)", opencl_scalar_name(from));
   return convert_number(operation(wide, pattern, {operand}, at), type);
 }
 

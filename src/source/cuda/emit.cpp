@@ -36,6 +36,8 @@ std::vector<std::string_view> support_files(Support support, bool inline_ptx) {
   switch (support) {
     case Support::arithmetic: return {"cuda/operators.cl"};
     case Support::intrinsics: return {"cuda/intrinsics.cl"};
+    case Support::rounding: return {"cuda/rounding.cl"};
+    case Support::fence: return {"common/fence.cl"};
     case Support::atomics: return {"cuda/atomics.cl"};
     case Support::warp: break;
   }

@@ -21,6 +21,10 @@ bool is_one_of_the_four(std::string_view operation) {
   return operation == "+" || operation == "-" || operation == "*" || operation == "/";
 }
 
+bool is_made_of_floats(const Type& type) {
+  return same_type(type.is_native_vector() ? type.record->fields[0].type : type, floating_type(4));
+}
+
 // Whether evaluating it twice is the same as evaluating it once.
 bool is_repeatable(const Expression& expression) {
   using Kind = Expression::Kind;
@@ -102,6 +106,9 @@ Operand Semantics::arithmetic(std::string_view operation, const Type& type, Oper
       right->type.is_arithmetic()) {
     if (const auto folded = fold(operation, left->value, right->value))
       return constant(*folded, at);
+  }
+  if (operation == "/" && !module_.target.has_exact_division && is_made_of_floats(type)) {
+    return rounded_quotient(left, right, at);
   }
   // Compilers limit the depth of parentheses, which a long sum would reach.
   const int precedence = precedence_of(operation);

@@ -117,38 +117,27 @@ typedef unsigned short uint16_t, u_int16_t, ushort;
 typedef unsigned uint32_t, u_int32_t, uint;
 typedef unsigned long uint64_t, u_int64_t, ulong, size_t, uintptr_t;
 
-__device__ float saturate(float x) { return __saturatef(x); }
-__device__ void sincospif(float x, float* s, float* c) { *s = sinpif(x), *c = cospif(x); }
-__device__ void sincospi(double x, double* s, double* c) { *s = sinpi(x), *c = cospi(x); }
-
-#define __WEFT_DP4A(T, Byte) \
-  __device__ T __dp4a(T a, T b, T sum) { \
-    for (int shift = 0; shift < 32; shift += 8) sum += Byte(a >> shift) * Byte(b >> shift); \
-    return sum; \
-  }
-__WEFT_DP4A(int, int8_t)
-__WEFT_DP4A(uint, uint8_t)
-
-// Every lane reads every other, since the mask may have gaps that a butterfly cannot cross.
-#define __WEFT_REDUCE(name, T, identity, combined) \
-  __device__ T __reduce_##name##_sync(uint mask, T value) { \
+// Pointer jumping along the lanes of the mask, which may have gaps that a butterfly cannot cross.
+#define __WEFT_REDUCE(name, T, combined) \
+  __device__ T __reduce_##name##_sync(uint mask, T a) { \
     const uint present = __ballot_sync(mask, 1); \
-    T a = identity; \
-    for (int lane = 0; lane < 32; ++lane) { \
-      const T b = __shfl_sync(mask, value, lane); \
-      if (present >> lane & 1) a = combined; \
+    int next = __ffs(present & ~1u << __lane_id()) - 1; \
+    for (int round = 0; round < 5; ++round) { \
+      const T b = __shfl_sync(mask, a, next); \
+      const int after = __shfl_sync(mask, next, next); \
+      if (next >= 0) a = combined, next = after; \
     } \
-    return a; \
+    return __shfl_sync(mask, a, __ffs(present) - 1); \
   }
-__WEFT_REDUCE(add, int, 0, uint(a) + b)
-__WEFT_REDUCE(min, int, value, min(a, b))
-__WEFT_REDUCE(max, int, value, max(a, b))
-__WEFT_REDUCE(add, uint, 0, a + b)
-__WEFT_REDUCE(min, uint, value, min(a, b))
-__WEFT_REDUCE(max, uint, value, max(a, b))
-__WEFT_REDUCE(and, uint, value, a & b)
-__WEFT_REDUCE(or, uint, value, a | b)
-__WEFT_REDUCE(xor, uint, 0, a ^ b)
+__WEFT_REDUCE(add, int, uint(a) + b)
+__WEFT_REDUCE(min, int, min(a, b))
+__WEFT_REDUCE(max, int, max(a, b))
+__WEFT_REDUCE(add, uint, a + b)
+__WEFT_REDUCE(min, uint, min(a, b))
+__WEFT_REDUCE(max, uint, max(a, b))
+__WEFT_REDUCE(and, uint, a & b)
+__WEFT_REDUCE(or, uint, a | b)
+__WEFT_REDUCE(xor, uint, a ^ b)
 )";
 }
 

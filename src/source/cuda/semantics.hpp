@@ -89,6 +89,8 @@ class Semantics {
   Operand vector_operation(std::string_view operation, Operand left, Operand right, Position at);
   Operand modification(Operand target, std::string pattern, Operands sources, Position at);
   Operand table_call(const BuiltinUse& use, Operands arguments, Position at);
+  /// Of two floats, or two vectors of them.
+  Operand rounded_quotient(Operand dividend, Operand divisor, Position at);
   Operand print(const Operands& arguments, Position at);
 
   Module& module_;

@@ -20,6 +20,8 @@ namespace weft::source::cuda {
 struct Target {
   /// Use the hardware's own warps and float atomics.
   bool inline_ptx = false;
+  /// Whether `/` and `sqrt` on floats round correctly, as CUDA's do, or need not.
+  bool has_exact_division = true;
   bool has_fp64 = true;
   bool has_int64_atomics = true;
 };

@@ -187,7 +187,7 @@ struct Routine {
 };
 
 /// The files of support code, in the order that they are needed.
-enum class Support { arithmetic, intrinsics, atomics, warp };
+enum class Support { arithmetic, intrinsics, rounding, fence, atomics, warp };
 
 struct Module {
   Target target{};
