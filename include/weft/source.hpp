@@ -70,7 +70,8 @@ struct BuildOptions {
   std::vector<Define> defines{};
   std::vector<std::filesystem::path> include_dirs{};
   std::vector<Header> headers{};
-  /// Options for the OpenCL compiler, one an element, such as "-cl-std=CL2.0".
+  /// Options for the OpenCL compiler, such as "-cl-std=CL2.0". An element may hold several, with
+  /// double quotes as for `clBuildProgram`.
   std::vector<std::string> flags{};
 };
 

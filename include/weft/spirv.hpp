@@ -83,7 +83,7 @@ struct SpirvOptions {
   std::vector<SpecValue> constants{};
   SpirvPath path = SpirvPath::automatic;
   SpirvRules rules = SpirvRules::lenient;
-  /// Options for the OpenCL compiler, one an element, such as "-cl-fast-relaxed-math".
+  /// Options for the OpenCL compiler, such as "-cl-fast-relaxed-math", as in BuildOptions.
   std::vector<std::string> flags{};
 };
 

@@ -3,30 +3,66 @@
 #include <algorithm>
 #include <array>
 #include <map>
-#include <optional>
+#include <span>
 
 #include <fmt/core.h>
 #include <weft/error.hpp>
 
 #include "base/text.hpp"
+#include "source/flag_words.hpp"
 #include "source/lexer.hpp"
 
 namespace weft::source {
 namespace {
 
-/// The flags that the host deals with. Each has a value, joined to it or as the next element.
+/// The flags that the host deals with. Each has a value, joined to it or as the next word.
 constexpr std::array<std::string_view, 7> host_flags{"-D",      "-U",         "-I",      "-isystem",
                                                      "-iquote", "-idirafter", "-include"};
 
-std::string_view host_flag_of(std::string_view element) {
+std::string_view host_flag_of(std::string_view word) {
   const auto found =
-      std::ranges::find_if(host_flags, [&](auto flag) { return element.starts_with(flag); });
-  return found == host_flags.end() || element.starts_with("-include-") ? "" : *found;
+      std::ranges::find_if(host_flags, [&](auto flag) { return word.starts_with(flag); });
+  return found == host_flags.end() || word.starts_with("-include-") ? "" : *found;
 }
 
-std::string_view unquoted(std::string_view path) {
-  const bool quoted = path.size() >= 2 && path.front() == '"' && path.back() == '"';
-  return quoted ? path.substr(1, path.size() - 2) : path;
+/// `-w` and `--sysroot` do, but not `-` or `-1`.
+bool looks_like_flag(std::string_view word) {
+  const std::size_t dashes = word.find_first_not_of('-');
+  return (dashes == 1 || dashes == 2) && word[dashes] != '_' &&
+         is_identifier(word.substr(dashes, 1));
+}
+
+bool ends_with_operator(std::string_view word) {
+  return !word.empty() && std::string_view{"+-*/%<>=&|^?:,"}.find(word.back()) != word.npos;
+}
+
+/// The words as they were written, with the blanks between them.
+std::string_view spelling_of(std::span<const FlagWord> words) {
+  return {words.front().spelling.begin(), words.back().spelling.end()};
+}
+
+/// How many of the words are a flag's value. A driver would refuse a word that is no flag, so such
+/// words can only be more of the value, as in `-DT=unsigned int` and `-Imy kernels`.
+std::size_t count_value_words(std::string_view flag, std::span<const FlagWord> words,
+                              std::size_t offset) {
+  if (flag != "-D" && flag != "-U" && words.size() > 1) {
+    std::error_code absent;
+    if (std::filesystem::exists(spelling_of(words).substr(offset), absent)) return words.size();
+  }
+  std::size_t count = 1;
+  for (std::ptrdiff_t parentheses = 0; count < words.size(); ++count) {
+    const std::string& last = words[count - 1].text;
+    const std::string& next = words[count].text;
+    parentheses += std::ranges::count(last, '(') - std::ranges::count(last, ')');
+    // Past a word that is no flag, the string is none that a driver takes.
+    const bool is_expression = count > 1;
+    // As `-b` in `(a -b)` and `a * -b`, or `-INFINITY` in `(a * -INFINITY)`.
+    const bool wants_operand = parentheses > 0 || (is_expression && ends_with_operator(last));
+    const bool may_be_operand = host_flag_of(next).empty() || (is_expression && parentheses > 0);
+    const bool is_operand = wants_operand && may_be_operand && !next.starts_with("-cl-");
+    if (looks_like_flag(next) && !is_operand) break;
+  }
+  return count;
 }
 
 class OptionSorter {
@@ -70,33 +106,53 @@ class OptionSorter {
       sorted_.prelude += fmt::format("#undef {}\n", value);
       values_[std::string{value}] = "(undefined)";
     } else if (flag == "-include") {
-      if (unquoted(value).find_first_of("\"\r\n") != std::string_view::npos) {
+      if (value.find_first_of("\"\r\n") != std::string_view::npos) {
         throw InvalidArgument{fmt::format("-include cannot name the file {}", quote(value))};
       }
-      includes_ += fmt::format("#include \"{}\"\n", unquoted(value));
+      includes_ += fmt::format("#include \"{}\"\n", value);
     } else {
-      sorted_.include_dirs.emplace_back(unquoted(value));
+      sorted_.include_dirs.emplace_back(value);
     }
   }
 
-  /// A value of the host's runs to the element's end. Other words are split as the driver would.
+  /// Takes the pending flag's value, which starts `offset` bytes into the words, and gives the
+  /// words that are left.
+  std::span<const FlagWord> take_value(std::span<const FlagWord> words, std::size_t offset) {
+    const std::string_view flag = std::exchange(pending_, {});
+    const bool is_wholly_quoted = words.front().spelling.starts_with('"');
+    const std::size_t count = is_wholly_quoted ? 1 : count_value_words(flag, words, offset);
+    // No driver reads a value of several words, so any quotes in one are C's own.
+    const std::string_view value =
+        count == 1 ? std::string_view{words.front().text} : spelling_of(words.first(count));
+    add_host_flag(flag, value.substr(offset));
+    return words.subspan(count);
+  }
+
+  void add_driver_flag(const FlagWord& word) {
+    const bool needs_quotes =
+        word.text.empty() || word.text.find_first_of(" \t\"") != std::string::npos;
+    sorted_.driver_flags.emplace_back(needs_quotes ? word.spelling : std::string_view{word.text});
+    if (reads_files(word.text)) sorted_.reading_flag = word.text;
+  }
+
   void add_element(std::string_view element) {
     if (element.find('\0') != std::string_view::npos) {
       throw InvalidArgument{fmt::format("the flag {} holds a zero byte", quote(element))};
     }
-    while (!element.empty()) {
-      if (!pending_.empty()) return add_host_flag(std::exchange(pending_, {}), element);
+    const std::vector<FlagWord> all = split_flags(element);
+    for (std::span words{all}; !words.empty();) {
+      if (!pending_.empty()) {
+        words = take_value(words, 0);
+        continue;
+      }
+      const FlagWord& word = words.front();
       // What follows -Xclang and its like belongs to them.
       const bool forwarded =
           !sorted_.driver_flags.empty() && sorted_.driver_flags.back().starts_with("-X");
-      pending_ = forwarded ? "" : host_flag_of(element);
-      const std::string_view word =
-          pending_.empty() ? element.substr(0, element.find_first_of(" \t\r\n\f\v")) : pending_;
-      if (pending_.empty()) {
-        sorted_.driver_flags.emplace_back(word);
-        if (reads_files(word)) sorted_.reading_flag = word;
-      }
-      element = base::trim(element.substr(word.size()));
+      pending_ = forwarded ? "" : host_flag_of(word.text);
+      if (pending_.empty()) add_driver_flag(word);
+      const bool has_value = !pending_.empty() && word.text != pending_;
+      words = has_value ? take_value(words, pending_.size()) : words.subspan(1);
     }
   }
 

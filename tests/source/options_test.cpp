@@ -72,4 +72,43 @@ TEST_CASE("-D, -U, -I and -include are taken out of the flags") {
   CHECK_CONTAINS(error_of([&] { project.flatten(""); }), "-U needs a macro's name");
 }
 
+TEST_CASE("flags in one string are read as clBuildProgram reads them") {
+  const auto values = [](std::vector<std::string> flags) {
+    return preprocess(
+        source::Unit{.text = source::flatten("A;B", {.flags = std::move(flags)}).text});
+  };
+  CHECK(values({"-DA=1 -DB=2"}) == "1;2");
+  CHECK(values({"\t-D A\n-D  B=-2 "}) == "1;-2");
+  CHECK(values({"-DA=1 -DB -U A"}) == "A;1");
+  CHECK(values({"-DA= -D", "B=2 -w"}) == ";2");
+  CHECK(values({R"(-DA="x -DB=2")"}) == "x-DB=2;B");
+  CHECK(values({R"(-D "A=1 + 2" "-DB=3 + 4")"}) == "1+2;3+4");
+  CHECK(values({R"(-DA=\"x\" -DB="\"y\n\"")"}) == R"("x";"y\n")");
+  CHECK(values({R"(-DA='\\' -DB='"')"}) == R"('\\';'"')");
+  CHECK(values({"-DA=( -DB=)"}) == "(;)");
+
+  // No driver takes these, so each can only be one value.
+  CHECK(values({"-DA=unsigned int"}) == "unsignedint;B");
+  CHECK(values({"-DA=x - 1 -2 -DB=(x -y)"}) == "x-1-2;(x-y)");
+  CHECK(values({"-DA=c ? -x : -y -DB=(2 * -INFINITY) -w"}) == "c?-x:-y;(2*-INFINITY)");
+  CHECK(values({"-DA=float * -DB=+ -w"}) == "float*;+");
+  CHECK(values({"-DA=' '"}) == "'';B");
+  CHECK(values({R"(-DA=f("x", 1))"}) == R"(f("x",1);B)");
+
+  CHECK(source::flatten("", {.flags = {R"(-DA=1 -cl-std=CL2.0 "-w" -s "a b.cl")"}}).flags ==
+        Arguments{"-cl-std=CL2.0", "-w", "-s", R"("a b.cl")"});
+}
+
+TEST_CASE("a folder with blanks is found with quotes or without") {
+  Project project;
+  for (const std::string name : {"a b", "a -b"}) {
+    const std::string folder = project.write(name + "/a.h", "found").parent_path();
+    for (const std::string& flags :
+         {"-I" + folder, "-w -I \"" + folder + "\" -DX", "-I. -I " + folder}) {
+      project.options.flags = {flags};
+      CHECK(preprocess(source::Unit{.text = project.cacheable("#include <a.h>").text}) == "found");
+    }
+  }
+}
+
 }  // namespace weft::test

@@ -18,7 +18,7 @@ Define parse_define(const std::string& text) {
 void CompileOptions::add_to(Command& command) {
   command.option("-I", include_dirs, "FOLDER", "Look for headers here")
       .option("-D", defines, "NAME[=VALUE]", "Define a macro")
-      .option("--option", flags, "FLAG", "Pass a flag to the compiler, as --option=-cl-std=CL2.0")
+      .option("--option", flags, "FLAGS", "Pass flags to the compiler, as --option=-cl-std=CL2.0")
       .flag("--no-cache", no_cache, "Neither read nor write cached binaries");
   module.add_to(command, true);
 }
