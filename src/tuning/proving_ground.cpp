@@ -103,7 +103,7 @@ ProvingGround::ProvingGround(Queue& queue, const Signature& signature,
 
 ProvingGround::~ProvingGround() {
   try {
-    restore_all();
+    for (const Memory& memory : memories_) upload(memory.first, memory);
   } catch (const Error&) {
     // The device is lost, and the search is saying so.
   }
@@ -118,11 +118,11 @@ const ProvingGround::Bytes& ProvingGround::download(const Memory& memory) {
   return downloaded_;
 }
 
-void ProvingGround::upload_first(const Memory& memory) {
+void ProvingGround::upload(const Bytes& bytes, const Memory& memory) {
   if (memory.image)
-    queue_.upload(memory.first, *memory.image);
+    queue_.upload(bytes, *memory.image);
   else
-    queue_.upload(memory.first, memory.buffer);
+    queue_.upload(bytes, memory.buffer);
 }
 
 bool ProvingGround::learn_result() {
@@ -132,6 +132,35 @@ bool ProvingGround::learn_result() {
     if (memory.changes && !memory.image) memory.spare = queue_.upload(memory.first);
   }
   return std::ranges::any_of(memories_, &Memory::changes);
+}
+
+void ProvingGround::poison_outputs(const std::function<void()>& launch) {
+  // In every format, the first makes a modest number, which is harmless as an input, and the
+  // second a NaN.
+  constexpr std::byte probe{0x3f}, nan{0xff};
+  for (Memory& memory : memories_) {
+    if (!is_floating(memory.scalar)) continue;
+    const std::size_t size = size_of(memory.scalar);
+    // Fills the elements that are right both at first and in `other`, and launches if there are
+    // any.
+    const auto launch_with = [&](std::byte filler, const Bytes& other) {
+      memory.poisoned = memory.first;
+      for (std::size_t at = 0; at + size <= other.size(); at += size) {
+        if (std::memcmp(&memory.first[at], &memory.expected[at], size) == 0 &&
+            std::memcmp(&other[at], &memory.expected[at], size) == 0) {
+          std::fill_n(&memory.poisoned[at], size, filler);
+        }
+      }
+      if (memory.poisoned == memory.first) return false;
+      restore_all();
+      launch();
+      return true;
+    };
+    // What comes back right after the probe was written, and the last launch shows it is not read.
+    const bool is_output =
+        launch_with(probe, memory.first) && launch_with(nan, download(memory)) && compare().empty();
+    if (!is_output) memory.poisoned = Bytes{};
+  }
 }
 
 std::string ProvingGround::compare() {
@@ -149,7 +178,7 @@ std::string ProvingGround::compare() {
 }
 
 void ProvingGround::restore_all() {
-  for (const Memory& memory : memories_) upload_first(memory);
+  for (const Memory& memory : memories_) upload(memory.start(), memory);
 }
 
 void ProvingGround::restore_changed() {
@@ -157,7 +186,7 @@ void ProvingGround::restore_changed() {
     if (!memory.spare.empty())
       queue_.copy(memory.spare, memory.buffer);
     else if (memory.changes)
-      upload_first(memory);
+      upload(memory.first, memory);
   }
   queue_.finish();
 }

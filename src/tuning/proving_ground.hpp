@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -20,10 +21,14 @@ class ProvingGround {
 
   /// Takes the contents now for the right result. Says whether they differ from the first ones.
   bool learn_result();
+  /// An output element that is right from the start would hide a candidate that skips it. This
+  /// finds the floats of that kind, with up to two right launches for each buffer, and has them
+  /// start as NaN. Integers stay, since they may be indices or locks.
+  void poison_outputs(const std::function<void()>& launch);
   /// What is wrong with the contents now; empty if nothing.
   std::string compare();
 
-  /// These put back the first contents, and wait: of all, or of what a right launch changes.
+  /// These put back what a launch starts from, and wait: of all, or of what a right launch changes.
   void restore_all();
   void restore_changed();
 
@@ -35,15 +40,19 @@ class ProvingGround {
     Buffer<std::byte> buffer{};
     std::optional<Image> image{};
     Bytes first{};
+    /// `first` with poison in it, or empty.
+    Bytes poisoned{};
     Bytes expected{};
     bool changes = false;
     /// `first` on the device, for a buffer that changes.
     Buffer<std::byte> spare{};
+
+    const Bytes& start() const { return poisoned.empty() ? first : poisoned; }
   };
 
   /// The result is valid until the next call.
   const Bytes& download(const Memory& memory);
-  void upload_first(const Memory& memory);
+  void upload(const Bytes& bytes, const Memory& memory);
 
   Queue& queue_;
   std::optional<double> tolerance_;

@@ -93,6 +93,8 @@ tuning::Result TunableKernel::tune(Queue& own_queue, const Geometry& size,
         "clear its outputs first, and give it inputs other than zeros"};
   }
 
+  ground.poison_outputs([&] { queue.launch_with(first, geometry_for(start), arguments).wait(); });
+
   tuning::Subject subject;
   subject.topic = own.topic_for(size);
   subject.where = tuning::Identity::of(queue.device().info());

@@ -95,6 +95,29 @@ TEST_CASE("a user's kernel is tuned in place, and later launches use the result 
   CHECK_CONTAINS(error_of([&] { kernel.tune(queue, AtLeast{n}, {x, zero, n}); }), "changes none");
 }
 
+TEST_CASE("a candidate that skips an output is wrong, though the output was right before") {
+  TuningFolder folder;
+  Queue queue = folder.queue();
+  const char* text = R"(
+      kernel void relu(global float* in, global float* out, global float* copy, global float* sum) {
+        const size_t i = get_global_id(0);
+        if (SKIP != 1 || in[i] > 0) out[i] = fmax(in[i], 0);
+        if (SKIP != 2) copy[i] = in[i];
+        sum[i] += fmax(in[i], 0);
+      })";
+  const std::vector<float> values{-1, 2, -3, 4}, zeros(4);
+  const auto in = queue.upload(values), out = queue.upload(zeros), copy = queue.upload(values),
+             sum = queue.upload(zeros);
+  const TunableKernel kernel{
+      queue.context(), text, "relu", {.parameters = {{"SKIP", {0, 1, 2, 3}}}}};
+  const auto result = kernel.tune(queue, Items{4}, {in, out, copy, sum}, {.exhaustive = true});
+  CHECK_CONTAINS(candidate_with(result, {{"SKIP", 1}}).failure, "out[0] is", "nan");
+  CHECK_CONTAINS(candidate_with(result, {{"SKIP", 2}}).failure, "copy[0] is", "nan");
+  CHECK(candidate_with(result, {{"SKIP", 3}}).outcome == tuning::Outcome::timed);
+  CHECK(queue.download(out) == zeros);
+  CHECK(queue.download(copy) == values);
+}
+
 TEST_CASE("floats may differ by rounding, but not by more, whatever lies beside them") {
   Queue queue = make_queue();
   const float nan = std::numeric_limits<float>::quiet_NaN();
