@@ -12,8 +12,22 @@ std::string include_flag(const std::filesystem::path& folder) {
   return name.find(' ') == std::string::npos ? "-I" + name : "-I\"" + name + '"';
 }
 
+/// The driver cannot see a header in memory, so it must not find another of that name.
+void offer_folder(Unit& unit, const std::filesystem::path& folder,
+                  std::span<const Header> headers) {
+  unit.flags.push_back(include_flag(folder));
+  for (const Header& header : headers) {
+    if (std::error_code absent; !std::filesystem::exists(folder / header.name, absent)) continue;
+    unit.diagnostics.push_back(
+        {.file = (folder / header.name).string(),
+         .message = "the driver has to read files itself, and would take this one for the header "
+                    "in memory of the same name; rename one of them"});
+  }
+}
+
 /// Writes the text, and the flags that it needs for the includes that are left in it.
-Unit resolve(Finder& finder, Language language, bool driver_reads_files) {
+Unit resolve(Finder& finder, Language language, std::span<const Header> headers,
+             bool driver_reads_files) {
   Markers markers;
   for (bool reserved_only = false;;) {
     Unit unit;
@@ -29,10 +43,10 @@ Unit resolve(Finder& finder, Language language, bool driver_reads_files) {
     }
     if (std::exchange(markers, resolver.needed_markers()) != resolver.needed_markers()) continue;
 
-    for (const auto& folder : resolver.driver_folders()) unit.flags.push_back(include_flag(folder));
+    for (const auto& folder : resolver.driver_folders()) offer_folder(unit, folder, headers);
     if (driver_reads_files || !unit.flags.empty()) {
       for (const Folder& folder : finder.include_folders()) {
-        unit.flags.push_back(include_flag(folder.absolute));
+        offer_folder(unit, folder.absolute, headers);
       }
     }
     return unit;
@@ -44,7 +58,7 @@ Unit resolve(Finder& finder, Language language, bool driver_reads_files) {
 Unit flatten(const Source& source, const BuildOptions& options) {
   SortedOptions sorted = sort_options(options);
   Finder finder{source, options.headers, sorted.include_dirs, std::move(sorted.prelude)};
-  Unit unit = resolve(finder, source.language, !sorted.reading_flag.empty());
+  Unit unit = resolve(finder, source.language, options.headers, !sorted.reading_flag.empty());
 
   unit.flags.insert(unit.flags.begin(), sorted.driver_flags.begin(), sorted.driver_flags.end());
   unit.key_parts = finder.key_parts();

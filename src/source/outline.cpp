@@ -184,6 +184,49 @@ void find_special_names(Outline& file, std::string_view text, Language language)
   }
 }
 
+/// The name of the time that `##` could make of this identifier and others, if any.
+std::string_view time_name_around(std::string_view piece) {
+  if (piece.find("__") == std::string_view::npos) return {};
+  for (const std::string_view name : {"__DATE__", "__TIME__", "__TIMESTAMP__"}) {
+    if (piece != name && (name.starts_with(piece) || name.ends_with(piece))) return name;
+  }
+  return {};
+}
+
+/// Whether the text has "_Pr", or what a piece of a time's name has: "__D", "__T", "E__", "P__", or
+/// "__" between punctuation. This too is written to be vectorised.
+bool may_have_hidden_use(std::string_view text) {
+  unsigned char found = 0;
+  for (std::size_t i = 3; i < text.size(); ++i) {
+    const auto is = [&](std::size_t back, char c) { return text[i - back] == c ? 1 : 0; };
+    const auto is_apart = [&](std::size_t back) { return text[i - back] < 'A' ? 1 : 0; };
+    const int beside =
+        is(0, 'D') | is(0, 'T') | is(3, 'E') | is(3, 'P') | (is_apart(0) & is_apart(3));
+    found |= static_cast<unsigned char>((is(2, '_') & is(1, '_') & beside) |
+                                        (is(3, '_') & is(2, 'P') & is(1, 'r')));
+  }
+  return found != 0;
+}
+
+/// Finds what only the expansion of macros in ordinary code would show, which is the driver's work.
+void find_hidden_uses(Outline& file, std::string_view text, Language language) {
+  if (!may_have_hidden_use(text)) return;
+  const auto is_known = [&](const Token& token) {
+    const auto after = std::ranges::upper_bound(file.directives, token.offset, {}, &Directive::end);
+    return after != file.directives.end() && after->kind == Kind::once &&
+           after->begin <= token.offset;
+  };
+  Lexer lexer{text, language};
+  bool is_operand = false;
+  for (Token token = lexer.next(); token.kind != Token::Kind::end; token = lexer.next()) {
+    if (is_operand && token.text == "\"once\"" && !is_known(token)) file.hides_once = true;
+    is_operand = token.is("_Pragma") || (is_operand && token.is("("));
+    const std::string_view name = time_name_around(token.text);
+    if (!name.empty() && file.volatile_input.empty())
+      file.volatile_input = fmt::format("a piece of {}", name);
+  }
+}
+
 std::size_t count_lines(std::string_view text) {
   std::size_t lines = 0;
   for (std::size_t at = text.find('\n'); at != text.npos; at = text.find('\n', at + 1)) ++lines;
@@ -220,7 +263,7 @@ std::optional<Directive> read_line(Lexer& lexer, std::string_view line, bool& bl
 Outline outline(std::string_view text, Language language) {
   Outline file;
   if (const std::size_t zero = text.find('\0'); zero != std::string_view::npos) {
-    file.fault = {zero, "the file holds a zero byte, so it is not source text"};
+    file.fault = {zero, "the file holds a zero byte; if it is source text, save it as UTF-8"};
     return file;
   }
   // The first and the last line that are not blank.
@@ -262,6 +305,7 @@ Outline outline(std::string_view text, Language language) {
     find_guard(file, text, language);
   }
   find_special_names(file, text, language);
+  find_hidden_uses(file, text, language);
   return file;
 }
 

@@ -61,6 +61,8 @@ struct Outline {
   /// The file goes on to define it as nothing: it is the file's own, and no driver's.
   bool owns_guard = false;
   bool uses_line_or_file = false;
+  /// It has a `_Pragma("once")` in a macro or among code, which takes effect only in the driver.
+  bool hides_once = false;
   /// What it uses that can change while the text does not, such as `__DATE__`.
   std::string volatile_input{};
   /// Why it cannot be part of a larger text. If there is no fault, its conditionals are balanced.

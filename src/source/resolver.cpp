@@ -37,10 +37,12 @@ void Resolver::write(const File& file) {
     unit_.uncertain = fmt::format("'{}' uses {}, which can change while the source does not",
                                   file.name, outline.volatile_input);
   }
+  if (outline.hides_once) hides_once_ = &file;
   if (outline.owns_guard) macros_.assume_not_predefined(outline.guard);
 
   Visits& visits = visits_[&file];
   ++visits.open;
+  visits.written = true;
   Frame frame{file, writer_.origin(file.name, file.label)};
   for (const Directive& directive : outline.directives) {
     try {

@@ -20,6 +20,9 @@ struct Markers {
   /// The macros that choose between headers. Beside each of their definitions goes a numbered
   /// marker, which an `#if` can test.
   std::set<std::string> macros{};
+  /// An `#include` is left to the driver. So are the files with `#pragma once`, then, or it would
+  /// not know that it has had them.
+  bool driver_includes = false;
 
   friend bool operator==(const Markers&, const Markers&) = default;
 };
@@ -73,6 +76,7 @@ class Resolver {
   };
   struct Visits {
     std::size_t open = 0;
+    bool written = false;
     /// It was open when the depth ran out, so including it again would only do that again.
     bool runaway = false;
   };
@@ -105,6 +109,8 @@ class Resolver {
   Operands operands_;
   std::unordered_map<const File*, Visits> visits_;
   std::set<std::filesystem::path> driver_folders_;
+  /// A file with a `_Pragma("once")` that may apply to any other.
+  const File* hides_once_ = nullptr;
   std::size_t depth_ = 0;
   std::size_t includes_ = 0;
   std::size_t steps_ = 0;

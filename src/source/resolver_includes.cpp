@@ -66,6 +66,7 @@ void Resolver::include(Frame& frame, const Directive& directive) {
   if (readings.empty() ||
       (language_ == Language::opencl_c && readings.size() == 1 && is_drivers(readings[0]))) {
     leave_to_driver(frame, directive, "the name of the included file depends on the driver");
+    needed_.driver_includes = language_ == Language::opencl_c;
     return macros_.doubt_all();
   }
   drop(frame, directive);
@@ -117,6 +118,20 @@ void Resolver::include_file(Frame& frame, const Directive& directive, const File
   const std::string& guard = file.outline.guard;
   if (seen == Truth::yes || (!guard.empty() && macros_.is_defined(guard) == Truth::yes)) return;
 
+  if (needed_.driver_includes && !file.once_macro.empty() && !file.path.empty()) {
+    writer_.generate(frame.place(directive), fmt::format("#include \"{}\"", file.path.string()));
+    leave_to_driver(frame, directive, "the name of a later included file depends on the driver");
+    return macros_.doubt_all();
+  }
+  if (hides_once_ != nullptr && visits_[&file].written && guard.empty() &&
+      file.once_macro.empty()) {
+    return fail(
+        frame, directive,
+        error_at(frame, directive,
+                 fmt::format("cannot tell whether to include '{}' again, since '{}' has "
+                             "_Pragma(\"once\") in a macro or among code; write #pragma once",
+                             file.name, hides_once_->name)));
+  }
   if (depth_ == limits::include_depth || visits_[&file].runaway) {
     if (depth_ == limits::include_depth) {
       steps_ += visits_.size() / 16;
