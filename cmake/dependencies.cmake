@@ -10,7 +10,7 @@ endfunction()
 # The library's dependencies are found as files, not as packages: a parent project may have targets
 # such as fmt::fmt or spdlog::spdlog of its own, in other versions.
 function(weft_find_headers name header package)
-  find_path(WEFT_${name}_INCLUDE_DIR ${header})
+  find_path(WEFT_${name}_INCLUDE_DIR ${header} ${ARGN})
   weft_require(WEFT_${name}_INCLUDE_DIR ${package})
   set(weft_dependency_headers ${weft_dependency_headers} ${WEFT_${name}_INCLUDE_DIR} PARENT_SCOPE)
 endfunction()
@@ -23,6 +23,7 @@ weft_find_headers(SPDLOG spdlog/logger.h libspdlog-dev)
 weft_find_headers(JSON nlohmann/json.hpp nlohmann-json3-dev)
 weft_find_headers(SPIRV_TOOLS spirv-tools/libspirv.h spirv-tools)
 weft_find_headers(SPIRV spirv/unified1/spirv.hpp11 spirv-headers)
+weft_find_headers(UTFCPP utf8/checked.h libutfcpp-dev PATH_SUFFIXES utf8cpp)
 weft_find_headers(XXHASH xxhash.h libxxhash-dev)
 
 include(${CMAKE_CURRENT_LIST_DIR}/link_dependencies.cmake)

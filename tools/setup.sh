@@ -4,8 +4,8 @@
 set -euo pipefail
 
 required=(build-essential cmake ninja-build ocl-icd-opencl-dev opencl-clhpp-headers pocl-opencl-icd
-  spirv-tools spirv-headers libspdlog-dev libfmt-dev libxxhash-dev nlohmann-json3-dev libcli11-dev
-  doctest-dev pkgconf)
+  spirv-tools spirv-headers libspdlog-dev libfmt-dev libxxhash-dev libutfcpp-dev nlohmann-json3-dev
+  libcli11-dev doctest-dev pkgconf)
 # Whatever needs one of these is skipped where a release does not have it.
 optional=()
 for group in "$@"; do

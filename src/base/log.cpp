@@ -43,6 +43,17 @@ void write_to_stderr(LogLevel level, std::string_view message) {
   std::fwrite(line.data(), 1, line.size(), stderr);
 }
 
+/// An error's advice, which has an indented line of its own, joins the message's one line.
+std::string as_log_line(std::string_view message) {
+  constexpr std::string_view indent = "\n  ";
+  std::string line;
+  for (std::size_t end = 0; (end = message.find(indent)) != std::string_view::npos;) {
+    line.append(message.substr(0, end)) += "; ";
+    message.remove_prefix(end + indent.size());
+  }
+  return printable_line(line.append(message));
+}
+
 class FunctionSink final : public spdlog::sinks::sink {
  public:
   explicit FunctionSink(decltype(LogOptions::sink) function) : function_{std::move(function)} {}
@@ -75,7 +86,7 @@ Logger::Logger(const LogOptions& options)
 
 void Logger::write(LogLevel level, fmt::string_view format, fmt::format_args args) const {
   if (!logger_->should_log(to_spdlog(level))) return;
-  const std::string message = fmt::vformat(format, args);
+  const std::string message = as_log_line(fmt::vformat(format, args));
   logger_->log(to_spdlog(level), spdlog::string_view_t{message});
 }
 

@@ -8,7 +8,6 @@
 #include <tuple>
 
 #include "base/text.hpp"
-#include "source/encoding.hpp"
 #include "source/unit.hpp"
 
 namespace weft::source {
@@ -190,7 +189,7 @@ bool is_drivers_name_for_text(std::string_view file) {
 }
 
 std::vector<Diagnostic> parse_log(std::string_view log) {
-  std::string text = to_utf8(log);
+  std::string text{log};
   std::erase_if(text, [](char c) { return c == '\r' || c == '\0'; });
   const std::vector<std::string_view> lines = base::split(text, '\n');
 

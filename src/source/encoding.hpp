@@ -5,11 +5,11 @@
 
 namespace weft::source {
 
-/// A file's bytes as a compiler wants them: UTF-16 and UTF-32 as UTF-8, no byte-order mark, and
-/// '\n' after every line. Other bytes stay as they are, since a literal may hold them.
+/// A file's bytes as a compiler wants them: no byte-order mark, and '\n' after every line. UTF-16
+/// and UTF-32 that have a mark become UTF-8 or, if they are damaged, keep their zero bytes.
 std::string normalize(std::string bytes);
 
-/// The text as valid UTF-8. A byte that is not part of a valid sequence is taken for Latin-1.
-std::string to_utf8(std::string_view text);
+/// The text, with `replacement` for whatever in it is not UTF-8.
+std::string to_utf8(std::string_view text, char32_t replacement = U'\ufffd');
 
 }  // namespace weft::source

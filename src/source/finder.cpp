@@ -73,7 +73,7 @@ Diagnostic File::error_at(std::size_t offset, std::string_view message) const {
   std::size_t end = text.find('\n', start);
   for (; end < offset; end = text.find('\n', start), ++line) start = end + 1;
   return with_source_line(
-      {.file = name, .line = line, .column = offset - start + 1, .message = to_utf8(message)},
+      {.file = name, .line = line, .column = offset - start + 1, .message = std::string{message}},
       std::string_view{text}.substr(start, std::min(end - start, limits::directive_bytes)));
 }
 
@@ -105,13 +105,6 @@ Finder::Finder(const Source& source, std::span<const Header> headers,
 }
 
 const File* Finder::find(const HeaderName& header, const File& includer, bool next) {
-  if (const File* file = search(header, includer, next)) return file;
-  // A file that was saved as Latin-1 still means the folder whose name is UTF-8.
-  const std::string converted = to_utf8(header.name);
-  return converted == header.name ? nullptr : search({converted, header.angled}, includer, next);
-}
-
-const File* Finder::search(const HeaderName& header, const File& includer, bool next) {
   const fs::path name = header.name;
   const fs::path sibling = fs::path{includer.label}.parent_path() / name;
   const bool beside = !header.angled && !next;

@@ -81,7 +81,6 @@ class Finder {
   const File* find_in_memory(const std::string& name, bool embedded);
   const File* find_on_disk(const Folder& folder, const std::string& name,
                            const std::filesystem::path& label, std::size_t next_folder);
-  const File* search(const HeaderName& header, const File& includer, bool next);
   const File& add(File file);
 
   Language language_;

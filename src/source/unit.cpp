@@ -93,10 +93,12 @@ Diagnostic Unit::locate(Diagnostic diagnostic) const {
 }
 
 Diagnostic with_source_line(Diagnostic diagnostic, std::string_view line) {
+  // One byte for one, so that a column in a Latin-1 file is still the file's own.
+  constexpr char32_t unknown = U'?';
   if (diagnostic.column > 1 && diagnostic.column <= line.size() + 1) {
-    diagnostic.column = to_utf8(line.substr(0, diagnostic.column - 1)).size() + 1;
+    diagnostic.column = to_utf8(line.substr(0, diagnostic.column - 1), unknown).size() + 1;
   }
-  diagnostic.source_line = to_utf8(line);
+  diagnostic.source_line = to_utf8(line, unknown);
   return diagnostic;
 }
 

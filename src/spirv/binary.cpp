@@ -6,6 +6,7 @@
 #include <unordered_set>
 
 #include "base/text.hpp"
+#include "source/encoding.hpp"
 
 namespace weft::spirv {
 namespace {
@@ -103,11 +104,10 @@ void reject_other_formats(std::string_view bytes) {
     throw Fault{"this is LLVM assembly, not SPIR-V", "assemble it with llvm-as, then llvm-spirv"};
   }
   if (bytes.starts_with("\177ELF")) fail("this is an ELF object file, not SPIR-V");
-  if (bytes.starts_with("\xff\xfe") || bytes.starts_with("\xfe\xff")) {
-    throw Fault{"this is UTF-16 text", "save it as UTF-8"};
-  }
   if (bytes.find('\0') != std::string_view::npos) {
-    fail("this is not SPIR-V: it is binary, and does not start with the magic number 0x07230203");
+    throw Fault{
+        "this is not SPIR-V: it is binary, and does not start with the magic number 0x07230203",
+        "if it is assembly text, save it as UTF-8"};
   }
 }
 
@@ -135,9 +135,9 @@ Words load_words(std::string_view bytes) {
   if (bytes.starts_with("\x03\x02\x23\x07") || bytes.starts_with("\x07\x23\x02\x03")) {
     words = words_of_binary(bytes);
   } else {
-    if (bytes.starts_with("\xef\xbb\xbf")) bytes.remove_prefix(3);
-    reject_other_formats(bytes);
-    words = words_of_text(bytes);
+    const std::string text = source::normalize(std::string{bytes});
+    reject_other_formats(text);
+    words = words_of_text(text);
   }
   check_outline(words);
   return words;

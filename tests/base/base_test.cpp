@@ -58,6 +58,15 @@ TEST_CASE("a logger is quiet by default and follows WEFT_LOG") {
   CHECK_CONTAINS(messages_with("loud"), "'loud'", "trace, debug, info");
 }
 
+TEST_CASE("a message is one line, with control characters and stray bytes as escapes") {
+  std::string seen;
+  const base::Logger log{
+      {.level = LogLevel::info, .sink = [&](LogLevel, std::string_view text) { seen = text; }}};
+  log.warn("{}", Error{"'\x1b[2J\r\nweft: é\xe9\xc2\x9b\x7f'", "advice"}.what());
+  CHECK(seen == R"('\x1b[2J\x0d\x0aweft: é\xe9\xc2\x9b\x7f'; advice)");
+  CHECK(printable("a\tb\n\xf0\x9f\x98") == "a\tb\n\\xf0\\x9f\\x98");
+}
+
 TEST_CASE("byte counts are written in the unit that suits them") {
   CHECK(base::format_bytes(1023) == "1023 bytes");
   CHECK(base::format_bytes(49152) == "48 KiB");

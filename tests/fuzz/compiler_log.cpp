@@ -2,6 +2,7 @@
 #include <cstdint>
 #include <cstdlib>
 
+#include <weft/log.hpp>
 #include <weft/resources.hpp>
 
 #include "source/encoding.hpp"
@@ -14,8 +15,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   const std::string log{data, data + size};
   weft::parse_resources(log);
   for (const weft::Diagnostic& diagnostic : weft::source::parse_log(log)) {
-    // JSON needs valid UTF-8.
-    const std::string shown = to_string(unit.locate(diagnostic));
+    const std::string shown = weft::printable(to_string(unit.locate(diagnostic)));
     if (weft::source::to_utf8(shown) != shown) std::abort();
   }
   return 0;

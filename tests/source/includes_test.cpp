@@ -94,6 +94,17 @@ TEST_CASE("'..' behind a symbolic link leads where the system says") {
   CHECK(project.result("#include \"link/a.h\"") == "right");
 }
 
+TEST_CASE("a header that a macro may have marked as once is not taken twice") {
+  const Project project;
+  project.write("a.h", "ONCE\na");
+  project.write("b.h", "_Pragma(\"once\")\nb");
+  const std::string macro = "#define ONCE _Pragma(\"once\")\n";
+  CHECK(project.result(macro + "#include \"a.h\"\n#include \"b.h\"\n#include \"b.h\"") == "ab");
+  CHECK_CONTAINS(project.refusal(macro + "#include \"a.h\"\n#include \"a.h\""), "main.cl:3",
+                 "write #pragma once");
+  CHECK(project.result("#include \"b.h\"\n#include \"a.h\"\n#include \"a.h\"") == "bONCEaONCEa");
+}
+
 TEST_CASE("a file can include itself to stamp out variants") {
   CHECK(Project{}.result("#ifndef T\n#define T float\n#include \"main.cl\"\n#undef T\n"
                          "#define T int\n#include __FILE__\n#else\nT;\n#endif") == "float;int;");
@@ -164,8 +175,23 @@ TEST_CASE("what the host cannot pin down is uncertain, and still builds") {
 
   CHECK_CONTAINS(project.flatten("char c[] = __TIME__;").uncertain, "__TIME__");
   CHECK(project.flatten("// __TIME__ \n \"__DATE__\"").uncertain.empty());
+  CHECK_CONTAINS(project.flatten("JOIN(__TI, ME__)").uncertain, "__TIME__");
+  CHECK_CONTAINS(project.flatten("#define NOW(x) __ ## x ## __").uncertain, "__DATE__");
+  CHECK(project.flatten("#define NAME(T) __T4 a##_##T __LINE__ // __").uncertain.empty());
   project.options.flags = {"-imacros", "m.h"};
   CHECK_CONTAINS(project.flatten("").uncertain, "-imacros");
+}
+
+TEST_CASE("a file that the driver reads repeats no header, and mistakes none") {
+  Project project;
+  project.write("once.h", "#pragma once\nonce");
+  project.write("v120.h", "#include \"once.h\"\nv");
+  const std::string macros = "#define S(x) #x\n#define N(x) S(v##x.h)\n#define H(x) N(x)\n";
+  const std::string own = "#include \"once.h\"\n", drivers = "#include H(__OPENCL_VERSION__)\n";
+  CHECK(preprocess(project.flatten(macros + own + drivers)) == "oncev");
+  CHECK(preprocess(project.flatten(macros + drivers + own)) == "oncev");
+  project.options.headers = {{"v120.h", "in memory"}};
+  CHECK_CONTAINS(project.refusal(macros + drivers), "v120.h", "header in memory");
 }
 
 TEST_CASE("__LINE__ and __FILE__ are the user's, and a moved project has the same text") {
@@ -198,26 +224,35 @@ TEST_CASE("the key's parts name the source, each header and each define") {
 
 TEST_CASE("a header means the same however it was saved") {
   using namespace std::string_literals;
-  const auto widen = [](std::u16string_view text, bool big_endian) {
+  const auto widen = [](const auto& text, bool big_endian) {
     std::string bytes;
-    for (const char16_t unit : text) {
-      bytes += static_cast<char>(big_endian ? unit >> 8 : unit);
-      bytes += static_cast<char>(big_endian ? unit : unit >> 8);
+    for (const auto unit : text) {
+      for (std::size_t i = 0; i < sizeof unit; ++i)
+        bytes += static_cast<char>(unit >> 8 * (big_endian ? sizeof unit - 1 - i : i));
     }
     return bytes;
   };
   const Project project;
   project.write("é/b.h", "b");
   const std::u16string wide = u"\ufeff#include \"é/b.h\" // \U0001f600\r\na";
+  const std::u32string wider = U"\ufeff#include \"é/b.h\" // \U0001f600\ra";
   for (const std::string& bytes :
        {"\ufeff#include \"é/b.h\"\na"s, "\n\ufeff#include \"é/b.h\"\na"s,
         "#include \\\r\n\"é/b.h\"\r\na\r\n\x1a"s, "// c\r#include \"é/b.h\"\ra\r"s,
-        "#include \"\xe9/b.h\" // \xe9\na // \\"s, widen(wide, true), widen(wide, false),
-        widen(wide.substr(1), false)}) {
+        "#include \"é/b.h\" // \xe9\na // \\"s, widen(wide, true), widen(wide, false),
+        widen(wider, true), widen(wider, false)}) {
     CAPTURE(bytes);
     project.write("a.h", bytes);
     CHECK(project.result("#include \"a.h\"\nend") == "baend");
     CHECK(project.result(bytes) == "ba");
+  }
+  // Without a mark, cut short, and with half of a surrogate pair.
+  for (const std::string& bytes :
+       {widen(wide.substr(1), false), widen(wider.substr(1), true), widen(wide, false) + 'a',
+        widen(wide + u'\xd800' + u'a', false)}) {
+    project.write("a.h", bytes);
+    CHECK_CONTAINS(project.refusal("#include \"a.h\""), "a.h", "save it as UTF-8");
+    CHECK_CONTAINS(project.refusal(bytes), "main.cl", "save it as UTF-8");
   }
 }
 

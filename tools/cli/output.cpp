@@ -13,38 +13,11 @@ bool is_continuation(char byte) {
   return (static_cast<unsigned char>(byte) & 0xc0) == 0x80;
 }
 
-/// The length of the character that starts the text, or 0 if it is not printable UTF-8.
-std::size_t printable_length(std::string_view text) {
-  const auto lead = static_cast<unsigned char>(text[0]);
-  if (lead < 0x80) return (lead >= 0x20 && lead != 0x7f) || lead == '\n' || lead == '\t' ? 1 : 0;
-  const std::size_t length = lead < 0xc2 || lead > 0xf4 ? 0 : lead < 0xe0 ? 2 : lead < 0xf0 ? 3 : 4;
-  if (length == 0 || length > text.size() ||
-      !std::ranges::all_of(text.substr(1, length - 1), is_continuation)) {
-    return 0;
-  }
-  const auto next = static_cast<unsigned char>(text[1]);
-  const bool is_control = lead == 0xc2 && next < 0xa0;
-  const bool is_overlong = (lead == 0xe0 && next < 0xa0) || (lead == 0xf0 && next < 0x90);
-  const bool is_no_character = (lead == 0xed && next >= 0xa0) || (lead == 0xf4 && next >= 0x90);
-  return is_control || is_overlong || is_no_character ? 0 : length;
-}
-
 std::size_t columns_of(std::string_view text) {
   return text.size() - static_cast<std::size_t>(std::ranges::count_if(text, is_continuation));
 }
 
 }  // namespace
-
-std::string printable(std::string_view text) {
-  std::string safe;
-  while (!text.empty()) {
-    const std::size_t length = printable_length(text);
-    if (length == 0) safe += fmt::format("\\x{:02x}", static_cast<unsigned char>(text[0]));
-    safe += text.substr(0, length);
-    text.remove_prefix(std::max<std::size_t>(length, 1));
-  }
-  return safe;
-}
 
 bool is_decorated(std::FILE* stream) {
   const char* no_color = std::getenv("NO_COLOR");
@@ -82,13 +55,13 @@ void print_table(const std::vector<std::vector<std::string>>& rows, std::string_
   std::vector<std::size_t> widths(alignment.size());
   for (const auto& row : rows) {
     for (std::size_t i = 0; i < row.size(); ++i) {
-      widths.at(i) = std::max(widths.at(i), columns_of(printable(row[i])));
+      widths.at(i) = std::max(widths.at(i), columns_of(printable_line(row[i])));
     }
   }
   for (const auto& row : rows) {
     std::string line;
     for (std::size_t i = 0; i < row.size(); ++i) {
-      const std::string cell = printable(row[i]);
+      const std::string cell = printable_line(row[i]);
       const std::string padding(widths[i] - columns_of(cell), ' ');
       line += (alignment[i] == 'r' ? padding + cell : cell + padding) + "  ";
     }

@@ -8,12 +8,9 @@
 
 #include <fmt/core.h>
 #include <weft/build_record.hpp>
+#include <weft/log.hpp>
 
 namespace weft::cli {
-
-/// The text with control characters, other than newline and tab, and invalid UTF-8 as escapes.
-/// Names and logs come from users and drivers, and must not steer a terminal.
-std::string printable(std::string_view text);
 
 /// Whether a stream may get colour and progress bars: it is a terminal, and NO_COLOR is not set.
 bool is_decorated(std::FILE* stream);

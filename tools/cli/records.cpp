@@ -31,7 +31,9 @@ std::string build_remark(const LoggedBuild& build) {
 }
 
 void print_field(std::string_view label, const std::vector<std::string>& lines) {
-  for (const std::string& line : lines) print("{:<13}{}\n", std::exchange(label, ""), line);
+  for (const std::string& line : lines) {
+    print("{:<13}{}\n", std::exchange(label, ""), printable_line(line));
+  }
 }
 
 std::vector<std::string> miss_lines(const MissExplanation& miss) {
@@ -116,8 +118,7 @@ void print_build_table(const std::vector<LoggedBuild>& builds) {
   for (const LoggedBuild& build : builds) {
     const BuildRecord& record = build.record;
     rows.push_back({time_ago(record.time), short_key(record.key), build_result(record),
-                    build_duration(record), one_line(record.application), one_line(record.name),
-                    build_remark(build)});
+                    build_duration(record), record.application, record.name, build_remark(build)});
   }
   print_table(rows, "rllrlll");
 }
@@ -126,8 +127,8 @@ void print_build_line(const LoggedBuild& build) {
   const BuildRecord& record = build.record;
   const std::string remark = build_remark(build);
   print("{}  {}  {:<6}  {:>9}  {}  {}{}{}\n", iso_time(record.time), short_key(record.key),
-        build_result(record), build_duration(record), one_line(record.application),
-        one_line(record.name), remark.empty() ? "" : "  ", remark);
+        build_result(record), build_duration(record), printable_line(record.application),
+        printable_line(record.name), remark.empty() ? "" : "  ", remark);
 }
 
 void print_build(const LoggedBuild& build, bool raw_log) {
