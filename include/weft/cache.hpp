@@ -13,6 +13,7 @@
 
 #include <weft/build_record.hpp>
 #include <weft/cache_options.hpp>
+#include <weft/output_file.hpp>
 
 namespace weft {
 
@@ -69,9 +70,14 @@ class WEFT_API Cache {
   CacheAmount prune(const PruneOptions& options = {}) const;
   CacheAmount clear() const;
 
-  /// Writes these entries, or else all that are `ok`, to one file.
+  /// Writes these entries, or else all that are `ok`, to one file. Throws OverwriteError rather
+  /// than replace a file that is no bundle.
   CacheAmount export_bundle(const std::filesystem::path& file,
                             const std::vector<std::string>& keys = {}) const;
+  /// The same, to a file that was opened for `bundle_kind()` or for any kind.
+  CacheAmount export_bundle(const OutputFile& file,
+                            const std::vector<std::string>& keys = {}) const;
+  static FileKind bundle_kind();
   /// Adds a bundle's entries: all of them or, if one is damaged or they do not fit, none.
   /// Binaries are code, so import only what you would run.
   CacheAmount import_bundle(const std::filesystem::path& file) const;

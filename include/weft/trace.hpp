@@ -49,11 +49,25 @@ class WEFT_API Trace {
     std::chrono::steady_clock::time_point start_;
   };
 
+  /// Keeps the commands that any thread enqueues during its life out of the trace, such as a
+  /// warm-up. Pauses may nest.
+  class WEFT_API Pause {
+   public:
+    explicit Pause(const Trace& trace);
+    Pause(const Pause&) = delete;
+    Pause& operator=(const Pause&) = delete;
+    ~Pause();
+
+   private:
+    Context context_;
+  };
+
   explicit Trace(const Context& context) : context_{context} {}
 
   bool is_on() const;
 
   [[nodiscard]] Range range(std::string_view name) const { return {*this, name}; }
+  [[nodiscard]] Pause pause() const { return Pause{*this}; }
 
   /// Since the context was made: the kernels first, each kind by its total time.
   std::vector<TraceTotal> totals() const;

@@ -13,6 +13,7 @@
 
 #include <weft/cache_options.hpp>
 #include <weft/export.hpp>
+#include <weft/output_file.hpp>
 
 namespace weft {
 
@@ -91,10 +92,14 @@ struct Saved {
   double best_ms = 0;
 };
 
-/// The results in a cache folder. These four throw FileError.
+/// The results in a cache folder. These calls throw FileError.
 WEFT_API std::vector<Saved> saved(const CacheOptions& cache = {});
 /// Writes them all to one file, for `import_file` or `TuningOptions::files`. Gives their number.
+/// Throws OverwriteError rather than replace a file of another kind.
 WEFT_API std::size_t export_file(const std::filesystem::path& file, const CacheOptions& cache = {});
+/// The same, to a file that was opened for `results_kind()` or for any kind.
+WEFT_API std::size_t export_file(const OutputFile& file, const CacheOptions& cache = {});
+WEFT_API FileKind results_kind();
 WEFT_API std::size_t import_file(const std::filesystem::path& file, const CacheOptions& cache = {});
 /// Removes the results and the searches behind them.
 WEFT_API std::size_t forget(const CacheOptions& cache = {});

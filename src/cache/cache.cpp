@@ -141,7 +141,17 @@ CacheAmount Cache::clear() const {
   return prune({.max_bytes = 0});
 }
 
+FileKind Cache::bundle_kind() {
+  return {"a bundle",
+          [](std::string_view head) { return head.starts_with(cache::bundle_format.magic); }};
+}
+
 CacheAmount Cache::export_bundle(const std::filesystem::path& file,
+                                 const std::vector<std::string>& keys) const {
+  return export_bundle(OutputFile{file, bundle_kind()}, keys);
+}
+
+CacheAmount Cache::export_bundle(const OutputFile& file,
                                  const std::vector<std::string>& keys) const {
   const auto directory = state_->find();
   std::set<std::string> wanted{keys.begin(), keys.end()};
@@ -163,10 +173,10 @@ CacheAmount Cache::export_bundle(const std::filesystem::path& file,
       }
       cache::check_size(cache::bundle_format, bytes += frames.back().size());
     }
-    base::replace_file(file, cache::encode_bundle(items));
+    file.write(cache::encode_bundle(items));
     return amount_of(items);
   } catch (const cache::FormatError& error) {
-    throw FileError{fmt::format("cannot write '{}': {}", file.string(), error.what()),
+    throw FileError{fmt::format("cannot write '{}': {}", file.path().string(), error.what()),
                     "export fewer entries at a time"};
   }
 }

@@ -18,6 +18,15 @@ constexpr const char* journal_extension = ".search";
 constexpr const char* claim_extension = ".lock";
 constexpr const char* aside_extension = ".set-aside";
 
+bool holds_records(std::string_view text) {
+  try {
+    decode_records(text);
+    return true;
+  } catch (const FileError&) {
+    return false;
+  }
+}
+
 std::string name_prefix(const Topic& topic) {
   return base::digest(topic.kernel + '\0' + topic.shape_class).substr(0, 16);
 }
@@ -129,9 +138,17 @@ std::vector<Saved> saved(const CacheOptions& cache) {
   return results;
 }
 
+FileKind results_kind() {
+  return {"a file of tuning results", holds_records, max_file_bytes};
+}
+
 std::size_t export_file(const std::filesystem::path& file, const CacheOptions& cache) {
+  return export_file(OutputFile{file, results_kind()}, cache);
+}
+
+std::size_t export_file(const OutputFile& file, const CacheOptions& cache) {
   const std::vector<Record> records = sorted_records(cache);
-  base::replace_file(file, encode(records));
+  file.write(encode(records));
   return records.size();
 }
 

@@ -74,6 +74,20 @@ TEST_CASE_FIXTURE(RunFixture, "run sizes an extern __shared__ array by its name,
   check_refusal(flip("tile=local:100000000"), 1, {"'flip'", "4000000", "local memory"});
 }
 
+TEST_CASE_FIXTURE(RunFixture, "one --option may hold several flags") {
+  file = dir.write("flags.cl", R"(
+      kernel void k(global int* x) { x[0] = A, x[1] = B, x[2] = __FAST_RELAXED_MATH__; })");
+  CHECK(run_kernel({"k", "--items", "1", "x=zeros:3",
+                    R"(--option=-DA="3 + 4" -D B=2 -cl-fast-relaxed-math)"})
+            .out == "x: int32 (3,) = 7 2 1\n");
+}
+
+TEST_CASE_FIXTURE(RunFixture, "JSON stays valid with Latin-1 in a name and in a source") {
+  file = dir.write("caf\xe9.cl", "/* \xb0 \xe9 */ #\n#include \"\xe9.h\" // \xe9");
+  const auto record = nlohmann::json::parse(run_tool({"build", "--json", file}).out);
+  CHECK_CONTAINS(record.at("diagnostics").at(0).at("message").get<std::string>(), "'\uFFFD.h'");
+}
+
 TEST_CASE_FIXTURE(RunFixture, "run saves the very bytes that NumPy does") {
   const std::string saved = dir / "résultat 1.npy";
   const Outcome outcome =

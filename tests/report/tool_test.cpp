@@ -58,7 +58,8 @@ TEST_CASE("a run that is killed leaves a page that says where it stopped") {
 
 TEST_CASE("a mistake is refused before anything is measured or replaced") {
   const TempDir folder;
-  const auto old = folder.write("old.html", "an earlier page");
+  const std::string page = "<!doctype html><title>An earlier device: Weft report</title>";
+  const auto old = folder.write("old.html", page);
   const auto refusal = [](const std::vector<std::string>& command, int status) {
     const Outcome outcome = run_tool(command);
     CHECK(outcome.status == status);
@@ -71,7 +72,7 @@ TEST_CASE("a mistake is refused before anything is measured or replaced") {
   CHECK_CONTAINS(refusal({"report", "-o", old, "--trace", folder / "none"}, 1), "cannot read");
   CHECK_CONTAINS(refusal({"report", "-o", old, "gem"}, 2), "no operation 'gem'", "gemm");
   CHECK_CONTAINS(refusal({"report", "-o", old, "--curve", "x"}, 2), "no curve 'x'", "stride");
-  CHECK(read_text(old) == "an earlier page");
+  CHECK(read_text(old) == page);
 }
 
 }  // namespace

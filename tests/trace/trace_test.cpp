@@ -5,8 +5,10 @@
 
 #include <CL/cl.h>
 #include <nlohmann/json.hpp>
+#include <weft/output_file.hpp>
 #include <weft/trace.hpp>
 
+#include "base/system.hpp"
 #include "runtime/trace/chrome_writer.hpp"
 #include "runtime/trace/device_clock.hpp"
 #include "support/device.hpp"
@@ -107,7 +109,7 @@ TEST_CASE("a range's name stays text, and many names take bounded room") {
   const Trace trace{traced_context()};
   { const auto range = trace.range("\"},\n</script>\xff"); }
   CHECK(slices_in(trace.json()).count("\"},\n</script>\uFFFD") == 1);
-  CHECK_CONTAINS(to_string(trace.totals()), "\"},?</script>");
+  CHECK_CONTAINS(to_string(trace.totals()), "\"},\\x0a</script>\\xff");
   for (int i = 0; i < 5000; ++i) const auto range = trace.range(std::to_string(i));
   CHECK(trace.totals().size() == 4097);
   CHECK(slices_in(trace.json()).count("4999") == 1);
@@ -115,7 +117,7 @@ TEST_CASE("a range's name stays text, and many names take bounded room") {
 
 TEST_CASE("WEFT_TRACE gathers all of a process's contexts in a file that is whole at any time") {
   const TempDir folder;
-  const auto file = folder.write("trac\u00e9 1.json", "left by an earlier run");
+  const auto file = folder.write("trac\u00e9 1.json", R"({"traceEvents":["of an earlier run"]})");
   const ScopedEnvironment variable{"WEFT_TRACE", file.c_str()};
   for (std::size_t round = 1; round <= 2; ++round) {
     {
@@ -141,6 +143,45 @@ TEST_CASE("a trace file that cannot be written is an error, or from WEFT_TRACE a
   const Outcome outcome = run_tool({"build", folder.write("twice.cl", doubling.text)});
   CHECK(outcome.status == 0);
   CHECK_CONTAINS(outcome.err, "WEFT_TRACE is ignored", "No such file");
+}
+
+TEST_CASE("a trace replaces no file of another kind") {
+  const TempDir folder;
+  const auto source = folder.write("twice.cl", doubling.text);
+  CHECK_CONTAINS(error_of<OverwriteError>([&] { traced_context({.file = source}); }),
+                 "not a trace");
+  const ScopedEnvironment variable{"WEFT_TRACE", source.c_str()};
+  const Outcome outcome = run_tool({"build", source});
+  CHECK(outcome.status == 0);
+  CHECK_CONTAINS(outcome.err, "WEFT_TRACE is ignored", "not a trace");
+  CHECK(read_text(source) == doubling.text);
+}
+
+TEST_CASE("a pause leaves its commands out") {
+  Queue queue{traced_context()};
+  const Trace trace{queue.context()};
+  const Kernel twice = queue.context().build(doubling).kernel("twice");
+  {
+    const auto pause = trace.pause();
+    { const auto inner = trace.pause(); }
+    launch_often(queue, twice, 5);
+  }
+  launch_often(queue, twice, 3);
+  CHECK(slices_in(trace.json()).count("twice") == 3);
+}
+
+TEST_CASE("a program that exits with a live context has its last events in the file") {
+  // The test runs itself as that program.
+  if (base::environment("WEFT_TEST_EXITS")) {
+    const Trace trace{Context{select_device()}};
+    { const auto range = trace.range("last"); }
+    std::exit(0);
+  }
+  const TempDir folder;
+  const auto file = folder / "trace.json";
+  const ScopedEnvironment variable{"WEFT_TRACE", file.c_str()}, role{"WEFT_TEST_EXITS", "1"};
+  REQUIRE(run({binary_dir() / "tests/test_trace", "-tc=a program that exits*"}).status == 0);
+  CHECK(slices_in(read_text(file)).count("last") == 1);
 }
 
 TEST_CASE("without a trace nothing is recorded") {

@@ -6,6 +6,7 @@
 #include "commands.hpp"
 #include "json.hpp"
 #include "output.hpp"
+#include "output_file.hpp"
 #include "records.hpp"
 
 namespace weft::cli {
@@ -17,6 +18,7 @@ struct CacheRequest {
   std::optional<std::string> unused_for;
   std::string bundle;
   std::vector<std::string> keys;
+  OverwriteOptions overwrite;
 };
 
 std::string count_entries(std::size_t count) {
@@ -58,7 +60,7 @@ ExitStatus list_entries(const Common& common, const CacheRequest&) {
     for (const CacheEntry& entry : entries) {
       const std::string what = entry.problem.empty() ? entry.name : "unusable: " + entry.problem;
       rows.push_back({short_key(entry.key), human_bytes(entry.bytes), time_ago(entry.last_used),
-                      one_line(what), one_line(entry.device)});
+                      what, entry.device});
     }
     print_table(rows, "lrrll");
   }
@@ -155,6 +157,7 @@ ExitStatus clear_entries(const Common& common, const CacheRequest&) {
 }
 
 ExitStatus export_entries(const Common& common, const CacheRequest& request) {
+  const OutputFile bundle = request.overwrite.open(request.bundle, Cache::bundle_kind());
   const Cache cache{common.cache()};
   const auto entries = request.keys.empty() ? std::vector<CacheEntry>{} : cache.entries();
   std::vector<std::string> keys;
@@ -167,7 +170,8 @@ ExitStatus export_entries(const Common& common, const CacheRequest& request) {
       throw Error{fmt::format("no entry has the key or file '{}'", wanted), "try 'weft cache ls'"};
     }
   }
-  return report_amount(common, "exported", cache.export_bundle(request.bundle, keys));
+  const CacheAmount amount = cache.export_bundle(bundle, keys);
+  return bundle.is_standard_output() ? done : report_amount(common, "exported", amount);
 }
 
 ExitStatus import_entries(const Common& common, const CacheRequest& request) {
@@ -195,9 +199,11 @@ void add_cache_command(Command& tool) {
       .option("--max-size", request->max_size, "SIZE", "Until this is left (default: the cap)")
       .option("--unused-for", request->unused_for, "TIME", "And all unused for this long, as 30d");
   add("clear", "Remove all entries, build records and roofs", "", clear_entries);
-  add("export", "Write entries to a bundle", " kernels.bundle blur.cl 3fa9c2", export_entries)
-      .required("bundle", request->bundle, "FILE", "The file to write")
+  Command exporter =
+      add("export", "Write entries to a bundle", " kernels.bundle blur.cl 3fa9c2", export_entries);
+  exporter.required("bundle", request->bundle, "FILE", "The file to write")
       .option("entries", request->keys, "KEY", "Keys or files, as 'ls' gives them (default: all)");
+  request->overwrite.add_to(exporter);
   add("import", "Check a bundle, and add its entries", " kernels.bundle", import_entries)
       .required("bundle", request->bundle, "FILE", "A bundle from a source that you trust");
   cache.action([](const Common&) -> ExitStatus {

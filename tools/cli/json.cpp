@@ -51,8 +51,12 @@ std::string iso_time(std::chrono::system_clock::time_point time) {
   return fmt::format("{}.{:03}Z", text.data(), (time - seconds) / std::chrono::milliseconds{1});
 }
 
+std::string json_line(const Json& value) {
+  return value.dump(-1, ' ', false, Json::error_handler_t::replace) + '\n';
+}
+
 void print_json(const Json& value) {
-  std::puts(value.dump(-1, ' ', false, Json::error_handler_t::replace).c_str());
+  std::fputs(json_line(value).c_str(), stdout);
   std::fflush(stdout);
 }
 

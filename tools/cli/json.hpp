@@ -9,7 +9,8 @@ namespace weft::cli {
 
 using Json = nlohmann::ordered_json;
 
-/// Writes the value as one line. Bytes that are not UTF-8 become U+FFFD.
+/// The value as one line. Bytes that are not UTF-8 become U+FFFD.
+std::string json_line(const Json& value);
 void print_json(const Json& value);
 
 /// As "2026-01-31T09:30:00.250Z".

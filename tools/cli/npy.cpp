@@ -10,8 +10,6 @@
 #include <fmt/core.h>
 #include <weft/error.hpp>
 
-#include "output_file.hpp"
-
 namespace weft::cli {
 namespace {
 
@@ -297,8 +295,8 @@ Array read_npy(const std::filesystem::path& path, std::size_t max_bytes) {
   }
 }
 
-void write_npy(const std::filesystem::path& path, const Array& array) {
-  OutputFile{path}.write(format_npy(array));
+FileKind npy_kind() {
+  return {"a .npy array", [](std::string_view head) { return head.starts_with(npy_magic); }};
 }
 
 }  // namespace weft::cli

@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include <weft/output_file.hpp>
 #include <weft/type.hpp>
 
 namespace weft::cli {
@@ -33,7 +34,7 @@ std::string format_npy(const Array& array);
 
 /// A file with more than `max_bytes` of data is refused unread.
 Array read_npy(const std::filesystem::path& path, std::size_t max_bytes);
-/// An existing file is replaced only once the new one is whole.
-void write_npy(const std::filesystem::path& path, const Array& array);
+
+FileKind npy_kind();
 
 }  // namespace weft::cli

@@ -1,26 +1,24 @@
+// Which files a command may replace.
 #pragma once
 
-#include <filesystem>
-#include <string_view>
+#include <string>
+
+#include <weft/output_file.hpp>
+
+#include "command.hpp"
 
 namespace weft::cli {
 
-/// Where a result goes. A link is followed. All that fails throws FileError.
-class OutputFile {
- public:
-  /// Refuses a folder, or a file that may not be written.
-  explicit OutputFile(const std::filesystem::path& path);
+struct OverwriteOptions {
+  bool force = false;
 
-  /// Keeps an unfinished result, unless the file is a pipe or a device, which can take only one.
-  void write_draft(std::string_view bytes) const;
-  /// Replaces the file once the new one is whole.
-  void write(std::string_view bytes) const;
+  /// Adds --force to a subcommand that writes files.
+  void add_to(Command& command) {
+    command.flag("--force", force, "Replace a file even if it is of another kind, or is a source");
+  }
 
- private:
-  [[noreturn]] void fail(const std::error_code& cause) const;
-
-  std::filesystem::path path_;
-  bool is_stream_ = false;
+  /// Every file that the user names for a result is opened here, before any long work.
+  OutputFile open(const std::string& file, FileKind kind) const;
 };
 
 }  // namespace weft::cli

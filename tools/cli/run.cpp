@@ -1,6 +1,4 @@
 #include <algorithm>
-#include <atomic>
-#include <csignal>
 
 #include <weft/tunable_kernel.hpp>
 
@@ -9,7 +7,9 @@
 #include "json.hpp"
 #include "numbers.hpp"
 #include "output.hpp"
+#include "output_file.hpp"
 #include "run_arguments.hpp"
+#include "run_bounds.hpp"
 #include "run_profile.hpp"
 
 namespace weft::cli {
@@ -25,7 +25,9 @@ struct RunRequest {
   std::optional<std::string> items, at_least, grid, block;
   std::optional<std::size_t> shared_bytes;
   std::optional<double> timeout_seconds;
+  bool no_bounds_check = false;
   CompileOptions compile;
+  OverwriteOptions overwrite;
   WorkOptions work;
 };
 
@@ -57,28 +59,50 @@ tuning::Choice choose_launch(const Queue& queue, const RunRequest& request, cons
   return *kernel.choose(queue, size);
 }
 
-/// Checked before the launch, so that no result is computed only to be lost.
-std::vector<Assignment> requested_saves(const RunRequest& request, const Signature& signature,
-                                        const std::vector<RunArgument>& arguments) {
-  std::vector<Assignment> saves;
-  for (const std::string& text : request.saves) {
-    const Assignment& save = saves.emplace_back(parse_assignment(signature, text));
-    if (!arguments[save.index].is_memory()) {
-      throw UsageError{
-          fmt::format("cannot save '{}': it is no buffer or image", arguments[save.index].name)};
+/// The work-items that a geometry asks for, or SIZE_MAX if they are more.
+std::size_t count_items(const Geometry& geometry) {
+  std::size_t items = 1;
+  const auto multiply = [&](const Extent& extent) {
+    for (const std::size_t size : extent.sizes) {
+      if (__builtin_mul_overflow(items, size, &items)) items = SIZE_MAX;
     }
-    if (save.value.empty()) throw UsageError{fmt::format("--save {} names no file", text)};
-    if (std::filesystem::is_directory(save.value)) {
-      throw FileError{fmt::format("cannot write '{}': it is a folder", save.value),
-                      "name a file in it"};
-    }
-    const auto folder = std::filesystem::absolute(save.value).parent_path();
-    if (!std::filesystem::is_directory(folder)) {
-      throw FileError{
-          fmt::format("cannot write '{}': there is no folder '{}'", save.value, folder.string())};
-    }
+  };
+  if (const auto* exact = std::get_if<Items>(&geometry)) multiply(*exact);
+  if (const auto* least = std::get_if<AtLeast>(&geometry)) multiply(*least);
+  if (const auto* blocks = std::get_if<GridBlock>(&geometry)) {
+    multiply(blocks->grid);
+    multiply(blocks->block);
   }
-  return saves;
+  return items;
+}
+
+/// One for each --save. They are checked first, so that no result is computed only to be lost.
+std::vector<OutputFile> open_saves(const RunRequest& request) {
+  std::vector<OutputFile> files;
+  for (const std::string& text : request.saves) {
+    const std::size_t equals = text.find('=');
+    if (equals == std::string::npos || equals + 1 == text.size())
+      throw UsageError{fmt::format("--save {} names no file", text), "give --save NAME=FILE"};
+    const OutputFile file = request.overwrite.open(text.substr(equals + 1), npy_kind());
+    if (!file.is_stream() && std::ranges::count(files, file.target(), &OutputFile::target) != 0)
+      throw UsageError{fmt::format("--save names '{}' twice", file.path().string())};
+    files.push_back(file);
+  }
+  return files;
+}
+
+/// The argument of each --save.
+std::vector<const RunArgument*> saved_arguments(const RunRequest& request,
+                                                const Signature& signature,
+                                                const std::vector<RunArgument>& arguments) {
+  std::vector<const RunArgument*> saved;
+  for (const std::string& text : request.saves) {
+    const RunArgument& argument = arguments[parse_assignment(signature, text).index];
+    if (!argument.is_memory())
+      throw UsageError{fmt::format("cannot save '{}': it is no buffer or image", argument.name)};
+    saved.push_back(&argument);
+  }
+  return saved;
 }
 
 /// The first numbers of the buffers that the kernel wrote. A struct shows as its bytes.
@@ -141,22 +165,11 @@ void finish_or_quit(Queue& queue, double seconds) {
   }
 }
 
-/// On a CPU, a kernel that strays outside its memory takes the process down without a word.
-void report_crash(int /*signal*/) {
-  static std::atomic_flag reported;
-  // Any other thread faults again, until the first has ended the process.
-  if (reported.test_and_set()) return;
-  std::fputs(
-      "error: the launch crashed on an invalid memory access\n"
-      "  check the buffers' sizes against the geometry, and local arrays against the group\n",
-      stderr);
-  std::_Exit(job_failed);
-}
-
 ExitStatus run_kernel(const Common& common, const RunRequest& request) {
   Geometry geometry = requested_geometry(request);
   if (!(request.timeout_seconds.value_or(1) > 0)) throw UsageError{"--timeout must be above zero"};
   const bool wants_verdict = request.work.is_given();
+  const std::vector<OutputFile> files = open_saves(request);
   Queue queue{request.compile.context(common), {.profiling = true}};
   const tuning::Choice choice = choose_launch(queue, request, geometry);
   const Kernel& kernel = choice.kernel;
@@ -170,31 +183,47 @@ ExitStatus run_kernel(const Common& common, const RunRequest& request) {
       throw UsageError{"sizing a shared array needs --grid and --block, and no --shared"};
     std::get<GridBlock>(geometry).shared_bytes = *bytes;
   }
-  const auto owned = make_arguments(queue, kernel.signature(), assignments);
-  const auto saves = requested_saves(request, kernel.signature(), owned);
+  const auto owned =
+      make_arguments(queue, kernel.signature(), assignments,
+                     request.no_bounds_check ? std::nullopt : std::optional{count_items(geometry)});
+  const auto saved = saved_arguments(request, kernel.signature(), owned);
   std::vector<Argument> arguments;
   arguments.reserve(owned.size());
   for (const RunArgument& argument : owned) arguments.push_back(argument.argument());
 
   const NDRange range = queue.plan(kernel, geometry, arguments);
   const auto run_to_end = [&] {
-    const auto usual_handler = std::signal(SIGSEGV, report_crash);
+    report_crashes(request.kernel, common.json);
     Event launch = queue.launch_with(kernel, geometry, arguments);
     if (request.timeout_seconds) finish_or_quit(queue, *request.timeout_seconds);
     launch.wait();
-    std::signal(SIGSEGV, usual_handler);
     return launch;
   };
   const double kernel_ms = run_to_end().timing().milliseconds();
   const double build_ms = std::chrono::duration<double, std::milli>{record.duration}.count();
 
-  for (const Assignment& save : saves) write_npy(save.value, owned[save.index].download(queue));
-  const auto heads = saves.empty() ? written_heads(queue, owned) : std::vector<Head>{};
+  std::vector<Array> results;
+  results.reserve(saved.size());
+  for (const RunArgument* argument : saved) results.push_back(argument->download(queue));
+  const auto heads = saved.empty() ? written_heads(queue, owned) : std::vector<Head>{};
+  if (const auto overruns = find_overruns(queue, owned, run_to_end); !overruns.empty()) {
+    const std::string problem = describe_overruns(request.kernel, overruns);
+    if (common.json) {
+      print_json({{"ok", false},
+                  {"kernel", request.kernel},
+                  {"error", problem},
+                  {"out_of_bounds", overruns_json(overruns)}});
+    }
+    throw Error{problem};
+  }
+  for (std::size_t i = 0; i < files.size(); ++i) files[i].write(format_npy(results[i]));
+
   const auto profile = [&] {
     return profile_launch(queue, {kernel, geometry, range, owned, run_to_end}, request.work);
   };
   if (common.json) {
-    Json object{{"kernel", request.kernel},
+    Json object{{"ok", true},
+                {"kernel", request.kernel},
                 {"device", record.device},
                 {"cache", to_string(record.cache)},
                 {"key", record.key},
@@ -248,7 +277,10 @@ void add_run_command(Command& tool) {
               "A CUDA-style kernel's dynamic shared memory")
       .option("--save", request->saves, "NAME=FILE", "Write a buffer as a .npy file afterwards")
       .option("--timeout", request->timeout_seconds, "SECONDS",
-              "Give up on a kernel that takes longer");
+              "Give up on a kernel that takes longer")
+      .flag("--no-bounds-check", request->no_bounds_check,
+            "Launch once, and do not look for writes outside the buffers");
+  request->overwrite.add_to(command);
   request->work.add_to(command);
   request->compile.add_to(command);
   command.action([request](const Common& common) { return run_kernel(common, *request); });

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include <fmt/core.h>
+#include <weft/trace.hpp>
 
 #include "command.hpp"
 #include "numbers.hpp"
@@ -90,8 +91,10 @@ std::string parse_list(std::string_view text, Scalar scalar) {
 /// Makes the argument for one parameter.
 class ArgumentMaker {
  public:
-  ArgumentMaker(Queue& queue, const Signature& signature, std::size_t index)
+  ArgumentMaker(Queue& queue, const Signature& signature, std::size_t index,
+                std::optional<std::size_t> guarded_items)
       : queue_{queue},
+        guarded_items_{guarded_items},
         seed_{static_cast<unsigned>(index)},
         made_{.parameter = signature.parameters[index], .name = parameter_name(signature, index)} {}
 
@@ -156,7 +159,17 @@ class ArgumentMaker {
       throw UsageError{fmt::format("it is a buffer, and '{}' is not one", value),
                        "give FILE.npy, zeros:N, ones:N, iota:N, random:N or null"};
     }
-    queue_.upload(std::as_bytes(std::span{made_.host.bytes}), *made_.buffer);
+    if (guarded_items_ && made_.parameter.kind == Kind::global) guard_buffer(*guarded_items_);
+  }
+
+  void guard_buffer(std::size_t items) {
+    const std::size_t reach = std::min(items, SIZE_MAX / made_.stride()) * made_.stride();
+    made_.buffer.reset();
+    const auto& guards =
+        made_.guards.emplace(queue_.context(), made_.host.bytes.size(), reach, seed_);
+    made_.buffer = guards.inside();
+    const auto untraced = Trace{queue_.context()}.pause();
+    guards.fill_zones(queue_, GuardPattern::zeros);
   }
 
   std::string generate(std::string_view form, std::size_t count) const {
@@ -239,12 +252,18 @@ class ArgumentMaker {
   }
 
   Queue& queue_;
+  std::optional<std::size_t> guarded_items_;
   unsigned seed_;
   RunArgument made_;
   Type type_ = made_.parameter.type;
 };
 
 }  // namespace
+
+std::size_t RunArgument::stride() const {
+  const Type declared = parameter.type_for(host.type);
+  return (declared == Type{} ? host.type : declared).stride();
+}
 
 Argument RunArgument::argument() const {
   if (buffer) return *buffer;
@@ -296,7 +315,8 @@ std::optional<std::size_t> take_shared_bytes(const Signature& signature,
 }
 
 std::vector<RunArgument> make_arguments(Queue& queue, const Signature& signature,
-                                        const std::vector<std::string>& assignments) {
+                                        const std::vector<std::string>& assignments,
+                                        std::optional<std::size_t> guarded_items) {
   const auto subject = [&](std::size_t index) {
     return fmt::format("argument '{}' ({}) of '{}'", parameter_name(signature, index),
                        signature.parameters[index].type_name, signature.name);
@@ -314,14 +334,29 @@ std::vector<RunArgument> make_arguments(Queue& queue, const Signature& signature
   std::vector<RunArgument> arguments;
   for (std::size_t i = 0; i < values.size(); ++i) {
     try {
-      arguments.push_back(ArgumentMaker{queue, signature, i}.make(*values[i]));
+      arguments.push_back(ArgumentMaker{queue, signature, i, guarded_items}.make(*values[i]));
     } catch (const UsageError& error) {
       throw UsageError{subject(i) + ": " + error.what()};
     } catch (const Error& error) {
       throw Error{subject(i) + ": " + error.what()};
     }
   }
+  // After the zones, whose filling would push these out of the caches before a timed launch.
+  for (const RunArgument& argument : arguments) {
+    if (argument.buffer)
+      queue.upload(std::as_bytes(std::span{argument.host.bytes}), *argument.buffer);
+  }
   return arguments;
+}
+
+void restore_arguments(Queue& queue, const std::vector<RunArgument>& arguments) {
+  for (const RunArgument& argument : arguments) {
+    if (argument.parameter.read_only) continue;
+    const std::string& bytes = argument.host.bytes;
+    if (argument.buffer) queue.upload(std::as_bytes(std::span{bytes}), *argument.buffer);
+    if (argument.image) queue.upload(bytes, *argument.image);
+  }
+  queue.finish();
 }
 
 }  // namespace weft::cli

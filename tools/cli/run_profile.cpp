@@ -11,16 +11,6 @@
 namespace weft::cli {
 namespace {
 
-void restore_arguments(Queue& queue, const std::vector<RunArgument>& arguments) {
-  for (const RunArgument& argument : arguments) {
-    if (argument.parameter.read_only) continue;
-    const std::string& bytes = argument.host.bytes;
-    if (argument.buffer) queue.upload(std::as_bytes(std::span{bytes}), *argument.buffer);
-    if (argument.image) queue.upload(bytes, *argument.image);
-  }
-  queue.finish();
-}
-
 /// Sorted, in milliseconds: on the device's clock, unless that gives nonsense.
 std::vector<double> warm_launch_times(Queue& queue, const RepeatableLaunch& launch) {
   using Clock = std::chrono::steady_clock;

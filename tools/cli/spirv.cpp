@@ -2,12 +2,14 @@
 
 #include <charconv>
 #include <fstream>
+#include <locale>
 
 #include <fmt/format.h>
 
 #include "commands.hpp"
 #include "json.hpp"
 #include "output.hpp"
+#include "output_file.hpp"
 
 namespace weft::cli {
 namespace {
@@ -16,7 +18,40 @@ struct ModuleRequest {
   std::string file;
   std::string output;
   ModuleOptions options;
+  OverwriteOptions overwrite;
 };
+
+constexpr FileKind binary_module_kind{"a binary SPIR-V module", [](std::string_view head) {
+                                        return head.starts_with("\x03\x02\x23\x07") ||
+                                               head.starts_with("\x07\x23\x02\x03");
+                                      }};
+
+/// People write and edit assembly and OpenCL C too. A last line with a checksum tells Weft's own
+/// text from theirs.
+struct TextFormat {
+  std::string_view comment;
+  FileKind kind;
+};
+
+std::string seal_for(std::string_view text) {
+  return fmt::format("Written by Weft, with the checksum {:016x}.\n",
+                     std::hash<std::string_view>{}(text));
+}
+
+bool is_sealed(std::string_view file, std::string_view comment) {
+  const std::string_view text = file.substr(0, file.rfind('\n', file.size() - 2) + 1);
+  return file.substr(text.size()) == std::string{comment} + seal_for(text);
+}
+
+constexpr std::size_t max_text_bytes = std::size_t{256} << 20;
+constexpr TextFormat assembly_format{
+    "; ",
+    {"assembly as Weft wrote it", [](std::string_view file) { return is_sealed(file, "; "); },
+     max_text_bytes}};
+constexpr TextFormat lowered_format{
+    "// ",
+    {"OpenCL C as Weft wrote it", [](std::string_view file) { return is_sealed(file, "// "); },
+     max_text_bytes}};
 
 template <class T, class... Base>
 std::optional<T> whole_text_as(std::string_view text, Base... base) {
@@ -107,22 +142,22 @@ void print_module(const SpirvInfo& info) {
   }
 }
 
-void write_output_file(const std::string& file, std::string_view bytes) {
-  std::ofstream stream{file, std::ios::binary};
-  stream.write(bytes.data(), static_cast<std::streamsize>(bytes.size()));
-  stream.close();
-  if (!stream)
-    throw FileError{fmt::format("cannot write '{}'", file),
-                    "check that its folder exists and may be written to"};
+ExitStatus deliver_file(const Common& common, const OutputFile& file, std::string_view bytes) {
+  file.write(bytes);
+  if (common.json && !file.is_standard_output()) print_json({{"output", file.path().string()}});
+  return done;
 }
 
-void deliver_text(const Common& common, const ModuleRequest& request, const std::string& text) {
-  if (!request.output.empty()) write_output_file(request.output, text);
-  if (common.json) {
-    print_json(request.output.empty() ? Json{{"text", text}} : Json{{"output", request.output}});
-  } else if (request.output.empty()) {
-    print("{}", text);
-  }
+ExitStatus deliver_text(const Common& common, const ModuleRequest& request,
+                        const TextFormat& format,
+                        const std::function<std::string(const Spirv&)>& translate) {
+  std::optional<OutputFile> file;
+  if (!request.output.empty()) file = request.overwrite.open(request.output, format.kind);
+  std::string text = translate(Spirv::file(request.file));
+  text += std::string{format.comment} + seal_for(text);
+  if (file) return deliver_file(common, *file, text);
+  common.json ? print_json({{"text", text}}) : print("{}", text);
+  return done;
 }
 
 ExitStatus show_module(const Common& common, const ModuleRequest& request) {
@@ -143,39 +178,39 @@ ExitStatus validate_module(const Common& common, const ModuleRequest& request) {
 }
 
 ExitStatus assemble_module(const Common& common, const ModuleRequest& request) {
-  const Spirv module = Spirv::file(request.file);
   const std::string output =
       request.output.empty()
           ? std::filesystem::path{request.file}.replace_extension(".spv").string()
           : request.output;
+  const OutputFile file = request.overwrite.open(output, binary_module_kind);
+  const Spirv module = Spirv::file(request.file);
   const auto words = module.words();
-  write_output_file(output, {reinterpret_cast<const char*>(words.data()), words.size_bytes()});
-  if (common.json) print_json({{"output", output}});
-  return done;
+  return deliver_file(common, file,
+                      {reinterpret_cast<const char*>(words.data()), words.size_bytes()});
 }
 
 ExitStatus disassemble_module(const Common& common, const ModuleRequest& request) {
-  deliver_text(common, request, Spirv::file(request.file).disassemble());
-  return done;
+  return deliver_text(common, request, assembly_format, &Spirv::disassemble);
 }
 
 ExitStatus lower_module(const Common& common, const ModuleRequest& request) {
   const SpirvOptions options = request.options.parse();
-  deliver_text(common, request, Spirv::file(request.file).lower(options));
-  return done;
+  return deliver_text(common, request, lowered_format,
+                      [&](const Spirv& module) { return module.lower(options); });
 }
 
 }  // namespace
 
 bool is_module_file(const std::string& file) {
-  const auto extension = std::filesystem::path{file}.extension();
+  std::string extension = std::filesystem::path{file}.extension().string();
+  for (char& c : extension) c = std::tolower(c, std::locale::classic());
   // Bitcode is no module, but the loader is the one to say what to do with it.
   if (extension == ".spv" || extension == ".spvasm" || extension == ".bc") return true;
   std::error_code ignored;
   if (!std::filesystem::is_regular_file(file, ignored)) return false;
   std::string magic(4, '\0');
   std::ifstream{file, std::ios::binary}.read(magic.data(), 4);
-  return magic == "\x03\x02\x23\x07" || magic == "\x07\x23\x02\x03";
+  return binary_module_kind.matches(magic);
 }
 
 void ModuleOptions::add_to(Command& command, bool builds) {
@@ -218,13 +253,18 @@ void add_spirv_command(Command& tool) {
   add("validate", "Check a module against the rules of SPIR-V", "--strict blur.spv",
       validate_module)
       .flag("--strict", request->options.strict, "Refuse the faults that drivers overlook");
-  add("as", "Assemble a module", "blur.spvasm -o blur.spv", assemble_module)
-      .option("-o,--output", request->output, "FILE",
+  const auto with_output = [&](Command command, const std::string& help) {
+    command.option("-o,--output", request->output, "FILE", help);
+    request->overwrite.add_to(command);
+    return command;
+  };
+  with_output(add("as", "Assemble a module", "blur.spvasm -o blur.spv", assemble_module),
               "Where to write it; by default beside the text");
-  add("dis", "Disassemble a module", "blur.spv", disassemble_module)
-      .option("-o,--output", request->output, "FILE", "Write the text here");
-  Command lower = add("lower", "Print a module as OpenCL C", "blur.spv -o blur.cl", lower_module);
-  lower.option("-o,--output", request->output, "FILE", "Write the text here");
+  with_output(add("dis", "Disassemble a module", "blur.spv", disassemble_module),
+              "Write the text here");
+  Command lower =
+      with_output(add("lower", "Print a module as OpenCL C", "blur.spv -o blur.cl", lower_module),
+                  "Write the text here");
   request->options.add_to(lower, false);
 }
 

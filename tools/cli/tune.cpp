@@ -6,6 +6,7 @@
 #include "json.hpp"
 #include "operations.hpp"
 #include "output.hpp"
+#include "output_file.hpp"
 
 namespace weft::cli {
 namespace {
@@ -25,6 +26,7 @@ struct TuneRequest {
   bool list = false;
   bool forget = false;
   std::optional<std::string> export_file, import_file;
+  OverwriteOptions overwrite;
 };
 
 /// Nothing if the request is for a search.
@@ -38,16 +40,18 @@ std::optional<ExitStatus> manage_results(const Common& common, const TuneRequest
     print_saved(tuning::saved(common.cache()), common.json);
     return done;
   }
-  const char* verb = request.forget ? "forgotten" : request.export_file ? "exported" : "imported";
-  const std::size_t count = request.forget ? tuning::forget(common.cache())
-                            : request.export_file
-                                ? tuning::export_file(*request.export_file, common.cache())
-                                : tuning::import_file(*request.import_file, common.cache());
-  if (common.json)
-    print_json({{verb, count}});
-  else
-    print("{} {} {}\n", count, count == 1 ? "result" : "results", verb);
-  return done;
+  const auto report = [&](const char* verb, std::size_t count) {
+    common.json ? print_json({{verb, count}})
+                : print("{} {} {}\n", count, count == 1 ? "result" : "results", verb);
+    return done;
+  };
+  if (request.forget) return report("forgotten", tuning::forget(common.cache()));
+  if (request.import_file)
+    return report("imported", tuning::import_file(*request.import_file, common.cache()));
+  const OutputFile file =
+      request.overwrite.open(request.export_file.value_or(""), tuning::results_kind());
+  const std::size_t count = tuning::export_file(file, common.cache());
+  return file.is_standard_output() ? done : report("exported", count);
 }
 
 template <class Search>
@@ -137,6 +141,7 @@ void add_tune_command(Command& tool) {
       .option("--import", request->import_file, "FILE", "Add those of such a file")
       .flag("--forget", request->forget, "Remove them all")
       .action([request](const Common& common) { return run_tune(common, *request); });
+  request->overwrite.add_to(command);
 }
 
 }  // namespace weft::cli

@@ -5,6 +5,7 @@
 #include <fmt/compile.h>
 #include <nlohmann/json.hpp>
 
+#include "base/output_file.hpp"
 #include "base/system.hpp"
 
 namespace weft::runtime::trace {
@@ -12,6 +13,11 @@ namespace {
 
 constexpr std::string_view trailer = "\n]}\n";
 constexpr std::size_t batch_bytes = 128 << 10;
+
+constexpr FileKind trace_kind{"a trace", [](std::string_view head) {
+                                return head.starts_with('{') &&
+                                       head.find("\"traceEvents\"") != std::string_view::npos;
+                              }};
 
 std::string naming_event(const char* what, int process, std::int64_t track,
                          std::string_view quoted_name) {
@@ -32,6 +38,7 @@ ChromeWriter::ChromeWriter(const TraceOptions& options, const base::Logger& log)
   header_ = fmt::format("{{\"otherData\":{{\"format\":1,\"writer\":\"{}\"}},\"traceEvents\":[\n{}",
                         base::process_identity(), naming);
   if (options.file.empty()) return;
+  base::check_replaceable(options.file, trace_kind);
   file_.emplace(options.file, header_, trailer);
   file_->add(",\n" + naming);  // The header may be another process's.
 }

@@ -4,6 +4,7 @@
 
 #include <fmt/compile.h>
 
+#include "base/exit.hpp"
 #include "base/system.hpp"
 #include "device/device.hpp"
 
@@ -109,8 +110,21 @@ std::unique_ptr<Recorder> Recorder::open(const std::optional<TraceOptions>& opti
   return options ? std::make_unique<Recorder>(*options, log) : nullptr;
 }
 
+Recorder::Recorder(const TraceOptions& options, const base::Logger& log) : writer_{options, log} {
+  if (options.file.empty()) return;
+  // A program may end without destroying its context.
+  base::run_before_exit(exit_hook_, [hook = exit_hook_.get()] {
+    const std::lock_guard alive{hook->mutex};
+    if (hook->recorder == nullptr) return;
+    const std::lock_guard lock{hook->recorder->mutex_};
+    hook->recorder->catch_up();
+  });
+}
+
 Recorder::~Recorder() {
   if (device::is_forked()) return;
+  const std::lock_guard lock{exit_hook_->mutex};
+  exit_hook_->recorder = nullptr;
   catch_up();
   for (QueueRecord& queue : queues_) {
     for (const Command& command : queue.pending)
@@ -134,6 +148,7 @@ void Recorder::close_queue(QueueRecord& queue) {
 }
 
 void Recorder::add_command(QueueRecord& queue, Command command) {
+  if (pauses_ > 0) return;
   const std::lock_guard lock{mutex_};
   queue.pending.push_back(std::move(command));
   if (queue.pending.size() < queue.next_collection) return;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <chrono>
 #include <deque>
 #include <list>
@@ -62,7 +63,7 @@ class Recorder {
   static std::unique_ptr<Recorder> open(const std::optional<TraceOptions>& options,
                                         const base::Logger& log);
 
-  Recorder(const TraceOptions& options, const base::Logger& log) : writer_{options, log} {}
+  Recorder(const TraceOptions& options, const base::Logger& log);
   ~Recorder();
 
   /// The record is valid until it is closed.
@@ -71,6 +72,10 @@ class Recorder {
   void add_command(QueueRecord& queue, Command command);
   /// To be called when the host has waited for a device. Brings the file up to date now and then.
   void note_wait();
+
+  /// Commands are left out until each pause has been resumed.
+  void pause() { ++pauses_; }
+  void resume() { --pauses_; }
 
   void add_build(const BuildRecord& record, const Span& span);
   void add_range(std::string_view name, const Span& span);
@@ -84,6 +89,13 @@ class Recorder {
     std::string quoted_name;
   };
 
+  /// How a thread that exits reaches the recorder, which another may be destroying.
+  struct ExitHook {
+    explicit ExitHook(Recorder* owner) : recorder{owner} {}
+    std::mutex mutex;
+    Recorder* recorder;
+  };
+
   Tally& count(TraceTotal::Kind kind, std::string_view name, const std::optional<Span>& span);
   void add_on_host(TraceTotal::Kind kind, std::string_view name, const Span& span,
                    std::string_view arguments);
@@ -93,6 +105,8 @@ class Recorder {
   void collect(QueueRecord& queue);
   void catch_up();
 
+  std::shared_ptr<ExitHook> exit_hook_ = std::make_shared<ExitHook>(this);
+  std::atomic<int> pauses_ = 0;
   std::mutex mutex_;
   ChromeWriter writer_;
   std::list<QueueRecord> queues_;

@@ -15,13 +15,6 @@ runtime::trace::Recorder* recorder_of(const Context& context) {
   return device::is_forked() ? nullptr : runtime::core_of(context)->trace.get();
 }
 
-/// A name must not break its line, or speak to the terminal.
-std::string on_one_line(std::string name) {
-  std::ranges::replace_if(
-      name, [](unsigned char byte) { return byte < ' ' || byte == 0x7f; }, '?');
-  return name;
-}
-
 }  // namespace
 
 std::string_view to_string(TraceTotal::Kind kind) {
@@ -36,7 +29,7 @@ std::string to_string(const std::vector<TraceTotal>& totals) {
   for (const TraceTotal& total : totals) {
     const auto timed = static_cast<double>(total.count - total.untimed);
     const auto cell = [&](double ms) { return timed > 0 ? fmt::format("{:.3f}", ms) : "-"; };
-    std::string name = on_one_line(total.name);
+    std::string name = printable_line(total.name);
     if (total.bytes > 0) name += ", " + base::format_bytes(total.bytes);
     if (total.untimed > 0) name += fmt::format(" ({} untimed)", total.untimed);
     table += fmt::format(line, to_string(total.kind), total.count, cell(total.total_ms),
@@ -56,6 +49,14 @@ Trace::Range::~Range() {
   using runtime::trace::nanoseconds;
   if (auto* recorder = recorder_of(context_))
     recorder->add_range(name_, {nanoseconds(start_), nanoseconds()});
+}
+
+Trace::Pause::Pause(const Trace& trace) : context_{trace.context_} {
+  if (auto* recorder = recorder_of(context_)) recorder->pause();
+}
+
+Trace::Pause::~Pause() {
+  if (auto* recorder = recorder_of(context_)) recorder->resume();
 }
 
 bool Trace::is_on() const {

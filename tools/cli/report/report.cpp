@@ -25,7 +25,14 @@ struct Request {
   bool no_roofs = false;
   bool no_suite = false;
   bool no_curves = false;
+  OverwriteOptions overwrite;
 };
+
+constexpr FileKind report_kind{"a report of Weft's", [](std::string_view head) {
+                                 return head.starts_with("<!doctype html>") &&
+                                        head.find(": Weft report</title>") !=
+                                            std::string_view::npos;
+                               }};
 
 /// A measurement, which adds to the report or throws.
 struct Step {
@@ -141,7 +148,7 @@ ExitStatus run_report(const Common& common, const Request& request) {
   std::error_code missing;
   if (request.trace && std::filesystem::equivalent(*request.trace, request.output, missing))
     throw UsageError{fmt::format("the page would replace the trace '{}'", *request.trace)};
-  const OutputFile file{request.output};
+  const OutputFile file = request.overwrite.open(request.output, report_kind);
 
   Report report{.weft_version = std::string{version()}, .time = std::chrono::system_clock::now()};
   if (request.trace) report.timeline = make_timeline(read_trace(*request.trace));
@@ -155,7 +162,7 @@ ExitStatus run_report(const Common& common, const Request& request) {
   for (std::size_t i = 0; i < steps.size(); ++i) {
     // Should the driver crash, or the user lose patience, the page holds all that came before.
     report.current_step = steps[i].description;
-    file.write_draft(to_page(report));
+    if (!file.is_stream()) file.write(to_page(report));
     fmt::print(stderr, "[{}/{}] {}\n", i + 1, steps.size(), steps[i].description);
     attempt(report, steps[i].description, [&] { steps[i].run(queue, report); });
   }
@@ -171,11 +178,12 @@ ExitStatus run_report(const Common& common, const Request& request) {
 
 void add_report_command(Command& tool) {
   const auto request = std::make_shared<report::Request>();
-  tool.subcommand("report", "Measure the device, and write all about it as one HTML page",
-                  "  weft report\n"
-                  "  weft report gemm softmax --all-variants --no-curves -o gemm.html\n"
-                  "  weft report --trace trace.json --no-roofs --no-suite --no-curves")
-      .option("operation", request->operations, "OP", "The operations to time (default: all)")
+  Command command =
+      tool.subcommand("report", "Measure the device, and write all about it as one HTML page",
+                      "  weft report\n"
+                      "  weft report gemm softmax --all-variants --no-curves -o gemm.html\n"
+                      "  weft report --trace trace.json --no-roofs --no-suite --no-curves");
+  command.option("operation", request->operations, "OP", "The operations to time (default: all)")
       .option("-o,--output", request->output, "FILE", "The page (default: weft-report.html)")
       .option("--trace", request->trace, "FILE", "Show a trace that WEFT_TRACE has written")
       .flag("--all-variants", request->all_variants, "Time all, not only the one that users get")
@@ -185,6 +193,7 @@ void add_report_command(Command& tool) {
       .flag("--no-suite", request->no_suite, "Leave out the suite")
       .flag("--no-curves", request->no_curves, "Leave out the cost curves")
       .action([request](const Common& common) { return report::run_report(common, *request); });
+  request->overwrite.add_to(command);
 }
 
 }  // namespace weft::cli
