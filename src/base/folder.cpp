@@ -262,21 +262,4 @@ TemporaryFolder::~TemporaryFolder() {
   std::filesystem::remove_all(path_, error);
 }
 
-void replace_file(const std::filesystem::path& path, std::string_view bytes) {
-  struct stat status {};
-  if (::stat(path.c_str(), &status) == 0 && !S_ISREG(status.st_mode)) {
-    throw FileError{fmt::format("cannot write '{}': it is not a regular file", path.string())};
-  }
-  const std::string temporary = fmt::format("{}.{}", path.string(), unique_name());
-  Descriptor file{::open(temporary.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666)};
-  if (!file) throw_cannot("write", path, errno);
-  try {
-    File{std::move(file), path}.append(bytes);
-    if (::rename(temporary.c_str(), path.c_str()) != 0) throw_cannot("write", path, errno);
-  } catch (...) {
-    ::unlink(temporary.c_str());
-    throw;
-  }
-}
-
 }  // namespace weft::base

@@ -111,7 +111,4 @@ class TemporaryFolder {
   std::filesystem::path path_;
 };
 
-/// Writes a file of the user's, with the usual permissions, so that it appears whole or not at all.
-void replace_file(const std::filesystem::path& path, std::string_view bytes);
-
 }  // namespace weft::base

@@ -4,6 +4,7 @@
 #include <list>
 
 #include <fmt/core.h>
+#include <weft/output_file.hpp>
 
 #include "base/folder.hpp"
 #include "base/shared_library.hpp"
@@ -60,7 +61,7 @@ void start_loader_without(const SkipList& skipped) {
   if (std::erase_if(drivers, [&](const Registration& driver) { return skipped.has(driver); }) > 0) {
     const std::filesystem::path& folder = vendors.emplace().path();
     for (std::size_t i = 0; i < drivers.size(); ++i)
-      base::replace_file(folder / fmt::format("{}.icd", i), drivers[i].library + '\n');
+      OutputFile{folder / fmt::format("{}.icd", i), {}}.write(drivers[i].library + '\n');
     orders.emplace_back("OCL_ICD_VENDORS", folder.string() + '/');
     orders.emplace_back("OCL_ICD_FILENAMES", std::nullopt);
   }
