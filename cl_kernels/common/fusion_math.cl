@@ -2,12 +2,10 @@
 #pragma once
 
 #include <weft/common/activations.cl>
-#include <weft/common/vectors.cl>
+#include <weft/common/fusion_guards.cl>
 
 // A struct that is passed by its address stays in registers only if the callee is inlined.
 #define WEFT_INLINE static inline __attribute__((always_inline))
-
-#define VECTOR_OF(scalar) WEFT_JOIN(scalar, LANES)
 
 typedef VECTOR_OF(float) WeftFloats;
 
@@ -40,7 +38,27 @@ WEFT_INLINE WeftFloats VECTOR_OF(weft_gelu_float)(WeftFloats x) {
   return WEFT_RELU(x) - size * weft_small_exp2(log_tail);
 }
 
+// Defines weft_odd_float_TYPE, which rounds to odd: it truncates, and sets the last bit if that
+// lost anything. A further rounding to f16 or bf16 then gives what a single one would.
+#define WEFT_DEFINE_ROUND_TO_ODD(type, convert_back)                                          \
+  WEFT_INLINE WeftFloats VECTOR_OF(weft_odd_float_##type)(VECTOR_OF(type) x) {                \
+    const WeftFloats nearest = VECTOR_OF(convert_float)(x);                                   \
+    const VECTOR_OF(type) back = convert_back(nearest);                                       \
+    const VECTOR_OF(int) is_above = VECTOR_OF(convert_int)(back > x);                         \
+    const VECTOR_OF(int) is_below = VECTOR_OF(convert_int)(back < x);                         \
+    const VECTOR_OF(int) is_beyond = nearest < 0.0f ? is_below : is_above & (nearest > 0.0f); \
+    return VECTOR_OF(as_float)((VECTOR_OF(as_int)(nearest) + is_beyond) |                     \
+                               ((is_above | is_below) & 1));                                  \
+  }
+#define WEFT_SATURATING(type) WEFT_JOIN(VECTOR_OF(convert_##type), _sat)
+WEFT_DEFINE_ROUND_TO_ODD(int, WEFT_SATURATING(int))
+WEFT_DEFINE_ROUND_TO_ODD(uint, WEFT_SATURATING(uint))
+WEFT_DEFINE_ROUND_TO_ODD(long, WEFT_SATURATING(long))
+WEFT_DEFINE_ROUND_TO_ODD(ulong, WEFT_SATURATING(ulong))
+
 #ifdef cl_khr_fp64
+WEFT_DEFINE_ROUND_TO_ODD(double, VECTOR_OF(convert_double))
+
 WEFT_INLINE VECTOR_OF(double) VECTOR_OF(weft_gelu_double)(VECTOR_OF(double) x) {
   return x < -DBL_MAX ? 0.0 : 0.5 * x * erfc(-M_SQRT1_2 * x);
 }

@@ -41,6 +41,10 @@ struct Case {
   bool yields_nan = false;
   /// Changes the random data into what the case is about: valid indices, say, or equal keys.
   std::function<void(std::span<HostArray> operands)> fill{};
+  /// Takes the place of the operation's reference or judge, for a case that computes something
+  /// else.
+  std::function<std::string(std::span<const HostArray> before, std::span<const HostArray> after)>
+      judge{};
 };
 
 /// What `weft bench` was asked for.

@@ -64,7 +64,8 @@ Trial::Trial(Queue& queue, const Operation& operation, Case test_case)
             : &views_[i].emplace(queue.upload(before_[i].bytes()).as(Type::of(type)), layout.shape,
                                  layout.strides, layout.offset));
   }
-  if (operation.reference != nullptr) reference_ = operation.reference(case_, before_);
+  if (operation.reference != nullptr && !case_.judge)
+    reference_ = operation.reference(case_, before_);
 }
 
 Call Trial::call(const Variant& variant, const Settings& settings) const {
@@ -108,7 +109,9 @@ std::string Trial::check_outputs() {
   after.reserve(views_.size());
   for (std::size_t i = 0; i < views_.size(); ++i)
     after.push_back(i < operation_.inputs ? HostArray{Operand{}} : download(i));
-  if (operation_.judge != nullptr) {
+  if (case_.judge) {
+    if (std::string wrong = case_.judge(before_, after); !wrong.empty()) return wrong;
+  } else if (operation_.judge != nullptr) {
     if (std::string wrong = operation_.judge(case_, before_, after); !wrong.empty()) return wrong;
   }
   for (std::size_t i = operation_.inputs; i < views_.size(); ++i) {

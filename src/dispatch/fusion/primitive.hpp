@@ -36,9 +36,12 @@ struct Primitive {
   std::string_view code{};
   /// Where integers need other code.
   std::string_view integer_code{};
+  /// Where f64 does.
+  std::string_view double_code{};
 
   bool gives_truth() const { return rule == Rule::comparison || rule == Rule::logic; }
   std::string_view code_for(Scalar type) const {
+    if (type == Scalar::f64 && !double_code.empty()) return double_code;
     return is_integer(type) && !integer_code.empty() ? integer_code : code;
   }
 };

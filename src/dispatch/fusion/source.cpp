@@ -20,6 +20,8 @@ std::string value_name(std::size_t instruction) {
 /// To the type that `to` is computed with.
 std::string converted(const std::string& value, Scalar from, Scalar to, std::size_t lanes) {
   if (value_type(from) == value_type(to)) return value;
+  if (to != value_type(to) && size_of(from) >= size_of(Scalar::f32))
+    return fmt::format("weft_odd_float_{}({})", vector_of(from, lanes), value);
   if (!is_floating(from) || is_floating(to))
     return fmt::format("convert_{}({})", vector_of(to, lanes), value);
   // NVIDIA's saturating conversions do not all make 0 of a NaN.

@@ -1,4 +1,4 @@
-// The cases share one expression, whose few builds serve every layout:
+// The cases of layouts share one expression, whose few builds serve every layout:
 // y = gelu(x * scale + shift) * gate + x.
 #include <cmath>
 #include <numbers>
@@ -102,6 +102,14 @@ std::vector<dispatch::Case> contract_cases() {
                  {{4, 1, 5, 6}, {1, 0, 4, 23}, 2}),
        packed_case({4111}, mixed), gated_case("with a row", {19, 50}, Layout::packed({50}), mixed),
        packed_case({1031}, {Scalar::f64})});
+  using enum Scalar;
+  for (const Scalar type : {f32, f64, f16, bf16, i8, u8, i16, u16, i32, u32, i64, u64}) {
+    for (dispatch::Case& made : function_cases(type)) {
+      // A simulator is spared the types that share their code with these.
+      made.is_large = type != f32 && type != i32;
+      cases.push_back(std::move(made));
+    }
+  }
   return cases;
 }
 
