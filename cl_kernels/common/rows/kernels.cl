@@ -5,9 +5,12 @@
 // set is a row, or with AFFINE_BY_SET all rows of a channel: row r belongs to set r % sets.
 #pragma once
 
-#include <weft/common/rows/summary.cl>
+#include <weft/common/compensated.cl>
+#include <weft/common/rows/rescaling.cl>
 
 #define ADD(a, b) ((a) + (b))
+#define LARGER(a, b) ((a) > (b) ? (a) : (b))
+#define ADD_AND_LARGER(a, b) (Value2)((a).x + (b).x, LARGER((a).y, (b).y))
 // A sum starts afresh after so many terms, since equal ones would all round the same way.
 #define RUN 32
 
@@ -15,6 +18,9 @@ DEFINE_LOAD(load_values, TYPE)
 DEFINE_LOAD(load_parameters, PARAMETER_TYPE)
 DEFINE_FOLD(fold_centres, COMBINE_CENTRES)
 DEFINE_FOLD(fold_sums, ADD)
+DEFINE_FOLD(fold_sizes, LARGER)
+DEFINE_TEAM_REDUCE(team_factors, Value, fmin)
+DEFINE_TEAM_REDUCE(team_extents, Value2, ADD_AND_LARGER)
 DEFINE_TEAM_REDUCE(team_centres, Value, COMBINE_CENTRES)
 DEFINE_TEAM_REDUCE(team_sums, Value2, ADD)
 
@@ -64,16 +70,42 @@ static inline Value centre_of(const Values* values, Piece piece, Input x, local 
 #endif
 }
 
+// The piece's factor, and its mean times that, from one reduction. The distances are as above, but
+// shrunk so that 2^16 of the largest have a finite sum.
+static inline Value2 factor_and_mean_of(const Values* values, Piece piece, Input x, Value epsilon,
+                                        local Value2* room) {
+  const Value origin = piece.length > 0 ? WEFT_LOAD(TYPE, x + piece.x_offset) : 0;
+  Values distances = 0, sizes = 0;
+  FOR_EACH_HELD(piece) {
+    const Values half_distance = values[held] * 0.5f - origin * 0.5f;
+    distances += (IS_WITHIN(at, piece.length) ? half_distance : (Values)0) * 0x1p-17f;
+    sizes = LARGER(sizes, fabs(values[held]));
+  }
+  const Value2 all =
+      team_extents((Value2)(fold_sums(distances), fold_sizes(sizes)), piece.team, room);
+  const Value factor = factor_for(all.y, epsilon);
+  return (Value2)(factor, origin * factor + all.x * factor / piece.length * 0x1p18f);
+}
+
 // Also turns the values into their terms.
-static inline Summary summarize(Values* values, Piece piece, Input x, local Value2* room) {
+static inline Summary summarize(Values* values, Piece piece, Input x, Value epsilon,
+                                local Value2* room) {
   Summary summary;
   summary.count = piece.length;
+#if RESCALES
+  const Value2 found = factor_and_mean_of(values, piece, x, epsilon, room);
+  summary.factor = found.x;
+  summary.centre = ORIGIN(found.y);
+#else
+  summary.factor = 1;
   summary.centre = centre_of(values, piece, x, room);
+#endif
 
   Values sum = 0, square_sum = 0, earlier_sum = 0, earlier_square_sum = 0;
   FOR_EACH_HELD(piece) {
     const Values neutral = NEUTRAL(summary.centre);
-    values[held] = term_of(IS_WITHIN(at, piece.length) ? values[held] : neutral, summary.centre);
+    values[held] = term_of(IS_WITHIN(at, piece.length) ? values[held] * summary.factor : neutral,
+                           summary.centre);
     sum += values[held];
     square_sum += values[held] * values[held];
     if (held % RUN == RUN - 1) {
@@ -90,8 +122,10 @@ static inline Summary summarize(Values* values, Piece piece, Input x, local Valu
   return summary;
 }
 
-static inline void store_piece(const Values* terms, Piece piece, ulong set, Scaling scaling,
-                               Parameter weight, Parameter bias, Output y, ulong step) {
+static inline void store_piece(const Values* terms, Piece piece, ulong set, Summary summary,
+                               Value epsilon, Parameter weight, Parameter bias, Output y,
+                               ulong step) {
+  const Scaling scaling = find_scaling(summary, rescaled_epsilon(epsilon, summary.factor));
   FOR_EACH_HELD(piece) {
     if (at >= piece.length) continue;
     Values result = (terms[held] - scaling.shift) * scaling.scale;
@@ -106,18 +140,18 @@ kernel void normalize_rows(PIECE_PARAMETERS, Input x, local Value2* room, Output
   const Piece piece = find_piece(PIECE_ARGUMENTS);
   Values values[HELD];
   load_piece(values, piece, x, x_strides.s0);
-  const Scaling scaling = find_scaling(summarize(values, piece, x, room), epsilon);
-  store_piece(values, piece, piece.row, scaling, TAKE_PARAMETER(weight), TAKE_PARAMETER(bias), y,
-              y_strides.s0);
+  const Summary summary = summarize(values, piece, x, epsilon, room);
+  store_piece(values, piece, piece.row, summary, epsilon, TAKE_PARAMETER(weight),
+              TAKE_PARAMETER(bias), y, y_strides.s0);
 }
 
 // The summaries of a set lie `sets` apart.
 kernel void summarize_pieces(PIECE_PARAMETERS, Input x, local Value2* room,
-                             global Summary* summaries) {
+                             global Summary* summaries, WEFT_VALUE(TYPE) epsilon) {
   const Piece piece = find_piece(PIECE_ARGUMENTS);
   Values values[HELD];
   load_piece(values, piece, x, x_strides.s0);
-  const Summary summary = summarize(values, piece, x, room);
+  const Summary summary = summarize(values, piece, x, epsilon, room);
   if (piece.row < rows && piece.team.lane == 0)
     summaries[piece.number * rows + piece.row] = summary;
 }
@@ -129,11 +163,22 @@ kernel void merge_summaries(uint team_size, ulong sets, ulong count, ulong numbe
   const Team team = find_team(team_size, true, get_group_id(0));
   if (team.number >= sets) count = 0;
   Summary whole;
+#if RESCALES
+  Value factor = INFINITY;
+  for (ulong i = team.lane; i < count; i += team.size)
+    factor = fmin(factor, summaries[i * sets + team.number].factor);
+  whole.factor = team_factors(factor, team, room);
+#define PART(i) rescaled(summaries[(i)*sets + team.number], whole.factor)
+#else
+  whole.factor = 1;
+#define PART(i) summaries[(i)*sets + team.number]
+#endif
+
   // Centres are gathered as distances from the first, so that a long sum of them loses little.
-  const Value origin = count > 0 ? ORIGIN(summaries[team.number].centre) : 0;
+  const Value origin = count > 0 ? ORIGIN(PART(0).centre) : 0;
   Value gathered = NO_CENTRE;
   for (ulong i = team.lane; i < count; i += team.size) {
-    Summary part = summaries[i * sets + team.number];
+    Summary part = PART(i);
     part.centre -= origin;
     gathered = COMBINE_CENTRES(gathered, gathered_in(part));
   }
@@ -141,13 +186,9 @@ kernel void merge_summaries(uint team_size, ulong sets, ulong count, ulong numbe
   whole.centre = origin + find_centre(team_centres(gathered, team, room), whole.count);
 
   // Compensated, since one work-item may have very many.
-  Value2 sums = 0, lost = 0;
-  for (ulong i = team.lane; i < count; i += team.size) {
-    const Value2 term = move_sums(summaries[i * sets + team.number], whole.centre) - lost;
-    const Value2 next = sums + term;
-    lost = isfinite(next) ? next - sums - term : 0;
-    sums = next;
-  }
+  Value2 sums = 0, excess = 0;
+  for (ulong i = team.lane; i < count; i += team.size)
+    WEFT_ADD_COMPENSATED(Value2, sums, excess, move_sums(PART(i), whole.centre));
   sums = team_sums(sums, team, room);
   whole.sum = sums.x;
   whole.square_sum = sums.y;
@@ -161,7 +202,8 @@ kernel void scale_pieces(PIECE_PARAMETERS, Input x, ulong sets, global const Sum
   load_piece(values, piece, x, x_strides.s0);
   const ulong set = piece.row < sets ? piece.row : piece.row % sets;
   const Summary summary = merged[set];
-  FOR_EACH_HELD(piece) values[held] = term_of(values[held], summary.centre);
-  store_piece(values, piece, set, find_scaling(summary, epsilon), TAKE_PARAMETER(weight),
-              TAKE_PARAMETER(bias), y, y_strides.s0);
+  const Value factor = RESCALES ? summary.factor : 1;
+  FOR_EACH_HELD(piece) values[held] = term_of(values[held] * factor, summary.centre);
+  store_piece(values, piece, set, summary, epsilon, TAKE_PARAMETER(weight), TAKE_PARAMETER(bias), y,
+              y_strides.s0);
 }

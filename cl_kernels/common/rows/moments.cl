@@ -4,6 +4,7 @@
 
 #include <weft/common/rows/summary.cl>
 
+#define RESCALES HAS_WIDE_RANGE
 #define COMBINE_CENTRES(a, b) ((a) + (b))
 #define NO_CENTRE 0
 #define ORIGIN(centre) (centre)

@@ -11,14 +11,24 @@
 //   term_of(values, centre)            what is summed; the sum of its squares is kept too
 //   move_sums(summary, centre)         the two sums about another centre
 //   find_scaling(summary, epsilon)     shift and scale, for y = (term - shift) * scale
+//   RESCALES                           for a mean or a centre of 0: see rescaling.cl
 #pragma once
 
 #include <weft/common/rows/pieces.cl>
+
+// Whether the square of a number of TYPE can leave the range of a Value.
+#define HAS_WIDE_RANGE !WEFT_JOIN(HAS_NARROW_RANGE_, TYPE)
+#define HAS_NARROW_RANGE_f16 1
+#define HAS_NARROW_RANGE_bf16 0
+#define HAS_NARROW_RANGE_f32 0
+#define HAS_NARROW_RANGE_f64 0
 
 typedef struct {
   Value centre;
   Value sum, square_sum;
   Value count;
+  // The power of two that the numbers were multiplied by.
+  Value factor;
 } Summary;
 
 typedef struct {

@@ -10,12 +10,14 @@
 #define ENTRY(name, channel) (name + name##_offset + (channel)*name##_step)
 
 kernel void read_statistics(ulong channels, global Summary* summaries, STATISTIC(mean),
-                            STATISTIC(variance)) {
+                            STATISTIC(variance), WEFT_VALUE(TYPE) epsilon) {
   const ulong channel = get_global_id(0);
   if (channel >= channels) return;
   const Summary summary = {WEFT_LOAD(PARAMETER_TYPE, ENTRY(mean, channel)), 0,
-                           WEFT_LOAD(PARAMETER_TYPE, ENTRY(variance, channel)), 1};
-  summaries[channel] = summary;
+                           WEFT_LOAD(PARAMETER_TYPE, ENTRY(variance, channel)), 1, 1};
+  // Halved, no distance from the mean overflows. Without a large divisor, its result would anyway.
+  summaries[channel] =
+      rescaled(summary, RESCALES && summary.square_sum + epsilon > 1 ? 0.5f : 1.0f);
 }
 
 kernel void write_statistics(ulong channels, global const Summary* summaries, STATISTIC(mean),
@@ -23,6 +25,8 @@ kernel void write_statistics(ulong channels, global const Summary* summaries, ST
   const ulong channel = get_global_id(0);
   if (channel >= channels) return;
   const Summary summary = summaries[channel];
-  WEFT_STORE(PARAMETER_TYPE, ENTRY(mean, channel), summary.centre + summary.sum / summary.count);
-  WEFT_STORE(PARAMETER_TYPE, ENTRY(variance, channel), variance_of(summary));
+  WEFT_STORE(PARAMETER_TYPE, ENTRY(mean, channel),
+             (summary.centre + summary.sum / summary.count) / summary.factor);
+  WEFT_STORE(PARAMETER_TYPE, ENTRY(variance, channel),
+             variance_of(summary) / summary.factor / summary.factor);
 }

@@ -1,6 +1,7 @@
 // The rule for a mean square, which has no centre.
 #include <weft/common/rows/summary.cl>
 
+#define RESCALES HAS_WIDE_RANGE
 #define CENTRE_IS_ZERO
 #define COMBINE_CENTRES(a, b) 0
 #define NO_CENTRE 0

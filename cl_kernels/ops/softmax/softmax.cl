@@ -8,6 +8,7 @@
 #define NO_CENTRE (-FLT_MAX)
 #endif
 
+#define RESCALES 0
 #define COMBINE_CENTRES(a, b) fmax(a, b)
 #define ORIGIN(centre) 0
 #define NEUTRAL(centre) WEFT_LOWEST(TYPE)

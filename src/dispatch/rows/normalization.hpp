@@ -54,6 +54,7 @@ class Steps {
   Step over_pieces(const char* kernel) const;
   void pass_scaling(Step& step) const;
   Argument room() const;
+  Binding epsilon() const;
 
   const Normalization& operation_;
   const Problem& problem_;

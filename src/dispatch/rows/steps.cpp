@@ -8,6 +8,9 @@
 namespace weft::dispatch::rows {
 namespace {
 
+/// The fields of a Summary, in summary.cl.
+constexpr std::size_t summary_values = 5;
+
 /// One dimension of x and y together.
 struct Axis {
   std::size_t size, x_stride, y_stride;
@@ -145,10 +148,14 @@ Argument Steps::room() const {
   return RawLocal{Type::of(value_type_, 2), group_};
 }
 
+Binding Steps::epsilon() const {
+  return operation_.y_operand > bias_operand ? Binding{epsilon_scalar} : Binding{0.0};
+}
+
 void Steps::pass_scaling(Step& step) const {
   const bool has_parameters = operation_.y_operand > bias_operand;
   step.arguments.emplace_back(OperandAt{operation_.y_operand});
-  step.arguments.push_back(has_parameters ? Binding{epsilon_scalar} : Binding{0.0});
+  step.arguments.push_back(epsilon());
   for (const std::size_t i : {weight_operand, bias_operand}) {
     const Layout& layout = problem_.operands[i].layout;
     if (has_parameters && problem_.operands[i].is_given()) {
@@ -161,13 +168,13 @@ void Steps::pass_scaling(Step& step) const {
 }
 
 ScratchAt Steps::add_summaries(Plan& plan) const {
-  return plan.add_scratch(sets_ * 4 * size_of(value_type_));
+  return plan.add_scratch(sets_ * summary_values * size_of(value_type_));
 }
 
 void Steps::summarize(Plan& plan, ScratchAt summaries) const {
-  const ScratchAt parts = plan.add_scratch(rows_ * pieces_ * 4 * size_of(value_type_));
+  const ScratchAt parts = plan.add_scratch(rows_ * pieces_ * summary_values * size_of(value_type_));
   Step& each = plan.steps.emplace_back(over_pieces("summarize_pieces"));
-  each.arguments.insert(each.arguments.end(), {room(), parts});
+  each.arguments.insert(each.arguments.end(), {room(), parts, epsilon()});
 
   const std::size_t count = rows_ / sets_ * pieces_;
   const std::size_t group = std::bit_floor(group_);

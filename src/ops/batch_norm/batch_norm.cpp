@@ -63,6 +63,7 @@ dispatch::Plan plan(const dispatch::Problem& problem, dispatch::Planner& planner
     // Last, since they may take the place of the weight or the bias.
     plan.steps.push_back(statistics);
   } else {
+    statistics.arguments.emplace_back(rows::epsilon_scalar);
     plan.steps.push_back(statistics);
     steps.scale(plan, summaries);
   }
