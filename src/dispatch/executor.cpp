@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "dispatch/loop_limit.hpp"
 #include "dispatch/overlap.hpp"
 #include "runtime/buffer.hpp"
 #include "runtime/queue.hpp"
@@ -94,6 +95,7 @@ Event execute(Queue& queue, const Call& call) {
     scratch.at(i) = queue.state()->core().pool.acquire(queue.state(), plan.scratch_bytes[i]);
   }
 
+  const bool checks_loops = breaks_long_loops(queue.device());
   runtime::Sequence launches{*queue.state()};
   std::array<Argument, max_step_arguments> arguments;
   for (std::size_t i = 0; i < plan.steps.size();) {
@@ -102,7 +104,12 @@ Event execute(Queue& queue, const Call& call) {
       arguments.at(j) = std::visit(ArgumentOf{call, scratch}, step.arguments[j]);
     }
     const std::span<const Argument> used{arguments.data(), step.arguments.size()};
-    launches.add([&] { return queue.launch_with(prepared->kernels[i], step.geometry, used); });
+    const Kernel& kernel = prepared->kernels[i];
+    launches.add([&] {
+      return checks_loops
+                 ? launch_loop_checked(queue, call.operation.name, kernel, step.geometry, used)
+                 : queue.launch_with(kernel, step.geometry, used);
+    });
     ++i;
     if (step.review && call.reviews) {
       Status status{};

@@ -6,6 +6,7 @@
 
 #include "base/embedded.hpp"
 #include "base/text.hpp"
+#include "dispatch/loop_limit.hpp"
 #include "dispatch/topic.hpp"
 #include "geometry/limits.hpp"
 #include "program/hopper_frontend.hpp"
@@ -162,7 +163,12 @@ Prepared PlanCache::plan_and_build(const Queue& queue, const PlanKey& key, const
 
 Kernel PlanCache::kernel_for(const Queue& queue, const Step& step, bool has_usual_values) {
   try {
-    Kernel kernel = program_for(queue.context(), step).kernel(step.kernel);
+    const Program program = program_for(queue.context(), step);
+    if (breaks_long_loops(queue.device())) {
+      return program_for(queue.context(), step, loop_checked_kernels(program.signatures()))
+          .kernel(loop_checked_name(step.kernel));
+    }
+    Kernel kernel = program.kernel(step.kernel);
     if (step.uses_hopper_step || step.exceeds_local_limit) program::waive_local_limit(kernel);
     return kernel;
   } catch (const Error& error) {
@@ -183,8 +189,9 @@ Kernel PlanCache::kernel_for(const Queue& queue, const Step& step, bool has_usua
   }
 }
 
-Program PlanCache::program_for(const Context& context, const Step& step) {
-  std::string key = step.file;
+Program PlanCache::program_for(const Context& context, const Step& step,
+                               const std::string& appendix) {
+  std::string key = step.file + appendix;
   for (const Define& define : step.defines) key += '\n' + define.name() + '=' + define.tokens();
   for (const Header& header : step.headers) key += '\0' + header.name + '\0' + header.text;
   std::unique_lock lock{mutex_};
@@ -192,7 +199,7 @@ Program PlanCache::program_for(const Context& context, const Step& step) {
   lock.unlock();
 
   const std::string path = "weft/" + step.file;
-  const Source source{std::string{base::embedded_file(path).value()}, path};
+  const Source source{std::string{base::embedded_file(path).value()} + appendix, path};
   // Drivers count their warnings on standard error, where an application has no use for ours.
   const BuildOptions options{.defines = step.defines, .headers = step.headers, .flags = {"-w"}};
   const Program program =

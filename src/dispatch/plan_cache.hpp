@@ -67,7 +67,8 @@ class PlanCache {
   Prepared plan_and_build(const Queue& queue, const PlanKey& key, const Variant& variant,
                           const Settings& settings);
   Kernel kernel_for(const Queue& queue, const Step& step, bool has_usual_values);
-  Program program_for(const Context& context, const Step& step);
+  /// `appendix` is source to follow the file's own.
+  Program program_for(const Context& context, const Step& step, const std::string& appendix = {});
 
   Build build_;
   hopper::Tier hopper_;
