@@ -20,6 +20,9 @@ namespace weft::dispatch {
 
 inline constexpr std::size_t max_scratches = 8;
 inline constexpr std::size_t max_step_arguments = 64;
+/// A floating sum's error grows with its terms in sequence, so a longer one is split or
+/// compensated.
+inline constexpr std::size_t max_serial_terms = 1 << 16;
 
 /// The whole allocation of one of the call's views; the kernel adds the layout's offset.
 struct OperandAt {

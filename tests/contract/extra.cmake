@@ -41,5 +41,6 @@ if(WEFT_RUSTICL)
   weft_test_on_rusticl(lowering test_differential "--test-case=*random kernels")
   # Cases that need more rounds of a loop than llvmpipe runs.
   weft_test_on_rusticl(long_searches test_sparse "--test-case=*bad column*,*narrow frontier*")
+  weft_test_on_rusticl(long_loops test_sums "--test-case=*more rounds*")
   weft_test_on_rusticl(long_filters test_movement "--test-case=*too large for*")
 endif()

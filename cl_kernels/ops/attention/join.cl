@@ -1,5 +1,7 @@
 // Joins the records that tasks left for the parts of a row's keys. A work-item makes one element.
 
+#include <weft/common/compensated.cl>
+
 #include "task.cl"
 
 kernel void attention_join(JOB_PARAMETERS) {
@@ -19,14 +21,15 @@ kernel void attention_join(JOB_PARAMETERS) {
   float highest = NO_SCORE;
 #pragma unroll 4
   for (uint part = 0; part < job.parts; ++part) highest = fmax(highest, records[part * pitch]);
-  float total = 0, sum = 0;
+  // The total and the sum.
+  float2 sums = 0, excess = 0;
 #pragma unroll 4
   for (uint part = 0; part < job.parts; ++part) {
     const global float* record = records + part * pitch;
     const float shrink = exp2((record[0] - highest) * job.scale);
-    total += shrink * record[1];
-    sum += shrink * record[RECORD_HEAD + column];
+    WEFT_ADD_COMPENSATED(float2, sums, excess,
+                         shrink * (float2)(record[1], record[RECORD_HEAD + column]));
   }
   global Stored* to = job.out.first + row_offset(&job, &job.out, &task, row);
-  WEFT_STORE(TYPE, to + column * job.out.column_stride, sum * normaliser(total));
+  WEFT_STORE(TYPE, to + column * job.out.column_stride, sums.y * normaliser(sums.x));
 }

@@ -6,10 +6,12 @@
 // filter, and runs up to its depth. The matrix of patches is never stored: a pixel's Origin plus a
 // k's Tap is a place in the input, or in its padding.
 //
-// Defines: TYPE, and ACTIVATION as a number of weft::Activation.
+// Defines: TYPE; ACTIVATION as a number of weft::Activation; and LONG_SUMS, if the depth is so
+// great that the sums need compensation. pack_filters.cl has TYPE alone.
 #pragma once
 
 #include <weft/common/activations.cl>
+#include <weft/common/compensated.cl>
 #include <weft/common/images.cl>
 
 typedef struct {

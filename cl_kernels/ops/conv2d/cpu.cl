@@ -17,6 +17,8 @@ typedef WEFT_VECTOR(TYPE, LANES) Vector;
 #define STORE_VECTOR(value, to) WEFT_JOIN(vstore, LANES)(value, 0, to)
 
 #define PANEL_FILTERS (TILE_VECTORS * LANES)
+// The vectors of a panel's totals. With LONG_SUMS, their compensations follow them.
+#define PANEL_TOTALS (BLOCK_PIXELS * TILE_VECTORS)
 
 // Gathering may write a vector past a row's end. The gap also keeps rows out of each other's sets.
 #define STRIP_PITCH (BLOCK_DEPTH + 16)
@@ -71,7 +73,12 @@ WEFT_INLINE void multiply_tile(const local Value* patches, const global Vector* 
 #pragma unroll
     for (int v = 0; v < TILE_VECTORS; ++v) {
       local Vector* total = totals + i * TILE_VECTORS + v;
+#if LONG_SUMS
+      if (is_first) total[0] = total[PANEL_TOTALS] = 0;
+      WEFT_ADD_COMPENSATED(Vector, total[0], total[PANEL_TOTALS], sums[i][v]);
+#else
       *total = is_first ? sums[i][v] : *total + sums[i][v];
+#endif
     }
   }
 }
@@ -108,7 +115,7 @@ kernel __attribute__((reqd_work_group_size(1, 1, 1))) void conv_cpu(
     CONVOLUTION_PARAMETERS, const global Vector* restrict weights, ulong8 grid, uint block_pixels,
     uint block_panels, uint block_depth, uint group_panels) {
   WEFT_ONE_WIDE();
-  local Vector totals[BLOCK_PANELS][BLOCK_PIXELS * TILE_VECTORS];
+  local Vector totals[BLOCK_PANELS][(1 + LONG_SUMS) * PANEL_TOTALS];
   local Vector strip[BLOCK_PIXELS * STRIP_PITCH / LANES];
   local Origin origins[BLOCK_PIXELS];
   local long targets[BLOCK_PIXELS];

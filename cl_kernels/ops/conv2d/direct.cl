@@ -21,7 +21,7 @@ kernel void conv_direct(CONVOLUTION_PARAMETERS, const global Value* restrict wei
   const uint filter = weft_take_small_digit(&group, conv.filters);
   const uint channels = WEFT_ALONG(1, conv.channels.value, conv.channels.value);
 
-  Lanes sums = 0;
+  Lanes sums = 0, excess = 0;
   for (uint channel = 0; channel < channels && conv.depth > 0; ++channel) {
     const global Value* weight = weights + channel * pitch + place.channel;
     for (uint row = 0; row < window.height; ++row) {
@@ -31,7 +31,11 @@ kernel void conv_direct(CONVOLUTION_PARAMETERS, const global Value* restrict wei
         source.y = weft_window_top(window, place.y) + row * window.dilation_y;
         source.x = weft_window_left(window, place.x) + column * window.dilation_x;
         const Lanes factors = FILTER_LANES == 1 ? (Lanes)*weight : *(const global Lanes*)weight;
-        sums += weft_load_lanes(input, conv.input, source, step, 0) * factors;
+        const Lanes values = weft_load_lanes(input, conv.input, source, step, 0);
+        if (LONG_SUMS)
+          WEFT_ADD_COMPENSATED(Lanes, sums, excess, values * factors);
+        else
+          sums += values * factors;
       }
     }
   }

@@ -117,6 +117,18 @@ WEFT_INLINE void multiply(Quad sums[ITEM_PIXELS][ITEM_FILTERS / 4], const local 
   }
 }
 
+// With LONG_SUMS, the sums are moved to compensated totals after so many slabs.
+#define SERIAL_SLABS 32
+
+WEFT_INLINE void move_to_totals(Quad sums[ITEM_PIXELS][ITEM_FILTERS / 4],
+                                Quad totals[ITEM_PIXELS][ITEM_FILTERS / 4]) {
+#pragma unroll
+  for (uint i = 0; i < ITEM_PIXELS; ++i) {
+#pragma unroll
+    for (uint j = 0; j < ITEM_FILTERS / 4; ++j) WEFT_MOVE_TO_TOTAL(Quad, totals[i][j], sums[i][j]);
+  }
+}
+
 // Stores the first `count` of four filters' results, at once if `is_aligned`.
 WEFT_INLINE void store_quad(global Stored* to, long stride, Quad values, uint count,
                             bool is_aligned) {
@@ -152,7 +164,7 @@ kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void conv_portabl
   // Four consecutive work-items form a square, so that each read of local memory is shared.
   const uint down = item / (2 * ITEMS_ACROSS) * 2 + item / 2 % 2;
   const uint across = item / 4 % (ITEMS_ACROSS / 2) * 2 + item % 2;
-  Quad sums[ITEM_PIXELS][ITEM_FILTERS / 4] = {{0}};
+  Quad sums[ITEM_PIXELS][ITEM_FILTERS / 4] = {{0}}, totals[ITEM_PIXELS][ITEM_FILTERS / 4] = {{0}};
   for (uint next = 1; next <= slab_count; ++next) {
     deposit(&reader, &slabs[next % 2]);
     barrier(CLK_LOCAL_MEM_FENCE);
@@ -160,6 +172,7 @@ kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void conv_portabl
     weights += WEIGHT_QUADS;
     if (next < slab_count) fetch(&reader, &conv, input, taps, weights);
     multiply(sums, &slabs[next % 2], down, across);
+    if (LONG_SUMS && next % SERIAL_SLABS == 0) move_to_totals(sums, totals);
   }
 
 #pragma unroll
@@ -171,7 +184,7 @@ kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void conv_portabl
 #pragma unroll
     for (uint i = 0; i < ITEM_PIXELS; ++i) {
       const uint pixel = tile.pixel + 4 * (down + i / 4 * ITEMS_DOWN) + i % 4;
-      const Quad values = sums[i][j] + biases;
+      const Quad values = (LONG_SUMS ? totals[i][j] + sums[i][j] : sums[i][j]) + biases;
       if (pixel < conv.pixels && filter < conv.filters.value) {
         store_quad(output + output_index(&conv, pixel, tile.group * conv.filters.value + filter),
                    conv.output.channel_stride, ACTIVATE(values), conv.filters.value - filter,

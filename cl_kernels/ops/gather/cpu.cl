@@ -15,7 +15,7 @@ static inline void fetch_start(global const UNIT* row, ulong count) {
 }
 
 kernel void gather_blocks(WEFT_WALK_PARAMETERS, WEFT_SHARE_PARAMETERS, ulong lead, uint streams,
-                          WEFT_INDEXING_PARAMETERS(UNIT), global uint* status) {
+                          WEFT_INDEXING_PARAMETERS(UNIT, UNIT), global uint* status) {
   WEFT_ONE_WIDE();
   const bool has_packed_rows =
       to_strides.s0 == 1 && from_strides.s0 == 1 && indices_strides.s0 == 0;

@@ -3,7 +3,7 @@
 // in flight together, and then all the units. A bad index gives zeros, and sets status[1].
 #include <weft/common/indices.cl>
 
-kernel void gather_units(WEFT_WALK_PARAMETERS, WeftSize count, WEFT_INDEXING_PARAMETERS(UNIT),
+kernel void gather_units(WEFT_WALK_PARAMETERS, WeftSize count, WEFT_INDEXING_PARAMETERS(UNIT, UNIT),
                          global uint* status) {
   WeftBlock units[UNITS];
   ulong rows[UNITS];

@@ -175,10 +175,13 @@ kernel __attribute__((reqd_work_group_size(1, 1, 1))) void gemm_cpu(PRODUCT_PARA
   local Vector block[BLOCK_DEPTH * BLOCK_COLUMNS / LANES];
   local Vector strip[STRIP_ROWS * STRIP_PITCH / LANES];
 
-  const ulong batch = get_group_id(2);
-  const Source whole_a = {MATRIX_AT(a, batch), a_strides.s0, a_strides.s1};
-  const Source whole_b = {MATRIX_AT(b, batch), b_strides.s0, b_strides.s1};
-  const Output out = OUTPUT_AT(batch, 0);
+  const ulong part = get_group_id(2) / batch_count(sizes);
+  const ulong batch = get_group_id(2) - part * batch_count(sizes);
+  const ulong skipped = part * part_k;
+  k = min(k - skipped, part_k);
+  const Source whole_a = {MATRIX_AT(a, batch) + skipped * a_strides.s1, a_strides.s0, a_strides.s1};
+  const Source whole_b = {MATRIX_AT(b, batch) + skipped * b_strides.s0, b_strides.s0, b_strides.s1};
+  const Output out = OUTPUT_AT(batch, part);
 #if HAS_SCRATCH
   const Target whole_c = {MATRIX_AT(scratch, batch), scratch_strides.s0, 1, alpha, 0};
 #else

@@ -3,11 +3,14 @@
 // Each core takes a share of the columns, CHUNK at a time, and keeps their sums for all ROWS rows
 // in the L1 cache. If ALONG_K, B's columns and A's rows have no gaps; otherwise B's rows have none.
 // STREAMS of those are read at once: few enough for the hardware's prefetcher to follow.
+#include <weft/common/compensated.cl>
 #include <weft/common/work_group.cl>
 
 #include "cpu_common.cl"
 
 #define STREAMS 4
+// The products of a span of k are added in sequence, and the spans' sums with compensation.
+#define SPAN (ALONG_K ? 512 * LANES : 512)
 
 // Past the edge of C the last row is used again, and its sums are not stored.
 typedef struct {
@@ -24,12 +27,13 @@ INLINE Sum add_lanes(Vector vector) {
   return total;
 }
 
-// Sets the sums of STREAMS columns from `first` on, of which `last` is the last that exists.
-INLINE void sum_columns(local Sum* sums, const Rows* a, const global Factor* b, long stride, long k,
-                        int first, int last) {
+// Sets the sums from `start` to `end` along k, of STREAMS columns from `first` on. `last` is the
+// last that exists.
+INLINE void sum_columns(local Sum* sums, const Rows* a, const global Factor* b, long stride,
+                        long start, long end, int first, int last) {
   Vector partial[STREAMS][ROWS] = {{0}};
-  const long whole = k / LANES * LANES;
-  for (long p = 0; p < whole; p += LANES) {
+  const long whole = end / LANES * LANES;
+  for (long p = start; p < whole; p += LANES) {
 #pragma unroll
     for (int j = 0; j < STREAMS; ++j) {
       const Vector factors = LOAD_FACTORS(b + min(first + j, last) * stride + p);
@@ -43,7 +47,7 @@ INLINE void sum_columns(local Sum* sums, const Rows* a, const global Factor* b, 
 #pragma unroll
     for (int i = 0; i < ROWS; ++i) {
       Sum sum = add_lanes(partial[j][i]);
-      for (long p = whole; p < k; ++p) {
+      for (long p = whole; p < end; ++p) {
         sum += WEFT_LOAD(FACTOR, a->rows[i] + p) * WEFT_LOAD(FACTOR, column + p);
       }
       sums[i * CHUNK + first + j] = sum;
@@ -79,9 +83,27 @@ INLINE void add_rows(local Sum* sums, const Rows* a, const global Factor* b, lon
   }
 }
 
+// Sets the sums of a chunk's columns over one span of k.
+INLINE void sum_span(local Sum* sums, const Rows* a, const global Factor* chunk, ulong8 strides,
+                     long start, long end, int columns) {
+#if ALONG_K
+  for (int j = 0; j < columns; j += STREAMS)
+    sum_columns(sums, a, chunk, strides.s1, start, end, j, columns - 1);
+#else
+  for (int i = 0; i < ROWS; ++i) {
+    for (int j = 0; j < columns; ++j) sums[i * CHUNK + j] = 0;
+  }
+  long p = start;
+  for (; p + STREAMS <= end; p += STREAMS)
+    add_rows(sums, a, chunk, strides.s0, p, STREAMS, columns);
+  for (; p < end; ++p) add_rows(sums, a, chunk, strides.s0, p, 1, columns);
+#endif
+}
+
 kernel __attribute__((reqd_work_group_size(1, 1, 1))) void gemm_cpu_skinny(PRODUCT_PARAMETERS) {
   WEFT_ONE_WIDE();
   local Sum sums[ROWS * CHUNK];
+  Sum totals[ROWS * CHUNK], excesses[ROWS * CHUNK];
 
   const ulong batch = get_group_id(2);
   const int m = sizes.s0;
@@ -95,20 +117,18 @@ kernel __attribute__((reqd_work_group_size(1, 1, 1))) void gemm_cpu_skinny(PRODU
   for (long left = share_start(sizes.s1, LANES, 0, get_group_id(0)); left < right; left += CHUNK) {
     const int columns = (int)min(right - left, (long)CHUNK);
     const global Factor* chunk = MATRIX_AT(b, batch) + left * b_strides.s1;
-#if ALONG_K
-    for (int j = 0; j < columns; j += STREAMS)
-      sum_columns(sums, &rows, chunk, b_strides.s1, k, j, columns - 1);
-#else
-    for (int i = 0; i < ROWS; ++i) {
-      for (int j = 0; j < columns; ++j) sums[i * CHUNK + j] = 0;
-    }
-    long p = 0;
-    for (; p + STREAMS <= k; p += STREAMS)
-      add_rows(sums, &rows, chunk, b_strides.s0, p, STREAMS, columns);
-    for (; p < k; ++p) add_rows(sums, &rows, chunk, b_strides.s0, p, 1, columns);
-#endif
     for (int i = 0; i < m; ++i) {
-      for (int j = 0; j < columns; ++j) store_result(&out, sums[i * CHUNK + j], i, left + j);
+      for (int j = 0; j < columns; ++j) totals[i * CHUNK + j] = excesses[i * CHUNK + j] = 0;
+    }
+    for (long start = 0; start < k; start += SPAN) {
+      sum_span(sums, &rows, chunk, b_strides, start, min(start + SPAN, (long)k), columns);
+      for (int i = 0; i < m; ++i) {
+        for (int at = i * CHUNK; at < i * CHUNK + columns; ++at)
+          WEFT_ADD_COMPENSATED(Sum, totals[at], excesses[at], sums[at]);
+      }
+    }
+    for (int i = 0; i < m; ++i) {
+      for (int j = 0; j < columns; ++j) store_result(&out, totals[i * CHUNK + j], i, left + j);
     }
   }
 }

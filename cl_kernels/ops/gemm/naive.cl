@@ -1,15 +1,24 @@
 // The textbook GEMM, as a baseline: each work-item owns one entry of C, and reads a row of A and a
 // column of B from global memory.
+#include <weft/common/compensated.cl>
+
 #include "product.cl"
+
+// So many products are added in sequence, and those sums with compensation.
+#define RUN 256
 
 kernel void gemm_naive(PRODUCT_PARAMETERS) {
   FOR_EACH_ENTRY(batch, row, column) {
     const global Factor* a_row = MATRIX_AT(a, batch) + row * a_strides.s0;
     const global Factor* b_column = MATRIX_AT(b, batch) + column * b_strides.s1;
-    Sum sum = 0;
-    for (ulong i = 0; i < k; ++i) {
-      sum += WEFT_LOAD(FACTOR, a_row + i * a_strides.s1) *
-             WEFT_LOAD(FACTOR, b_column + i * b_strides.s0);
+    Sum sum = 0, excess = 0;
+    for (ulong i = 0; i < k;) {
+      Sum run = 0;
+      for (const ulong end = min(i + RUN, k); i < end; ++i) {
+        run += WEFT_LOAD(FACTOR, a_row + i * a_strides.s1) *
+               WEFT_LOAD(FACTOR, b_column + i * b_strides.s0);
+      }
+      WEFT_ADD_COMPENSATED(Sum, sum, excess, run);
     }
     const Output out = OUTPUT_AT(batch, 0);
     store_result(&out, sum, row, column);

@@ -6,11 +6,13 @@
 //
 // Defines: GROUP_SIZE, a power of two.
 
+#include <weft/common/compensated.cl>
+
 #include "fold.cl"
 
 #define OUTPUT_LANES WEFT_ALONG(LANES, 1, 1)
 
-// Pieces are summed in batches, so that a long sum does not swallow each new term.
+// Pieces are summed in batches, and those with compensation, so that a long sum loses nothing.
 #define BATCH 64
 
 // The pieces from number `first` on, in steps of `team`, of the window of the output at `place`.
@@ -23,7 +25,7 @@ WEFT_INLINE Lanes fold_pieces(const global Stored* input, WeftImages from, WeftW
   WeftPlace source = place;
   source.lanes = WEFT_ALONG(place.lanes, 0, LANES);
 
-  Lanes total = NOTHING;
+  Lanes total = NOTHING, excess = 0;
   for (ulong start = first; start < pieces; start += BATCH * team) {
     const ulong end = min(pieces, start + BATCH * team);
     Lanes batch = NOTHING;
@@ -35,7 +37,10 @@ WEFT_INLINE Lanes fold_pieces(const global Stored* input, WeftImages from, WeftW
       const Lanes values = weft_load_lanes(input, from, source, 1, NOTHING);
       batch = FOLD(batch, values);
     }
-    total = FOLD(total, batch);
+    if (IS_MAX)
+      total = FOLD(total, batch);
+    else
+      WEFT_ADD_COMPENSATED(Lanes, total, excess, batch);
   }
   return total;
 }

@@ -90,10 +90,12 @@ WEFT_INLINE void take_all(Tally* tally, Values values, uint lanes, uint step) {
 #else
   T each[LANES];
   VECTOR_OF(vstore)(values, 0, each);
+  T total = each[0];
 #pragma unroll
-  for (uint lane = 0; lane < LANES; ++lane) {
-    if (lane < lanes) tally->values.s0 = combine(tally->values.s0, each[lane]);
+  for (uint lane = 1; lane < LANES; ++lane) {
+    if (lane < lanes) total = combine(total, each[lane]);
   }
+  tally->values.s0 = combine(tally->values.s0, total);
 #endif
 }
 

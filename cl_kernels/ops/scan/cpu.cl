@@ -25,20 +25,28 @@ static inline Lanes scan_lanes(Lanes lanes) {
 #endif
 
 static inline T total_of(const Stretch* stretch) {
+  Cascade cascade;
   T total = identity();
+  begin_cascade(&cascade, total);
   ulong i = 0;
 #ifdef COMBINE
-  if (stretch->in_stride == 1) {
+  const ulong whole = stretch->in_stride == 1 ? stretch->count / 32 * 32 : 0;
+  while (i < whole) {
     Lanes even = identity();
     Lanes odd = identity();
-    for (; i + 32 <= stretch->count; i += 32) {
+    for (const ulong end = min(i + 32 * SERIAL_RUN, whole); i < end; i += 32) {
       even = COMBINE(16, even, vload16(0, stretch->in + i));
       odd = COMBINE(16, odd, vload16(1, stretch->in + i));
     }
-    total = scan_lanes(COMBINE(16, even, odd)).sf;
+    total = extend_cascade(&cascade, scan_lanes(COMBINE(16, even, odd)).sf);
   }
 #endif
-  for (; i < stretch->count; ++i) total = combine(total, stretch->in[i * stretch->in_stride]);
+  while (i < stretch->count) {
+    T run = identity();
+    for (const ulong end = min(i + SERIAL_RUN, stretch->count); i < end; ++i)
+      run = combine(run, stretch->in[i * stretch->in_stride]);
+    total = extend_cascade(&cascade, run);
+  }
   return total;
 }
 
@@ -50,20 +58,27 @@ static inline void scan_stretch(const Stretch* stretch, T carry, bool is_exclusi
   if (stretch->in_stride == 1 && stretch->out_stride == 1) {
     global const T* in = stretch->in;
     global T* out = stretch->out;
-    const ulong count = stretch->count;
+    const ulong whole = stretch->count / 16 * 16;
     streams = streams && (size_t)out % sizeof(Lanes) == 0;
-    for (; i + 16 <= count; i += 16) {
-      for (uint lane = 0; lane < 16; lane += WEFT_LINE_BYTES / sizeof(T))
-        WEFT_FETCH_LINE(next + i + lane);
-      const Lanes own = scan_lanes(vload16(0, in + i));
-      const Lanes through = COMBINE(16, (Lanes)carry, own);
-      const Lanes results = is_exclusive ? shifted(carry, through) : through;
-      if (streams) {
-        WEFT_STREAM(results, (global Lanes*)(out + i));
-      } else {
-        vstore16(results, 0, out + i);
+    Cascade cascade;
+    begin_cascade(&cascade, carry);
+    while (i < whole) {
+      T run = identity();
+      for (const ulong end = min(i + 16 * SERIAL_RUN, whole); i < end; i += 16) {
+        for (uint lane = 0; lane < 16; lane += WEFT_LINE_BYTES / sizeof(T))
+          WEFT_FETCH_LINE(next + i + lane);
+        const Lanes own = scan_lanes(vload16(0, in + i));
+        const T before = combine(carry, run);
+        const Lanes through = COMBINE(16, (Lanes)before, own);
+        const Lanes results = is_exclusive ? shifted(before, through) : through;
+        if (streams) {
+          WEFT_STREAM(results, (global Lanes*)(out + i));
+        } else {
+          vstore16(results, 0, out + i);
+        }
+        run = combine(run, own.sf);
       }
-      carry = combine(carry, own.sf);
+      carry = extend_cascade(&cascade, run);
     }
   }
 #endif
@@ -115,12 +130,14 @@ static inline T await_total(volatile global Notice* notice, const Stretch* chunk
 
 // Each work-item takes tickets, each for one of a row's `chunks`. A chunk is in the core's cache
 // from when its total is taken until it is scanned, so memory is read once. Every work-item folds
-// all the totals from the left, so timing never changes the rounding.
+// all the totals in their order, so timing never changes the rounding.
 kernel void scan_chained(ROWS_PARAMETERS, uint streams, uint chunks, ulong chunk_length,
                          volatile global uint* tickets, volatile global Notice* notices) {
   WEFT_ONE_WIDE();
   // Of this row's chunks before `folded`.
   T carry = identity();
+  Cascade cascade;
+  begin_cascade(&cascade, carry);
   uint folded = 0;
   for (uint ticket = atomic_inc(tickets); ticket < rows * chunks;) {
     const Stretch chunk = CHUNK(ticket);
@@ -128,11 +145,12 @@ kernel void scan_chained(ROWS_PARAMETERS, uint streams, uint chunks, ulong chunk
     const uint row_start = ticket - ticket % chunks;
     if (folded < row_start) {
       carry = identity();
+      begin_cascade(&cascade, carry);
       folded = row_start;
     }
     for (; folded < ticket; ++folded) {
       const Stretch earlier = CHUNK(folded);
-      carry = combine(carry, await_total(notices + folded, &earlier));
+      carry = extend_cascade(&cascade, await_total(notices + folded, &earlier));
     }
     ticket = atomic_inc(tickets);
     const Stretch next = CHUNK(ticket);

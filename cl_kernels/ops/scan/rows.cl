@@ -2,7 +2,7 @@
 // output may be the input, so nothing is `restrict`.
 #pragma once
 
-#include <weft/common/operator.cl>
+#include <weft/ops/scan/cascade.cl>
 
 // `shape` and the strides are those of the `rank` other dimensions. Lane 0 varies fastest.
 #define ROWS_PARAMETERS                                                                            \
@@ -45,10 +45,19 @@ static inline T advance(T* carry, T element, bool is_exclusive) {
   return is_exclusive ? before : *carry;
 }
 
+// How many elements, or vectors of them, are combined in sequence to make a term of a cascade.
+#define SERIAL_RUN 32
+
 // Scans the elements from `first` on, one by one.
 static inline void scan_serially(const Stretch* stretch, ulong first, T carry, bool is_exclusive) {
-  for (ulong i = first; i < stretch->count; ++i) {
-    stretch->out[i * stretch->out_stride] =
-        advance(&carry, stretch->in[i * stretch->in_stride], is_exclusive);
+  Cascade cascade;
+  begin_cascade(&cascade, carry);
+  for (ulong i = first; i < stretch->count;) {
+    T run = identity();
+    for (const ulong end = min(i + SERIAL_RUN, stretch->count); i < end; ++i) {
+      stretch->out[i * stretch->out_stride] =
+          combine(carry, advance(&run, stretch->in[i * stretch->in_stride], is_exclusive));
+    }
+    if (i < stretch->count) carry = extend_cascade(&cascade, run);
   }
 }

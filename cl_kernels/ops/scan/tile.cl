@@ -84,14 +84,16 @@ static inline T total_of_run(local const Pack* tile) {
   return total;
 }
 
-// `carry` stands for all of the row that comes before this work-item's run.
+// `carry` stands for all of the row that comes before this work-item's run. It joins each result
+// last, since a large one would swallow the elements one by one.
 static inline void scan_run(local Pack* tile, T carry, bool is_exclusive) {
+  T run = identity();
 #pragma unroll
   for (uint i = 0; i < PACKS; ++i) {
     OpenPack pack = {tile[get_local_id(0) * PACKS + i]};
 #pragma unroll
     for (uint j = 0; j < PACK; ++j)
-      pack.elements[j] = advance(&carry, pack.elements[j], is_exclusive);
+      pack.elements[j] = combine(carry, advance(&run, pack.elements[j], is_exclusive));
     tile[get_local_id(0) * PACKS + i] = pack.whole;
   }
 }

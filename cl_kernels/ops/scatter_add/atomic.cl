@@ -6,8 +6,14 @@
 
 #define NOWHERE ULONG_MAX
 
+// Whether most indices are out of range, so that it pays to wait for each before its update is
+// read.
+#ifndef SKIPS_MOST
+#define SKIPS_MOST 0
+#endif
+
 kernel void scatter_atomically(WEFT_WALK_PARAMETERS, WeftSize blocks,
-                               WEFT_INDEXING_PARAMETERS(Number)) {
+                               WEFT_INDEXING_PARAMETERS(WEFT_VALUE(UPDATE_TYPE), Number)) {
   if (weft_unit_number(0, 1) >= blocks) return;
   const WeftBlock block = weft_block(weft_unit_number(0, 1), 1, RUN, WEFT_WALK);
 
@@ -17,7 +23,8 @@ kernel void scatter_atomically(WEFT_WALK_PARAMETERS, WeftSize blocks,
   for (uint k = 0; k < RUN; ++k) {
     const WeftSize row = min((WeftSize)k, block.rows - 1);
     const ulong index = WEFT_INDEX_AT(block.indices + row * (WeftSize)indices_strides.s1);
-    terms[k] = from[from_offset + block.from + row * (WeftSize)from_strides.s1];
+    const bool is_read = !SKIPS_MOST || index < table_rows;
+    terms[k] = is_read ? from[from_offset + block.from + row * (WeftSize)from_strides.s1] : 0;
     places[k] = k < block.rows && index < table_rows
                     ? index * index_stride + block.to + row * (WeftSize)to_strides.s1
                     : NOWHERE;

@@ -5,16 +5,18 @@
 #include <weft/common/work_group.cl>
 
 #define Number WEFT_VALUE(TYPE)
+#define Update WEFT_VALUE(UPDATE_TYPE)
+#define CONVERTED WEFT_JOIN(convert_, WEFT_JOIN(Number, 16))
 
-static inline void add_stretch(global Number* sums, global const Number* terms, ulong count) {
+static inline void add_stretch(global Number* sums, global const Update* terms, ulong count) {
   ulong i = 0;
   for (; i + 16 <= count; i += 16)
-    vstore16(vload16(0, sums + i) + vload16(0, terms + i), 0, sums + i);
+    vstore16(vload16(0, sums + i) + CONVERTED(vload16(0, terms + i)), 0, sums + i);
   for (; i < count; ++i) sums[i] += terms[i];
 }
 
 kernel void scatter_to_own_rows(WEFT_WALK_PARAMETERS, ulong planes, ulong rows_each,
-                                WEFT_INDEXING_PARAMETERS(Number)) {
+                                WEFT_INDEXING_PARAMETERS(Update, Number)) {
   WEFT_ONE_WIDE();
   const ulong first = get_global_id(0) * rows_each;
   const ulong owned = min(rows_each, table_rows - first);
@@ -23,7 +25,7 @@ kernel void scatter_to_own_rows(WEFT_WALK_PARAMETERS, ulong planes, ulong rows_e
   for (ulong number = 0; number < planes; ++number) {
     const WeftBlock plane = weft_block(number, sizes.s0, sizes.s1, WEFT_WALK);
     for (ulong row = 0; row < plane.rows; ++row) {
-      global const Number* terms = from + from_offset + plane.from + row * from_strides.s1;
+      global const Update* terms = from + from_offset + plane.from + row * from_strides.s1;
       const ulong start = to_offset + plane.to + row * to_strides.s1;
       const ulong position = plane.indices + row * indices_strides.s1;
       if (has_packed_rows) {

@@ -6,6 +6,7 @@
 // those to their rows, in a fixed order and with no atomics.
 #pragma once
 
+#include <weft/common/compensated.cl>
 #include <weft/common/csr.cl>
 #include <weft/common/group_scan.cl>
 
@@ -87,7 +88,9 @@ kernel void add_carries(RESULT_PARAMETERS) {
   Tail share = none;
   if (open_row < rows && first_rows[min(first + GROUP + 1, tiles)] != open_row) {
     const ulong from = min((offsets[offsets_start + open_row] + open_row) / tile_steps, first);
-    for (ulong i = from + get_local_id(0); i < first; i += GROUP) share.sum += carries[i];
+    T excess = 0;
+    for (ulong i = from + get_local_id(0); i < first; i += GROUP)
+      WEFT_ADD_COMPENSATED(T, share.sum, excess, carries[i]);
   }
   Tail earlier;
   scan_tails(share, none, room, &earlier);

@@ -1,6 +1,7 @@
 // A stencil for CPUs. Each work-item owns a few blocks of the output, and goes along their rows in
 // spans of VECTORS vectors, which it sums in registers. It reads the input where it lies. Only a
 // span that meets a border, or is strided, goes through a private copy, TAPS weights at a time.
+// With LONG_SUMS, the sums move to compensated totals after every TAPS weights of a row.
 #include <weft/common/cache_lines.cl>
 #include <weft/common/work_group.cl>
 #include <weft/ops/stencil/stencil.cl>
@@ -22,6 +23,11 @@ typedef WEFT_JOIN(WEFT_VALUE(TYPE), LANES) Vector;
 // A macro, since `values` may be global or private.
 #define ADD_WEIGHTED(sums, weight, values) \
   _Pragma("unroll") for (int v = 0; v < VECTORS; ++v) sums[v] += (weight)*LOAD(v, values)
+
+INLINE void move_to_totals(Vector sums[VECTORS], Vector totals[VECTORS]) {
+#pragma unroll
+  for (int v = 0; v < VECTORS; ++v) WEFT_MOVE_TO_TOTAL(Vector, totals[v], sums[v]);
+}
 
 INLINE void store_span(global Real* to, ulong stride, const Vector sums[VECTORS], ulong count,
                        bool streams) {
@@ -55,13 +61,15 @@ kernel void stencil_blocks(WEFT_WALK_PARAMETERS, WEFT_SHARE_PARAMETERS, uint str
         const long first = block.column + x - left;
         const bool is_inside = from_strides.s0 == 1 && first >= 0 &&
                                first + SPAN + filter_columns - 1 <= plane_columns;
-        Vector sums[VECTORS] = {0, 0, 0, 0};
+        Vector sums[VECTORS] = {0, 0, 0, 0}, totals[VECTORS] = {0, 0, 0, 0};
         for (long i = 0; i < filter_rows; ++i) {
           const long row = source_of(block.row + y + i - top, plane_rows, border);
           global const Real* line = plane + max(row, 0L) * from_strides.s1;
           if (is_inside && row >= 0) {
-            for (long j = 0; j < filter_columns; ++j)
+            for (long j = 0; j < filter_columns; ++j) {
               ADD_WEIGHTED(sums, WEIGHT(i, j), line + first + j);
+              if (LONG_SUMS && (filter_columns - j) % TAPS == 1) move_to_totals(sums, totals);
+            }
             continue;
           }
           for (long j = 0; j < filter_columns; j += TAPS) {
@@ -71,10 +79,11 @@ kernel void stencil_blocks(WEFT_WALK_PARAMETERS, WEFT_SHARE_PARAMETERS, uint str
               staged[k] = row >= 0 && column >= 0 ? line[column * from_strides.s0] : 0;
             }
             for (long k = 0; k < taps; ++k) ADD_WEIGHTED(sums, WEIGHT(i, j + k), staged + k);
+            if (LONG_SUMS) move_to_totals(sums, totals);
           }
         }
         store_span(to + to_offset + block.to + y * to_strides.s1 + x * to_strides.s0, to_strides.s0,
-                   sums, count, streams);
+                   LONG_SUMS ? totals : sums, count, streams);
       }
     }
   }

@@ -99,9 +99,9 @@ kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void stencil_tiles(WEF
   filter_rows = PATCH_ROWS;
 #endif
 
-  Quad sums[ITEM_ROWS];
+  Quad sums[ITEM_ROWS], totals[ITEM_ROWS];
 #pragma unroll
-  for (uint r = 0; r < ITEM_ROWS; ++r) sums[r] = 0;
+  for (uint r = 0; r < ITEM_ROWS; ++r) sums[r] = totals[r] = 0;
   for (long i = 0; i < filter_rows; i += PATCH_ROWS) {
     for (long j = 0; j < filter_columns; j += PATCH_COLUMNS) {
       const uint rows = min(filter_rows - i, (long)PATCH_ROWS);
@@ -118,6 +118,8 @@ kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void stencil_tiles(WEF
 #if LARGE
       for (uint y = 0; y < rows; ++y)
         apply_row(sums, window + y * HALO_QUADS, weights + y * PATCH_COLUMNS, columns);
+#pragma unroll
+      for (uint r = 0; r < ITEM_ROWS; ++r) WEFT_MOVE_TO_TOTAL(Quad, totals[r], sums[r]);
 #else
       // Unrolled, successive rows share all but one of their lines.
 #pragma unroll
@@ -132,6 +134,7 @@ kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void stencil_tiles(WEF
     const uint x = 4 * ITEM_X, y = ITEM_Y * ITEM_ROWS + r;
     const WeftSize place = tile.to + y * (WeftSize)to_strides.s1 + x * (WeftSize)to_strides.s0;
     if (x < tile.columns && y < tile.rows)
-      store_quad(to + to_offset + place, to_strides.s0, sums[r], tile.columns - x);
+      store_quad(to + to_offset + place, to_strides.s0, LARGE ? totals[r] : sums[r],
+                 tile.columns - x);
   }
 }

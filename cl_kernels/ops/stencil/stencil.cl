@@ -2,6 +2,7 @@
 // `left` columns and `top` rows back from each output. A flipped filter has negative strides.
 #pragma once
 
+#include <weft/common/compensated.cl>
 #include <weft/common/types.cl>
 #include <weft/common/walk.cl>
 

@@ -11,7 +11,7 @@
 namespace weft::dispatch::movement {
 namespace {
 
-constexpr std::size_t check_group_items = 256;
+constexpr std::size_t index_group_items = 256;
 
 Shape list_shape(const Shape& table, Shape indices) {
   for (std::size_t i = 1; i < table.rank(); ++i) indices = indices.with(indices.rank(), table[i]);
@@ -105,21 +105,28 @@ void Indexing::bind(Step& step, const Problem& problem, const Walk& walk) const 
        walk.offsets.to, walk.index_stride, problem.operands[table].layout.shape[0]});
 }
 
+Step Indexing::over_indices(std::string file, std::string kernel, const Problem& problem,
+                            const Planner& planner) const {
+  const Layout& picks = problem.operands[indices].layout;
+  const std::size_t group = std::min(index_group_items, planner.limits.max_group_items);
+  Step step = walk_step(std::move(file), std::move(kernel), positions_of(picks), {});
+  step.geometry = geometry::cover_tiles(Extent{picks.count()}, Extent{group}, Block{group});
+  step.arguments.insert(step.arguments.end(), {picks.count(), OperandAt{indices}, picks.offset,
+                                               problem.operands[table].layout.shape[0]});
+  return step;
+}
+
 void Indexing::add_check(Plan& plan, const Step& bound, ScratchAt status, const Problem& problem,
                          const Planner& planner) const {
   const Operand& picks = problem.operands[indices];
-  const std::size_t count = picks.layout.count();
   const std::size_t table_rows = problem.operands[table].layout.shape[0];
-  const auto shift = std::bit_width(count >> 31);
+  const auto shift = std::bit_width(picks.layout.count() >> 31);
 
-  Step find = walk_step(bound.file, "find_bad_index", positions_of(picks.layout), {});
+  Step find = over_indices(bound.file, "find_bad_index", problem, planner);
   find.defines = bound.defines;
-  find.arguments.insert(find.arguments.end(), {count, OperandAt{indices}, picks.layout.offset,
-                                               table_rows, shift, status});
+  find.arguments.insert(find.arguments.end(), {shift, status});
   Step describe = find;
 
-  const std::size_t group = std::min(check_group_items, planner.limits.max_group_items);
-  find.geometry = geometry::cover_tiles(Extent{count}, Extent{group}, Block{group});
   find.review = Review{status, [after = plan.steps.size() + 2](const Status& found) {
                          return found[0] == 0 ? std::optional{after} : std::nullopt;
                        }};

@@ -27,6 +27,10 @@ struct Indexing {
   /// Adds WEFT_INDEXING_PARAMETERS and the indices' type to a step.
   void bind(Step& step, const Problem& problem, const Walk& walk) const;
 
+  /// A step with a work-item for each index, which starts with WEFT_EACH_INDEX_PARAMETERS.
+  Step over_indices(std::string file, std::string kernel, const Problem& problem,
+                    const Planner& planner) const;
+
   /// Adds steps that wait for the device, and throw if an index is out of range. They come from
   /// the program of `bound`, and need a Status whose first word is 0.
   void add_check(Plan& plan, const Step& bound, ScratchAt status, const Problem& problem,

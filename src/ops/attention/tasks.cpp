@@ -27,6 +27,14 @@ std::size_t best_parts(std::size_t tiles, std::size_t keys, std::size_t at_once)
   return best;
 }
 
+/// Very many keys are cut into short parts for accuracy, as far as the parts' records stay small
+/// beside the keys and values.
+std::size_t accurate_parts(const Sizes& sizes) {
+  constexpr std::size_t part_keys = 2048;
+  if (sizes.keys <= dispatch::max_serial_terms) return 1;
+  return sizes.keys / std::max(part_keys, 16 * sizes.queries * sizes.sharers());
+}
+
 /// The strides and the offset. A stride that leads nowhere is 0, and so suits any alignment.
 dispatch::PerDimension lanes_of(const Layout& layout) {
   const auto stride = [&](Axis axis) { return layout.shape[axis] > 1 ? layout.strides[axis] : 0; };
@@ -46,7 +54,8 @@ Tasks::Tasks(const dispatch::Problem& problem, const Tile& tile, std::size_t at_
   const std::size_t keys = std::max<std::size_t>(sizes_.keys, 1);
   const std::size_t wanted = planner.tunable("key_parts", best_parts(count(), keys, at_once),
                                              {1, 2, 4, 8, 16, 32, 64, 128, 256});
-  part_keys_ = base::round_up(base::ceil_div(keys, wanted), tile.keys);
+  part_keys_ =
+      base::round_up(base::ceil_div(keys, std::max(wanted, accurate_parts(sizes_))), tile.keys);
   parts_ = base::ceil_div(keys, part_keys_);
 }
 

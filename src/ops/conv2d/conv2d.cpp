@@ -120,7 +120,8 @@ dispatch::Step Convolution::step(std::string_view file, std::string kernel) cons
   output_sizes[6] = bias.layout.strides[0];
   return {.file = fmt::format("ops/conv2d/{}", file),
           .defines = {dispatch::type_define("TYPE", type()),
-                      {"ACTIVATION", static_cast<int>(activation)}},
+                      {"ACTIVATION", static_cast<int>(activation)},
+                      {"LONG_SUMS", has_long_sums()}},
           .kernel = std::move(kernel),
           .arguments = {input.memory, dispatch::OperandAt{2}, output.memory, input.lanes(),
                         output.lanes(), window.lanes(), filter_sizes, output_sizes}};

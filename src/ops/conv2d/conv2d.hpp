@@ -26,6 +26,7 @@ struct Convolution {
   std::size_t filters() const { return weights.count() / groups; }
   std::size_t pixels() const { return output.count() * output.height() * output.width(); }
   std::size_t depth() const { return window.size.height * window.size.width * channels(); }
+  bool has_long_sums() const { return depth() > dispatch::max_serial_terms; }
 
   /// Whether the kernels that work in tiles can take it: there is something to multiply, and they
   /// can count the pixels and the tiles in 31 bits.

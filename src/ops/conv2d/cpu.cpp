@@ -11,19 +11,23 @@ namespace {
 struct CpuBlocking {
   std::size_t lanes = 0, tile_pixels = 0, tile_vectors = 0;
   std::size_t pixels = 0, panels = 0, depth = 0;
+  /// 2 where a compensation goes with each sum.
+  std::size_t values_a_sum = 1;
 
   std::size_t panel_filters() const { return tile_vectors * lanes; }
 
   std::size_t local_bytes(std::size_t value_bytes) const {
     constexpr std::size_t table_bytes = 24;
-    return pixels * ((panels * panel_filters() + depth + 16) * value_bytes + table_bytes);
+    return pixels *
+           ((values_a_sum * panels * panel_filters() + depth + 16) * value_bytes + table_bytes);
   }
 };
 
 CpuBlocking choose_cpu_blocking(const Convolution& conv, dispatch::Planner& planner) {
   const std::size_t value_bytes = size_of(dispatch::value_type(conv.type()));
   const std::size_t float_lanes = dispatch::cpu_lanes(planner.device);
-  CpuBlocking blocking{.lanes = float_lanes * sizeof(float) / value_bytes};
+  CpuBlocking blocking{.lanes = float_lanes * sizeof(float) / value_bytes,
+                       .values_a_sum = conv.has_long_sums() ? 2U : 1U};
 
   // The sums take three quarters of the registers, of which 16 lanes mean 32, and others 16.
   const bool is_wide = float_lanes == 16 && conv.filters() > 2 * blocking.lanes;

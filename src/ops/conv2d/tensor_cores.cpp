@@ -52,6 +52,8 @@ std::string needs_tensor_problem(const dispatch::Problem& problem) {
   const Convolution conv{problem};
   if (size_of(conv.type()) != 2) return "it takes f16 and bf16";
   if (conv.channels() * conv.filters() < 16) return "the groups are too small for the tensor cores";
+  if (conv.has_long_sums())
+    return "the filters are too long for the tensor cores to sum accurately";
   const Shape input = padded_shape(conv.input, conv.groups);
   const Shape weights = padded_shape(conv.weights, 1);
   const std::size_t most_elements =

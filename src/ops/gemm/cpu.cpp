@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "base/checked.hpp"
+#include "ops/gemm/cut.hpp"
 #include "ops/gemm/skinny.hpp"
 
 namespace weft::ops::gemm {
@@ -156,17 +157,24 @@ dispatch::Plan plan_cpu(const dispatch::Problem& problem, dispatch::Planner& pla
   const auto define = [](const char* name, std::size_t value) {
     return Define{name, static_cast<int>(value)};
   };
-  dispatch::Step step{
-      .file = "ops/gemm/cpu.cl",
-      .defines = {define("LANES", blocking.lanes), define("TILE_ROWS", blocking.tile_rows),
-                  define("TILE_VECTORS", blocking.tile_vectors),
-                  define("STRIP_ROWS", blocking.strip_rows), define("BLOCK_DEPTH", blocking.depth),
-                  define("BLOCK_COLUMNS", blocking.columns)},
-      .kernel = "gemm_cpu",
-      .geometry = GridBlock{Grid{split.across, split.down, product.batches()}, Block{1, 1, 1}}};
+  // The kernel adds up blocks of k, so its parts can be longer than a GPU's.
+  const std::size_t part_k =
+      base::ceil_div(product.k, accurate_parts(product, dispatch::max_serial_terms));
   dispatch::Plan plan;
-  (is_short_float(product.c.type) ? product.add_sums(plan) : Matrix{}).pass_to(step);
-  plan.steps.push_back(product.complete(std::move(step)));
+  add_in_parts(plan, product, part_k, [&](const Product& part) {
+    dispatch::Step step{
+        .file = "ops/gemm/cpu.cl",
+        .defines = {define("LANES", blocking.lanes), define("TILE_ROWS", blocking.tile_rows),
+                    define("TILE_VECTORS", blocking.tile_vectors),
+                    define("STRIP_ROWS", blocking.strip_rows),
+                    define("BLOCK_DEPTH", blocking.depth),
+                    define("BLOCK_COLUMNS", blocking.columns)},
+        .kernel = "gemm_cpu",
+        .geometry = GridBlock{Grid{split.across, split.down, part.batches() * part.parts()},
+                              Block{1, 1, 1}}};
+    (is_short_float(part.c.type) ? part.add_sums(plan) : Matrix{}).pass_to(step);
+    return part.complete(std::move(step));
+  });
   return plan;
 }
 

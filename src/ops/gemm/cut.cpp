@@ -13,6 +13,8 @@ namespace {
 /// Leaves room to round a count up to whole tiles within an int.
 constexpr std::size_t max_tiled_count = (std::size_t{1} << 31) - 1024;
 
+constexpr std::size_t accurate_tile_k = 2048;
+
 constexpr std::initializer_list<std::int64_t> part_counts{1, 2, 3, 4, 6, 8, 16, 32, 64, 128, 256};
 
 /// The time of the compute unit with the most work. Large tiles are faster, but leave units idle if
@@ -78,14 +80,21 @@ std::optional<Cut> choose_cut(std::span<const Tiling> tilings,
   }
   planner.tunables.push_back({"tiling", chosen, std::move(fitting)});
   const Tiling& tiling = tilings.data()[chosen];
-  return Cut{tiling, choose_part_k(best_parts(tiling, prices, product, units), product.k,
-                                   tiling.tile_k, planner)};
+  return Cut{tiling, choose_part_k(best_parts(tiling, prices, product, units), product,
+                                   tiling.tile_k, accurate_tile_k, planner)};
 }
 
-std::size_t choose_part_k(std::size_t usual_parts, std::size_t k, std::size_t step,
-                          dispatch::Planner& planner) {
-  const std::size_t parts = planner.tunable("k_parts", usual_parts, part_counts);
-  return base::round_up(base::ceil_div(k, parts), step);
+std::size_t accurate_parts(const Product& product, std::size_t accurate_k) {
+  if (product.k <= dispatch::max_serial_terms) return 1;
+  const std::size_t affordable_k = 16 * std::min(product.m, product.n);
+  return base::ceil_div(product.k, std::max(accurate_k, affordable_k));
+}
+
+std::size_t choose_part_k(std::size_t usual_parts, const Product& product, std::size_t step,
+                          std::size_t accurate_k, dispatch::Planner& planner) {
+  const std::size_t parts = std::max(planner.tunable("k_parts", usual_parts, part_counts),
+                                     accurate_parts(product, accurate_k));
+  return base::round_up(base::ceil_div(product.k, parts), step);
 }
 
 }  // namespace weft::ops::gemm

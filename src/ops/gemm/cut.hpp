@@ -40,14 +40,19 @@ struct Cut {
 };
 
 /// The cut that should finish first, among the tilings that `fits` accepts and the kernels can
-/// count in 32 bits; nothing if there is none. k is cut into parts only if C is too small to fill
+/// count in 32 bits; nothing if there is none. k is cut into parts if C is too small to fill
 /// the device. The tunables are "tiling", a place in the table, and "k_parts".
 std::optional<Cut> choose_cut(std::span<const Tiling> tilings,
                               const std::function<bool(const Tiling&)>& fits, const Prices& prices,
                               const Product& product, dispatch::Planner& planner);
 
-/// Declares "k_parts", and gives the length of a part: a multiple of `step`.
-std::size_t choose_part_k(std::size_t usual_parts, std::size_t k, std::size_t step,
-                          dispatch::Planner& planner);
+/// Split-K for accuracy: a very long k is cut into parts of `accurate_k`, or into longer ones if
+/// their sums would not stay small beside A and B.
+std::size_t accurate_parts(const Product& product, std::size_t accurate_k);
+
+/// Declares "k_parts", and gives the length of a part: a multiple of `step`. There are at least
+/// `accurate_parts`.
+std::size_t choose_part_k(std::size_t usual_parts, const Product& product, std::size_t step,
+                          std::size_t accurate_k, dispatch::Planner& planner);
 
 }  // namespace weft::ops::gemm

@@ -13,6 +13,9 @@ constexpr std::size_t max_skinny_rows = 4;
 /// Shorter sums leave most of a group idle.
 constexpr std::size_t min_skinny_k = 64;
 
+/// The steps that a work-item adds up in sequence, if k is very long.
+constexpr std::size_t accurate_steps = 512;
+
 /// The PACKS_ values of skinny.cl.
 enum class Packs { none, along_k, along_n };
 
@@ -73,7 +76,7 @@ std::optional<dispatch::Plan> plan_skinny(const Product& product, dispatch::Plan
       parts_to_fill(groups * skinny->batches(), skinny->k / step, planner.limits.compute_units);
 
   dispatch::Plan plan;
-  add_in_parts(plan, *skinny, choose_part_k(parts, skinny->k, step, planner),
+  add_in_parts(plan, *skinny, choose_part_k(parts, *skinny, step, accurate_steps * step, planner),
                [&](const Product& part) {
                  return part.complete(
                      {.file = "ops/gemm/skinny.cl",

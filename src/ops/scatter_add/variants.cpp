@@ -15,25 +15,17 @@ using dispatch::movement::Walk;
 /// Each core reads all the indices, which fewer updates than this do not repay.
 constexpr std::size_t min_shared_updates = 1 << 12;
 
-bool has_wide_atomics(const DeviceInfo& device) {
-  return device.has_extension("cl_khr_int64_base_atomics");
-}
-
-dispatch::Plan plan_around(dispatch::Step step, const Walk& walk, const dispatch::Problem& problem,
-                           const dispatch::Planner& planner) {
+dispatch::Step bound(dispatch::Step step, const Walk& walk, const dispatch::Problem& problem) {
   // Integers are taken as unsigned, whose sums wrap around by definition.
-  const Scalar type = problem.operands[0].type;
-  step.defines.push_back(dispatch::type_define("TYPE", is_floating(type)    ? type
-                                                       : size_of(type) == 4 ? Scalar::u32
-                                                                            : Scalar::u64));
+  const auto define = [&](const char* name, std::size_t operand) {
+    const Scalar type = problem.operands[operand].type;
+    const Scalar bits = size_of(type) == 4 ? Scalar::u32 : Scalar::u64;
+    step.defines.push_back(dispatch::type_define(name, is_floating(type) ? type : bits));
+  };
+  define("UPDATE_TYPE", indexing.list());
+  define("TYPE", indexing.table);
   indexing.bind(step, problem, walk);
-  dispatch::Plan plan;
-  if (problem.attributes[Indexing::skips_check] == 0) {
-    const dispatch::ScratchAt status = plan.add_zeroed_scratch(sizeof(dispatch::Status));
-    indexing.add_check(plan, step, status, problem, planner);
-  }
-  plan.steps.push_back(std::move(step));
-  return plan;
+  return step;
 }
 
 /// Puts a dimension of the indices in the rows, so that a run of rows can meet in one place.
@@ -49,9 +41,8 @@ void run_along_indices(Walk& walk) {
 }
 
 template <bool uses_ptx>
-dispatch::Plan plan_atomic(const dispatch::Problem& problem, dispatch::Planner& planner) {
+dispatch::Step atomic_step(const dispatch::Problem& problem, dispatch::Planner& planner) {
   const dispatch::Operand& updates = problem.operands[0];
-  if (updates.layout.count() == 0) return {};
   Walk walk = indexing.walk(problem);
   run_along_indices(walk);
   const std::size_t run = planner.tunable("run", 8, {1, 2, 4, 8, 16});
@@ -67,11 +58,10 @@ dispatch::Plan plan_atomic(const dispatch::Problem& problem, dispatch::Planner& 
   step.defines.insert(step.defines.end(), {{"RUN", run}, {"PTX", uses_ptx}, {"HALVES", halves}});
   step.geometry = geometry::cover_tiles(Extent{blocks}, Extent{group}, Block{group});
   step.arguments.emplace_back(blocks);
-  return plan_around(std::move(step), walk, problem, planner);
+  return bound(std::move(step), walk, problem);
 }
 
-dispatch::Plan plan_cpu(const dispatch::Problem& problem, dispatch::Planner& planner) {
-  if (problem.operands[0].layout.count() == 0) return {};
+dispatch::Step cpu_step(const dispatch::Problem& problem, dispatch::Planner& planner) {
   const Walk walk = indexing.walk(problem);
   const dispatch::movement::Blocking plane{walk[0].size, walk[1].size};
   const std::size_t rows = problem.operands[indexing.table].layout.shape[0];
@@ -81,7 +71,12 @@ dispatch::Plan plan_cpu(const dispatch::Problem& problem, dispatch::Planner& pla
   dispatch::Step step = walk_step("ops/scatter_add/cpu.cl", "scatter_to_own_rows", walk, plane);
   step.geometry = geometry::cover_tiles(Extent{rows}, Extent{rows_each}, Block{1});
   step.arguments.insert(step.arguments.end(), {count_blocks(walk, plane), rows_each});
-  return plan_around(std::move(step), walk, problem, planner);
+  return bound(std::move(step), walk, problem);
+}
+
+template <Scatter scatter>
+dispatch::Plan plan_by(const dispatch::Problem& problem, dispatch::Planner& planner) {
+  return plan_with(scatter, problem, planner);
 }
 
 std::string needs_floats_and_ptx(const dispatch::Problem& problem, const DeviceInfo& device) {
@@ -96,8 +91,14 @@ std::string needs_atomics(const dispatch::Problem& problem, const DeviceInfo& de
 
 }  // namespace
 
-constinit const dispatch::Variant nvidia_variant{"nvidia", needs_floats_and_ptx, plan_atomic<true>};
-constinit const dispatch::Variant cpu_variant{"cpu", dispatch::needs_cpu, plan_cpu};
-constinit const dispatch::Variant portable_variant{"portable", needs_atomics, plan_atomic<false>};
+bool has_wide_atomics(const DeviceInfo& device) {
+  return device.has_extension("cl_khr_int64_base_atomics");
+}
+
+constinit const dispatch::Variant nvidia_variant{"nvidia", needs_floats_and_ptx,
+                                                 plan_by<atomic_step<true>>};
+constinit const dispatch::Variant cpu_variant{"cpu", dispatch::needs_cpu, plan_by<cpu_step>};
+constinit const dispatch::Variant portable_variant{"portable", needs_atomics,
+                                                   plan_by<atomic_step<false>>};
 
 }  // namespace weft::ops::scatter_add

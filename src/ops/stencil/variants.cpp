@@ -16,6 +16,8 @@ using dispatch::movement::Dimension;
 /// A filter with more weights, or with more than `patch_taps` along a side, goes by in patches.
 constexpr std::size_t max_small_weights = 49;
 constexpr std::size_t patch_taps = 16;
+/// On a CPU, the sums of a larger filter are compensated.
+constexpr std::size_t max_serial_weights = 1024;
 
 /// The defines of portable.cl.
 struct Tiling {
@@ -141,6 +143,8 @@ dispatch::Plan plan_cpu(const dispatch::Problem& problem, dispatch::Planner& pla
   constexpr std::size_t share = 1 << 14;
   dispatch::Step step =
       share_step("ops/stencil/cpu.cl", "stencil_blocks", planes.walk, blocking, share);
+  step.defines.emplace_back("LONG_SUMS",
+                            planes.across.taps * planes.down.taps > max_serial_weights);
   step.arguments.emplace_back(should_stream(planes.walk, planner));
   return planes.plan_of(std::move(step));
 }
