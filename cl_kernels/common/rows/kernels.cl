@@ -21,6 +21,7 @@ DEFINE_FOLD(fold_sums, ADD)
 DEFINE_FOLD(fold_sizes, LARGER)
 DEFINE_TEAM_REDUCE(team_factors, Value, fmin)
 DEFINE_TEAM_REDUCE(team_extents, Value2, ADD_AND_LARGER)
+DEFINE_TEAM_REDUCE(team_squares, Value2, add_squares)
 DEFINE_TEAM_REDUCE(team_centres, Value, COMBINE_CENTRES)
 DEFINE_TEAM_REDUCE(team_sums, Value2, ADD)
 
@@ -70,6 +71,12 @@ static inline Value centre_of(const Values* values, Piece piece, Input x, local 
 #endif
 }
 
+static inline Value largest_held(const Values* values, Piece piece) {
+  Values sizes = 0;
+  FOR_EACH_HELD(piece) sizes = LARGER(sizes, fabs(values[held]));
+  return fold_sizes(sizes);
+}
+
 // The piece's factor, and its mean times that, from one reduction. The distances are as above, but
 // shrunk so that 2^16 of the largest have a finite sum.
 static inline Value2 factor_and_mean_of(const Values* values, Piece piece, Input x, Value epsilon,
@@ -92,10 +99,14 @@ static inline Summary summarize(Values* values, Piece piece, Input x, Value epsi
                                 local Value2* room) {
   Summary summary;
   summary.count = piece.length;
-#if RESCALES
+#if RESCALES && defined(CENTRE_IS_ZERO)
+  // To spare a reduction, each item has a factor of its own until their sums are joined.
+  summary.factor = factor_for(largest_held(values, piece), epsilon);
+  summary.centre = 0;
+#elif RESCALES
   const Value2 found = factor_and_mean_of(values, piece, x, epsilon, room);
   summary.factor = found.x;
-  summary.centre = ORIGIN(found.y);
+  summary.centre = found.y;
 #else
   summary.factor = 1;
   summary.centre = centre_of(values, piece, x, room);
@@ -116,7 +127,14 @@ static inline Summary summarize(Values* values, Piece piece, Input x, Value epsi
   }
   const Value2 own =
       (Value2)(fold_sums(earlier_sum + sum), fold_sums(earlier_square_sum + square_sum));
+#if RESCALES && defined(CENTRE_IS_ZERO) && !ON_CPU
+  const Value2 all = team_squares((Value2)(own.y, summary.factor), piece.team, room);
+  FOR_EACH_HELD(piece) values[held] *= all.y * inverse_power(summary.factor);
+  summary.factor = all.y;
+  const Value2 sums = (Value2)(0, all.x);
+#else
   const Value2 sums = team_sums(own, piece.team, room);
+#endif
   summary.sum = sums.x;
   summary.square_sum = sums.y;
   return summary;

@@ -14,16 +14,27 @@
 #define WITH_EXPONENT as_float
 #endif
 
+// 1 over the power of two at or below a normal number.
+static inline Value inverse_power(Value number) {
+  return WITH_EXPONENT(2 * EXPONENT_OF((Value)1) - EXPONENT_OF(number));
+}
+
 // The factor for numbers up to this size. It stops short of making epsilon overflow, by when that
 // outweighs any square that could still vanish.
 static inline Value factor_for(Value size, Value epsilon) {
   const Value least = epsilon > 1 ? 1 : epsilon > 0 ? 0x1p-60f : LEAST_NORMAL;
-  size = fmin(fmax(size, least), 1 / LEAST_NORMAL);
-  return WITH_EXPONENT(2 * EXPONENT_OF((Value)1) - EXPONENT_OF(size));
+  return inverse_power(fmin(fmax(size, least), 1 / LEAST_NORMAL));
+}
+
+// Adds two sums of squares, each in x with its numbers' factor in y.
+static inline Value2 add_squares(Value2 a, Value2 b) {
+  const Value2 larger = a.y < b.y ? a : b, smaller = a.y < b.y ? b : a;
+  const Value ratio = larger.y * inverse_power(smaller.y);
+  return (Value2)(larger.x + smaller.x * ratio * ratio, larger.y);
 }
 
 static inline Summary rescaled(Summary summary, Value factor) {
-  const Value ratio = factor / summary.factor;
+  const Value ratio = factor * inverse_power(summary.factor);
   summary.centre *= ratio;
   summary.sum *= ratio;
   summary.square_sum = summary.square_sum * ratio * ratio;
