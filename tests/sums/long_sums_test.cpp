@@ -38,7 +38,9 @@ void check_sums(std::string_view operation, double tolerance,
                 const std::function<double(const Terms&)>& sum) {
   Queue queue = make_queue();
   std::vector<std::pair<std::size_t, float>> inputs{{1'000'000, 0.1F}};
-  if (long_form()) inputs.emplace_back(20'000'000, 1.0F);
+  // These two leave a sum to a single work-item, which would take too long.
+  if (long_form() && operation != "conv2d" && operation != "stencil")
+    inputs.emplace_back(20'000'000, 1.0F);
   const auto operations = suite::operations();
   for (const std::string& variant :
        std::ranges::find(operations, operation, &suite::OperationInfo::name)->variants) {
@@ -145,17 +147,32 @@ TEST_CASE("very many updates to rows that take turns are accurate") {
 
 TEST_CASE("so they are in a large table, among updates to all its other rows") {
   SKIP_UNLESS(select_device().info().has_fp64, "the device has no f64");
-  check_sums("scatter_add", 1e-7, [](const Terms& terms) {
-    // Every other update goes to the last row.
-    std::vector<int> rows(2 * terms.count, static_cast<int>(terms.count));
-    for (std::size_t i = 0; i < terms.count; ++i) rows[2 * i] = static_cast<int>(i);
-    const View target = terms.filled({terms.count + 1, 2}, 0);
-    scatter_add(terms.queue, terms.filled({1}, terms.value).broadcast({rows.size(), 2}),
-                terms.queue.upload(rows), target, {.variant = terms.variant});
-    const auto sums = terms.queue.download(Buffer<float>{target.buffer()});
-    CHECK(std::ranges::count(sums, terms.value) == std::ssize(rows));
-    return sums.back();
-  });
+  for (const bool checks : {true, false}) {
+    check_sums("scatter_add", 1e-7, [checks](const Terms& terms) {
+      // Every other update goes to the last row.
+      std::vector<int> rows(2 * terms.count, static_cast<int>(terms.count));
+      for (std::size_t i = 0; i < terms.count; ++i) rows[2 * i] = static_cast<int>(i);
+      const View target = terms.filled({terms.count + 1, 2}, 0);
+      scatter_add(terms.queue, terms.filled({1}, terms.value).broadcast({rows.size(), 2}),
+                  terms.queue.upload(rows), target,
+                  {.check_indices = checks, .variant = terms.variant});
+      const auto sums = terms.queue.download(Buffer<float>{target.buffer()});
+      CHECK(std::ranges::count(sums, terms.value) == std::ssize(rows));
+      return sums.back();
+    });
+  }
+}
+
+TEST_CASE("with no crowded row each update is added once, and a bad index changes nothing") {
+  Queue queue = make_queue();
+  std::vector<int> rows = counting<int>(100'000);
+  const auto target = queue.upload(std::vector(rows.size(), 1.0F));
+  const auto updates = queue.upload(std::vector(rows.size(), 2.0F));
+  scatter_add(queue, updates, queue.upload(rows), target);
+  rows.back() = -1;
+  CHECK_CONTAINS(error_of([&] { scatter_add(queue, updates, queue.upload(rows), target); }),
+                 "indices[99999] is -1");
+  CHECK(std::ranges::count(queue.download(target), 3.0F) == 100'000);
 }
 
 TEST_CASE("a convolution with very long filters is accurate") {

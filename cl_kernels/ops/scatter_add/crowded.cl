@@ -1,6 +1,6 @@
 // Finds the rows that get very many updates, by sampling the indices, and gives each a slot in a
 // small table for wide sums. One index of every SAMPLE_SPACING is taken, so a row with 32 times
-// that many updates is missed with a chance below 2e-14. The same indices give the same sample.
+// that many updates is missed with a chance of about 1e-10. The same indices give the same sample.
 //
 // `keys` is a hash set with linear probing, of `slots` entries, a power of two. Each is a row plus
 // 1, or 0 if it is free, as at least half stay.
@@ -14,8 +14,10 @@ static inline ulong hash_of(ulong number) {
   return (number ^ number >> 32) * 0x9e3779b97f4a7c15 >> 24;
 }
 
-// Each work-item owns one index.
-kernel void sample_rows(WEFT_EACH_INDEX_PARAMETERS, global ulong* keys, ulong slots) {
+// Each work-item owns one index. A zeroed count for each slot follows the keys, and status[1] is
+// set if some row is sampled so often that it needs its slot.
+kernel void sample_rows(WEFT_EACH_INDEX_PARAMETERS, global ulong* keys, ulong slots,
+                        global uint* status) {
   const WeftSize position = weft_unit_number(0, 1);
   if (position >= count ||
       position % SAMPLE_SPACING != hash_of(position / SAMPLE_SPACING) % SAMPLE_SPACING)
@@ -24,7 +26,9 @@ kernel void sample_rows(WEFT_EACH_INDEX_PARAMETERS, global ulong* keys, ulong sl
   if (row >= table_rows) return;
   for (ulong probe = hash_of(row);; ++probe) {
     const ulong found = atom_cmpxchg(keys + (probe & (slots - 1)), 0UL, row + 1);
-    if (found == 0 || found == row + 1) return;
+    if (found != 0 && found != row + 1) continue;
+    if (atom_inc(keys + slots + (probe & (slots - 1))) == 3) atomic_or(status + 1, 1);
+    return;
   }
 }
 

@@ -27,26 +27,32 @@ class ScatterPlan {
 
   dispatch::Plan make() && {
     const dispatch::Step plain = scatter_(problem_, planner_);
-    if (problem_.attributes[Indexing::skips_check] == 0) {
-      const dispatch::ScratchAt status = plan_.add_zeroed_scratch(sizeof(dispatch::Status));
-      indexing.add_check(plan_, plain, status, problem_, planner_);
-    }
     // With so many indices, and so many to a row, a wide table of all rows costs little.
     constexpr std::size_t many_indices = 1 << 12, indices_a_row = 16;
     const bool can_widen = target_.operand.type == Scalar::f32 && planner_.device.has_fp64 &&
                            has_wide_atomics(planner_.device);
     const std::size_t count = indices_.operand.layout.count();
-    if (can_widen && count >= many_indices && count / indices_a_row >= shape()[0])
+    if (can_widen && count >= many_indices && count / indices_a_row >= shape()[0]) {
+      add_check(plain);
       widen_all_rows();
-    else if (can_widen && count > dispatch::max_serial_terms)
-      widen_crowded_rows();
-    else
+    } else if (can_widen && count > dispatch::max_serial_terms) {
+      widen_crowded_rows(plain);
+    } else {
+      add_check(plain);
       plan_.steps.push_back(plain);
+    }
     return std::move(plan_);
   }
 
  private:
   const Shape& shape() const { return target_.operand.layout.shape; }
+  bool checks() const { return problem_.attributes[Indexing::skips_check] == 0; }
+
+  dispatch::ScratchAt add_status() { return plan_.add_zeroed_scratch(sizeof(dispatch::Status)); }
+
+  void add_check(const dispatch::Step& plain) {
+    if (checks()) indexing.add_check(plan_, plain, add_status(), problem_, planner_);
+  }
 
   Array given(std::size_t place) const {
     return {dispatch::OperandAt{place}, problem_.operands[place]};
@@ -93,11 +99,12 @@ class ScatterPlan {
   }
 
   /// See crowded.cl.
-  void widen_crowded_rows() {
+  void widen_crowded_rows(const dispatch::Step& plain) {
     constexpr std::size_t sample_spacing = 1024;
     const Layout& picks = indices_.operand.layout;
     const std::size_t slots = std::bit_ceil(2 * base::ceil_div(picks.count(), sample_spacing));
-    const dispatch::ScratchAt keys = plan_.add_zeroed_scratch(slots * sizeof(std::uint64_t));
+    const dispatch::ScratchAt keys = plan_.add_zeroed_scratch(2 * slots * sizeof(std::uint64_t));
+    const dispatch::ScratchAt status = add_status();
     const Array to_rows = add_array(Scalar::u64, picks.shape);
     const Array to_slots = add_array(Scalar::u32, picks.shape);
     const Array slot_rows = add_array(Scalar::u64, {slots});
@@ -109,15 +116,29 @@ class ScatterPlan {
                            {"SAMPLE_SPACING", sample_spacing}});
     sample.arguments.insert(sample.arguments.end(), {keys, slots});
     dispatch::Step split = sample;
+    sample.arguments.emplace_back(status);
     split.kernel = "split_indices";
     split.arguments.insert(split.arguments.end(),
                            {to_rows.memory, to_slots.memory, slot_rows.memory});
-    plan_.steps.insert(plan_.steps.end(), {sample, split});
 
+    plan_.steps.push_back(sample);
+    const std::size_t check = plan_.steps.size();
+    if (checks()) indexing.add_check(plan_, plain, status, problem_, planner_);
+    plan_.steps.push_back(split);
     const Array sums = add_wide_rows(slots);
     add_scatter(updates_, to_rows, target_);
     add_scatter(updates_, to_slots, sums).defines.emplace_back("SKIPS_MOST", true);
     add_scatter(sums, slot_rows, target_);
+    if (!checks()) return;
+
+    // The check waits for the device anyway. If no row is crowded, it skips to the plain scatter.
+    const std::size_t last = plan_.steps.size();
+    plan_.steps.back().review = {status, [last](const dispatch::Status&) { return last + 1; }};
+    auto& decide = plan_.steps[check].review->decide;
+    decide = [last, on_check = decide](const dispatch::Status& found) {
+      return found[0] == 0 && found[1] == 0 ? last : on_check(found);
+    };
+    plan_.steps.push_back(plain);
   }
 
   Scatter scatter_;
