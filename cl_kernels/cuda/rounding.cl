@@ -22,7 +22,7 @@ WEFT_FUNCTION WeftExact weft_exact_ulong(ulong x) {
 }
 
 WEFT_FUNCTION WeftExact weft_exact_long(long x) {
-  return weft_exact((x > 0) - (x < 0), x < 0 ? -(ulong)x : x, 0);
+  return weft_exact((x > 0) - (x < 0), abs(x), 0);
 }
 
 WEFT_FUNCTION WeftExact weft_exact_negative(WeftExact x) {

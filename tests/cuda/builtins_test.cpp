@@ -1,5 +1,8 @@
+#include <set>
+
 #include "cuda/builtins/all.hpp"
 #include "cuda/fixture.hpp"
+#include "device/device.hpp"
 
 namespace weft::test::builtins {
 namespace {
@@ -19,6 +22,11 @@ void check_results(Queue& queue, const Kernel& kernel, const Family& family) {
 void check_family(CudaFixture& device, const Family& family) {
   const DeviceInfo& info = device.queue.device().info();
   SKIP_UNLESS(info.has_fp64 || !family.needs_doubles(), "the device lacks doubles");
+  const bool is_past_simulator =
+      family.name.starts_with("transcendental") || family.name == "memory_u32";
+  SKIP_UNLESS(
+      !is_past_simulator || !device.queue.device().state()->quirks.is_simulator,
+      "the simulator's sinpi and cbrt are inexact, and it cannot inline a restrict pointer");
   check_results(device.queue, kernel_of(device.context, family), family);
 }
 
@@ -26,7 +34,12 @@ void check_family(CudaFixture& device, const Family& family) {
 
 TEST_CASE_FIXTURE(CudaFixture, "CUDA's built-in functions give their documented values") {
   static const std::vector<Family> families = all_families(random_rows());
+  // A CPU's driver takes seconds to build each, and results_test and dialect_test sample these.
+  const std::set<std::string> sampled_elsewhere{"memory_i32", "memory_u64", "memory_f32",
+                                                "memory_f64", "reductions_u32"};
+  const bool takes_all = long_form() || queue.device().info().type == DeviceType::gpu;
   for (const Family& family : families) {
+    if (!takes_all && sampled_elsewhere.contains(family.name)) continue;
     SUBCASE(family.name.c_str()) {
       check_family(*this, family);
     }

@@ -1,5 +1,6 @@
 // The part of Semantics that calls CUDA's own functions.
 #include <algorithm>
+#include <numeric>
 
 #include <fmt/core.h>
 
@@ -157,10 +158,8 @@ Operands store_in_temporaries(Semantics& make, Operands& operands) {
 }
 
 Operand preceded_by(Semantics& make, const Operands& steps, Operand last) {
-  for (auto step = steps.rbegin(); step != steps.rend(); ++step) {
-    last = make.comma(*step, last, last->at);
-  }
-  return last;
+  const auto prepend = [&](Operand rest, Operand step) { return make.comma(step, rest, rest->at); };
+  return std::accumulate(steps.rbegin(), steps.rend(), last, prepend);
 }
 
 // The predicate is stored apart from the exchange, which idle threads join with no pointer.

@@ -90,11 +90,10 @@ std::optional<BuiltinUse> find_element_wise(std::string_view name) {
   const Packing packing{elements, operation == found->for_signed};
   const std::string vector =
       fmt::format(fmt::runtime(found->formula), packing.of("$0"), packing.of("$1"), packing.type());
-  const std::string word = is_sum   ? sum_of_elements(vector + ".s{0}", elements)
-                           : is_set ? fmt::format("-({})", vector)
-                                    : vector;
-  return BuiltinUse{vector.find("$1") == std::string::npos ? "uu" : "uuu",
-                    fmt::format("as_uint({})", word)};
+  std::string word =
+      fmt::format("as_uint({})", is_sum ? sum_of_elements(vector + ".s{0}", elements) : vector);
+  if (is_set) word = fmt::format("({} & {:#x})", word, elements == 4 ? 0x01010101 : 0x00010001);
+  return BuiltinUse{vector.find("$1") == std::string::npos ? "uu" : "uuu", word};
 }
 
 // The dynamic programming (DPX) functions. `name` is as `addmax_s16x2_relu`.
