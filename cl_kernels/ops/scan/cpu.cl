@@ -1,5 +1,6 @@
 // Scan on a CPU, in groups of one work-item. The built-in operators take 16 elements at a time.
 #include <weft/common/cache_lines.cl>
+#include <weft/common/fence.cl>
 #include <weft/common/vectors.cl>
 #include <weft/common/work_group.cl>
 #include <weft/ops/scan/rows.cl>
@@ -101,18 +102,17 @@ typedef struct {
   uint is_ready;
 } Notice;
 
-// The atomics order the accesses around them, on processors that would reorder them.
 static inline void post(volatile global Notice* notice, T total) {
   notice->total = total;
-  mem_fence(CLK_GLOBAL_MEM_FENCE);
+  weft_device_fence();
   atomic_xchg(&notice->is_ready, 1);
-  mem_fence(CLK_GLOBAL_MEM_FENCE);
+  weft_device_fence();
 }
 
 static inline bool is_posted(volatile global Notice* notice) {
-  mem_fence(CLK_GLOBAL_MEM_FENCE);
+  weft_device_fence();
   const bool is_ready = atomic_or(&notice->is_ready, 0);
-  mem_fence(CLK_GLOBAL_MEM_FENCE);
+  weft_device_fence();
   return is_ready;
 }
 
