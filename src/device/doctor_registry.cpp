@@ -151,11 +151,18 @@ IcdLoader inspect_loader(const std::filesystem::path& library) {
   } catch (const FileError&) {
     return loader;  // Loaders are small, so this is a whole driver.
   }
-  for (const std::string_view text : base::split(image, '\0')) {
-    if (text == "OCL_ICD_VENDORS") loader.loads_drivers = true;
-    if (text == "OPENCL_VENDOR_PATH") loader.is_ocl_icd = true;
-    if (text == "OCL_ICD_FILENAMES") loader.reads_filenames = true;
-    if (text.starts_with('/') && text.ends_with("/OpenCL/vendors")) loader.default_folder = text;
+  // Searched rather than split, since a program's start pays for this.
+  const auto find = [&](const std::string& ending, std::size_t from = 0) {
+    return image.find(ending + '\0', from);
+  };
+  constexpr std::size_t none = std::string::npos;
+  loader.loads_drivers = find("OCL_ICD_VENDORS") != none;
+  loader.is_ocl_icd = find("OPENCL_VENDOR_PATH") != none;
+  loader.reads_filenames = find("OCL_ICD_FILENAMES") != none;
+  const std::string folder = "/OpenCL/vendors";
+  for (std::size_t at = find(folder); at != none; at = find(folder, at + 1)) {
+    const char* text = &image[image.rfind('\0', at) + 1];
+    if (*text == '/') loader.default_folder = text;
   }
   return loader;
 }
