@@ -97,13 +97,15 @@ TEST_CASE("a small product gets tiles small enough to keep the compute units bus
   }
 }
 
-TEST_CASE("a long k is cut into parts only if the result is too small to fill the device") {
+TEST_CASE(
+    "k is cut into parts only if the result is too small to fill the device, or for accuracy") {
   const auto launches = [](std::size_t m, std::size_t n, std::size_t k) {
     return plan_of(portable_variant, make_case(m, n, k)).steps.size();
   };
-  CHECK(launches(64, 64, 100'000) == 2);
+  CHECK(launches(64, 64, 65'536) == 2);
   CHECK(launches(64, 64, 64) == 1);
-  CHECK(launches(4096, 4096, 100'000) == 1);
+  CHECK(launches(4096, 4096, 65'536) == 1);
+  CHECK(launches(4096, 4096, 100'000) == 2);
 }
 
 TEST_CASE("a tiling that does not fit is refused, with those that do") {

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <cmath>
 #include <limits>
 
@@ -134,18 +135,24 @@ TEST_CASE("scatter_add keeps NaN and infinity to their rows, and adds subnormals
 TEST_CASE("scatter_add on a CPU adds in the order of the indices") {
   Queue queue = make_queue();
   SKIP_UNLESS(queue.device().info().type == DeviceType::cpu, "the device is no CPU");
-  std::mt19937_64 random{1};
-  std::vector<float> terms(20'000), sums(7);
-  std::vector<std::int32_t> picks(terms.size());
-  const auto target = queue.upload(sums);
-  for (std::size_t i = 0; i < terms.size(); ++i) {
-    terms[i] = std::normal_distribution<float>{}(random);
-    const std::size_t row = random() % sums.size();
-    picks[i] = static_cast<std::int32_t>(row);
-    sums[row] += terms[i];
-  }
-  scatter_add(queue, queue.upload(terms), queue.upload(picks), target);
-  CHECK(queue.download(target) == sums);
+  const auto check = [&]<class Sum>(std::vector<Sum> sums) {
+    std::mt19937_64 random{1};
+    std::vector<float> terms(20'000);
+    std::vector<std::int32_t> picks(terms.size());
+    const auto target = queue.upload(std::vector<float>(sums.size()));
+    for (std::size_t i = 0; i < terms.size(); ++i) {
+      terms[i] = std::normal_distribution<float>{}(random);
+      const std::size_t row = random() % sums.size();
+      picks[i] = static_cast<std::int32_t>(row);
+      sums[row] += terms[i];
+    }
+    scatter_add(queue, queue.upload(terms), queue.upload(picks), target);
+    CHECK(std::ranges::equal(queue.download(target), sums, {}, {},
+                             [](Sum sum) { return static_cast<float>(sum); }));
+  };
+  check(std::vector<float>(2000));
+  // So few rows get so many updates that they are summed in f64.
+  if (queue.device().info().has_fp64) check(std::vector<double>(7));
 }
 
 TEST_CASE("sums of 64-bit integers carry without 64-bit atomics") {

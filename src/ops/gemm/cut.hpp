@@ -41,7 +41,7 @@ struct Cut {
 
 /// The cut that should finish first, among the tilings that `fits` accepts and the kernels can
 /// count in 32 bits; nothing if there is none. k is cut into parts if C is too small to fill
-/// the device. The tunables are "tiling", a place in the table, and "k_parts".
+/// the device, or for accuracy. The tunables are "tiling", a place in the table, and "k_parts".
 std::optional<Cut> choose_cut(std::span<const Tiling> tilings,
                               const std::function<bool(const Tiling&)>& fits, const Prices& prices,
                               const Product& product, dispatch::Planner& planner);
