@@ -38,6 +38,12 @@ class WEFT_API TimeoutError : public Error {
   using Error::Error;
 };
 
+/// A thread of a CUDA-style kernel failed an `assert` or called `__trap`. The queue stays usable.
+class WEFT_API KernelError : public Error {
+ public:
+  using Error::Error;
+};
+
 /// An OpenCL call or command failed.
 class WEFT_API DriverError : public Error {
  public:

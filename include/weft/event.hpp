@@ -1,6 +1,7 @@
 #pragma once
 
 #include <chrono>
+#include <cstddef>
 #include <memory>
 
 #include <weft/export.hpp>
@@ -11,6 +12,8 @@ namespace weft {
 namespace runtime {
 class CommandLog;
 struct EventAccess;
+class TrapWatch;
+struct WatchedLaunch;
 }  // namespace runtime
 
 /// When a command passed each stage, on its device's clock.
@@ -42,6 +45,7 @@ class WEFT_API Event {
 
   /// These three throw DriverError if the command failed. Once one of them has found it complete,
   /// its writes are visible to the host and to every queue.
+  /// They throw KernelError if it trapped, or if an earlier launch did that no wait has reported.
   bool done() const;
   void wait() const;
   /// Throws TimeoutError, naming the command, if it is not complete in time.
@@ -56,6 +60,14 @@ class WEFT_API Event {
  private:
   friend runtime::CommandLog;
   friend runtime::EventAccess;
+  friend runtime::TrapWatch;
+
+  // The first `count` launches of a watch come before the command, which may be one of them.
+  struct Traps {
+    std::shared_ptr<runtime::TrapWatch> watch;
+    std::size_t count = 0;
+    std::shared_ptr<runtime::WatchedLaunch> own;
+  };
 
   void take_over(Event& other) noexcept;
   void release() noexcept;
@@ -66,6 +78,8 @@ class WEFT_API Event {
   std::shared_ptr<const char> label_;
   // Set if the driver was not asked for an event at once. It then guards `last_`.
   std::shared_ptr<runtime::CommandLog> log_;
+  // Empty unless a kernel that may trap has been launched since the queue's last wait.
+  Traps traps_;
 };
 
 }  // namespace weft

@@ -35,7 +35,8 @@ class WEFT_API Program : public detail::Handle<program::ProgramState> {
  public:
   using Handle::Handle;
 
-  /// Throws InvalidArgument, with the names that there are, if this is not one of them.
+  /// Throws InvalidArgument, with the names that there are, if this is not one of them, and
+  /// BuildError, with the reason, for a kernel of a CUDA-style file that the build left out.
   Kernel kernel(std::string_view name) const;
 
   /// These concern the context's first device, unless another of its devices is given.

@@ -32,6 +32,7 @@ struct QueueOptions {
 };
 
 /// A stream of commands for one device. Only `upload`, `download`, `map` and `finish` block.
+/// They throw KernelError if a launch before them has trapped and no wait has reported it yet.
 /// Threads may share it. Destroying its last copy waits for its commands, unless it came from
 /// `retain`.
 class WEFT_API Queue : public detail::Handle<runtime::QueueState> {

@@ -35,7 +35,8 @@ enum {
   WEFT_NO_DEVICE_ERROR = 4,
   WEFT_DRIVER_ERROR = 5,
   WEFT_OUT_OF_HOST_MEMORY = 6,
-  WEFT_OTHER_ERROR = 7
+  WEFT_OTHER_ERROR = 7,
+  WEFT_KERNEL_ERROR = 8
 };
 
 /// Why this thread's latest failed call failed, and what to try. Valid until its next failure.
@@ -138,6 +139,9 @@ WEFT_C_API struct _cl_command_queue* weft_queue_native(const weft_queue* queue);
 /// Makes all later commands of the queue wait for the events.
 WEFT_C_API weft_status weft_queue_after(weft_queue* queue, size_t count,
                                         struct _cl_event* const* events);
+/// Waits for the queue's commands. Gives WEFT_KERNEL_ERROR if a thread of a CUDA-style kernel has
+/// failed an `assert` or called `__trap`, which OpenCL's own waits cannot tell.
+WEFT_C_API weft_status weft_queue_finish(weft_queue* queue);
 /// Waits for the queue's commands, unless it was wrapped.
 WEFT_C_API void weft_queue_release(weft_queue* queue);
 

@@ -55,6 +55,8 @@ weft_status report_exception(const char* function) noexcept {
     return note(WEFT_FILE_ERROR, {}, error.what());
   } catch (const NoDeviceError& error) {
     return note(WEFT_NO_DEVICE_ERROR, {}, error.what());
+  } catch (const KernelError& error) {
+    return note(WEFT_KERNEL_ERROR, {}, error.what());
   } catch (const DriverError& error) {
     return note(WEFT_DRIVER_ERROR, {}, error.what(), error.code());
   } catch (const std::bad_alloc&) {

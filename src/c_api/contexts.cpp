@@ -101,6 +101,10 @@ weft_status weft_queue_after(weft_queue* queue, size_t count, const cl_event* ev
   });
 }
 
+weft_status weft_queue_finish(weft_queue* queue) {
+  return guard(__func__, [&] { required("queue", queue)->object.finish(); });
+}
+
 void weft_queue_release(weft_queue* queue) {
   delete queue;
 }

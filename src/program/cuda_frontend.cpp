@@ -2,9 +2,12 @@
 
 #include <algorithm>
 
+#include <fmt/core.h>
+
 #include "base/embedded.hpp"
 #include "base/text.hpp"
 #include "program/driver.hpp"
+#include "program/program.hpp"
 #include "source/cuda/translate.hpp"
 
 namespace weft::program {
@@ -26,6 +29,17 @@ BuildOptions with_hip_macros(const Source& source, BuildOptions options) {
   return options;
 }
 
+source::cuda::Target target_of(const Device& device, const source::Unit& unit) {
+  const DeviceInfo& info = device.info();
+  const auto has_flag = [&](const char* flag) { return std::ranges::count(unit.flags, flag) != 0; };
+  return {.inline_ptx = info.inline_ptx,
+          .has_exact_division =
+              can_round_division_correctly(device) || has_flag("-cl-fast-relaxed-math"),
+          .has_fp64 = info.has_fp64,
+          .has_int64_atomics = info.has_extension("cl_khr_int64_base_atomics"),
+          .has_single_literals = has_flag("-cl-single-precision-constant")};
+}
+
 }  // namespace
 
 CudaFrontend::CudaFrontend(const Source& source, const BuildOptions& options)
@@ -34,14 +48,8 @@ CudaFrontend::CudaFrontend(const Source& source, const BuildOptions& options)
 }
 
 Compiled CudaFrontend::compile(const Target& target) const {
-  const DeviceInfo& info = target.device.info();
-  source::cuda::Translation translation = source::cuda::translate(
-      unit_.text,
-      {.inline_ptx = info.inline_ptx,
-       .has_exact_division = can_round_division_correctly(target.device) ||
-                             std::ranges::count(unit_.flags, "-cl-fast-relaxed-math") != 0,
-       .has_fp64 = info.has_fp64,
-       .has_int64_atomics = info.has_extension("cl_khr_int64_base_atomics")});
+  source::cuda::Translation translation =
+      source::cuda::translate(unit_.text, target_of(target.device, unit_));
   if (!translation.ok()) return {.entry = {.diagnostics = std::move(translation.diagnostics)}};
 
   // The driver's warnings would be about text that the user has never seen.
@@ -58,6 +66,44 @@ Compiled CudaFrontend::compile(const Target& target) const {
   compiled.entry.diagnostics = std::move(translation.diagnostics);
   compiled.entry.kernels = std::move(translation.kernels);
   return compiled;
+}
+
+void CudaFrontend::check_not_refused(std::string_view kernel, const Device& device,
+                                     BuildRecord record) const {
+  const auto refused = source::cuda::translate(unit_.text, target_of(device, unit_)).refused;
+  // A template is listed without its arguments.
+  const std::string_view name = kernel.substr(0, kernel.find('<'));
+  const auto found = std::ranges::find(refused, name, &source::cuda::RefusedKernel::name);
+  if (found == refused.end()) return;
+  record.ok = false;
+  record.diagnostics.clear();
+  for (const Diagnostic& diagnostic : found->reason) {
+    record.diagnostics.push_back(locate(diagnostic));
+  }
+  throw BuildError{std::move(record)};
+}
+
+runtime::ExplainTrap CudaFrontend::trap_explainer(std::string_view kernel,
+                                                  const Device& device) const {
+  return [self = shared_from_this(), target = target_of(device, unit_),
+          name = std::string{kernel}](const runtime::TrapRecord& record) {
+    const auto traps = source::cuda::translate(self->unit_.text, target).traps;
+    if (record.trap > traps.size()) {
+      return fmt::format("kernel '{}' wrote outside its buffers", name);
+    }
+    const Diagnostic trap = self->locate(traps[record.trap - 1]);
+    const auto& [number, block, thread] = record;
+    return fmt::format("{}:{}: {} in kernel '{}', block [{},{},{}], thread [{},{},{}]", trap.file,
+                       trap.line, trap.message, name, block[0], block[1], block[2], thread[0],
+                       thread[1], thread[2]);
+  };
+}
+
+Program build(const Context& context, CudaFrontend&& frontend) {
+  const auto kept = std::make_shared<CudaFrontend>(std::move(frontend));
+  Program program = build(context, *kept);
+  program.state()->cuda = kept;
+  return program;
 }
 
 }  // namespace weft::program

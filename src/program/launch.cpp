@@ -24,6 +24,7 @@ std::size_t device_index_for(const runtime::QueueState& queue, const KernelState
 struct Prepared {
   cl_kernel handle;
   const Schedule& schedule;
+  const DeviceKernel& kernel;
 };
 
 /// The caller holds the kernel's mutex for as long as it uses the result.
@@ -35,9 +36,9 @@ Prepared prepare(const runtime::QueueState& queue, KernelState& kernel, const Ge
   const std::size_t shared_bytes = explicit_groups != nullptr ? explicit_groups->shared_bytes : 0;
   const Schedule& planned =
       schedule(kernel, index, geometry, bind_arguments(queue, own, arguments, shared_bytes));
-  if (!planned.runs_twin) return {own.handle.get(), planned};
+  if (!planned.runs_twin) return {own.handle.get(), planned, own};
   bind_arguments(queue, *own.twin, arguments, shared_bytes);
-  return {own.twin->handle.get(), planned};
+  return {own.twin->handle.get(), planned, own};
 }
 
 Event enqueue_piece(runtime::QueueState& queue, const runtime::Label& label, cl_kernel kernel,
@@ -51,6 +52,31 @@ Event enqueue_piece(runtime::QueueState& queue, const runtime::Label& label, cl_
                                   event);
   };
   return queue.submit(label, "clEnqueueNDRangeKernel", enqueue, {.range = piece.range});
+}
+
+Event enqueue_pieces(runtime::QueueState& queue, const runtime::Label& label,
+                     const Prepared& launch) {
+  const geometry::Pieces& pieces = launch.schedule.pieces;
+  if (pieces.count == 1)
+    return enqueue_piece(queue, label, launch.handle, *pieces.begin(), nullptr);
+  Event whole;
+  for (const geometry::Piece& piece : pieces) {
+    // One event has to stand for all the pieces, so they run in order on any queue.
+    cl_event after = queue.out_of_order ? whole.native() : nullptr;
+    whole = runtime::EventAccess::spanning(
+        whole, enqueue_piece(queue, label, launch.handle, piece, after));
+  }
+  return whole;
+}
+
+Event enqueue_watched(runtime::QueueState& queue, const runtime::Label& label,
+                      const Prepared& launch) {
+  return queue.traps->launch(queue, launch.kernel.explain_trap, [&](cl_mem record) {
+    set_trap_record(launch.handle, *launch.kernel.signature, record);
+    Event event = enqueue_pieces(queue, label, launch);
+    set_trap_record(launch.handle, *launch.kernel.signature, nullptr);
+    return event;
+  });
 }
 
 }  // namespace
@@ -79,18 +105,9 @@ Event Queue::launch_with(const Kernel& kernel, const Geometry& geometry,
                          std::span<const Argument> arguments) {
   const std::lock_guard lock{kernel.state()->mutex};
   const program::Prepared launch = program::prepare(*state(), *kernel.state(), geometry, arguments);
-  const geometry::Pieces& pieces = launch.schedule.pieces;
   const runtime::Label& label = kernel.state()->label;
-  if (pieces.count == 1)
-    return program::enqueue_piece(*state(), label, launch.handle, *pieces.begin(), nullptr);
-  Event whole;
-  for (const geometry::Piece& piece : pieces) {
-    // One event has to stand for all the pieces, so they run in order on any queue.
-    cl_event after = state()->out_of_order ? whole.native() : nullptr;
-    whole = runtime::EventAccess::spanning(
-        whole, program::enqueue_piece(*state(), label, launch.handle, piece, after));
-  }
-  return whole;
+  return launch.kernel.explain_trap ? program::enqueue_watched(*state(), label, launch)
+                                    : program::enqueue_pieces(*state(), label, launch);
 }
 
 }  // namespace weft

@@ -8,14 +8,25 @@
 #include <weft/resources.hpp>
 
 #include "base/text.hpp"
+#include "program/cuda_frontend.hpp"
 
 namespace weft {
 namespace program {
 namespace {
 
-const Signature& find_signature(const DeviceProgram& program, std::string_view name) {
+/// How many arguments the signature stands for, with the dynamic shared memory.
+cl_uint count_arguments(const Signature& signature) {
+  return static_cast<cl_uint>(signature.parameters.size() + (signature.dynamic_shared ? 1 : 0));
+}
+
+const Signature& find_signature(const ProgramState& state, std::size_t device_index,
+                                std::string_view name) {
+  const DeviceProgram& program = state.devices[device_index];
   const auto found = std::ranges::find(program.kernels, name, &Signature::name);
   if (found != program.kernels.end()) return *found;
+  if (state.cuda) {
+    state.cuda->check_not_refused(name, state.context->devices[device_index], program.record);
+  }
   throw InvalidArgument{
       fmt::format("{} has no kernel '{}'", program.record.name, name),
       program.kernels.empty()
@@ -99,6 +110,11 @@ DeviceKernel create_kernel(const DeviceProgram& program, const Signature& signat
   return {std::move(handle), &signature, limits.local_memory_bytes, std::move(limits)};
 }
 
+void set_trap_record(cl_kernel kernel, const Signature& signature, cl_mem record) {
+  device::check(clSetKernelArg(kernel, count_arguments(signature), sizeof(cl_mem), &record),
+                "clSetKernelArg", "making room for a kernel's assertions");
+}
+
 void waive_local_limit(const Kernel& kernel) {
   KernelState& state = *kernel.state();
   for (std::size_t i = 0; i < state.devices.size(); ++i) {
@@ -115,9 +131,16 @@ Kernel Program::kernel(std::string_view name) const {
   kernel->program = state();
   kernel->label = runtime::make_label(fmt::format("kernel '{}'", name));
   for (std::size_t i = 0; i < state()->devices.size(); ++i) {
-    const program::DeviceProgram& built = state()->devices[i];
-    kernel->devices.push_back(program::create_kernel(built, program::find_signature(built, name),
-                                                     state()->context->devices[i]));
+    const Device& device = state()->context->devices[i];
+    const Signature& signature = program::find_signature(*state(), i, name);
+    program::DeviceKernel& own = kernel->devices.emplace_back(
+        program::create_kernel(state()->devices[i], signature, device));
+    if (state()->cuda &&
+        own.handle.getInfo<CL_KERNEL_NUM_ARGS>() > program::count_arguments(signature)) {
+      own.explain_trap =
+          std::make_shared<const runtime::ExplainTrap>(state()->cuda->trap_explainer(name, device));
+      program::set_trap_record(own.handle.get(), signature, nullptr);
+    }
   }
   return Kernel{std::move(kernel)};
 }

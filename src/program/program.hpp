@@ -12,8 +12,11 @@
 #include "program/launch_code.hpp"
 #include "runtime/context.hpp"
 #include "runtime/event.hpp"
+#include "runtime/trap_watch.hpp"
 
 namespace weft::program {
+
+class CudaFrontend;
 
 /// A program as built for one device.
 struct DeviceProgram {
@@ -31,6 +34,8 @@ struct ProgramState {
   std::shared_ptr<runtime::ContextCore> context;
   /// In the order of the context's devices.
   std::vector<DeviceProgram> devices;
+  /// Null unless it was built from CUDA-style source.
+  std::shared_ptr<const CudaFrontend> cuda{};
 };
 
 /// A launch as it was planned, which is kept for the next one like it.
@@ -51,6 +56,8 @@ struct DeviceKernel {
   /// What the kernel's own `local` variables count against the device's limit.
   std::size_t declared_local_bytes = 0;
   geometry::KernelLimits limits;
+  /// Null unless it takes a record of traps, after the arguments that its signature lists.
+  std::shared_ptr<const runtime::ExplainTrap> explain_trap{};
 
   // Launches fill these in when they first need them.
   bool habits_are_read = false;
@@ -58,6 +65,9 @@ struct DeviceKernel {
   std::unique_ptr<DeviceKernel> twin{};
   std::optional<Schedule> last_schedule{};
 };
+
+/// Between Weft's launches it is null, so the application can launch the native kernel itself.
+void set_trap_record(cl_kernel kernel, const Signature& signature, cl_mem record);
 
 DeviceKernel create_kernel(const DeviceProgram& program, const Signature& signature,
                            const Device& device);

@@ -7,6 +7,7 @@
 #include <fmt/core.h>
 
 #include "runtime/command_log.hpp"
+#include "runtime/trap_watch.hpp"
 
 namespace weft {
 namespace runtime {
@@ -82,6 +83,18 @@ void flush_queue_of(const Event& event) {
   if (queue != nullptr) check_event(clFlush(queue), "clFlush", "sending", event);
 }
 
+void wait_quietly(const Event& event) {
+  const cl_event events[] = {event.native()};
+  if (events[0] == nullptr) return;
+  device::check_not_forked();
+  cl_int status = clWaitForEvents(1, events);
+  if (status == CL_SUCCESS || status == CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST) {
+    // The event has the real cause, and not every driver's wait reports a failure.
+    if (const cl_int own = execution_status(event); own < 0) status = own;
+  }
+  check_event(status, "clWaitForEvents", "waiting for", event);
+}
+
 // OpenCL has no timed wait, and a callback could run after the library has been unloaded, so this
 // polls. Pauses grow with the time waited, which bounds both the load and the relative delay.
 bool completes_within(const Event& event, std::chrono::duration<double> timeout) {
@@ -103,7 +116,7 @@ std::string format_timeout(std::chrono::duration<double> timeout) {
 }  // namespace runtime
 
 Event::Event(const Event& other)
-    : first_{other.first_}, last_{other.native()}, label_{other.label_} {
+    : first_{other.first_}, last_{other.native()}, label_{other.label_}, traps_{other.traps_} {
   if (first_ != nullptr) clRetainEvent(first_);
   if (last_ != nullptr) clRetainEvent(last_);
 }
@@ -124,6 +137,7 @@ Event::~Event() {
 
 void Event::take_over(Event& other) noexcept {
   first_ = std::exchange(other.first_, nullptr);
+  traps_ = std::move(other.traps_);
   log_ = std::move(other.log_);
   if (log_) return log_->relocate(other, this);
   last_ = std::exchange(other.last_, nullptr);
@@ -152,22 +166,18 @@ Event Event::take(cl_event event) {
 
 bool Event::done() const {
   runtime::flush_queue_of(*this);
-  return runtime::is_complete(*this);
+  if (!runtime::is_complete(*this)) return false;
+  runtime::TrapWatch::report(*this);
+  return true;
 }
 
 void Event::wait() const {
-  if (native() == nullptr) return;
-  device::check_not_forked();
-  cl_int status = clWaitForEvents(1, &last_);
-  if (status == CL_SUCCESS || status == CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST) {
-    // The event has the real cause, and not every driver's wait reports a failure.
-    if (const cl_int own = runtime::execution_status(*this); own < 0) status = own;
-  }
-  runtime::check_event(status, "clWaitForEvents", "waiting for", *this);
+  runtime::wait_quietly(*this);
+  runtime::TrapWatch::report(*this);
 }
 
 void Event::wait(std::chrono::duration<double> timeout) const {
-  if (runtime::completes_within(*this, timeout)) return;
+  if (runtime::completes_within(*this, timeout)) return runtime::TrapWatch::report(*this);
   throw TimeoutError{fmt::format("{} is not complete after {}", runtime::EventAccess::label(*this),
                                  runtime::format_timeout(timeout)),
                      "wait longer, or see what is ahead of it with Queue::finish(timeout)"};

@@ -34,6 +34,9 @@ cl_int poll(const Event& event);
 /// Makes sure that the event's command has been sent to its device.
 void flush_queue_of(const Event& event);
 
+/// Event::wait, for Weft's own waits, which must leave a trap for the application's to report.
+void wait_quietly(const Event& event);
+
 /// Whether the event completed in time.
 bool completes_within(const Event& event, std::chrono::duration<double> timeout);
 

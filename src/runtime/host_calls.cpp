@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "runtime/event.hpp"
+
 namespace weft::runtime {
 
 Event HostCalls::add(std::function<void()> function, const std::function<Event(Call&)>& enqueue) {
@@ -25,7 +27,7 @@ void HostCalls::serve(const std::shared_ptr<Shared>& shared) {
     shared->calls.pop_front();
     lock.unlock();
     try {
-      call.start.wait();
+      wait_quietly(call.start);
       call.function();
     } catch (...) {
       const std::lock_guard failure_lock{shared->mutex};

@@ -105,6 +105,12 @@ QueueState::~QueueState() {
   const bool waits = waits_when_destroyed && !device::is_forked() && !host_calls.is_caller();
   if (waits) wait_for_all();
   host_calls.stop(waits);
+  try {
+    if (!device::is_forked()) traps->report();
+  } catch (const std::exception& error) {
+    core().log.warn("no wait has reported this: {}", error.what());
+  }
+  if (!device::is_forked() && traps->close() && waits) wait_for_all();
   if (traced != nullptr) core().trace->close_queue(*traced);
 }
 
@@ -185,6 +191,7 @@ Queue& Queue::after(std::span<const Event> events) {
                             "wait() for that event on the host"};
     }
     natives.push_back(event.native());
+    state()->traps->follow(event);
   }
   if (!natives.empty()) {
     runtime::enqueue_barrier(*state(), runtime::literal_label("a wait for other events"), natives);
@@ -222,6 +229,7 @@ void Queue::finish() {
   }
   state()->log->complete_up_to(commands);
   state()->note_wait();
+  state()->traps->report();
   state()->host_calls.rethrow();
 }
 
@@ -243,6 +251,7 @@ void Queue::finish(std::chrono::duration<double> timeout) {
   }
   state()->log->complete_up_to(commands);
   state()->note_wait();
+  state()->traps->report();
   state()->host_calls.rethrow();
 }
 

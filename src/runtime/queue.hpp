@@ -12,6 +12,7 @@
 #include "runtime/context.hpp"
 #include "runtime/event.hpp"
 #include "runtime/host_calls.hpp"
+#include "runtime/trap_watch.hpp"
 
 namespace weft::runtime {
 
@@ -42,7 +43,9 @@ struct QueueState {
     if (is_traced)
       core().trace->add_command(
           *traced, {cl::Event{event, true}, label, work, {start, trace::nanoseconds()}});
-    return log->add(event, label);
+    Event added = log->add(event, label);
+    traps->stamp(added);
+    return added;
   }
 
   /// clFinish, as it is meant to work.
@@ -68,6 +71,7 @@ struct QueueState {
   /// Off for a queue that the application also holds, and after a deadline has passed.
   std::atomic<bool> waits_when_destroyed = true;
   HostCalls host_calls;
+  std::shared_ptr<TrapWatch> traps = std::make_shared<TrapWatch>();
   /// Null unless barriers need a command between them to hold together: see `enqueue_barrier`.
   cl::Buffer barrier_link;
   std::mutex barrier_mutex;

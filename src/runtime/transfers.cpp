@@ -177,25 +177,25 @@ std::shared_ptr<std::byte> Queue::map_bytes(const RawBuffer& buffer, Access acce
                               region.bytes, 0, nullptr, event, &status);
     return status;
   };
-  state()
-      ->submit(runtime::literal_label("a mapping"), "clEnqueueMapBuffer", enqueue_map,
-               {.bytes = region.bytes})
-      .wait();
+  const Event mapping = state()->submit(runtime::literal_label("a mapping"), "clEnqueueMapBuffer",
+                                        enqueue_map, {.bytes = region.bytes});
+  runtime::wait_quietly(mapping);
   // Holds the queue and the buffer. It waits, so that any queue may use the buffer afterwards.
   const auto unmap = [queue = state(), buffer, memory = region.memory](std::byte* mapped) {
     try {
       const auto enqueue = [&](cl_event* event) {
         return clEnqueueUnmapMemObject(queue->handle.get(), memory, mapped, 0, nullptr, event);
       };
-      queue
-          ->submit(runtime::literal_label("an unmapping"), "clEnqueueUnmapMemObject", enqueue,
-                   {.bytes = buffer.size_bytes()})
-          .wait();
+      runtime::wait_quietly(queue->submit(runtime::literal_label("an unmapping"),
+                                          "clEnqueueUnmapMemObject", enqueue,
+                                          {.bytes = buffer.size_bytes()}));
     } catch (const Error& error) {
       queue->core().log.warn("{}", error.what());
     }
   };
-  return {static_cast<std::byte*>(host), unmap};
+  std::shared_ptr<std::byte> mapped{static_cast<std::byte*>(host), unmap};
+  runtime::TrapWatch::report(mapping);
+  return mapped;
 }
 
 }  // namespace weft

@@ -1,3 +1,4 @@
+#include <array>
 #include <limits>
 #include <numeric>
 
@@ -68,6 +69,91 @@ TEST_CASE_FIXTURE(CudaFixture,
   queue.launch(program.kernel("k"), Grid{1}, Block{1}, out, 1);
   CHECK(queue.download(out) ==
         std::vector{1, 7, 0, 5, 9, 20, 3, 8, 30, 12, 100 + 4 - 5 + 12 + 21, 1});
+}
+
+TEST_CASE_FIXTURE(CudaFixture, "the plain C that nvcc takes means the same here") {
+  const Program program = context.build(cuda_source(R"(
+      #if !defined(__linux__) || !defined(__x86_64__) || __GNUC__ < 5 || defined(_WIN32)
+      #error not the host that the types are laid out for
+      #endif
+      typedef size_t (*reader)(void*);
+      typedef float4 (*table[4])(int), (*single)(void);
+      typedef uint32_t callback(uint8_t);
+      using writer = size_t (*)(const void*);
+      static int64_t (*hook)(int);
+      struct Driver { size_t (*read)(void*); };
+
+      struct Cell { char tag; union { int2 both; struct { int low, high; }; }; };
+      struct Config {
+       public:
+        static constexpr int n = 6;
+        static const int twice = 2 * n;
+        static constexpr short steps[3] = {1, 2, n};
+        enum { rows = 3 };
+        typedef unsigned char Byte;
+        struct Inner { static constexpr int depth = n + 1; };
+        int data[n];
+      };
+      struct Empty {
+        static constexpr float half = 0.5f;
+        static const int late;
+        static __device__ int scaled(int x) { return square(x) * late; }
+        static constexpr int square(int x) { return x * x; }
+        static void on_host() { std::cout << half; }
+      };
+      constexpr float Empty::half;
+      const int Empty::late = square(3);
+
+      __global__ void k(int* out, size_t one, float4, uint32_t, int64_t) {
+        typedef int (*unused)(int);
+        typedef struct { int x; } Local;
+        *out++ = Empty::scaled(Local{2}.x);
+        Cell cell = {1, {{2, 3}}};
+        cell.low += cell.high;
+        *out++ = cell.both.x, *out++ = sizeof cell, *out++ = (char*)&cell.high - &cell.tag;
+        union { float real; int bits; };
+        real = one;
+        *out++ = bits;
+
+        Config config;
+        *out++ = Config::twice + config.n, *out++ = Config::steps[one + 1], *out++ = Config::rows;
+        *out++ = Config::Byte(256 + one), *out++ = Config::Inner::depth, *out++ = sizeof(Config);
+        *out++ = Empty::half * 8 + sizeof(Empty);
+
+        int a = 1, list[2] = {1, 1};
+        decltype(a) copy = a;
+        decltype((a)) alias = a;
+        decltype(list[0]) element = list[1];
+        decltype(cell.low) member = cell.low;
+        decltype((cell.low)) field = cell.low;
+        decltype(a + 1) sum = a;
+        decltype(*out) target = *out;
+        copy += 10, alias += 100, element += 7, member = 0, field += 20, sum = 0, target = 9;
+        ++out, *out++ = a, *out++ = list[1], *out++ = cell.low;
+      })"));
+  const Buffer<int> out{context, 16};
+  queue.launch(program.kernel("k"), Grid{1}, Block{1}, out, std::size_t{1}, std::array<float, 4>{},
+               0U, std::int64_t{0});
+  CHECK(queue.download(out) ==
+        std::vector{36, 5, 16, 12, 0x3f800000, 18, 6, 3, 1, 7, 24, 5, 9, 101, 8, 25});
+}
+
+TEST_CASE_FIXTURE(CudaFixture, "of a long chain of else if, the first arm that holds is taken") {
+  constexpr int arms = 400;
+  std::string chain;
+  for (int arm = 0; arm < arms; ++arm) {
+    chain += "if (x <= " + std::to_string(arm) + ") y += " + std::to_string(3 * arm) + "; else ";
+  }
+  const Program program = context.build(
+      cuda_source("__global__ void k(int* data) { int y = 0, x = data[blockIdx.x];\n"
+                  "#pragma unroll 1\nfor (int round = 0; round < 2; ++round, x /= 2) { " +
+                  chain + "y += 5000; } data[blockIdx.x] = y; }"));
+  std::vector<int> expected(arms + 2);
+  std::iota(expected.begin(), expected.end(), 0);
+  const auto data = queue.upload(expected);
+  queue.launch(program.kernel("k"), Grid{expected.size()}, Block{1}, data);
+  for (int& x : expected) x = (x < arms ? 3 * x : 5000) + 3 * (x / 2);
+  CHECK(queue.download(data) == expected);
 }
 
 TEST_CASE_FIXTURE(CudaFixture, "only a .hip file sees HIP's macros") {

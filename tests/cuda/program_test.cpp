@@ -106,6 +106,28 @@ TEST_CASE_FIXTURE(CudaFixture, "a refusal names the header, the line and the col
   CHECK(queue.download(result) == std::vector{121});
 }
 
+TEST_CASE_FIXTURE(CudaFixture, "a refused kernel leaves the others, and gives its reason") {
+  const auto path = folder.write("mixed.cu", R"(template <class T> __global__ void generic(T* x) {}
+      __global__ void good(int* x) { x[0] = 1; }
+      __global__ void closure(int* x) { auto f = [] {}; })");
+  for (const CacheResult expected : {CacheResult::miss, CacheResult::hit}) {
+    const Program program = context.build(Source::file(path));
+    CHECK(program.record().cache == expected);
+    CHECK(program.signatures().size() == 1);
+    const Buffer<int> x{context, 1};
+    queue.launch(program.kernel("good"), Grid{1}, Block{1}, x);
+    CHECK(queue.download(x) == std::vector{1});
+    CHECK_CONTAINS(error_of<BuildError>([&] { program.kernel("generic<int>"); }),
+                   "mixed.cu:1:", "templates");
+    CHECK_CONTAINS(error_of<BuildError>([&] { program.kernel("closure"); }),
+                   "mixed.cu:3:", "lambdas");
+    CHECK_CONTAINS(error_of([&] { program.kernel("absent"); }), "no kernel 'absent'");
+  }
+  const Outcome built = run_tool({"build", path.string(), "--cache-dir", folder / "cache"});
+  CHECK(built.status == 0);
+  CHECK_CONTAINS(built.err, "'generic' is left out", "'closure' is left out");
+}
+
 TEST_CASE_FIXTURE(CudaFixture, "what only the driver finds is reported at the user's line too") {
   const std::string message = error_of<BuildError>([&] {
     context.build(
@@ -138,20 +160,15 @@ TEST_CASE_FIXTURE(CudaFixture, "warps run along x, then y, and the last may be s
   CHECK(queue.download(out) == expected);
 }
 
-TEST_CASE("printf and assert print as CUDA's do") {
+TEST_CASE("printf prints as CUDA's does") {
   const TempDir folder;
   const auto path = folder.write("print.cu", R"(
-      #include <cassert>
       __global__ void k(int n) {
         printf("%lld %zu %hhu %5.2f %s 100%%\n", -(1LL << 40), sizeof(float3), 257 + n, n / 4.0f, "text");
-        assert(n == 2);
-        assert(n == 3);
       })");
   const Outcome outcome = run_tool({"run", path.string(), "k", "--grid", "1", "--block", "1", "n=2",
                                     "--cache-dir", (folder / "cache").string()});
-  CHECK_CONTAINS(outcome.out + outcome.err, "-1099511627776 12 3  0.50 text 100%\n",
-                 "assertion `n == 3` failed");
-  CHECK((outcome.out + outcome.err).find("n == 2") == std::string::npos);
+  CHECK_CONTAINS(outcome.out + outcome.err, "-1099511627776 12 3  0.50 text 100%\n");
 }
 
 }  // namespace weft::test

@@ -118,12 +118,93 @@ TEST_CASE("device code that no kernel needs is skipped with a warning") {
   CHECK_CONTAINS(first_of(Diagnostic::Severity::warning, text), "1: skipped", "templates");
 }
 
-TEST_CASE("without double precision, literals narrow with a warning and variables are refused") {
+TEST_CASE("a name from an unsupported library is traced to it, however it was brought in") {
+  for (const char* use :
+       {"using namespace cooperative_groups;\n__global__ void k() { thread_block b; }",
+        "using namespace cooperative_groups;\n__global__ void k() { this_grid().sync(); }",
+        "namespace cg = cooperative_groups;\n__global__ void k() { cg::this_grid().sync(); }",
+        "using cooperative_groups::grid_group;\n__global__ void k() { grid_group g; }",
+        "__global__ void k() { using namespace cooperative_groups;\nauto g = this_grid(); }"}) {
+    CHECK_CONTAINS(refusal_of(use), "2: ", "cooperative groups");
+  }
+}
+
+TEST_CASE("a warning names the guard by which __CUDA_ARCH__ takes a kernel's work away") {
+  const auto warning_of = [](const std::string& text) {
+    return first_of(Diagnostic::Severity::warning, text);
+  };
+  for (const char* rest : {"p[0] = 1;\n#endif", "p[0] = 1;\n#else\n(void)p;\n#endif",
+                           "#else\nreturn;\n#endif\np[0] = 1;"}) {
+    const std::string kernel = in_kernel(std::string{"#if __CUDA_ARCH__ >= 800\n"} + rest);
+    CHECK_CONTAINS(warning_of(kernel), "2: ", "#if __CUDA_ARCH__ >= 800", "700");
+    CHECK(warning_of("#define __CUDA_ARCH__ 800\n" + kernel) == "none");
+  }
+  CHECK_CONTAINS(warning_of("#if __CUDA_ARCH__ > 750\n#define AMPERE\n#endif\n" +
+                            in_kernel("#ifdef AMPERE\np[0] = 1;\n#endif")),
+                 "5: ", "#if __CUDA_ARCH__ > 750");
+  CHECK(warning_of(in_kernel("#if __CUDA_ARCH__ >= 800\np[0] = 1;\n#else\natomicAdd(p, 1);\n"
+                             "#endif")) == "none");
+  CHECK(warning_of(in_kernel("#if __CUDA_ARCH__ < 600\np[0] = 1;\n#endif")) == "none");
+}
+
+TEST_CASE("a kernel is refused alone, whichever step refuses it") {
+  const std::string before =
+      "struct Ref { int* to; };\n"
+      "__global__ void first(int* p) { Ref r{p}; *r.to = 1; }\n";
+  const std::string after = "\n__global__ void last(int* p) { Ref r{p}; *r.to = 2; }";
+  const std::pair<std::string, std::string> cases[] = {
+      {"template <class T> __global__ void k(T* p) {}", "templates"},
+      {"__global__ void k(float** rows) {}", "'rows'"},
+      {"__global__ void k(int) {} __global__ void k(float) {}", "another kernel"},
+      {"__global__ void k() { static_assert(sizeof(int) == 8, \"wide\"); }", "wide"},
+      {"__global__ void k() { int own = 0; atomicAdd(&own, 1); }", "global or shared"},
+      {"__global__ void k() { if (threadIdx.x) goto end; __syncthreads(); end:; }", "goto"},
+      {"__global__ void k() { __shared__ int s; Ref r{&s}; }", "one pointer"}};
+  for (const auto& [kernel, reason] : cases) {
+    INFO(kernel);
+    const Translation translation = translate(before + kernel + after, {});
+    REQUIRE(translation.kernels.size() == 2);
+    CHECK(translation.kernels[1].name == "last");
+    CHECK(translation.refused.at(0).name == "k");
+    CHECK_CONTAINS(first_of(Diagnostic::Severity::warning, before + kernel + after),
+                   "3: the kernel 'k' is left out", reason);
+  }
+}
+
+TEST_CASE("only a kernel that can fail takes a record") {
+  const auto is_watched = [](const std::string& text) {
+    const std::string code = translate(text, {}).text;
+    return code.find("weft_trap_record", code.rfind("__kernel")) != std::string::npos;
+  };
+  CHECK(is_watched(in_kernel("assert(p[0]);")));
+  const std::string first_warp = "if (threadIdx.x < 32) p[0] = __shfl_sync(~0u, p[1], 0);";
+  CHECK(is_watched(in_kernel(first_warp + first_warp)));
+  CHECK(!is_watched(in_kernel(first_warp + "__syncthreads();" + first_warp)));
+  CHECK(!is_watched(in_kernel("assert(sizeof(int) == 4);")));
+  CHECK(!is_watched("#define NDEBUG\n" + in_kernel("assert(p[0]);")));
+  CHECK(!is_watched("__global__ void other() { __trap(); }\n" + in_kernel("p[0] = 1;")));
+}
+
+TEST_CASE("without double precision, only what floats compute alike is accepted") {
   const Target single{.has_fp64 = false, .has_int64_atomics = false};
-  const std::string literals = "double host_timer();\n" + in_kernel("p[0] = sqrt(p[1]) * 0.5;");
-  CHECK_CONTAINS(first_of(Diagnostic::Severity::warning, literals, single), "3: ", "floats");
-  const std::string text = translate(literals, single).text;
-  CHECK(text.find("double", text.find("__kernel")) == std::string::npos);
+  const auto is_narrowed = [](const std::string& statements, const Target& target) {
+    const Translation translation = translate(
+        "double host_timer();\n" + in_kernel("float x = p[1], y = 0.1; " + statements), target);
+    const std::string& text = translation.text;
+    return translation.ok() && text.find("double", text.find("__kernel")) == std::string::npos;
+  };
+  for (const char* alike : {"y = x * 0.5;", "y -= 1.0;", "y = 1.0 / x;", "p[0] = x > 0.0;",
+                            "y = x < 0.25 ? 0.1 : x + 2.0;", "y = (char)p[0] / 255.0;"}) {
+    CHECK_MESSAGE(is_narrowed(alike, single), std::string{alike});
+  }
+  Target asked = single;
+  asked.has_single_literals = true;
+  for (const char* finer : {"y = x * 0.1;", "p[0] = x > 0.1;", "y = p[0] * 1.0;",
+                            "y = x * 3.0 - y;", "p[0] = x * 3.0;"}) {
+    CHECK_CONTAINS(refusal_of(in_kernel(std::string{"float x = p[1], y = 0; "} + finer), single),
+                   "2: ", "-cl-single-precision-constant");
+    CHECK_MESSAGE(is_narrowed(finer, asked), std::string{finer});
+  }
   CHECK_CONTAINS(refusal_of(in_kernel("double d = 1;"), single), "2: ", "no double precision");
   CHECK_CONTAINS(refusal_of(in_kernel("atomicAdd((unsigned long long*)p, 1);"), single),
                  "2: ", "64 bits");

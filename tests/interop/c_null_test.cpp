@@ -56,6 +56,7 @@ TEST_CASE_FIXTURE(CApi, "C: null pointers are errors") {
   check_nulls(weft_queue_wrap, context, app.queue(), &new_queue);
   check_nulls(weft_queue_after, queue, 1, events);
   CHECK_CONTAINS(refusal(weft_queue_after(queue, 2, events)), "is null");
+  check_nulls(weft_queue_finish, queue);
   check_nulls(weft_build_source, context, "", none, &new_program);
   check_nulls(weft_build_spirv, context, module.size(), module.data(), none, &new_program);
   check_nulls(weft_build_file, context, path.c_str(), none, &new_program);

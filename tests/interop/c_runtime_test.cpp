@@ -51,6 +51,20 @@ TEST_CASE("C: devices, and a context and a queue of Weft's making") {
   weft_queue_release(queue);
 }
 
+TEST_CASE_FIXTURE(CApi, "C: finishing a queue reports a failed assertion") {
+  const TempDir folder;
+  const std::string path = folder.write("check.cu", "__global__ void k(int n) {\nassert(n); }");
+  weft_program* program = nullptr;
+  REQUIRE_OK(weft_build_file(context, path.c_str(), nullptr, &program));
+  const auto kernel = take_kernel(program, "k");
+  const weft_value fails = weft_int(0);
+  const weft_value holds = weft_int(1);
+  REQUIRE_OK(weft_launch(queue, kernel.get(), &four_items, 1, &fails, nullptr));
+  CHECK_CONTAINS(refusal(weft_queue_finish(queue), WEFT_KERNEL_ERROR), "check.cu:2:", "`n`");
+  REQUIRE_OK(weft_launch(queue, kernel.get(), &four_items, 1, &holds, nullptr));
+  REQUIRE_OK(weft_queue_finish(queue));
+}
+
 TEST_CASE_FIXTURE(CApi, "C: a launch takes every kind of argument, and checks each") {
   const TempDir folder;
   folder.write("en-têtes 1/near.h", "#define NEAR 1000\n");

@@ -42,6 +42,7 @@ class DivergenceFinder {
     bool varies = expression->cooperation != Cooperation::none;
     for (std::size_t i = 0; i < operands.size(); ++i) {
       const bool is_arm = expression->kind == Kind::choice && varies;
+      if (is_arm && i == 1) found_.choices.insert(expression);
       const bool operand_varies = visit(operands[i], is_partial || is_arm);
       if (operand_varies && expression->callee != nullptr) {
         mark(expression->callee->parameters[i]->varies);
@@ -90,6 +91,7 @@ class DivergenceFinder {
     }
     const bool is_loop = statement.kind == Kind::loop || statement.kind == Kind::do_loop;
     if (is_loop && varies) mark(found_.left_early, &statement);
+    if (!is_loop && varies && !statement.body.empty()) found_.branches.insert(&statement);
     for (const Statement* inner : statement.body) visit(*inner, is_partial || varies);
     visit(statement.step, is_partial || varies);
   }

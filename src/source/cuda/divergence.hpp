@@ -26,6 +26,9 @@ struct Divergence {
   std::set<const Statement*> before_leaving{};
   /// At any depth, the loops and selections that some threads leave before others.
   std::set<const Statement*> left_early{};
+  /// At any depth, the branches, selections and choices whose tests vary.
+  std::set<const Statement*> branches{};
+  std::set<const Expression*> choices{};
 };
 
 /// Sets Routine::cooperates and Variable::varies throughout the module.

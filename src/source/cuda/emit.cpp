@@ -12,6 +12,8 @@ namespace weft::source::cuda {
 namespace {
 
 constexpr std::size_t cuda_block_limit = 1024;
+// See cl_kernels/cuda/rendezvous.cl.
+constexpr std::size_t rendezvous_words = 3 * cuda_block_limit / 32;
 // What CUDA gives shared arrays in practice, and kernels that read them as vectors rely on.
 constexpr std::size_t shared_alignment = 16;
 
@@ -57,6 +59,10 @@ Lines support_code(const Module& module) {
   if (target.inline_ptx) add_file("ptx/cuda_scalar.cl");
   for (const Support support : module.support) {
     std::ranges::for_each(support_files(support, target.inline_ptx), add_file);
+  }
+  if (std::ranges::any_of(module.finished, &Routine::may_fail)) add_file("cuda/trap.cl");
+  if (std::ranges::any_of(module.finished, &Routine::checks_rendezvous)) {
+    add_file("cuda/rendezvous.cl");
   }
   return lines;
 }
@@ -145,6 +151,10 @@ class Emitter {
           routine.is_kernel && variable->storage == Variable::Storage::dynamic_shared;
     }
     if (has_dynamic_shared) list.emplace_back("__local uint4* weft_dynamic_shared");
+    if (routine.may_fail()) {
+      list.emplace_back(routine.is_kernel ? "__global uint* weft_trap_record"
+                                          : "struct weft_fate* weft_fate");
+    }
     if (routine.cooperates && !routine.is_kernel)
       list.emplace_back("__local uint* weft_lanes, volatile int weft_idle");
     return list;
@@ -170,10 +180,16 @@ class Emitter {
                        pointer(variable->type, *variable, ""), address),
            variable->at);
     }
+    if (kernel.may_fail()) {
+      line("struct weft_fate weft_fate[1] = {{weft_trap_record, 0, 0, 0, 0}};", kernel.at);
+    }
     if (!kernel.cooperates) return;
-    line(kernel.exchanges ? fmt::format("__local uint weft_lanes[{}];", max_block_items(kernel))
+    const std::size_t words =
+        max_block_items(kernel) + (kernel.checks_rendezvous ? rendezvous_words : 0);
+    line(kernel.exchanges ? fmt::format("__local uint weft_lanes[{}];", words)
                           : "__local uint* weft_lanes = 0;",
          kernel.at);
+    if (kernel.checks_rendezvous) line("weft_begin_rendezvous(weft_lanes);", kernel.at);
     // If the optimiser could follow its value, it would rebuild the branches that were flattened.
     line("volatile int weft_idle = 0;", kernel.at);
   }

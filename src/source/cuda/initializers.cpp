@@ -21,7 +21,7 @@ void refuse_if_designated(const Expression& item) {
   if (!is_designated(item)) return;
   throw Refusal{item.at,
                 fmt::format("'.{}' cannot stand here: name a struct's members in the order "
-                            "of their declarations, and only a union's first",
+                            "of their declarations",
                             item.pattern)};
 }
 
@@ -90,15 +90,22 @@ Operand Semantics::initialize_members(std::span<const Operand>& items, const Typ
   size_of(type, at);
   const Record& record = *type.record;
   for (const Field& field : record.fields) {
-    if (!items.empty() && !is_designated(*items[0])) {
+    const bool has_designator = !items.empty() && is_designated(*items[0]);
+    const Field* designated = has_designator ? record.find(items[0]->pattern) : nullptr;
+    if (record.is_union && designated != nullptr && designated != &field) continue;
+    if (!items.empty() && !has_designator) {
       members.push_back(initialize_next(items, field.type));
-    } else if (!items.empty() && items[0]->pattern == field.name) {
+    } else if (designated == &field && field.is_anonymous()) {
+      members.push_back(initialize_members(items, field.type, at));
+    } else if (designated == &field) {
       members.push_back(convert(items[0]->operands[0], field.type));
       items = items.subspan(1);
     } else {
       members.push_back(field.initial != nullptr ? field.initial : zero(field.type, at));
     }
-    if (record.is_union) break;
+    if (!record.is_union) continue;
+    list.field = &field;
+    break;
   }
   return module_.add(std::move(list));
 }

@@ -5,6 +5,7 @@
 
 #include "base/text.hpp"
 #include "source/cuda/parser.hpp"
+#include "source/cuda/single_precision.hpp"
 
 namespace weft::source::cuda {
 namespace {
@@ -68,6 +69,16 @@ std::string describe_call(const std::string& name, const Operands& arguments) {
   return fmt::format("{}({})", name, base::join(arguments, ", ", type_of));
 }
 
+Operand note_mask(Module& module, std::string_view name, Operand builtin) {
+  const bool takes_mask = name.ends_with("_sync") || name == "__syncwarp";
+  if (!takes_mask || builtin->cooperation < Cooperation::barrier || builtin->operands.empty()) {
+    return builtin;
+  }
+  Expression marked = *builtin;
+  marked.takes_mask = true;
+  return module.add(std::move(marked));
+}
+
 // Adds a parameter to a kernel, and gives its value. OpenCL 1.2 cannot pass a pointer inside a
 // struct, so such a struct becomes a parameter for each member: "A.width", "A.elements".
 Operand add_kernel_parameter(Module& module, Routine& kernel, const Function::Parameter& declared) {
@@ -80,7 +91,8 @@ Operand add_kernel_parameter(Module& module, Routine& kernel, const Function::Pa
     for (const Field& field : type.record->fields) {
       members.push_back(add_kernel_parameter(
           module, kernel,
-          {declared.name + "." + field.name, field.type, at, to_string(field.type)}));
+          {field.is_anonymous() ? declared.name : declared.name + "." + field.name, field.type, at,
+           to_string(field.type)}));
     }
     return make.convert(make.braces(members, at), type);
   }
@@ -123,7 +135,9 @@ Operand Parser::call(const Name& name, const Operands& arguments) {
     // An overload that was skipped might have suited better.
     if (name.symbol != nullptr && name.symbol->refusal) refuse_name(name);
     if (name.may_be_builtin) {
-      if (const Operand builtin = make_.builtin_call(name.text, arguments, name.at)) return builtin;
+      if (const Operand builtin = make_.builtin_call(name.text, arguments, name.at)) {
+        return note_mask(module_, name.text, builtin);
+      }
     }
   }
   if (best != nullptr) return call(*best->function, arguments, name.at);
@@ -215,6 +229,7 @@ Routine& Parser::specialise(Function& function, const Operands& arguments, Posit
   const Parsing parsing{function};
   routine.body = Parser{file_, *function.body, scope, &routine}.routine_body();
   routine.body->body.insert(routine.body->body.begin(), prologue.begin(), prologue.end());
+  if (!module_.target.has_fp64) keep_to_single_precision(module_, routine);
   if (routine.result.kind == Type::Kind::deduced) routine.result = {};
   if (!routine.result.is_void()) size_of(routine.result, function.at);
   module_.finished.push_back(&routine);

@@ -1,6 +1,4 @@
 // The part of Parser that reads expressions.
-#include <utility>
-
 #include <fmt/core.h>
 
 #include "source/cuda/parser.hpp"
@@ -106,7 +104,7 @@ Operand Parser::postfix(Operand operand) {
     } else if (operation.is(".") || operation.is("->")) {
       if (operation.is("->")) operand = make_.indirection(operand, operation.at);
       const Position at = here();
-      operand = make_.member(operand, identifier(), at);
+      operand = member(operand, identifier(), at);
     } else {
       operand = make_.increment(operation.text, operand, false, operation.at);
     }
@@ -137,8 +135,11 @@ Operand Parser::primary() {
   if (next_is({"true", "false"})) {
     return make_.constant(integer_constant(take().is("true"), bool_type()), at);
   }
-  if (routine_ != nullptr && (accept("__func__") || accept("__FUNCTION__")))
+  if (routine_ != nullptr && next_is({"__func__", "__FUNCTION__", "__PRETTY_FUNCTION__"})) {
+    take();
     return make_.string(routine_->name, at);
+  }
+  if (peek().is("__weft_trap")) return trap();
   if (accept("nullptr")) return make_.null_pointer(at);
   return peek().is_identifier() || peek().is("::") ? named() : literal();
 }
@@ -158,25 +159,36 @@ Operand Parser::literal() {
   }
   if (peek().kind != Token::Kind::number) expected("an expression");
   const Constant number = parse_number(take().text, at);
-  if (module_.target.has_fp64 || !same_type(number.type, floating_type(8))) {
-    return make_.constant(number, at);
-  }
-  const Constant single = convert_constant(number, floating_type(4));
-  if (routine_ != nullptr && !std::exchange(file_.has_narrowed_literal, true)) {
-    module_.report(Diagnostic::Severity::warning, at,
-                   "this device has no double precision, so this literal and all others like it "
-                   "are floats");
-  }
-  return make_.constant(single, at);
+  const bool narrows = module_.target.has_single_literals && number.type.is_floating();
+  return make_.constant(narrows ? convert_constant(number, floating_type(4)) : number, at);
+}
+
+// `__weft_trap("reason")`, which `assert` and `__trap` expand to.
+Operand Parser::trap() {
+  const Position at = take().at;
+  expect("(");
+  if (peek().kind != Token::Kind::string) expected("a string");
+  const std::string reason = literal()->pattern;
+  expect(")");
+  return module_.add({.kind = Expression::Kind::trap,
+                      .at = at,
+                      .pattern = reason,
+                      .cooperation = Cooperation::varying});
+}
+
+Operand Parser::value_of(const Symbol& symbol, const std::string& name, Position at) {
+  if (symbol.constant) return make_.constant(*symbol.constant, at);
+  if (symbol.variable == nullptr) return nullptr;
+  const Operand variable = make_.variable(*symbol.variable, at);
+  return symbol.is_member ? member(variable, name, at) : variable;
 }
 
 Operand Parser::named() {
   const Name written = name();
   const Symbol* symbol = written.symbol;
-  if (symbol != nullptr && symbol->variable != nullptr) {
-    return make_.variable(*symbol->variable, written.at);
+  if (symbol != nullptr) {
+    if (const Operand value = value_of(*symbol, written.text, written.at)) return value;
   }
-  if (symbol != nullptr && symbol->constant) return make_.constant(*symbol->constant, written.at);
   const bool is_function = (symbol != nullptr && !symbol->functions.empty()) ||
                            (written.may_be_builtin && make_.is_builtin_function(written.text));
   if (is_function && accept("(")) return call(written, arguments(")"));

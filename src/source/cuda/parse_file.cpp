@@ -1,6 +1,6 @@
 // The part of Parser that reads file scope, where device code lies among host code in any C++.
-// Each declaration is first delimited by its brackets alone and then tried. One that fails is an
-// error only if it is a kernel, or once a kernel needs it.
+// Each declaration is first delimited by its brackets alone and then tried. One that fails
+// matters only if it is a kernel, or once a kernel needs it.
 #include <algorithm>
 
 #include <fmt/core.h>
@@ -13,7 +13,16 @@ namespace {
 bool takes_parentheses(const Lexeme& word) {
   return word.is("__attribute__") || word.is("__align__") || word.is("__builtin_align__") ||
          word.is("alignas") || word.is("__declspec") || word.is("__launch_bounds__") ||
-         word.is("decltype");
+         word.is("decltype") || word.is("__typeof__") || word.is("__maxnreg__");
+}
+
+// Whether it follows the parenthesis of a declarator such as `(*rows)[4]`.
+bool starts_declarator(const Lexeme& word) {
+  return word.is("*") || word.is("&");
+}
+
+bool is_declarator_end(const Lexeme& word) {
+  return word.is(")") || word.is("(") || word.is("[");
 }
 
 bool has_same_parameters(const Function& a, const Function& b) {
@@ -106,15 +115,21 @@ void Parser::skip_declaration(std::size_t start, std::size_t end, const Refusal&
                        first + static_cast<std::ptrdiff_t>(end),
                        [&](const Lexeme& lexeme) { return lexeme.is(word); });
   };
-  if (mentions("__global__")) return module_.report(Diagnostic::Severity::error, refusal);
+  if (mentions("__global__")) return skip_kernel(start, end, refusal);
   const bool is_device = mentions("__device__") || mentions("__constant__");
-  if (is_device) file_.skipped.push_back(refusal);
+  if (is_device) file_.survey.skipped.push_back(refusal);
+  const bool is_for_host = !is_device && !mentions("constexpr");
 
   bool is_initializer = false;
   std::size_t open_angles = 0;
   for (std::size_t index = start; index < end;) {
     const Lexeme& word = lexeme(index);
     const Lexeme& after = lexeme(index + 1);
+    if (word.is("(") && starts_declarator(after) && !is_initializer && open_angles == 0) {
+      while (!lexeme(index).is(")") && !is_declarator_end(lexeme(index + 1)) && index < end)
+        ++index;
+      return note_skipped_name(index, false, refusal);
+    }
     if (word.is("(") || word.is("{") || word.is("[")) {
       index = after_group(index);
       continue;
@@ -126,22 +141,45 @@ void Parser::skip_declaration(std::size_t start, std::size_t end, const Refusal&
       continue;
     }
     if (word.is("=") || word.is(",")) is_initializer = word.is("=");
+    const Lexeme& before = lexeme(index - 1);
+    // As in `size_t (*read)(void*)` or `struct Tile : Shape {`, where a type is only used.
+    const bool is_used = before.is("::") || before.is(":") || before.is("public") ||
+                         before.is("private") || before.is("protected") ||
+                         (after.is("(") && (starts_declarator(lexeme(index + 2)) ||
+                                            Parser{file_, index, scope_}.starts_type()));
+    const std::string_view ends = before.is("class") ? "{:;" : "(=;,[{:";
     const bool is_declared = word.is_identifier() && !is_initializer && !takes_parentheses(word) &&
-                             !lexeme(index - 1).is("::") && !lexeme(index - 1).is("class") &&
-                             after.text.size() == 1 && after.text.find_first_of("(=;,[{:") == 0;
-    const bool is_class = lexeme(index - 1).is("class") && after.text.find_first_of("{:;") == 0;
+                             !is_used && after.text.size() == 1 &&
+                             after.text.find_first_of(ends) == 0;
+    if (is_declared) note_skipped_name(index, after.is("(") && is_for_host, refusal);
+    if (after.is("(") && (is_declared || before.is("::"))) return;
     ++index;
-    if (!is_declared && !is_class) continue;
-    if (after.is("(") && !is_device && !mentions("constexpr")) {
-      scope_->symbols[word.text].is_host_only = true;
-    } else if (Symbol* known = scope_->find(word.text);
-               known == nullptr || !known->is_type() || known->tag != nullptr) {
-      Symbol& symbol = scope_->symbols[word.text];
-      if (symbol.tag != nullptr && !symbol.tag->is_complete) symbol.type.reset();
-      if (!symbol.refusal) symbol.refusal = refusal;
-    }
-    if (after.is("(")) return;
   }
+}
+
+void Parser::note_skipped_name(std::size_t index, bool is_host_function, const Refusal& refusal) {
+  const Lexeme& word = lexeme(index);
+  if (!word.is_identifier()) return;
+  Symbol& symbol = scope_->symbols[word.text];
+  if (is_host_function) {
+    symbol.is_host_only = true;
+    return;
+  }
+  if (symbol.tag != nullptr && !symbol.tag->is_complete) symbol.type.reset();
+  if (!symbol.refusal) symbol.refusal = refusal;
+}
+
+// Only a definition is listed, and not a prototype or a template's instantiation.
+void Parser::skip_kernel(std::size_t start, std::size_t end, const Refusal& refusal) {
+  if (lexeme(end - 1).is(";")) return file_.survey.skipped.push_back(refusal);
+  std::size_t index = start;
+  while (!lexeme(index).is("__global__")) ++index;
+  const auto is_name = [&] {
+    return lexeme(index).is_identifier() && !takes_parentheses(lexeme(index)) &&
+           (lexeme(index + 1).is("(") || lexeme(index + 1).is("<"));
+  };
+  while (index < end && !is_name()) index = lexeme(index).is("(") ? after_group(index) : index + 1;
+  file_.survey.kernels.push_back({index < end ? lexeme(index).text : "", refusal});
 }
 
 void Parser::file_declaration() {
@@ -150,10 +188,23 @@ void Parser::file_declaration() {
   if (accept(";")) return;
   do {
     const Declarator declared = declarator(specified.type, true);
-    if (peek().is("(")) return function_declaration(specified, declared);
+    if (peek().is("::")) return define_member(specified, declared);
+    if (peek().is("(") && !specified.is_typedef) return function_declaration(specified, declared);
     declare_object(specified, declared);
   } while (accept(","));
   expect(";");
+}
+
+// As in `const int Config::rows = 4;`, where `outer` has taken `Config` for the name.
+void Parser::define_member(const Specifiers& specifiers, const Declarator& outer) {
+  const Symbol* owner = scope_->find(outer.name);
+  Scope* const home = owner != nullptr ? owner->inside() : nullptr;
+  take();
+  const Declarator declared = declarator(outer.type, true);
+  if (home == nullptr || next_is({"::", "("})) {
+    throw Refusal{declared.at, "define this inside its namespace or struct"};
+  }
+  if (next_is({"=", "{"})) Parser{file_, next_, home}.declare_object(specifiers, declared);
 }
 
 void Parser::function_declaration(const Specifiers& specifiers, const Declarator& declarator) {

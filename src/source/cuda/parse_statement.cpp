@@ -7,9 +7,16 @@
 #include "source/cuda/parser.hpp"
 
 namespace weft::source::cuda {
+namespace {
+
+// The arms of a chain of `else if` that are nested in each other.
+constexpr std::size_t max_nested_arms = 12;
+
+}  // namespace
 
 Statement* Parser::routine_body() {
   Statement* body = block();
+  routine_->end = lexeme(next_ - 1).at;
   for (const Statement* jump : gotos_) {
     if (labels_.contains(jump->text)) continue;
     throw Refusal{jump->at, fmt::format("there is no label '{}'", jump->text)};
@@ -29,14 +36,39 @@ Statement* Parser::statement() {
   if (next_is({"break", "continue", "goto", "return"})) return jump();
   if (next_is({"case", "default"}) || (peek().is_identifier() && peek(1).is(":")))
     return labelled();
-  if (peek().is("if")) return branch();
+  if (peek().is("if")) return if_statement();
   const Operand evaluated = expression();
   expect(";");
   return module_.add(
       Statement{.kind = Statement::Kind::expression, .at = at, .expression = evaluated});
 }
 
-Statement* Parser::branch() {
+// Every pass recurses into an `else`, as the driver's compiler does, so a long chain is cut into
+// short ones that follow each other. Each sets a flag if none of its arms is taken, and the next
+// clears it. The flag is thus clear in every arm, however a thread has come there.
+Statement* Parser::if_statement() {
+  const Position at = here();
+  Operand goes_on = nullptr;
+  Statement* const first = branch(max_nested_arms, goes_on);
+  if (goes_on == nullptr) return first;
+  Statement whole{.at = at, .body = {first}};
+  while (const Operand has_gone_on = std::exchange(goes_on, nullptr)) {
+    const Operand clear = make_.assign("=", has_gone_on, make_.zero(bool_type(), at), at);
+    Statement rest{.at = here()};
+    rest.body = {
+        module_.add(Statement{.kind = Statement::Kind::expression, .at = at, .expression = clear}),
+        branch(max_nested_arms, goes_on)};
+    whole.body.push_back(
+        module_.add(Statement{.kind = Statement::Kind::branch,
+                              .at = at,
+                              .expression = has_gone_on,
+                              .body = {module_.add(rest), module_.add(Statement{.at = at})}}));
+  }
+  return module_.add(std::move(whole));
+}
+
+// If the arms run out before the chain does, stops at the next `if` and makes the flag `goes_on`.
+Statement* Parser::branch(std::size_t arms_left, Operand& goes_on) {
   const Position at = take().at;
   accept("constexpr");
   expect("(");
@@ -59,7 +91,23 @@ Statement* Parser::branch() {
   }
   expect(")");
   branch.body.push_back(scoped_statement());
-  branch.body.push_back(accept("else") ? scoped_statement() : module_.add(Statement{.at = at}));
+  Statement* otherwise = module_.add(Statement{.at = at});
+  // What this arm has declared must stay in scope for the rest of the chain.
+  if (peek().is("else") && peek(1).is("if") && scope_->symbols.empty()) {
+    const Nested nested{*this};
+    take();
+    if (arms_left > 1) {
+      otherwise->body.push_back(this->branch(arms_left - 1, goes_on));
+    } else {
+      goes_on = make_.temporary(bool_type(), at);
+      const Operand set = make_.assign("=", goes_on, make_.constant(integer_constant(1), at), at);
+      otherwise->body.push_back(
+          module_.add(Statement{.kind = Statement::Kind::expression, .at = at, .expression = set}));
+    }
+  } else if (accept("else")) {
+    otherwise = scoped_statement();
+  }
+  branch.body.push_back(otherwise);
   scope_ = scope_->parent;
   if (whole.body.empty()) return module_.add(std::move(branch));
   whole.body.push_back(module_.add(std::move(branch)));
@@ -90,6 +138,8 @@ Statement* Parser::block() {
 
 void Parser::block_item(std::vector<Statement*>& statements) {
   if (alias_or_assertion()) return;
+  // As at file scope, one outside the subset matters only if it is used.
+  if (peek().is("typedef")) return declaration_or_host_code();
   if (peek().is("[") && peek(1).is("[")) next_ = after_group(next_);
   const bool is_functional_cast = peek(1).is("(") && !peek(2).is("*") && !peek(2).is("&") &&
                                   !peek().text.starts_with("__") &&
@@ -97,6 +147,9 @@ void Parser::block_item(std::vector<Statement*>& statements) {
   if (is_functional_cast || !starts_type()) return statements.push_back(statement());
 
   const Specifiers specified = specifiers();
+  if (peek().is(";") && specified.is_untagged) {
+    if (Statement* declaration = anonymous_union(specified)) statements.push_back(declaration);
+  }
   if (accept(";")) return;
   do {
     Statement* declaration = declare_object(specified, declarator(specified.type, true));

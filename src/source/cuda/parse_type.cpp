@@ -21,10 +21,26 @@ constexpr auto ignored_words = std::to_array<std::string_view>(
     {"inline", "__inline", "__inline__", "__forceinline", "__forceinline__", "__noinline__",
      "__host__", "register", "__grid_constant__", "__extension__"});
 
-constexpr auto other_specifier_words = std::to_array<std::string_view>(
-    {"const", "volatile", "struct", "union", "enum", "class", "decltype", "typedef", "extern",
-     "static", "constexpr", "__device__", "__shared__", "__constant__", "__managed__", "alignas",
-     "__align__", "__builtin_align__", "__attribute__"});
+constexpr auto other_specifier_words = std::to_array<std::string_view>({"const",
+                                                                        "volatile",
+                                                                        "struct",
+                                                                        "union",
+                                                                        "enum",
+                                                                        "class",
+                                                                        "decltype",
+                                                                        "__typeof__",
+                                                                        "typedef",
+                                                                        "extern",
+                                                                        "static",
+                                                                        "constexpr",
+                                                                        "__device__",
+                                                                        "__shared__",
+                                                                        "__constant__",
+                                                                        "__managed__",
+                                                                        "alignas",
+                                                                        "__align__",
+                                                                        "__builtin_align__",
+                                                                        "__attribute__"});
 
 template <class Words>
 bool is_one_of(const Lexeme& word, const Words& words) {
@@ -71,10 +87,9 @@ Specifiers Parser::specifiers() {
     } else if (next_is({"struct", "union", "enum"})) {
       type = peek().is("enum") ? enum_specifier() : record_specifier();
       specified.spelling = to_string(*type);
-    } else if (accept("decltype")) {
-      expect("(");
-      type = expression()->type;
-      expect(")");
+      specified.is_untagged = type->is_record() && type->record->name == "struct";
+    } else if (next_is({"decltype", "__typeof__"})) {
+      type = decltype_specifier();
       specified.spelling = to_string(*type);
     } else {
       if (!peek().is_identifier() && !peek().is("::")) expected("a type");
@@ -135,6 +150,10 @@ bool Parser::attribute(Specifiers& specifiers) {
   }
   const bool is_gnu = peek().is("__attribute__");
   const bool is_bound = peek().is("__launch_bounds__");
+  if (next_is({"__declspec", "__maxnreg__"}) && peek(1).is("(") && !peek(2).is("align")) {
+    next_ = after_group(next_ + 1);
+    return true;
+  }
   if (!is_gnu && !is_bound && !next_is({"alignas", "__align__", "__builtin_align__"})) return false;
   take();
   expect("(");
@@ -150,77 +169,53 @@ bool Parser::attribute(Specifiers& specifiers) {
   if (is_bound) specifiers.max_block_items = size_expression();
   if (!is_gnu && !is_bound) align();
   while (is_gnu && next_ < end) {
-    if (next_is({"packed", "__packed__", "vector_size", "__vector_size__", "ext_vector_type"})) {
+    if (next_is({"packed", "__packed__", "vector_size", "__vector_size__", "ext_vector_type",
+                 "mode", "__mode__"})) {
       throw Refusal{here(), fmt::format("the attribute '{}' is not supported", peek().text)};
     }
     const bool is_alignment = next_is({"aligned", "__aligned__"});
     take();
-    if (is_alignment) align();
+    if (is_alignment && !peek().is("(")) specifiers.alignment = 16;
+    if (is_alignment && peek().is("(")) align();
   }
   next_ = end;
   return true;
 }
 
-Type Parser::record_specifier() {
-  const Lexeme& keyword = take();
-  Specifiers attributes;
-  while (attribute(attributes)) continue;
-  const std::string tag = peek().is_identifier() ? take().text : "";
-  if (tag.empty() && !peek().is("{")) expected("a name or '{'");
-  if (peek().is(":")) throw Refusal{here(), std::string{why_unsupported("class")}};
+// A name or a member gives its declared type, and any other lvalue a reference.
+Type Parser::decltype_specifier() {
+  const bool keeps_references = take().is("decltype");
+  expect("(");
+  const std::size_t first = next_;
+  const Symbol* symbol = peek().is_identifier() ? name().symbol : nullptr;
+  const bool is_name = next_ != first && peek().is(")");
+  next_ = first;
+  const Operand operand = expression();
+  const Lexeme& last = lexeme(next_ - 1);
+  const bool ends_in_member = lexeme(next_ - 2).is(".") || lexeme(next_ - 2).is("->");
+  expect(")");
 
-  Symbol* known = peek().is("{") ? &scope_->symbols[tag] : scope_->find(tag);
-  if (!peek().is("{")) {
-    if (known != nullptr && known->refusal && !known->type) refuse_name({tag, keyword.at, known});
-    if (known != nullptr && known->tag != nullptr) return record_type(*known->tag);
-    if (const auto vector = module_.vector_type(tag)) return *vector;
-    known = &scope_->symbols[tag];
+  if (!keeps_references) return operand->type;
+  if (is_name) {
+    const bool is_variable = symbol != nullptr && symbol->variable != nullptr && !symbol->is_member;
+    return is_variable ? symbol->variable->type : operand->type;
   }
-  if (known->tag == nullptr || known->tag->is_complete || !known->tag->fields.empty()) {
-    known->tag = &module_.add_record(tag.empty() ? "struct" : tag);
-    known->type = record_type(*known->tag);
+  using Kind = Expression::Kind;
+  if (ends_in_member && operand->kind == Kind::part) {
+    const Type& object = operand->operands[0]->type;
+    const Field* field = object.is_record() ? object.record->find(last.text) : nullptr;
+    if (field != nullptr) return field->type;
   }
-  Record& record = *known->tag;
-  if (!accept("{")) return record_type(record);
-
-  if (keyword.is_packed) throw Refusal{keyword.at, "#pragma pack is not supported"};
-  record.is_union = keyword.is("union");
-  while (!accept("}")) record_members(record);
-  while (attribute(attributes)) continue;
-  record.alignment = std::max(record.alignment, attributes.alignment);
-  record.complete(keyword.at);
-  return record_type(record);
-}
-
-void Parser::record_members(Record& record) {
-  if (accept(";")) return;
-  const Position at = here();
-  const auto require_plain = [&](bool is_plain, std::string_view feature) {
-    if (is_plain) return;
-    throw Refusal{at, fmt::format("classes are not supported, and '{}' has {}: use a plain struct "
-                                  "and free functions",
-                                  record.name, feature)};
-  };
-  require_plain(!next_is({"~", "explicit", "operator"}), "member functions");
-  Specifiers specified = specifiers();
-  require_plain(!specified.is_device && !(peek().is("(") && !peek(1).is("*")), "member functions");
-  require_plain(!specified.is_static && !specified.is_typedef, "static members");
-  require_plain(!peek().is(";"), "a member without a name");
-  do {
-    Declarator declared = declarator(specified.type, true);
-    require_plain(!peek().is("("), "member functions");
-    require_plain(!peek().is(":"), "bit-fields");
-
-    require_plain(!declared.type.is_reference, "a reference");
-    if (declared.name.empty()) expected("a name");
-    while (attribute(specified)) continue;
-    size_of(declared.type, declared.at);
-    const Operand initial = initializer(declared.type);
-    require_plain(initial == nullptr || (is_constant_data(*initial) && !record.is_union),
-                  "a default value that is not constant");
-    record.fields.push_back({declared.name, declared.type, specified.alignment, initial});
-  } while (accept(","));
-  expect(";");
+  const bool is_assignment =
+      operand->kind == Kind::assignment &&
+      !(operand->operands.size() == 1 && operand->pattern.starts_with("($0"));
+  const Operand last_evaluated = operand->kind == Kind::comma ? operand->operands[1] : operand;
+  const bool is_lvalue =
+      is_assignment || (make_.lvalue(last_evaluated)->space && !lexeme(first).is("+"));
+  if (!is_lvalue) return operand->type;
+  Type reference = pointer_to(operand->type, SpaceVariable{}, operand->at);
+  reference.is_reference = true;
+  return reference;
 }
 
 Type Parser::enum_specifier() {
@@ -259,7 +254,9 @@ Declarator Parser::declarator(Type type, bool is_named) {
   type = with_fresh_spaces(type);
   while (true) {
     Specifiers ignored;
-    if (next_is({"*", "&", "&&"})) {
+    if (type.is_reference && next_is({"&", "&&"})) {
+      take();
+    } else if (next_is({"*", "&", "&&"})) {
       type = pointer_to(type, SpaceVariable{}, here());
       type.is_reference = !take().is("*");
     } else if (next_is({"__restrict__", "__restrict"})) {
@@ -290,6 +287,11 @@ Declarator Parser::declarator(Type type, bool is_named) {
   }
   Declarator declared{.at = here(), .index = next_};
   if (is_named && peek().is_identifier()) declared.name = take().text;
+  if (is_named && peek().is("(") && declared.name.empty() && peek(1).is_identifier() &&
+      peek(2).is(")")) {
+    declared.name = peek(1).text;
+    next_ += 3;
+  }
   if (declared.name == "operator") {
     while (!peek().is("(")) declared.name += take().text;
   }

@@ -50,19 +50,25 @@ bool Parser::alias_or_assertion() {
     const std::size_t end = after_group(next_ - 1);
     const Operand test = make_.condition(conditional());
     if (test->is_constant() && !test->value.is_true()) {
-      module_.report(Diagnostic::Severity::error, at,
-                     "static assertion failed" + (accept(",") ? ": " + peek().text : ""));
+      const std::string failure =
+          "static assertion failed" + (accept(",") ? ": " + peek().text : "");
+      if (routine_ != nullptr) throw Refusal{at, failure};
+      module_.report(Diagnostic::Severity::error, at, failure);
     }
     next_ = end;
   } else if (accept("namespace")) {
     const std::string alias = identifier();
     expect("=");
     const Name original = name();
-    if (original.symbol != nullptr) scope_->symbols[alias].members = original.symbol->members;
+    scope_->symbols[alias] = {
+        .members = original.symbol != nullptr ? original.symbol->members : nullptr,
+        .library = original.library};
   } else if (!accept("using")) {
     return false;
   } else if (accept("namespace")) {
-    const Symbol* space = name().symbol;
+    const Name original = name();
+    if (!original.library.empty()) scope_->library = original.library;
+    const Symbol* space = original.symbol;
     if (space != nullptr && space->members != nullptr) scope_->imports.push_back(space->members);
   } else if (peek(1).is("=")) {
     const std::string alias = identifier();
@@ -71,6 +77,8 @@ bool Parser::alias_or_assertion() {
     declare(alias, at).type = type;
   } else if (const Name original = name(); original.symbol != nullptr) {
     scope_->symbols[original.text] = Symbol{*original.symbol};
+  } else if (!original.library.empty()) {
+    scope_->symbols[original.text].library = original.library;
   }
   expect(";");
   return true;
@@ -82,6 +90,7 @@ Statement* Parser::declare_object(Specifiers specifiers, Declarator declarator) 
   Type& type = declarator.type;
   const Position at = declarator.at;
   if (specifiers.is_typedef) {
+    if (peek().is("(")) throw Refusal{at, "OpenCL has no pointers to functions"};
     if (specifiers.alignment != 0 &&
         !(type.is_record() && alignment_of(type, at) >= specifiers.alignment)) {
       throw Refusal{at, "an alignment on a typedef is not supported: put it after 'struct'"};

@@ -1,53 +1,58 @@
 #include "source/cuda/parser.hpp"
 
 #include <algorithm>
+#include <map>
 
 #include <fmt/core.h>
 
 namespace weft::source::cuda {
 namespace {
 
-// Bounds the time that specialising and backtracking can take.
+// Bounds the time that specialising, backtracking and parsing again can take.
 constexpr std::size_t max_lexemes_read = 20'000'000;
+constexpr std::size_t max_reads_per_lexeme = 500;
+
+// Kernels are found by name, so none of those that share one can be had.
+std::map<std::string, Refusal> ambiguous_kernels(const File& file) {
+  std::set<std::string> names;
+  std::map<std::string, Refusal> ambiguous;
+  for (const Function& function : file.functions) {
+    if (!function.is_kernel || !function.body || names.insert(function.name).second) continue;
+    ambiguous.try_emplace(
+        function.name, function.at,
+        fmt::format("there is another kernel called '{}', and kernels are found by name",
+                    function.name));
+  }
+  return ambiguous;
+}
 
 }  // namespace
 
-void parse(std::string_view text, Module& module) {
-  File file{.module = module, .lexemes = preprocess(text)};
+Survey parse(Lexemes& lexemes, Module& module,
+             const std::function<bool(std::size_t kernel)>& is_wanted) {
+  File file{.module = module, .lexemes = lexemes};
   file.runtime = file.add_scope(nullptr);
   file.runtime->symbols["std"].members = file.runtime;
   file.global = file.add_scope(file.runtime);
-  const std::size_t first = file.lexemes.first_of_text;
-  Parser{file, 0, file.runtime}.declarations(first);
+  Parser{file, 0, file.runtime}.declarations(lexemes.first_of_text);
   // Those of the runtime's functions that need doubles are not worth a warning.
-  file.skipped.clear();
-  Parser parser{file, first, file.global};
-  parser.declarations(file.lexemes.all.size() - 1);
+  file.survey = {};
+  Parser parser{file, lexemes.first_of_text, file.global};
+  parser.declarations(lexemes.all.size() - 1);
 
-  std::set<std::string> names;
+  const auto ambiguous = ambiguous_kernels(file);
+  std::vector<KernelEntry>& kernels = file.survey.kernels;
   for (Function& function : file.functions) {
     if (!function.is_kernel || !function.body) continue;
+    KernelEntry& kernel = kernels.emplace_back(KernelEntry{function.name});
     try {
-      if (!names.insert(function.name).second) {
-        throw Refusal{function.at, fmt::format("there is another kernel called '{}', and kernels "
-                                               "are found by name",
-                                               function.name)};
-      }
-      parser.specialise(function, {}, function.at);
+      if (ambiguous.contains(function.name)) throw Refusal{ambiguous.at(function.name)};
+      if (is_wanted(kernels.size() - 1)) parser.specialise(function, {}, function.at);
     } catch (const Refusal& refusal) {
-      module.report(Diagnostic::Severity::error, refusal);
+      kernel.refusal = refusal;
     }
   }
-  for (const Refusal& refusal : file.skipped) {
-    const auto is_reported = [&](const Diagnostic& given) { return given.line == refusal.at.line; };
-    if (std::ranges::any_of(module.diagnostics, is_reported)) continue;
-    if (names.empty()) {
-      module.report(Diagnostic::Severity::error, refusal);
-    } else {
-      module.report(Diagnostic::Severity::warning, refusal.at,
-                    fmt::format("skipped: {}", refusal.what()));
-    }
-  }
+  return std::move(file.survey);
 }
 
 Parser::Nested::Nested(Parser& parser) : file_{parser.file_} {
@@ -57,7 +62,7 @@ Parser::Nested::Nested(Parser& parser) : file_{parser.file_} {
 
 const Lexeme& Parser::lexeme(std::size_t index) const {
   const std::vector<Lexeme>& all = file_.lexemes.all;
-  if (++file_.lexemes_read > max_lexemes_read + 100 * all.size()) {
+  if (++file_.lexemes.reads > max_lexemes_read + max_reads_per_lexeme * all.size()) {
     throw Refusal{all.back().at, "the device code is too large to translate"};
   }
   return all[std::min(index, all.size() - 1)];
@@ -125,12 +130,19 @@ Name Parser::name() {
   const bool is_global = accept("::");
   name.text = identifier();
   name.symbol = (is_global ? file_.global : scope_)->find(name.text);
+  if (name.symbol != nullptr) {
+    name.library = name.symbol->library;
+  } else if (!why_unsupported(name.text).empty()) {
+    name.library = name.text;
+  }
   while (peek().is("::") && peek(1).is_identifier()) {
     if (name.qualifier.empty()) name.qualifier = name.text;
-    Scope* members = name.symbol == nullptr ? nullptr : name.symbol->members;
+    Scope* members = name.symbol == nullptr ? nullptr : name.symbol->inside();
     take();
     name.text = identifier();
-    name.symbol = members == nullptr ? nullptr : members->find_here(name.text);
+    // What lies inside a refused struct is refused for the same reason.
+    const bool is_refused = members == nullptr && name.symbol != nullptr && name.symbol->refusal;
+    if (!is_refused) name.symbol = members == nullptr ? nullptr : members->find_here(name.text);
     name.may_be_builtin = members == file_.runtime;
   }
   return name;
@@ -150,8 +162,13 @@ void Parser::refuse_name(const Name& name) const {
   const std::string& first = name.qualifier.empty() ? name.text : name.qualifier;
   const std::string whole = name.qualifier.empty() ? first : first + "::" + name.text;
   const std::string_view reason =
-      first == "std" ? "the standard library is not supported" : why_unsupported(first);
+      first == "std" ? "the standard library is not supported"
+                     : why_unsupported(name.library.empty() ? first : name.library);
   if (!reason.empty()) throw Refusal{name.at, fmt::format("'{}': {}", whole, reason)};
+  if (!scope_->library.empty()) {
+    throw Refusal{name.at, fmt::format("'{}' is not declared, unless by '{}', and {}", whole,
+                                       scope_->library, why_unsupported(scope_->library))};
+  }
   throw Refusal{name.at, fmt::format("'{}' is not declared{}", whole,
                                      whole.starts_with("__") ? ", or not supported" : "")};
 }

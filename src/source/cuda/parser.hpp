@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <initializer_list>
 #include <optional>
 #include <set>
@@ -12,9 +13,10 @@
 
 namespace weft::source::cuda {
 
-/// Adds to the module a routine for each kernel of the text and for all that it calls, and a
-/// diagnostic for each that is refused. Throws Refusal if the text as a whole is.
-void parse(std::string_view text, Module& module);
+/// Adds to the module a routine for each wanted kernel and for all that it calls. A kernel's number
+/// is its place in the survey. Throws Refusal if the text as a whole is refused.
+Survey parse(Lexemes& lexemes, Module& module,
+             const std::function<bool(std::size_t kernel)>& is_wanted);
 
 /// What stands before the declarators of a declaration.
 struct Specifiers {
@@ -29,6 +31,8 @@ struct Specifiers {
   bool is_device = false;
   bool is_shared = false;
   bool is_constant = false;
+  /// Whether the type is a struct or a union that is defined here without a tag.
+  bool is_untagged = false;
   std::size_t alignment = 0;
   std::size_t max_block_items = 0;
 };
@@ -51,6 +55,8 @@ struct Name {
   bool may_be_builtin = true;
   /// Its first qualifier.
   std::string qualifier{};
+  /// The unsupported library that it comes from, or names; empty if there is none.
+  std::string library{};
 };
 
 /// A recursive-descent parser for the declarations at file scope, or for the body of one routine.
@@ -105,7 +111,10 @@ class Parser {
   void declaration_or_host_code();
   std::size_t end_of_declaration() const;
   void skip_declaration(std::size_t start, std::size_t end, const Refusal& refusal);
+  void skip_kernel(std::size_t start, std::size_t end, const Refusal& refusal);
+  void note_skipped_name(std::size_t index, bool is_host_function, const Refusal& refusal);
   void file_declaration();
+  void define_member(const Specifiers& specifiers, const Declarator& outer);
   void function_declaration(const Specifiers& specifiers, const Declarator& declarator);
   Function::Parameter parameter();
 
@@ -116,12 +125,18 @@ class Parser {
   bool attribute(Specifiers& specifiers);
   bool storage_specifier(Specifiers& specifiers);
   Type fundamental_type(const std::vector<std::string_view>& words, Position at) const;
-  Type record_specifier();
-  void record_members(Record& record);
+  Type decltype_specifier();
   Type enum_specifier();
   Declarator declarator(Type type, bool is_named);
   Type array_suffixes(const Type& element);
   Type type_name();
+
+  // parse_record.cpp
+  Type record_specifier();
+  void record_members(Record& record);
+  Statement* anonymous_union(const Specifiers& specifiers);
+  /// Looks inside anonymous structs and unions, and among the static members.
+  Operand member(Operand object, const std::string& name, Position at);
 
   // parse_variable.cpp
   bool alias_or_assertion();
@@ -135,7 +150,8 @@ class Parser {
   // parse_statement.cpp
   Statement* routine_body();
   Statement* statement();
-  Statement* branch();
+  Statement* if_statement();
+  Statement* branch(std::size_t arms_left, Operand& goes_on);
   Statement* scoped_statement();
   Statement* block();
   void block_item(std::vector<Statement*>& statements);
@@ -160,6 +176,9 @@ class Parser {
   Operand primary();
   Operand literal();
   Operand named();
+  /// Null if the symbol is neither a variable nor a constant.
+  Operand value_of(const Symbol& symbol, const std::string& name, Position at);
+  Operand trap();
   Operand construct(const Type& type);
   Operands arguments(std::string_view close);
   Constant integer_constant_expression();

@@ -1,6 +1,7 @@
 #include "source/cuda/preprocess.hpp"
 
 #include <algorithm>
+#include <array>
 #include <deque>
 #include <map>
 #include <span>
@@ -15,13 +16,21 @@
 namespace weft::source::cuda {
 namespace {
 
+constexpr std::array architectures{"700", "750", "800", "860", "890", "900", "1000", "1200"};
+
 // C++ lets words stand for operators.
 std::string_view primary_spelling(std::string_view word) {
-  return word == "and"   ? "&&"
-         : word == "or"  ? "||"
-         : word == "not" ? "!"
-         : word == "xor" ? "^"
-                         : word;
+  using Pair = std::pair<std::string_view, std::string_view>;
+  constexpr auto words = std::to_array<Pair>({{"and", "&&"},
+                                              {"or", "||"},
+                                              {"not", "!"},
+                                              {"xor", "^"},
+                                              {"bitand", "&"},
+                                              {"bitor", "|"},
+                                              {"compl", "~"},
+                                              {"not_eq", "!="}});
+  const auto* const found = std::ranges::find(words, word, &Pair::first);
+  return found != words.end() ? found->second : word;
 }
 
 class Preprocessor {
@@ -47,9 +56,11 @@ class Preprocessor {
       throw Refusal{position(error.offset), error.what()};
     }
     if (!groups_.empty()) throw Refusal{groups_.back().at, "this conditional has no #endif"};
+    has_read_headers_ = true;
   }
 
   std::vector<Lexeme>& lexemes() { return lexemes_; }
+  std::vector<ArchitectureGuard>& guards() { return guards_; }
 
  private:
   struct Group {
@@ -57,6 +68,10 @@ class Preprocessor {
     bool is_active;
     /// Whether no later arm may become active.
     bool is_decided;
+    /// The condition by which a later architecture would have gone another way, if there is one.
+    std::string guard{};
+    bool keeps_code = false;
+    bool drops_code = false;
   };
 
   Position position(std::size_t offset) const {
@@ -67,7 +82,7 @@ class Preprocessor {
   bool is_active() const { return groups_.empty() || groups_.back().is_active; }
 
   const Macro* find_macro(const Token& name) {
-    if (name.is("assert") && macros_.contains("NDEBUG")) return &no_assert_;
+    if (name.is("assert") && macros_.contains("NDEBUG") && !has_own_assert_) return &no_assert_;
     if (name.is("__LINE__") || name.is("__FILE__")) return &describe_place(name);
     const auto found = macros_.find(name.text);
     return found == macros_.end() ? nullptr : &found->second;
@@ -90,13 +105,23 @@ class Preprocessor {
   void read_line(std::span<const Token> line) {
     if (line.empty() || !line[0].is("#")) {
       if (is_active()) pending_.insert(pending_.end(), line.begin(), line.end());
+      const bool is_code = !line.empty() && !line[0].ends_line();
+      if (is_code && !groups_.empty()) {
+        (is_active() ? groups_.back().keeps_code : groups_.back().drops_code) = true;
+      }
       return;
     }
     if (line.size() == 1) return;
     const Token& name = line[1];
     const Position at = position(line[0].offset);
     const auto operands = line.subspan(2);
-    if (read_conditional(name.text, operands, at) || !is_active()) return;
+    if (read_conditional(name.text, operands, at)) return;
+    if (!is_active()) {
+      if (name.is("define") && !operands.empty() && !groups_.back().guard.empty()) {
+        guarded_macros_.try_emplace(operands[0].text, groups_.back().guard);
+      }
+      return;
+    }
     if (name.is("error")) throw Refusal{at, "#error " + spell(operands)};
     if (name.is("define") || name.is("undef") || name.is("pragma") || name.is("line")) flush();
     if (name.is("line")) mark_line(operands, at);
@@ -105,6 +130,7 @@ class Preprocessor {
     if (name.is("define")) {
       const auto macro = parse_macro(operands);
       if (!macro) throw Refusal{at, "this #define is malformed"};
+      has_own_assert_ |= macro->name == "assert" && has_read_headers_;
       macros_.insert_or_assign(macro->name, *macro);
     }
   }
@@ -113,19 +139,57 @@ class Preprocessor {
     if (name == "if" || name == "ifdef" || name == "ifndef") {
       const bool is_reached = is_active();
       const bool is_taken = is_reached && holds(name, operands, at);
-      groups_.push_back({at, is_taken, is_taken || !is_reached});
+      groups_.push_back({at, is_taken, is_taken || !is_reached,
+                         is_reached ? guard_in(name, operands, is_taken) : ""});
       return true;
     }
     if (name != "elif" && name != "else" && name != "endif") return false;
     if (groups_.empty()) throw Refusal{at, fmt::format("this #{} has no #if", name)};
     if (name == "endif") {
-      groups_.pop_back();
+      close_group();
       return true;
     }
     Group& group = groups_.back();
     group.is_active = !group.is_decided && (name == "else" || holds(name, operands, at));
+    if (!group.is_decided && name == "elif" && group.guard.empty()) {
+      group.guard = guard_in(name, operands, group.is_active);
+    }
     group.is_decided |= group.is_active;
     return true;
+  }
+
+  void close_group() {
+    const Group group = std::move(groups_.back());
+    groups_.pop_back();
+    if (const auto architecture = macros_.find("__CUDA_ARCH__");
+        architecture != macros_.end() && !group.guard.empty()) {
+      guards_.push_back({group.at, group.guard, spell(architecture->second.body),
+                         group.drops_code && !group.keeps_code});
+    }
+    if (groups_.empty()) return;
+    groups_.back().keeps_code |= group.keeps_code;
+    groups_.back().drops_code |= group.drops_code && !is_active();
+  }
+
+  // The condition that makes this one come out otherwise for a later architecture, or nothing.
+  std::string guard_in(std::string_view directive, std::span<const Token> operands, bool is_taken) {
+    const auto architecture = macros_.find("__CUDA_ARCH__");
+    if (architecture == macros_.end()) return {};
+    for (const Token& token : operands) {
+      const auto guarded = guarded_macros_.find(token.text);
+      if (guarded != guarded_macros_.end()) return guarded->second;
+    }
+    if (directive.ends_with("def")) return {};
+    std::vector<Token>& value = architecture->second.body;
+    const std::vector<Token> own = value;
+    const bool differs = std::ranges::any_of(architectures, [&](const std::string& other) {
+      value = own;
+      if (truth_of_condition(tokenize("__CUDA_ARCH__ < " + other)) != Truth::yes) return false;
+      value = tokenize(other);
+      return truth_of_condition(operands) != truth_of(is_taken);
+    });
+    value = own;
+    return differs ? fmt::format("#{} {}", directive, spell(operands)) : "";
   }
 
   bool holds(std::string_view directive, std::span<const Token> operands, Position at) {
@@ -133,14 +197,18 @@ class Preprocessor {
     if (directive.ends_with("def")) {
       return macros_.contains(operands[0].text) == (directive == "ifdef");
     }
+    const Truth truth = truth_of_condition(operands);
+    if (truth == Truth::maybe) throw Refusal{at, "cannot evaluate this condition"};
+    return truth == Truth::yes;
+  }
+
+  Truth truth_of_condition(std::span<const Token> operands) {
     std::vector<Token> tokens = expander_.expand_condition(operands);
     for (Token& token : tokens) {
       if (token.is("true")) token = {.kind = Token::Kind::number, .text = "1"};
     }
-    const Truth truth = evaluate(
-        tokens, [this](const std::string& name) { return truth_of(macros_.contains(name)); });
-    if (truth == Truth::maybe) throw Refusal{at, "cannot evaluate this condition"};
-    return truth == Truth::yes;
+    return evaluate(tokens,
+                    [this](const std::string& name) { return truth_of(macros_.contains(name)); });
   }
 
   void read_pragma(std::span<const Token> words, Position at) {
@@ -179,6 +247,11 @@ class Preprocessor {
   std::map<std::string, Macro> macros_;
   Expander expander_;
   Macro no_assert_;
+  bool has_read_headers_ = false;
+  bool has_own_assert_ = false;
+  /// The macros that a later architecture would have defined, each with its guard.
+  std::map<std::string, std::string> guarded_macros_;
+  std::vector<ArchitectureGuard> guards_;
   std::vector<std::size_t> line_starts_;
   std::vector<Group> groups_;
   std::vector<Token> pending_;
@@ -195,14 +268,16 @@ class Preprocessor {
 
 Lexemes preprocess(std::string_view text) {
   Preprocessor preprocessor;
+  preprocessor.read(compiler_header());
   preprocessor.read(runtime_header());
-  // Its lines are none of the user's.
+  // Their lines are none of the user's.
   for (Lexeme& lexeme : preprocessor.lexemes()) lexeme.at = {};
   const std::size_t first_of_text = preprocessor.lexemes().size();
   preprocessor.read(text);
   std::vector<Lexeme>& all = preprocessor.lexemes();
   all.push_back({.at = all.size() > first_of_text ? all.back().at : Position{}});
-  return {std::move(all), first_of_text};
+  std::ranges::sort(preprocessor.guards(), {}, [](const auto& guard) { return guard.at.line; });
+  return {std::move(all), first_of_text, std::move(preprocessor.guards())};
 }
 
 }  // namespace weft::source::cuda

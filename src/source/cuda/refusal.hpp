@@ -20,6 +20,8 @@ struct Refusal : std::runtime_error {
   Position at;
   /// Where device code needs the piece, if that is somewhere else.
   std::optional<Position> needed_at{};
+  /// Whether the file's other kernels may have brought it about, since they share its structs.
+  bool may_be_collateral = false;
 };
 
 /// Every walk over a program recurses, so what is nested deeper than this is refused.

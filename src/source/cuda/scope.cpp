@@ -2,6 +2,11 @@
 
 namespace weft::source::cuda {
 
+Scope* Symbol::inside() const {
+  if (members != nullptr) return members;
+  return type && type->is_record() ? type->record->scope : nullptr;
+}
+
 Symbol* Scope::find_here(std::string_view name) {
   if (const auto found = symbols.find(name); found != symbols.end()) return &found->second;
   for (Scope* import : imports) {

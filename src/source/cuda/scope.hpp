@@ -46,6 +46,8 @@ struct Symbol {
   /// What `struct name` means.
   Record* tag = nullptr;
   Variable* variable = nullptr;
+  /// Set for a member of an anonymous union, which `variable` then is.
+  bool is_member = false;
   std::optional<Constant> constant{};
   std::vector<Function*> functions{};
   /// A namespace, or an enumeration's constants.
@@ -53,7 +55,11 @@ struct Symbol {
   /// Why device code cannot use it, or cannot use one of its overloads.
   std::optional<Refusal> refusal{};
   bool is_host_only = false;
+  /// The unsupported library that it is another name for, if it is one.
+  std::string library{};
 
+  /// What may follow it after `::`; null if nothing can.
+  Scope* inside() const;
   bool is_type() const { return type && variable == nullptr && !constant && functions.empty(); }
 };
 
@@ -62,16 +68,33 @@ struct Scope {
   std::map<std::string, Symbol, std::less<>> symbols{};
   /// From `using namespace`.
   std::vector<Scope*> imports{};
+  /// An unsupported library that `using namespace` names, here or further out.
+  std::string library{};
+  bool is_record = false;
 
   /// Looks in this scope and in what it imports, but not further out.
   Symbol* find_here(std::string_view name);
   Symbol* find(std::string_view name);
 };
 
+/// A kernel that a file defines.
+struct KernelEntry {
+  std::string name{};
+  std::optional<Refusal> refusal{};
+};
+
+/// What parsing finds, apart from the routines.
+struct Survey {
+  /// Their order does not depend on which are translated.
+  std::vector<KernelEntry> kernels{};
+  /// The other device code that is outside the subset.
+  std::vector<Refusal> skipped{};
+};
+
 /// What all the parsers of one file share.
 struct File {
   Module& module;
-  Lexemes lexemes;
+  Lexemes& lexemes;
   std::deque<Scope> scopes{};
   std::deque<Function> functions{};
   /// CUDA's own names, which are those of namespace `std` too, and inside that the file's.
@@ -80,13 +103,13 @@ struct File {
   /// The `__shared__` and static variables of functions, by the index of their names' lexemes. All
   /// the specialisations of a function share them.
   std::map<std::size_t, Variable*> statics{};
-  /// The device code that was skipped, since it is outside the subset.
-  std::vector<Refusal> skipped{};
-  bool has_narrowed_literal = false;
+  Survey survey{};
   std::size_t nesting = 0;
-  std::size_t lexemes_read = 0;
 
-  Scope* add_scope(Scope* parent) { return &scopes.emplace_back(Scope{.parent = parent}); }
+  Scope* add_scope(Scope* parent) {
+    return &scopes.emplace_back(
+        Scope{.parent = parent, .library = parent != nullptr ? parent->library : ""});
+  }
 };
 
 }  // namespace weft::source::cuda

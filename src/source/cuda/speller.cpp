@@ -106,7 +106,10 @@ std::string Speller::initializer(const Expression& expression) {
     return whole_expression(expression);
   }
   const auto spell = [this](const Expression* item) { return initializer(*item); };
-  return "{" + base::join(expression.operands, ", ", spell) + "}";
+  const std::string designator =
+      expression.field != nullptr ? fmt::format(".m_{} = ", portable_name(expression.field->name))
+                                  : "";
+  return "{" + designator + base::join(expression.operands, ", ", spell) + "}";
 }
 
 std::string Speller::fill_pattern(const Expression& expression) {
@@ -144,6 +147,7 @@ std::string Speller::call(const Expression& expression) {
   for (const Expression* operand : expression.operands)
     arguments.push_back(whole_expression(*operand));
   for (const Variable* variable : callee.handed_down) arguments.push_back(variable->opencl_name());
+  if (callee.may_fail()) arguments.emplace_back("weft_fate");
   if (callee.cooperates) arguments.push_back(fill_placeholder('W', expression));
   return fmt::format("{}({})", callee.opencl_name(), base::join(arguments, ", "));
 }

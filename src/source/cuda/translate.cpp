@@ -1,12 +1,17 @@
 #include "source/cuda/translate.hpp"
 
 #include <algorithm>
+#include <set>
+#include <span>
 
 #include <fmt/core.h>
 
 #include "source/cuda/emit.hpp"
+#include "source/cuda/guards.hpp"
 #include "source/cuda/lockstep.hpp"
 #include "source/cuda/parser.hpp"
+#include "source/cuda/rendezvous.hpp"
+#include "source/cuda/traps.hpp"
 
 namespace weft::source::cuda {
 namespace {
@@ -79,14 +84,136 @@ Signature signature_of(Module& module, const Routine& kernel) {
   return signature;
 }
 
-bool has_error(const std::vector<Diagnostic>& diagnostics) {
-  return std::ranges::count(diagnostics, Diagnostic::Severity::error, &Diagnostic::severity) != 0;
+std::vector<Diagnostic> diagnose(const Refusal& refusal, Diagnostic::Severity severity,
+                                 const std::string& preface = {}) {
+  const auto at = [](Position place, Diagnostic diagnostic) {
+    diagnostic.line = place.line;
+    diagnostic.column = place.column;
+    return diagnostic;
+  };
+  std::vector all{at(refusal.at, {.severity = severity, .message = preface + refusal.what()})};
+  if (refusal.needed_at) {
+    all.push_back(at(*refusal.needed_at, {.severity = Diagnostic::Severity::note,
+                                          .message = "device code uses it here"}));
+  }
+  return all;
 }
+
+// Throws Refusal.
+Translation write_out(Module& module, const Lexemes& lexemes) {
+  Translation translation;
+  module.drop_unreachable();
+  warn_of_guards(lexemes.guards, module);
+  if (!module.target.inline_ptx) check_rendezvous(module);
+  lower_traps(module);
+  if (!module.target.inline_ptx) run_in_lockstep(module);
+  for (const Routine* routine : module.finished) {
+    if (routine->is_kernel) translation.kernels.push_back(signature_of(module, *routine));
+  }
+  emit(module, translation);
+  translation.traps = std::move(module.traps);
+  translation.diagnostics = std::move(module.diagnostics);
+  return translation;
+}
+
+// Finds the kernels of a file that can be translated together. Nothing of a refused kernel may stay
+// in the module, not even what it implied about a struct's pointers, so each attempt starts afresh.
+// Most files take one attempt, or two if the parser refuses some kernels. Any other refusal is
+// traced to its kernel by bisection.
+class Translator {
+ public:
+  Translator(std::string_view text, const Target& target)
+      : lexemes_{preprocess(text)}, target_{target} {}
+
+  Translation run() && {
+    Module module{.target = target_};
+    survey_ = parse(lexemes_, module, [](std::size_t) { return true; });
+    const bool is_whole = std::ranges::none_of(
+        survey_.kernels, [](const KernelEntry& kernel) { return kernel.refusal.has_value(); });
+    if (!is_whole || try_to_write(module)) {
+      std::vector<std::size_t> candidates;
+      for (std::size_t i = 0; i < survey_.kernels.size(); ++i) {
+        std::optional<Refusal>& refusal = survey_.kernels[i].refusal;
+        if (refusal && refusal->may_be_collateral) refusal.reset();
+        if (!refusal) candidates.push_back(i);
+      }
+      admit(candidates);
+    }
+    report_what_is_left_out();
+    if (!result_.ok()) {
+      result_ = {.refused = std::move(result_.refused),
+                 .diagnostics = std::move(result_.diagnostics)};
+    }
+    return std::move(result_);
+  }
+
+ private:
+  std::optional<Refusal> try_to_write(Module& module) {
+    try {
+      result_ = write_out(module, lexemes_);
+      return std::nullopt;
+    } catch (const Refusal& refusal) {
+      return refusal;
+    }
+  }
+
+  std::optional<Refusal> attempt(const std::set<std::size_t>& chosen) {
+    Module module{.target = target_};
+    const Survey survey =
+        parse(lexemes_, module, [&](std::size_t kernel) { return chosen.contains(kernel); });
+    for (const std::size_t kernel : chosen) {
+      if (survey.kernels.at(kernel).refusal) return survey.kernels[kernel].refusal;
+    }
+    return try_to_write(module);
+  }
+
+  void admit(std::span<const std::size_t> candidates) {
+    std::set<std::size_t> chosen = admitted_;
+    chosen.insert(candidates.begin(), candidates.end());
+    const std::optional<Refusal> refusal = attempt(chosen);
+    if (!refusal) {
+      admitted_ = std::move(chosen);
+    } else if (candidates.size() == 1) {
+      survey_.kernels[candidates[0]].refusal = refusal;
+    } else if (!candidates.empty()) {
+      admit(candidates.first(candidates.size() / 2));
+      admit(candidates.subspan(candidates.size() / 2));
+    }
+  }
+
+  void report_what_is_left_out() {
+    using enum Diagnostic::Severity;
+    std::vector<Diagnostic>& all = result_.diagnostics;
+    const auto add = [&](const std::vector<Diagnostic>& more) {
+      if (std::ranges::search(all, more).empty()) all.insert(all.end(), more.begin(), more.end());
+    };
+    std::set<std::size_t> reported_lines;
+    for (const auto& [name, refusal] : survey_.kernels) {
+      if (!refusal) continue;
+      result_.refused.push_back({name, diagnose(*refusal, error)});
+      add(result_.kernels.empty()
+              ? result_.refused.back().reason
+              : diagnose(*refusal, warning, fmt::format("the kernel '{}' is left out: ", name)));
+      reported_lines.insert(refusal->at.line);
+    }
+    for (const Refusal& refusal : survey_.skipped) {
+      if (reported_lines.insert(refusal.at.line).second) {
+        add(diagnose(refusal, warning, "skipped: "));
+      }
+    }
+  }
+
+  Lexemes lexemes_;
+  const Target& target_;
+  Survey survey_;
+  std::set<std::size_t> admitted_;
+  Translation result_;
+};
 
 }  // namespace
 
 bool Translation::ok() const {
-  return !has_error(diagnostics);
+  return std::ranges::count(diagnostics, Diagnostic::Severity::error, &Diagnostic::severity) == 0;
 }
 
 Diagnostic Translation::locate(Diagnostic diagnostic) const {
@@ -99,23 +226,11 @@ Diagnostic Translation::locate(Diagnostic diagnostic) const {
 }
 
 Translation translate(std::string_view text, const Target& target) {
-  Module module{.target = target};
-  Translation translation;
   try {
-    parse(text, module);
-    if (!has_error(module.diagnostics)) {
-      if (!target.inline_ptx) run_in_lockstep(module);
-      for (const Routine* routine : module.finished) {
-        if (routine->is_kernel) translation.kernels.push_back(signature_of(module, *routine));
-      }
-      emit(module, translation);
-    }
+    return Translator{text, target}.run();
   } catch (const Refusal& refusal) {
-    module.report(Diagnostic::Severity::error, refusal);
-    translation.kernels.clear();
+    return {.diagnostics = diagnose(refusal, Diagnostic::Severity::error)};
   }
-  translation.diagnostics = std::move(module.diagnostics);
-  return translation;
 }
 
 }  // namespace weft::source::cuda

@@ -1,6 +1,8 @@
-// Translates the device code of a CUDA or HIP file to OpenCL C 1.2, in four steps:
+// Translates the device code of a CUDA or HIP file to OpenCL C 1.2, in five steps:
 //   preprocess  expands macros and conditionals, and gives tokens;
 //   parser      skips host code, and types each kernel and all that it calls (with semantics);
+//   traps       turns each `assert` and `__trap` into returns, up to the kernel's own (and, where
+//               warps are emulated, rendezvous first adds checks that their lanes meet);
 //   lockstep    where warps are emulated, makes every thread of a block reach every barrier;
 //   emit        writes the OpenCL C.
 #pragma once
@@ -24,6 +26,15 @@ struct Target {
   bool has_exact_division = true;
   bool has_fp64 = true;
   bool has_int64_atomics = true;
+  /// Take a literal such as `0.5` for a float.
+  bool has_single_literals = false;
+};
+
+/// A kernel that the translation leaves out.
+struct RefusedKernel {
+  std::string name{};
+  /// An error, and any notes on it.
+  std::vector<Diagnostic> reason{};
 };
 
 struct Translation {
@@ -32,6 +43,11 @@ struct Translation {
   /// Under the user's names. After the parameters that the user declared come those that stand for
   /// `__constant__` and `__device__` variables.
   std::vector<Signature> kernels{};
+  /// Each is among the diagnostics too: as a warning, or as an error if no kernel is left.
+  std::vector<RefusedKernel> refused{};
+  /// The places where a thread may stop, which a record of traps numbers from 1. A kernel that can
+  /// reach one takes such a record as its last argument: see cl_kernels/cuda/trap.cl.
+  std::vector<Diagnostic> traps{};
   /// With no file yet: lines and columns count in the text that was translated.
   std::vector<Diagnostic> diagnostics{};
   /// For each line of `text`, the statement that it was made from.

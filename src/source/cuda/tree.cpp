@@ -81,7 +81,9 @@ const Expression* Module::add(Expression expression) {
     throw Refusal{expression.at, "this expression is too long: split it into statements"};
   }
   if (expressions.size() >= max_expressions) {
-    throw Refusal{expression.at, "the device code is too large to translate"};
+    Refusal full{expression.at, "the device code is too large to translate"};
+    full.may_be_collateral = true;
+    throw Refusal{full};
   }
   return &expressions.emplace_back(std::move(expression));
 }
@@ -141,11 +143,19 @@ void Module::report(Diagnostic::Severity severity, Position at, const std::strin
   }
 }
 
-void Module::report(Diagnostic::Severity severity, const Refusal& refusal) {
-  report(severity, refusal.at, refusal.what());
-  if (refusal.needed_at) {
-    report(Diagnostic::Severity::note, *refusal.needed_at, "device code uses it here");
+void Module::drop_unreachable() {
+  std::set<const Routine*> called;
+  const auto is_unreachable = [&](const Routine* routine) {
+    return !routine->is_kernel && !called.contains(routine);
+  };
+  for (auto routine = finished.rbegin(); routine != finished.rend(); ++routine) {
+    if (is_unreachable(*routine)) continue;
+    any_expression(*(*routine)->body, [&](const Expression& expression) {
+      called.insert(expression.callee);
+      return false;
+    });
   }
+  std::erase_if(finished, is_unreachable);
 }
 
 }  // namespace weft::source::cuda

@@ -40,7 +40,7 @@ struct Variable {
   Space space = Space::thread;
   /// From `alignas`; 0 without it.
   std::size_t alignment = 0;
-  /// A table's contents, or what a symbol would start as in CUDA.
+  /// A table's contents.
   const Expression* initializer = nullptr;
   /// Whether the threads of a block may hold different values in it.
   bool varies = false;
@@ -91,6 +91,8 @@ struct Expression {
     call,
     /// The elements of an array or a record. Its type is void until it is known what it is for.
     list,
+    /// Stops the thread and fails the launch, for the reason in `pattern`.
+    trap,
   };
 
   Kind kind = Kind::operation;
@@ -110,6 +112,10 @@ struct Expression {
   Routine* callee = nullptr;
   /// Which of a native vector's lanes a part is.
   std::optional<std::size_t> lane{};
+  /// The member of a union that a list gives its value to.
+  const Field* field = nullptr;
+  /// Whether it is a warp function whose operand 0 names the lanes that meet in it.
+  bool takes_mask = false;
   /// That of a binary operator; 0 for all else.
   int precedence = 0;
   Cooperation cooperation = Cooperation::none;
@@ -167,6 +173,8 @@ struct Routine {
   std::size_t id = 0;
   std::string name{};
   Position at{};
+  /// Of the closing brace.
+  Position end{};
   bool is_kernel = false;
   std::size_t max_block_items = 0;
   Type result{};
@@ -182,7 +190,12 @@ struct Routine {
   bool cooperates = false;
   /// Whether it or a callee needs the block's scratch memory.
   bool exchanges = false;
+  /// Whether it or a callee holds a trap.
+  bool may_trap = false;
+  /// Whether it or a callee checks that lanes meet: see rendezvous.hpp.
+  bool checks_rendezvous = false;
 
+  bool may_fail() const { return may_trap || checks_rendezvous; }
   std::string opencl_name() const;
 };
 
@@ -201,6 +214,8 @@ struct Module {
   std::map<std::string, const Record*, std::less<>> vector_types{};
   std::set<Support> support{};
   std::vector<Diagnostic> diagnostics{};
+  /// See Translation::traps.
+  std::vector<Diagnostic> traps{};
 
   const Expression* add(Expression expression);
   Statement* add(Statement statement);
@@ -212,7 +227,8 @@ struct Module {
 
   /// Adds a diagnostic, unless it has been given before.
   void report(Diagnostic::Severity severity, Position at, const std::string& message);
-  void report(Diagnostic::Severity severity, const Refusal& refusal);
+  /// Takes the routines that no kernel calls out of `finished`.
+  void drop_unreachable();
 };
 
 /// The characters of a name that every OpenCL compiler accepts in an identifier.

@@ -52,9 +52,11 @@ void SpaceVariable::unify(const SpaceVariable& other, Position at) const {
   if (large == small) return;
   if (large->space != Space::unknown && small->space != Space::unknown &&
       large->space != small->space) {
-    throw Refusal{at, fmt::format("one pointer refers to both {} and {} memory, which OpenCL 1.2 "
+    Refusal clash{at, fmt::format("one pointer refers to both {} and {} memory, which OpenCL 1.2 "
                                   "cannot express: use a pointer for each",
                                   to_string(large->space), to_string(small->space))};
+    clash.may_be_collateral = true;
+    throw Refusal{clash};
   }
   if (large->members < small->members) std::swap(large, small);
   if (large->space == Space::unknown) large->space = small->space;
@@ -66,8 +68,25 @@ bool Type::is_native_vector() const {
   return is_record() && record->is_native_vector;
 }
 
+std::string anonymous_name(std::size_t index) {
+  return std::to_string(index);
+}
+
+bool Field::is_anonymous() const {
+  return name.front() >= '0' && name.front() <= '9';
+}
+
+const Field* Record::find(std::string_view member) const {
+  const auto found = std::ranges::find_if(fields, [&](const Field& field) {
+    if (!field.is_anonymous()) return field.name == member;
+    return field.type.is_record() && field.type.record->find(member) != nullptr;
+  });
+  return found == fields.end() ? nullptr : &*found;
+}
+
 void Record::complete(Position at) {
-  if (fields.empty()) throw Refusal{at, "a struct without members is not supported"};
+  // In C++ a struct without members takes a byte.
+  if (fields.empty()) fields.push_back({anonymous_name(0), integer_type(1, true)});
   for (const Field& field : fields) {
     const std::size_t step = std::max(field.alignment, alignment_of(field.type, at));
     const std::size_t offset = is_union ? 0 : base::round_up(bytes, step);

@@ -37,6 +37,7 @@ class SpaceVariable {
 
 struct Expression;
 struct Record;
+struct Scope;
 
 /// A C++ type as nvcc lays it out on 64-bit Linux. An enumeration is its underlying type, and a
 /// reference is a pointer that is followed at each use.
@@ -78,13 +79,20 @@ struct Field {
   std::size_t alignment = 0;
   /// Its default value, a constant.
   const Expression* initial = nullptr;
+
+  bool is_anonymous() const;
 };
+
+/// What a field without a name is called, which is no identifier.
+std::string anonymous_name(std::size_t index);
 
 /// A struct or a union. CUDA's vector types are structs too.
 struct Record {
   std::string name{};
   std::string opencl_name{};
   std::vector<Field> fields{};
+  /// Its static members and the types inside it. Null for CUDA's own.
+  Scope* scope = nullptr;
   bool is_union = false;
   /// Set where OpenCL has a vector with the same size and alignment.
   bool is_native_vector = false;
@@ -96,6 +104,8 @@ struct Record {
   std::size_t alignment = 1;
   std::size_t nesting = 0;
 
+  /// The field of that name, or the anonymous struct or union that holds it, or null.
+  const Field* find(std::string_view member) const;
   /// Lays out the fields.
   void complete(Position at);
 };
