@@ -55,6 +55,7 @@ TEST_CASE_FIXTURE(CudaFixture, "CUDA C++ computes what the host's C++ compiler m
 }
 
 TEST_CASE_FIXTURE(CudaFixture, "warp functions and barriers act as among independent threads") {
+  SKIP_UNLESS(queue.device().info().has_fp64, "the device lacks doubles");
   check_against_host(
       *this, "warps.cu",
       {HOST_KERNEL(shuffles), HOST_KERNEL(two_level_sum), HOST_KERNEL(tree_then_warp),

@@ -44,7 +44,7 @@ class RendezvousChecker {
 
   void run() {
     for (const Routine* routine : module_.finished) {
-      if (any_expression(*routine->body, meets_)) meeting_.insert(routine);
+      if (meets(*routine->body)) meeting_.insert(routine);
     }
     if (meeting_.empty()) return;
     divergence_ = find_divergence(module_);
@@ -65,6 +65,13 @@ class RendezvousChecker {
   }
 
  private:
+  template <class Node>
+  bool meets(const Node& node) const {
+    return any_expression(node, [this](const Expression& part) {
+      return part.takes_mask || meeting_.contains(part.callee);
+    });
+  }
+
   Paths paths_in(Operand expression) {
     if (expression == nullptr) return {};
     if (is_block_barrier(*expression)) return {.is_divided = true};
@@ -75,7 +82,7 @@ class RendezvousChecker {
     // A barrier in an arm may be passed by, so it divides nothing.
     std::size_t count = paths.is_divided ? 2 * paths.most : paths.most;
     for (const Operand arm : {expression->operands[1], expression->operands[2]}) {
-      if (divergence_.choices.contains(expression) && any_expression(arm, meets_)) ++count;
+      if (divergence_.choices.contains(expression) && meets(arm)) ++count;
     }
     return Paths::undivided(count);
   }
@@ -94,7 +101,7 @@ class RendezvousChecker {
     std::size_t count = paths.most + paths_in(statement.step).most;
     for (const Statement* inner : statement.body) {
       count += paths_in(*inner).most;
-      if (!divergence_.branches.contains(&statement) || !any_expression(*inner, meets_)) continue;
+      if (!divergence_.branches.contains(&statement) || !meets(*inner)) continue;
       // A switch has many paths, and what an arm jumps over is a second one.
       const bool forks =
           statement.kind == Statement::Kind::selection || any_statement(*inner, jumps);
@@ -150,18 +157,14 @@ class RendezvousChecker {
         fmt::format("weft_check_rendezvous($W, weft_fate, $0, {})", module_.traps.size()),
         {call.operands[0]}, at));
     Operand whole = module_.add(std::move(call));
-    for (auto step = steps.rbegin(); step != steps.rend(); ++step) {
-      whole = make.comma(*step, whole, at);
-    }
+    std::ranges::reverse(steps);
+    for (const Operand step : steps) whole = make.comma(step, whole, at);
     return whole;
   }
 
   Module& module_;
   /// The routines that call a warp function with a mask, themselves or through others.
   std::set<const Routine*> meeting_;
-  const std::function<bool(const Expression&)> meets_ = [this](const Expression& expression) {
-    return expression.takes_mask || meeting_.contains(expression.callee);
-  };
   Divergence divergence_;
   std::map<const Routine*, Paths> paths_;
   std::set<const Routine*> checked_;

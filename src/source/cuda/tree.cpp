@@ -148,9 +148,10 @@ void Module::drop_unreachable() {
   const auto is_unreachable = [&](const Routine* routine) {
     return !routine->is_kernel && !called.contains(routine);
   };
-  for (auto routine = finished.rbegin(); routine != finished.rend(); ++routine) {
-    if (is_unreachable(*routine)) continue;
-    any_expression(*(*routine)->body, [&](const Expression& expression) {
+  const std::vector<Routine*> callers_first(finished.rbegin(), finished.rend());
+  for (const Routine* routine : callers_first) {
+    if (is_unreachable(routine)) continue;
+    any_expression(*routine->body, [&](const Expression& expression) {
       called.insert(expression.callee);
       return false;
     });
