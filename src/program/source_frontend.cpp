@@ -1,10 +1,31 @@
 #include "program/source_frontend.hpp"
 
+#include <fmt/core.h>
+
 #include "base/hash.hpp"
 #include "program/cuda_frontend.hpp"
+#include "program/outline.hpp"
 
 namespace weft {
 namespace program {
+
+namespace {
+
+/// A CPU has one memory, and its drivers say of any pointer that it is in every address space.
+/// This text makes each question about that an error, in whichever branches are compiled.
+std::string refusal_of_pointer_tests(const std::string& text) {
+  std::string prelude;
+  for (const char* test : {"to_global", "to_local", "to_private", "get_fence"}) {
+    if (text.find(test) == std::string::npos || Outline{text}.claims(test)) continue;
+    prelude += fmt::format(
+        "#define {0}(p) (_Pragma(\"GCC error \\\"a CPU's driver cannot tell address spaces apart, "
+        "so {0} would be wrong: cast the pointer if you know its space\\\"\") 0)\n",
+        test);
+  }
+  return prelude.empty() ? prelude : prelude + "#line 1\n";
+}
+
+}  // namespace
 
 std::vector<std::string> spell_options(const BuildOptions& options) {
   std::vector<std::string> words;
@@ -33,7 +54,9 @@ SourceFrontend::SourceFrontend(const Source& source, const BuildOptions& options
 }
 
 Compiled SourceFrontend::compile(const Target& target) const {
-  return compile_and_reflect(target, unit_.text, unit_.flags, probed_);
+  const bool is_cpu = target.device.info().type == DeviceType::cpu;
+  const std::string prelude = is_cpu ? refusal_of_pointer_tests(unit_.text) : "";
+  return compile_and_reflect(target, prelude + unit_.text, unit_.flags, probed_);
 }
 
 Diagnostic SourceFrontend::locate(Diagnostic diagnostic) const {

@@ -55,6 +55,9 @@ std::string why_not_native(const DeviceInfo& info, const spirv::Module& module, 
     return fmt::format("the module has {}-bit addresses, and the device {}-bit ones",
                        module.address_bits, info.address_bits);
   }
+  if (info.type == DeviceType::cpu && spirv::tests_generic_pointers(module)) {
+    return "the module asks where a generic pointer points, which CPU drivers cannot tell";
+  }
   if (path == SpirvPath::automatic && spirv::shares_local_variables(module)) {
     return "the module uses a local variable outside its kernel, which some drivers get wrong";
   }

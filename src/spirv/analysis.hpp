@@ -52,6 +52,9 @@ std::optional<std::array<std::uint64_t, 3>> group_size(const EntryPoint& entry,
 /// make it.
 bool shares_local_variables(const Module& module);
 
+/// Whether it asks which address space a generic pointer points into, as `to_global` does.
+bool tests_generic_pointers(const Module& module);
+
 /// Something that a device must have to run a module.
 struct Requirement {
   /// The name of an extension or an OpenCL C 3.0 feature, or an `address_feature`.

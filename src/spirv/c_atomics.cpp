@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "base/embedded.hpp"
 #include "spirv/c_writer.hpp"
 
 // OpenCL C 1.2's atomics are relaxed, and reach the whole device. Stronger orders add fences.
@@ -99,6 +100,15 @@ std::string atomic_call(Writer& writer, const Instruction& atomic, const AtomicR
 
 }  // namespace
 
+bool write_device_fence(Writer& writer, Id scope) {
+  // A scope that is known only at run time may be the widest.
+  const auto width = static_cast<spv::Scope>(writer.definitions.constant(scope).value_or(0));
+  if (width != spv::Scope::Device && width != spv::Scope::CrossDevice) return false;
+  const std::string definition{base::embedded_file("weft/common/fence.cl").value_or("")};
+  writer.line(writer.support("weft_device_fence", definition) + "();");
+  return true;
+}
+
 bool write_atomic(Writer& writer, const Instruction& instruction) {
   const auto* row = std::ranges::find(atomics, instruction.op, &AtomicRow::op);
   if (row == std::end(atomics)) return false;
@@ -110,6 +120,9 @@ bool write_atomic(Writer& writer, const Instruction& instruction) {
   const auto fence_for = [&](Mask order) {
     const Mask orders = order | Mask::AcquireRelease | Mask::SequentiallyConsistent;
     if ((semantics & static_cast<std::uint32_t>(orders)) == 0) return;
+    // Only its own group can see an atomic in local memory.
+    const bool is_global = address_space(writer.definitions.storage_of(instruction[0])) == "global";
+    if (is_global && write_device_fence(writer, instruction[1])) return;
     writer.line("mem_fence(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);");
   };
   fence_for(Mask::Release);

@@ -81,6 +81,13 @@ std::string fence_flags(const Writer& writer, Id semantics) {
   return flags.empty() ? "0" : base::join(flags, " | ");
 }
 
+/// `barrier` and `mem_fence` order global memory only as the work-item's own group sees it.
+void widen_fence(Writer& writer, Id scope, Id semantics) {
+  if (fence_flags(writer, semantics).find("GLOBAL") != std::string::npos) {
+    write_device_fence(writer, scope);
+  }
+}
+
 void write_collective(Writer& writer, const Instruction& instruction, const Collective& row) {
   const bool in_sub_group = is_sub_group_scope(writer, instruction[0]);
   writer.require(in_sub_group ? "cl_khr_subgroups" : "__opencl_c_work_group_collective_functions");
@@ -134,12 +141,15 @@ bool write_group_operation(Writer& writer, const Instruction& instruction) {
     case OpControlBarrier: {
       const bool in_sub_group = is_sub_group_scope(writer, instruction[0]);
       if (in_sub_group) writer.require("cl_khr_subgroups");
+      widen_fence(writer, instruction[1], instruction[2]);
       writer.line(fmt::format("{}barrier({});", in_sub_group ? "sub_group_" : "",
                               fence_flags(writer, instruction[2])));
+      widen_fence(writer, instruction[1], instruction[2]);
       return true;
     }
     case OpMemoryBarrier:
       writer.line(fmt::format("mem_fence({});", fence_flags(writer, instruction[1])));
+      widen_fence(writer, instruction[0], instruction[1]);
       return true;
     case OpGroupAsyncCopy: write_async_copy(writer, instruction); return true;
     case OpGroupWaitEvents:

@@ -22,7 +22,8 @@ constexpr std::string_view reserved_words =
     "isequal isnotequal isgreater isgreaterequal isless islessequal islessgreater isfinite isinf "
     "isnan isnormal isordered isunordered wait_group_events to_global to_local to_private "
     "get_work_dim get_num_groups get_group_id get_fence get_enqueued_local_size get_num_sub_groups "
-    "get_max_sub_group_size get_enqueued_num_sub_groups NULL NAN INFINITY MAXFLOAT";
+    "get_max_sub_group_size get_enqueued_num_sub_groups NULL NAN INFINITY MAXFLOAT "
+    "weft_device_fence weft_work_item_fence";
 
 // Types that may be followed by a number of lanes, and Weft's own "v12" and "f32".
 constexpr std::string_view numbered_words =

@@ -84,6 +84,9 @@ bool write_image_access(Writer& writer, const Instruction& instruction);
 bool write_atomic(Writer& writer, const Instruction& instruction);
 bool write_group_operation(Writer& writer, const Instruction& instruction);
 
+/// Writes a fence for the whole device, or else is false: if the scope is no wider than a group.
+bool write_device_fence(Writer& writer, Id scope);
+
 /// Fills in `global_values`, and gives the declarations of the constant data.
 std::string write_globals(Writer& writer);
 

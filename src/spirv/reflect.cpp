@@ -153,6 +153,17 @@ bool shares_local_variables(const Module& module) {
   return found;
 }
 
+bool tests_generic_pointers(const Module& module) {
+  bool found = false;
+  for (const Function& function : module.functions) {
+    for_each_instruction(function, [&](const Instruction& instruction) {
+      found |= instruction.op == OpGenericCastToPtrExplicit ||
+               instruction.op == OpGenericPtrMemSemantics;
+    });
+  }
+  return found;
+}
+
 std::vector<Requirement> capability_requirements(const Module& module) {
   struct Row {
     spv::Capability capability;

@@ -118,6 +118,29 @@ TEST_CASE("a failed build throws with the compiler's log") {
   }
 }
 
+TEST_CASE("to_global in source gives the right answer or an error at its line") {
+  Queue queue{Context{select_device()}};
+  const Context& context = queue.context();
+  // Neither a branch that is not compiled nor a function of the program's own is refused.
+  context.build("#if 0\nto_global(p)\n#endif\nkernel void k(int to_local) {}");
+  context.build(
+      "int get_fence(int x) { return x; }\nkernel void k(global int* x) { *x = get_fence(1); }",
+      {.flags = {"-cl-std=CL1.2"}});
+  SKIP_UNLESS(queue.device().info().opencl.major >= 3, "needs OpenCL C 3.0");
+  try {
+    const Program program = context.build(R"(kernel void k(global int* is_global) {
+        int own = 0;
+        *is_global = to_global((int*)&own) != 0;
+      })",
+                                          {.flags = {"-cl-std=CL3.0"}});
+    const auto answer = queue.upload(std::vector{7});
+    queue.launch(program.kernel("k"), Items{1}, answer);
+    CHECK(queue.download(answer)[0] == 0);
+  } catch (const BuildError& error) {
+    CHECK_CONTAINS(error.what(), ":3:", "to_global");
+  }
+}
+
 TEST_CASE("a context of several devices builds for each, and shares its buffers") {
   std::vector<Device> several;
   for (const Platform& platform : platforms()) {

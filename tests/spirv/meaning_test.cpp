@@ -11,10 +11,11 @@ using Results = std::vector<std::uint32_t>;
 
 class Sketched {
  public:
-  explicit Sketched(const Sketch& sketch, std::vector<SpecValue> constants = {})
+  explicit Sketched(const Sketch& sketch, std::vector<SpecValue> constants = {},
+                    SpirvPath path = SpirvPath::lowered)
       : kernel_{module_queue()
                     .context()
-                    .build(sketch.module(), {std::move(constants), SpirvPath::lowered})
+                    .build(sketch.module(), {std::move(constants), path})
                     .kernel(sketch.kernel)},
         count_{sketch.count} {}
 
@@ -95,6 +96,47 @@ TEST_CASE("floats compare unordered, and are not fused where the module forbids 
   CHECK(Results{unordered.begin(), unordered.begin() + 4} == Results{1, 0, 1, 1});
   // The square is 1 + 2^-11 + 2^-24, whose last term only a fused operation keeps.
   CHECK(run(0, 0, 1 + 0x1p-12F, -1).back() == bits(0x1p-11F));
+}
+
+TEST_CASE("a generic pointer tells where it points, by the default path too") {
+  Sketch sketch{.capabilities = "OpCapability GenericPointer",
+                .globals = R"(%any = OpTypePointer Generic %uint
+      %own = OpTypePointer Function %uint
+      %none = OpConstant %ulong 0)",
+                .body = R"(%cell = OpVariable %own Function
+      %to_cell = OpPtrCastToGeneric %any %cell
+      %to_out = OpPtrCastToGeneric %any %out)"};
+  for (const char* cast : {"%buffer %to_cell CrossWorkgroup", "%buffer %to_out CrossWorkgroup",
+                           "%own %to_cell Function", "%own %to_out Function"}) {
+    const std::string id = fmt::format("%cast{}", sketch.count);
+    sketch.body += fmt::format(
+        "\n{0} = OpGenericCastToPtrExplicit {1}\n{0}u = OpConvertPtrToU %ulong {0}", id, cast);
+    compute(sketch, "OpINotEqual", "%bool", id + "u %none");
+  }
+  CHECK(Sketched{sketch, {}, SpirvPath::automatic}(0, 0) == Results{0, 1, 1, 0});
+}
+
+TEST_CASE("an order between groups gets a fence of the device, and one within a group does not") {
+  const auto sketch_of = [](const std::string& body) {
+    // The scopes, then acquire and release of global memory.
+    return Sketch{.globals = R"(%device = OpConstant %uint 1
+        %group = OpConstant %uint 2
+        %ordered = OpConstant %uint 0x208)",
+                  .body = body,
+                  .count = 1};
+  };
+  const auto fences = [&](const std::string& body) {
+    return sketch_of(body).module().lower().find("\n  weft_device_fence();") != std::string::npos;
+  };
+  for (const char* form : {"OpMemoryBarrier {} %ordered", "OpControlBarrier %group {} %ordered",
+                           "%old = OpAtomicIAdd %uint %out {} %ordered %zero"}) {
+    CAPTURE(std::string{form});
+    const std::string wide = fmt::format(fmt::runtime(form), "%device");
+    CHECK(fences(wide));
+    CHECK_FALSE(fences(fmt::format(fmt::runtime(form), "%group")));
+    CHECK(Sketched{sketch_of(wide + "\nOpStore %out %a")}(7, 0) == Results{7});
+  }
+  CHECK_FALSE(fences("%old = OpAtomicIAdd %uint %out %device %zero %one"));
 }
 
 TEST_CASE("memory may be read as any type, and halves need no extension to be stored") {
