@@ -15,10 +15,12 @@ constexpr std::array geometry_functions{
     "get_group_id",    "get_num_groups",          "get_local_id",
     "get_local_size",  "get_enqueued_local_size", "get_local_linear_id"};
 
-constexpr std::array group_words{"local", "__local", "barrier",           "asm",
-                                 "__asm", "__asm__", "wait_group_events", "enqueue_kernel"};
+/// Words of groups, then those by which a name can stand for code that the text does not hold.
+constexpr std::array group_words{"local",          "barrier", "wait_group_events",
+                                 "enqueue_kernel", "asm",     "__asm__",
+                                 "extern",         "alias",   "weakref"};
 
-/// OpenCL's collective functions, then the names under which drivers implement the built-in ones.
+/// OpenCL's collective functions, then those of vendors.
 constexpr std::array group_prefixes{"work_group_",
                                     "sub_group_",
                                     "get_sub_group_",
@@ -29,20 +31,47 @@ constexpr std::array group_prefixes{"work_group_",
                                     "intel_",
                                     "qcom_",
                                     "arm_get_",
-                                    "__builtin_amdgcn",
-                                    "__builtin_IB",
-                                    "__builtin_spirv",
-                                    "__nvvm",
-                                    "__ockl",
-                                    "__spirv",
                                     "_cl_",
                                     "_Z"};
+
+/// Of the names that a compiler keeps for itself, those that are known to show nothing of a launch.
+constexpr std::array blind_prefixes{"__kernel",
+                                    "__global",
+                                    "__constant",
+                                    "__private",
+                                    "__generic",
+                                    "__read_",
+                                    "__write_only",
+                                    "__restrict",
+                                    "__inline",
+                                    "__attribute",
+                                    "__typeof",
+                                    "__builtin_expect",
+                                    "__builtin_assume",
+                                    "__builtin_prefetch",
+                                    "__builtin_nontemporal_",
+                                    "__builtin_types_compatible_p",
+                                    "__builtin_choose_expr",
+                                    "__builtin_astype",
+                                    "__builtin_mem",
+                                    "__builtin_unreachable"};
+
+/// Whether the kernel may use something of the driver's other than OpenCL C's own functions.
+bool reaches_into_driver(const Outline& outline, const Outline::Reach& reach) {
+  return std::ranges::any_of(reach.words, [&](const std::string& word) {
+    const auto starts = [&](std::string_view prefix) { return word.starts_with(prefix); };
+    const bool is_reserved = starts("__") || (reach.pastes && word == "_");
+    const bool is_macro_or_attribute = word.size() > 4 && word.ends_with("__");
+    return outline.only_declares(word) ||
+           (is_reserved && !is_macro_or_attribute && std::ranges::none_of(blind_prefixes, starts));
+  });
+}
 
 Awareness read_awareness(const Outline& outline, const Outline::Reach& reach) {
   const auto used = [&](std::string_view name) { return reach.may_spell(name); };
   const auto starts_used = [&](std::string_view start) { return reach.may_spell(start, true); };
-  if (outline.has_includes() || std::ranges::any_of(group_words, used) ||
-      std::ranges::any_of(group_prefixes, starts_used)) {
+  if (!outline.shows_all() || reaches_into_driver(outline, reach) ||
+      std::ranges::any_of(group_words, used) || std::ranges::any_of(group_prefixes, starts_used)) {
     return Awareness::group;
   }
   if (std::ranges::none_of(geometry_functions, used)) return Awareness::global_id;
@@ -154,8 +183,12 @@ Habits read_habits(std::string_view text, std::string_view kernel) {
   const Outline outline{text};
   const std::vector<source::Token> tokens = outline.tokens_of(kernel);
   const Outline::Reach reach = outline.reach(kernel);
+  const auto may_use = [&](std::string_view name) {
+    return !outline.shows_all() || reach.may_spell(name);
+  };
   return {read_awareness(outline, reach), StrideFinder{tokens}.finds_one(),
-          declares_private_array(tokens), reach.may_spell("get_global_size")};
+          declares_private_array(tokens), may_use("get_global_size"),
+          may_use("local") || may_use("__local")};
 }
 
 }  // namespace weft::program

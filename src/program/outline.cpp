@@ -110,6 +110,8 @@ Outline::Tokens Outline::read_directives(std::string_view text) {
   for (source::Lexer lexer{text}; lexer.offset() < text.size();) {
     Tokens line = lexer.rest_of_line();
     if (has_digraph(line)) balanced_ = false;
+    // A backslash between tokens starts a universal character name, as in `gr\u00f6\u00dfe`.
+    if (has_token(line, "\\")) shows_all_ = false;
     if (line.empty() || !line[0].is("#")) {
       for (const Token& token : line) nesting.pass(token);
       code.insert(code.end(), std::move_iterator{line.begin()}, std::move_iterator{line.end()});
@@ -124,7 +126,7 @@ Outline::Tokens Outline::read_directives(std::string_view text) {
       continue;
     }
     for (const Token& token : line) directive_words_.insert(token.text);
-    if (directive.starts_with("include") || directive == "import") has_includes_ = true;
+    if (directive.starts_with("include") || directive == "import") shows_all_ = false;
     if (directive.starts_with("if")) {
       at_conditions.push_back(nesting);
     } else if ((directive.starts_with("el") || directive == "endif") && !at_conditions.empty()) {
@@ -221,6 +223,12 @@ std::vector<Token> Outline::tokens_of(std::string_view function) const {
     tokens.insert(tokens.end(), found->second.begin(), found->second.end());
   }
   return tokens;
+}
+
+bool Outline::only_declares(std::string_view name) const {
+  const auto [first, last] = functions_.equal_range(name);
+  return first != last &&
+         std::none_of(first, last, [](const auto& named) { return named.second.back().is("}"); });
 }
 
 bool Outline::claims(std::string_view name) const {

@@ -36,8 +36,10 @@ class Outline {
 
   /// Whether the text declares, defines, undefines or tests this name itself.
   bool claims(std::string_view name) const;
-  /// Whether the driver reads more than this text.
-  bool has_includes() const { return has_includes_; }
+  /// Whether it declares a function of this name and leaves the body to the driver.
+  bool only_declares(std::string_view name) const;
+  /// If not, the driver reads further files, or one name may be spelt in several ways.
+  bool shows_all() const { return shows_all_; }
   /// Whether it may have variables that outlive a launch.
   bool has_state() const { return has_state_; }
 
@@ -53,7 +55,7 @@ class Outline {
   Tokens shared_;
   Words directive_words_;
   bool balanced_ = true;
-  bool has_includes_ = false;
+  bool shows_all_ = true;
   bool has_state_ = false;
 };
 

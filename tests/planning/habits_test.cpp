@@ -74,6 +74,25 @@ TEST_CASE("what cannot be told apart counts as used") {
   CHECK(program::read_habits("", "k").awareness == Awareness::group);
 }
 
+TEST_CASE("a kernel that may reach what the text does not show needs one launch") {
+  check_awareness(Awareness::group, "a[0] = gr\\u00f6\\u00dfe();",
+                  "size_t größe(void) { return get_global_size(0); }");
+  check_awareness(Awareness::group, "a[0] = größe();",
+                  "size_t gr\\U000000f6ße(void) { return get_global_size(0); }");
+  for (const char* before : {
+           "size_t f(void);",
+           "extern size_t _global_offset_x;\n#define f() _global_offset_x",
+           "#define f() __builtin_r600_read_tgid_x()",
+           "#define f() __some_drivers_own()",
+           "#define J(a, b) a##b\n#define f() J(_, _nvvm_read_ptx_sreg_ctaid_x)()",
+           "#if X\nint f() { return 0; }\n#else\nint f() __attribute__((alias(\"g\")));\n#endif",
+       }) {
+    check_awareness(Awareness::group, "a[0] = f();", before);
+  }
+  check_awareness(Awareness::global_id, "__global int* __restrict b = a; b[twice(w)] = __LINE__;",
+                  "int twice(int x);\nint twice(int x) { return 2 * x; }");
+}
+
 TEST_CASE("a kernel whose work-items may cooperate needs one launch") {
   for (const char* body : {"barrier(1);", "local int t[4];", "a[0] = sub_group_reduce_add(1);",
                            "a[0] = work_group_all(1);", "a[0] = get_sub_group_size();",
