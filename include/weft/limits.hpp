@@ -68,6 +68,21 @@ enum class Awareness {
   group,
 };
 
+/// The groups that keep within a kernel's local arrays and `Local` arguments. It bounds the groups
+/// that the planners choose, and not a user's own `Block`.
+struct LocalRoom {
+  /// If not, no group is known to be safe, and the planners refuse to choose one.
+  bool is_known = true;
+  /// The array that sets the bounds, or that defies them. It may be empty.
+  std::string array{};
+  std::array<std::size_t, 3> extent{unlimited, unlimited, unlimited};
+  std::size_t items = unlimited;
+  /// The group that fills the array, if a smaller one would read what nobody has written.
+  std::optional<Extent> needed{};
+
+  bool operator==(const LocalRoom&) const = default;
+};
+
 /// A kernel as built for a device. The default stands for any kernel that the device can run.
 struct KernelLimits {
   std::string name{};
@@ -88,6 +103,10 @@ struct KernelLimits {
   /// Whether work-items have arrays of their own, which a CPU keeps for a whole group at once.
   bool private_arrays = false;
   Awareness awareness = Awareness::group;
+  LocalRoom local_room{};
+  /// If the kernel's language has warps, their width. Planned groups are whole warps where they can
+  /// be.
+  std::size_t warp_items = 1;
 };
 
 }  // namespace weft::geometry

@@ -27,12 +27,12 @@ constexpr std::size_t groups_to_balance = 4;
 /// cache lines, and the first again what they could not use.
 template <class Fit>
 Extent shape_group(const Extent& items, std::size_t budget, std::size_t row,
-                   const DeviceLimits& device, Fit fit) {
+                   const DeviceLimits& device, const KernelLimits& kernel, Fit fit) {
   Extent group;
   group.dimensions = items.dimensions;
   const auto size_along = [&](unsigned d, std::size_t most) {
     const std::size_t others = group[(d + 1) % 3] * group[(d + 2) % 3];
-    group.sizes[d] = fit(d, std::min({most, budget / others, device.max_group_extent[d]}));
+    group.sizes[d] = fit(d, std::min({most, budget / others, extent_ceiling(d, device, kernel)}));
   };
   if (items[1] > 1 || items[2] > 1) {
     size_along(0, row);
@@ -65,11 +65,12 @@ std::size_t best_occupying_items(std::size_t usual, std::size_t most, const Devi
 
 /// The smallest group that keeps the number of groups within the device's limits, widened along
 /// the first dimension with what is left. Returns `fallback` if there is none.
-Extent group_for_counts(const Extent& items, bool exact, std::size_t ceiling,
-                        const DeviceLimits& device, const Extent& fallback) {
+Extent group_for_counts(const Extent& items, bool exact, const DeviceLimits& device,
+                        const KernelLimits& kernel, const Extent& fallback) {
+  const std::size_t ceiling = group_ceiling(device, kernel);
   Extent group = fallback;
   for (unsigned d = 0; d < 3; ++d) {
-    const std::size_t most = std::min(ceiling, device.max_group_extent[d]);
+    const std::size_t most = std::min(ceiling, extent_ceiling(d, device, kernel));
     std::size_t size = base::ceil_div(items[d], device.max_groups[d]);
     while (exact && size <= most && items[d] % size != 0) ++size;
     if (size > most) return fallback;
@@ -77,16 +78,39 @@ Extent group_for_counts(const Extent& items, bool exact, std::size_t ceiling,
   }
   if (volume(group) > ceiling) return fallback;
   const std::size_t room =
-      std::min({ceiling / (group[1] * group[2]), device.max_group_extent[0], items[0]});
+      std::min({ceiling / (group[1] * group[2]), extent_ceiling(0, device, kernel), items[0]});
   group.sizes[0] = std::max(group[0], exact ? largest_divisor(items[0], room) : room);
   return group;
+}
+
+/// `group`, or else a row of whole warps of about its size, if the kernel and the range allow one.
+Extent in_whole_warps(const Extent& group, const Extent& items, bool exact,
+                      const DeviceLimits& device, const KernelLimits& kernel) {
+  const std::size_t warp = kernel.warp_items;
+  const std::size_t most =
+      std::min(group_ceiling(device, kernel), extent_ceiling(0, device, kernel));
+  if (volume(group) % warp == 0 || most < warp || (exact && items[0] % warp != 0)) return group;
+  const std::size_t warps = std::clamp<std::size_t>(volume(group) / warp, 1, most / warp);
+  Extent row{warp * (exact ? largest_divisor(items[0] / warp, warps) : warps)};
+  row.dimensions = group.dimensions;
+  return row;
 }
 
 }  // namespace
 
 std::size_t group_ceiling(const DeviceLimits& device, const KernelLimits& kernel) {
+  const LocalRoom& room = kernel.local_room;
   return std::max<std::size_t>(
-      1, std::min({device.max_group_items, kernel.max_group_items, kernel.launch_bound}));
+      1, std::min({device.max_group_items, kernel.max_group_items, kernel.launch_bound, room.items,
+                   volume({room.extent[0], room.extent[1], room.extent[2]})}));
+}
+
+std::size_t extent_ceiling(unsigned d, const DeviceLimits& device, const KernelLimits& kernel) {
+  return std::min(device.max_group_extent[d], kernel.local_room.extent[d]);
+}
+
+const std::optional<Extent>& fixed_group(const KernelLimits& kernel) {
+  return kernel.required_block ? kernel.required_block : kernel.local_room.needed;
 }
 
 bool within_group_counts(const Extent& items, const Extent& group, const DeviceLimits& device) {
@@ -147,10 +171,11 @@ Extent padded_group(const Extent& items, const DeviceLimits& device, const Kerne
     while (((0 - items[d]) & (size - 1)) > items[d] / 8) size /= device.is_cpu ? 4 : 2;
     return size;
   };
-  const Extent group =
-      shape_group(items, budget, ideal_row_items(items, budget, device, kernel), device, fit);
+  const std::size_t row = ideal_row_items(items, budget, device, kernel);
+  const Extent group = in_whole_warps(shape_group(items, budget, row, device, kernel, fit), items,
+                                      false, device, kernel);
   if (within_group_counts(items, group, device)) return group;
-  return group_for_counts(items, false, group_ceiling(device, kernel), device, group);
+  return group_for_counts(items, false, device, kernel, group);
 }
 
 Extent dividing_group(const Extent& items, const DeviceLimits& device, const KernelLimits& kernel) {
@@ -175,14 +200,15 @@ Extent dividing_group(const Extent& items, const DeviceLimits& device, const Ker
 
   std::size_t row = ideal_row_items(items, budget, device, kernel);
   if (row < std::min(items[0], budget) && 2 * largest_divisor(items[0], row) < row) row = budget;
-  Extent group = shape_group(items, budget, row, device, fit);
+  Extent group = shape_group(items, budget, row, device, kernel, fit);
   if (!device.is_cpu && 4 * volume(group) < budget && ceiling > budget) {
     // A group that is too large is better than one that leaves most of a warp idle.
-    const Extent larger = shape_group(items, ceiling, ceiling, device, fit);
+    const Extent larger = shape_group(items, ceiling, ceiling, device, kernel, fit);
     if (volume(group) < device.warp_width && volume(larger) > volume(group)) group = larger;
   }
+  group = in_whole_warps(group, items, true, device, kernel);
   if (within_group_counts(items, group, device)) return group;
-  return group_for_counts(items, true, ceiling, device, group);
+  return group_for_counts(items, true, device, kernel, group);
 }
 
 }  // namespace weft::geometry

@@ -2,6 +2,7 @@
 
 #include <bit>
 #include <cstddef>
+#include <optional>
 
 #include <weft/geometry.hpp>
 
@@ -24,6 +25,12 @@ constexpr std::size_t floor_power_of_four(std::size_t positive) {
 
 /// The most work-items that a planner may put in a group.
 std::size_t group_ceiling(const DeviceLimits& device, const KernelLimits& kernel);
+
+/// The most that it may put along a dimension.
+std::size_t extent_ceiling(unsigned d, const DeviceLimits& device, const KernelLimits& kernel);
+
+/// The group that a planner has to take, if the kernel leaves it no choice.
+const std::optional<Extent>& fixed_group(const KernelLimits& kernel);
 
 /// Whether the groups that cover `items` are few enough along every dimension.
 bool within_group_counts(const Extent& items, const Extent& group, const DeviceLimits& device);

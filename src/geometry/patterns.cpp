@@ -8,6 +8,7 @@
 
 #include "base/checked.hpp"
 #include "geometry/group.hpp"
+#include "geometry/refusal.hpp"
 
 namespace weft::geometry {
 namespace {
@@ -18,13 +19,15 @@ constexpr std::size_t assumed_resident_items = 2048;
 /// Hands back a launch that is legal, and throws for one that is not.
 GridBlock checked_launch(const GridBlock& launch, const DeviceLimits& device,
                          const KernelLimits& kernel) {
+  if (!launch.grid.empty()) check_plannable(kernel);
   plan_range(launch, device, kernel);
   return launch;
 }
 
 std::size_t row_block(std::size_t total, const DeviceLimits& device, const KernelLimits& kernel) {
-  if (kernel.required_block) return (*kernel.required_block)[0];
-  return std::min(ideal_group_items(total, device, kernel), device.max_group_extent[0]);
+  if (fixed_group(kernel)) return (*fixed_group(kernel))[0];
+  const std::size_t ideal = std::max(ideal_group_items(total, device, kernel), kernel.warp_items);
+  return std::min({ideal, group_ceiling(device, kernel), extent_ceiling(0, device, kernel)});
 }
 
 double ratio(std::size_t part, std::size_t whole) {
@@ -91,18 +94,18 @@ GridBlock halo_tiles(const Extent& problem, const Extent& window, std::size_t el
                           "give the stencil's whole width, such as 3x3 for a halo of 1"};
   }
   const auto launch_of = [&](Block block) {
-    if (!kernel.required_block) block.dimensions = problem.dimensions;
+    if (!fixed_group(kernel)) block.dimensions = problem.dimensions;
     GridBlock launch = cover_tiles(problem, block, block);
     launch.shared_bytes = haloed_bytes(block, window, element_bytes);
     return launch;
   };
-  GridBlock best = launch_of(Block{kernel.required_block.value_or(Extent{})});
+  GridBlock best = launch_of(Block{fixed_group(kernel).value_or(Extent{})});
   const std::size_t room =
       device.local_memory_bytes - std::min(device.local_memory_bytes, kernel.local_memory_bytes);
 
-  if (!kernel.required_block && !problem.empty()) {
+  if (!fixed_group(kernel) && !problem.empty()) {
     const auto allows = [&](unsigned d, std::size_t size, std::size_t others) {
-      return size / 2 < problem[d] && size <= device.max_group_extent[d] &&
+      return size / 2 < problem[d] && size <= extent_ceiling(d, device, kernel) &&
              size * others <= group_ceiling(device, kernel);
     };
     double best_merit = 0;
@@ -128,21 +131,23 @@ GridBlock halo_tiles(const Extent& problem, const Extent& window, std::size_t el
 
 GridBlock cover_rows(std::size_t rows, std::size_t columns, const DeviceLimits& device,
                      const KernelLimits& kernel) {
-  Block block{kernel.required_block.value_or(Extent{1, 1})};
-  if (!kernel.required_block && device.is_cpu) {
+  Block block{fixed_group(kernel).value_or(Extent{1, 1})};
+  if (!fixed_group(kernel) && device.is_cpu) {
     // A core reads a row fastest from end to end, so its groups are made of whole rows.
-    block = Block{1, std::min(ideal_group_items(rows, device, kernel), device.max_group_extent[1])};
-  } else if (!kernel.required_block) {
+    block = Block{
+        1, std::min(ideal_group_items(rows, device, kernel), extent_ceiling(1, device, kernel))};
+  } else if (!fixed_group(kernel)) {
     // Eight elements repay a work-item's part in combining a row, unless the device would idle.
     const std::size_t resident = device.compute_units * assumed_resident_items;
     const std::size_t to_fill = resident / std::max<std::size_t>(rows, 1);
     const std::size_t wanted =
         std::min(columns, std::max({columns / 8, device.warp_width, to_fill}));
     const std::size_t usual = ideal_group_items(volume({rows, wanted}), device, kernel);
-    const std::size_t most = std::min(
-        {std::max(usual, to_fill), group_ceiling(device, kernel), device.max_group_extent[0]});
+    const std::size_t most = std::min({std::max(usual, to_fill), group_ceiling(device, kernel),
+                                       extent_ceiling(0, device, kernel)});
     const std::size_t lanes = std::min(std::bit_ceil(std::min(wanted, most)), std::bit_floor(most));
-    block = Block{lanes, std::clamp<std::size_t>(usual / lanes, 1, device.max_group_extent[1])};
+    block =
+        Block{lanes, std::clamp<std::size_t>(usual / lanes, 1, extent_ceiling(1, device, kernel))};
   }
   return checked_launch({Grid{base::ceil_div(rows, block[1])}, block}, device, kernel);
 }
@@ -151,7 +156,7 @@ std::vector<TreePass> reduction_tree(std::size_t items, std::size_t items_per_wo
                                      const DeviceLimits& device, const KernelLimits& kernel) {
   // One size for every pass, as a kernel's local array or its compiled code may depend on it.
   std::size_t block = row_block(unlimited, device, kernel);
-  if (!kernel.required_block) block = std::bit_floor(block);
+  if (!fixed_group(kernel)) block = std::bit_floor(block);
   const std::size_t fan_in = volume({block, items_per_work_item});
   if (fan_in < 2) {
     throw InvalidArgument{fmt::format("a group of {} that takes {} items each reduces nothing",

@@ -73,8 +73,9 @@ NDRange plan_range(const Geometry& geometry, const DeviceLimits& device,
     const auto* exact = std::get_if<Items>(&geometry);
     const Extent items = exact != nullptr ? Extent{*exact} : Extent{std::get<AtLeast>(geometry)};
     if (items.empty()) return {.global = Extent{0}};
-    if (kernel.required_block) {
-      group = *kernel.required_block;
+    check_plannable(kernel);
+    if (const std::optional<Extent>& fixed = fixed_group(kernel)) {
+      group = *fixed;
       require(check_block(group, device, kernel));
       require(check_required_fit(items, exact != nullptr, group));
       group.dimensions = items.dimensions;

@@ -41,6 +41,11 @@ std::string described_block(const Extent& block) {
   return fmt::format("block {} ({} work-items)", to_string(block), volume(block));
 }
 
+std::string local_array(const KernelLimits& kernel) {
+  const std::string& name = kernel.local_room.array;
+  return name.empty() ? "its local memory" : fmt::format("its local array '{}'", name);
+}
+
 /// Without the trailing dimensions of 1.
 Extent trimmed(Extent extent) {
   extent.dimensions = extent[2] > 1 ? 3 : extent[1] > 1 ? 2 : 1;
@@ -66,9 +71,14 @@ Extent nearest_legal_block(Extent block, const DeviceLimits& device, const Kerne
 std::string smaller_block_advice(const Geometry& geometry, const DeviceLimits& device,
                                  const KernelLimits& kernel) {
   const auto* launch = std::get_if<GridBlock>(&geometry);
-  if (launch == nullptr || kernel.required_block) {
+  if (kernel.required_block) {
     return "try a smaller reqd_work_group_size in the kernel, such as " +
            to_string(trimmed(nearest_legal_block(*kernel.required_block, device, kernel)));
+  }
+  if (launch == nullptr) {
+    return fmt::format(
+        "it takes that block to fill {}: try a smaller array, or give a Grid and a Block",
+        local_array(kernel));
   }
   std::string advice = "try block " + to_string(nearest_legal_block(launch->block, device, kernel));
   Extent range;
@@ -87,12 +97,16 @@ Explanation explain_local_memory(const DeviceLimits& device, const KernelLimits&
                   base::format_bytes(kernel.local_memory_bytes - device.local_memory_bytes))};
 }
 
-Explanation explain_indivisible(const Refusal& refusal, const Geometry& geometry) {
+Explanation explain_indivisible(const Refusal& refusal, const Geometry& geometry,
+                                const KernelLimits& kernel) {
   const auto* exact = std::get_if<Items>(&geometry);
   const Extent items = exact != nullptr ? Extent{*exact} : Extent{std::get<AtLeast>(geometry)};
   const Extent block = trimmed(refusal.group);
-  const std::string start = fmt::format("with {}: its reqd_work_group_size is {}",
-                                        described_request(geometry), to_string(block));
+  const std::string rule = kernel.required_block
+                               ? "its reqd_work_group_size is"
+                               : fmt::format("the group that fills {} is", local_array(kernel));
+  const std::string start =
+      fmt::format("with {}: {} {}", described_request(geometry), rule, to_string(block));
   if (block.dimensions > items.dimensions) {
     return {fmt::format("{}, which has {} dimensions", start, block.dimensions),
             fmt::format("try a range of {} dimensions, or a Grid with {}", block.dimensions,
@@ -121,7 +135,7 @@ Explanation explain_refusal(const Refusal& refusal, const Geometry& geometry,
 
   switch (refusal.fault) {
     case Fault::local_memory: return explain_local_memory(device, kernel);
-    case Fault::indivisible: return explain_indivisible(refusal, geometry);
+    case Fault::indivisible: return explain_indivisible(refusal, geometry, kernel);
     case Fault::required_block: {
       const std::string required = to_string(trimmed(*kernel.required_block));
       return {fmt::format("with block {}: its reqd_work_group_size is {}", to_string(refusal.group),
@@ -163,6 +177,15 @@ void refuse(const Refusal& refusal, const Geometry& geometry, const DeviceLimits
   const Explanation text = explain_refusal(refusal, geometry, device, kernel);
   throw InvalidArgument{fmt::format("cannot launch '{}' {}", kernel.name, text.problem),
                         text.advice};
+}
+
+void check_plannable(const KernelLimits& kernel) {
+  if (kernel.local_room.is_known || kernel.required_block) return;
+  throw InvalidArgument{
+      fmt::format("cannot plan a group for '{}': Weft cannot tell which groups keep within {}",
+                  kernel.name, local_array(kernel)),
+      "launch it with Grid{...}, Block{...}, or give it "
+      "__attribute__((reqd_work_group_size(x, y, z)))"};
 }
 
 }  // namespace weft::geometry

@@ -32,4 +32,7 @@ struct Refusal {
 [[noreturn]] void refuse(const Refusal& refusal, const Geometry& geometry,
                          const DeviceLimits& device, const KernelLimits& kernel);
 
+/// Throws InvalidArgument if no group is known to keep within the kernel's local memory.
+void check_plannable(const KernelLimits& kernel);
+
 }  // namespace weft::geometry

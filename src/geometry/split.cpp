@@ -47,7 +47,7 @@ bool is_awkward(const Extent& items, const Extent& group, const DeviceLimits& de
 }
 
 bool is_worth_cutting(const Extent& items, const DeviceLimits& device, const KernelLimits& kernel) {
-  if (kernel.awareness == Awareness::group || kernel.required_block || items.empty() ||
+  if (kernel.awareness == Awareness::group || fixed_group(kernel) || items.empty() ||
       volume(items) == unlimited || std::ranges::max(items.sizes) > device.max_global_items) {
     return false;
   }

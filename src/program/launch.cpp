@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include "program/arguments.hpp"
+#include "program/kernel_text.hpp"
 #include "program/schedule.hpp"
 
 namespace weft {
@@ -34,8 +35,8 @@ Prepared prepare(const runtime::QueueState& queue, KernelState& kernel, const Ge
   const DeviceKernel& own = kernel.devices[index];
   const auto* explicit_groups = std::get_if<GridBlock>(&geometry);
   const std::size_t shared_bytes = explicit_groups != nullptr ? explicit_groups->shared_bytes : 0;
-  const Schedule& planned =
-      schedule(kernel, index, geometry, bind_arguments(queue, own, arguments, shared_bytes));
+  const Schedule& planned = schedule(kernel, index, geometry, arguments,
+                                     bind_arguments(queue, own, arguments, shared_bytes));
   if (!planned.runs_twin) return {own.handle.get(), planned, own};
   bind_arguments(queue, *own.twin, arguments, shared_bytes);
   return {own.twin->handle.get(), planned, own};
@@ -90,8 +91,10 @@ geometry::KernelLimits Kernel::limits(const Device& device) const {
   const std::size_t index = state()->program->context->index_of(device);
   const std::lock_guard lock{state()->mutex};
   program::learn_habits(*state(), index);
-  geometry::KernelLimits limits = state()->devices[index].limits;
-  limits.local_memory_bytes = state()->devices[index].declared_local_bytes;
+  const program::DeviceKernel& own = state()->devices[index];
+  geometry::KernelLimits limits = own.limits;
+  limits.local_memory_bytes = own.declared_local_bytes;
+  if (own.local_rooms) limits.local_room = own.local_rooms->of_arrays();
   return limits;
 }
 

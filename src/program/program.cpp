@@ -54,10 +54,7 @@ KernelInfo read_kernel_info(const cl::Kernel& kernel, const Device& device) {
 
 std::size_t declared_local_bytes(const Signature& signature, const KernelInfo& info,
                                  const device::Quirks& quirks) {
-  const bool has_arguments =
-      signature.dynamic_shared ||
-      std::ranges::count(signature.parameters, Parameter::Kind::local, &Parameter::kind) > 0;
-  const std::size_t slack = has_arguments ? 0 : quirks.local_memory_slack_bytes;
+  const std::size_t slack = takes_local_memory(signature) ? 0 : quirks.local_memory_slack_bytes;
   return info.local_memory_bytes - std::min(info.local_memory_bytes, slack);
 }
 
@@ -97,6 +94,11 @@ void apply_registers(geometry::KernelLimits& limits, std::string_view log, std::
 }
 
 }  // namespace
+
+bool takes_local_memory(const Signature& signature) {
+  return signature.dynamic_shared ||
+         std::ranges::count(signature.parameters, Parameter::Kind::local, &Parameter::kind) > 0;
+}
 
 DeviceKernel create_kernel(const DeviceProgram& program, const Signature& signature,
                            const Device& device) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <mutex>
 #include <optional>
@@ -10,6 +11,7 @@
 #include <weft/program.hpp>
 
 #include "program/launch_code.hpp"
+#include "program/local_rooms.hpp"
 #include "runtime/context.hpp"
 #include "runtime/event.hpp"
 #include "runtime/trap_watch.hpp"
@@ -30,8 +32,16 @@ struct DeviceProgram {
   std::unique_ptr<LaunchCodeKeeper> launch_code{};
 };
 
+/// A kernel as OpenCL C.
+struct KernelText {
+  std::string text{};
+  std::string symbol{};
+};
+
 struct ProgramState {
   std::shared_ptr<runtime::ContextCore> context;
+  /// Set if a driver was given a module, and so there is no source to read.
+  std::function<KernelText(const std::string& kernel)> lower{};
   /// In the order of the context's devices.
   std::vector<DeviceProgram> devices;
   /// Null unless it was built from CUDA-style source.
@@ -61,6 +71,8 @@ struct DeviceKernel {
 
   // Launches fill these in when they first need them.
   bool habits_are_read = false;
+  /// Null if it has no local memory.
+  std::unique_ptr<LocalRooms> local_rooms{};
   std::unique_ptr<DeviceProgram> twin_program{};
   std::unique_ptr<DeviceKernel> twin{};
   std::optional<Schedule> last_schedule{};
@@ -68,6 +80,9 @@ struct DeviceKernel {
 
 /// Between Weft's launches it is null, so the application can launch the native kernel itself.
 void set_trap_record(cl_kernel kernel, const Signature& signature, cl_mem record);
+
+/// Whether a launch gives it local memory.
+bool takes_local_memory(const Signature& signature);
 
 DeviceKernel create_kernel(const DeviceProgram& program, const Signature& signature,
                            const Device& device);

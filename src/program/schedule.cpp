@@ -9,7 +9,7 @@
 #include "base/hash.hpp"
 #include "device/workarounds.hpp"
 #include "program/driver.hpp"
-#include "program/habits.hpp"
+#include "program/kernel_text.hpp"
 
 namespace weft::program {
 namespace {
@@ -55,15 +55,6 @@ void make_twin(KernelState& state, std::size_t device_index) {
   }
 }
 
-Habits habits_of(const KernelState& kernel, std::size_t device_index) {
-  const Signature& signature = *kernel.devices[device_index].signature;
-  const std::string& source = kernel.program->devices[device_index].source;
-  // A symbol that the driver made up is not in the source.
-  const bool has_symbol =
-      !signature.symbol.empty() && source.find(signature.symbol) != std::string::npos;
-  return read_habits(source, has_symbol ? signature.symbol : signature.name);
-}
-
 /// Whether the kernel would read a global size that its driver cuts short.
 bool shows_wrong_size(const KernelState& kernel, std::size_t device_index,
                       const geometry::Pieces& pieces) {
@@ -84,25 +75,22 @@ void tell_twin(geometry::Pieces& pieces, const Extent& items) {
 
 }  // namespace
 
-void learn_habits(KernelState& kernel, std::size_t device_index) {
-  DeviceKernel& own = kernel.devices[device_index];
-  if (own.habits_are_read || own.limits.required_block) return;
-  const Habits habits = habits_of(kernel, device_index);
-  own.limits.awareness = habits.awareness;
-  own.limits.strided = habits.strided;
-  own.limits.private_arrays = habits.private_arrays;
-  own.habits_are_read = true;
-}
-
 const Schedule& schedule(KernelState& kernel, std::size_t device_index, const Geometry& geometry,
-                         std::size_t argument_bytes) {
+                         std::span<const Argument> arguments, std::size_t argument_bytes) {
   DeviceKernel& own = kernel.devices[device_index];
   const std::size_t local_bytes =
       base::checked_add(own.declared_local_bytes, argument_bytes, "local memory's size");
   std::optional<Schedule>& last = own.last_schedule;
+  if (!std::holds_alternative<GridBlock>(geometry)) {
+    learn_habits(kernel, device_index);
+    const geometry::LocalRoom* room = own.local_rooms ? &own.local_rooms->with(arguments) : nullptr;
+    if (room != nullptr && *room != own.limits.local_room) {
+      own.limits.local_room = *room;
+      last.reset();
+    }
+  }
   if (last && last->local_memory_bytes == local_bytes && last->geometry == geometry) return *last;
 
-  if (!std::holds_alternative<GridBlock>(geometry)) learn_habits(kernel, device_index);
   // Updated in place: a copy of the limits would allocate for the name.
   own.limits.local_memory_bytes = local_bytes;
   const auto& device = kernel.program->context->devices[device_index].limits();

@@ -2,11 +2,13 @@
 
 #include <algorithm>
 #include <array>
+#include <functional>
 
 #include "base/embedded.hpp"
 #include "base/hash.hpp"
 #include "base/text.hpp"
 #include "program/driver.hpp"
+#include "program/program.hpp"
 #include "source/flags.hpp"
 #include "spirv/binary.hpp"
 #include "spirv/lower.hpp"
@@ -150,6 +152,21 @@ Compiled build_module(const Target& target, const Spirv& binary, const SpirvOpti
   return compiled;
 }
 
+/// Empty if the module cannot be lowered.
+KernelText lowered_kernel(const Spirv& binary, const SpirvOptions& options,
+                          const std::string& kernel) {
+  try {
+    spirv::Module module = spirv::read_module(binary.words(), options.rules);
+    spirv::specialise(module, options.constants);
+    const auto entry = std::ranges::find(module.entry_points, kernel, &spirv::EntryPoint::name);
+    const auto index = static_cast<std::size_t>(entry - module.entry_points.begin());
+    spirv::Lowered lowered = spirv::lower(std::move(module));
+    return {std::move(lowered.source), lowered.kernels.at(index)};
+  } catch (const spirv::Fault&) {
+    return {};
+  }
+}
+
 }  // namespace
 
 SpirvFrontend::SpirvFrontend(const Spirv& module, const SpirvOptions& options)
@@ -200,7 +217,12 @@ Diagnostic SpirvFrontend::locate(Diagnostic diagnostic) const {
 }  // namespace program
 
 Program Context::build(const Spirv& module, const SpirvOptions& options) const {
-  return program::build(*this, program::SpirvFrontend{module, options});
+  Program built = program::build(*this, program::SpirvFrontend{module, options});
+  const auto is_native = [](const program::DeviceProgram& own) { return own.source.empty(); };
+  if (std::ranges::any_of(built.state()->devices, is_native)) {
+    built.state()->lower = std::bind_front(program::lowered_kernel, module, options);
+  }
+  return built;
 }
 
 }  // namespace weft

@@ -153,6 +153,26 @@ TEST_CASE("a kernel whose twin does not compile runs in one launch") {
   CHECK(kernel.limits().awareness == geometry::Awareness::group);
 }
 
+TEST_CASE("a kernel sees one launch through a name or a macro that its text hides") {
+  Queue& queue = launcher().queue;
+  const auto size_seen = [&](const char* source, const BuildOptions& options) {
+    const auto size = queue.upload(std::vector<std::uint32_t>{~0U});
+    queue.launch(queue.context().build(source, options).kernel("k"), Items{1000003}, size);
+    return queue.download(size)[0];
+  };
+  CHECK(size_seen(R"(uint côté(void) { return get_global_size(0); }
+                     kernel void k(global uint* s) { atomic_min(s, c\u00f4t\u00e9()); })",
+                  {}) == 1000003);
+
+  SKIP_UNLESS(queue.device().info().platform.name == "Portable Computing Language",
+              "needs PoCL, which takes flags from a variable");
+  const ScopedEnvironment flags{"POCL_EXTRA_BUILD_FLAGS", "-DSIZE=get_global_size"};
+  const Kernel kernel = queue.context()
+                            .build("kernel void k(global uint* s) { s[get_global_id(0)] = 1; }")
+                            .kernel("k");
+  CHECK(kernel.limits().awareness == geometry::Awareness::group);
+}
+
 TEST_CASE("a range beyond 2^32 items reaches its last ones") {
   Queue& queue = launcher().queue;
   const DeviceInfo& info = queue.device().info();
