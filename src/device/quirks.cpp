@@ -40,7 +40,8 @@ Workarounds pocl_workarounds(const DeviceInfo& device) {
   // They are marked as parallel, so LLVM gathers strided accesses into interleaved groups with no
   // regard for their order within one work-item.
   Workarounds all{.llvm_option = "-enable-interleaved-mem-accesses=false",
-                  .without_llvm = {"POCL_WORK_GROUP_METHOD", "loops"}};
+                  .without_llvm = {"POCL_WORK_GROUP_METHOD", "loops"},
+                  .replaces_vector_math = true};
   // Where a barrier is conditional, the first work-item is peeled off. Code that is specialised for
   // a width of 1 then runs a second. A group of one work-item has no loops before version 7.
   all.for_faulty_groups = {"POCL_WORK_GROUP_SPECIALIZATION", "0"};

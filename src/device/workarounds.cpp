@@ -3,6 +3,8 @@
 #include <mutex>
 #include <set>
 
+#include "base/embedded.hpp"
+#include "base/hash.hpp"
 #include "base/lasting.hpp"
 #include "base/log.hpp"
 #include "base/shared_library.hpp"
@@ -68,9 +70,16 @@ void avoid_group_faults(const DeviceState& device, const Extent& group, bool may
     set_if_unset(workarounds.for_faulty_groups);
 }
 
+std::string_view compiler_prelude(const DeviceState& device) {
+  if (!device.workarounds.replaces_vector_math) return {};
+  return base::embedded_file("weft/common/independent_lanes.cl").value_or("");
+}
+
 std::vector<KeyPart> compiler_settings(const DeviceState& device) {
   std::vector<KeyPart> parts = code_environment(device.quirks);
   if (const char* option = device.workarounds.llvm_option) parts.push_back({"workaround", option});
+  if (const std::string_view text = compiler_prelude(device); !text.empty())
+    parts.push_back({"prelude", base::digest(text)});
   return parts;
 }
 

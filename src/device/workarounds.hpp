@@ -20,4 +20,7 @@ void avoid_group_faults(const DeviceState& device, const Extent& group, bool may
 /// The driver's variables and its compiler's options that change code, as parts of a key.
 std::vector<KeyPart> compiler_settings(const DeviceState& device);
 
+/// OpenCL C to compile before every program's own. Mostly there is none.
+std::string_view compiler_prelude(const DeviceState& device);
+
 }  // namespace weft::device

@@ -45,7 +45,8 @@ void check_requirements(const Device& device, const std::vector<spirv::Requireme
 }
 
 /// Empty if nothing speaks against the native path.
-std::string why_not_native(const DeviceInfo& info, const spirv::Module& module, SpirvPath path) {
+std::string why_not_native(const Device& device, const spirv::Module& module, SpirvPath path) {
+  const DeviceInfo& info = device.info();
   if (path == SpirvPath::lowered) return "that was asked for";
   if (info.spirv_versions.empty()) return "the driver takes no SPIR-V";
   const Version version{1, static_cast<int>(spirv::minor_version(module.version))};
@@ -59,6 +60,12 @@ std::string why_not_native(const DeviceInfo& info, const spirv::Module& module, 
   }
   if (info.type == DeviceType::cpu && spirv::tests_generic_pointers(module)) {
     return "the module asks where a generic pointer points, which CPU drivers cannot tell";
+  }
+  constexpr std::array<std::string_view, 9> replaced{"sin",  "cos",  "tan",   "sincos", "pow",
+                                                     "powr", "pown", "rootn", "fmod"};
+  if (device.state()->workarounds.replaces_vector_math &&
+      spirv::calls_on_vectors(module, replaced)) {
+    return "the module calls a vector function that this driver gets wrong";
   }
   if (path == SpirvPath::automatic && spirv::shares_local_variables(module)) {
     return "the module uses a local variable outside its kernel, which some drivers get wrong";
@@ -137,7 +144,7 @@ Compiled build_module(const Target& target, const Spirv& binary, const SpirvOpti
   spirv::specialise(module, options.constants, words);
   std::vector<Signature> kernels = spirv::signatures(module);
 
-  NativeAttempt attempt{.refusal = why_not_native(target.device.info(), module, options.path)};
+  NativeAttempt attempt{.refusal = why_not_native(target.device, module, options.path)};
   if (attempt.refusal.empty()) attempt = build_natively(target, words, kernels, flags);
   if (attempt.refusal.empty()) {
     attempt.compiled.entry.notes.emplace_back("built natively from SPIR-V");

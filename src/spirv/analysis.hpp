@@ -52,6 +52,9 @@ std::optional<std::array<std::uint64_t, 3>> group_size(const EntryPoint& entry,
 /// make it.
 bool shares_local_variables(const Module& module);
 
+/// Whether it calls one of these functions of OpenCL.std on vectors.
+bool calls_on_vectors(const Module& module, std::span<const std::string_view> functions);
+
 /// Whether it asks which address space a generic pointer points into, as `to_global` does.
 bool tests_generic_pointers(const Module& module);
 

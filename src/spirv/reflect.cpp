@@ -4,6 +4,7 @@
 
 #include "spirv/analysis.hpp"
 #include "spirv/c_types.hpp"
+#include "spirv/opencl_std.hpp"
 
 namespace weft::spirv {
 namespace {
@@ -148,6 +149,20 @@ bool shares_local_variables(const Module& module) {
     if (kernels.contains(function.id())) continue;
     for_each_instruction(function, [&](const Instruction& user) {
       for_each_id(user, [&](Id id) { found |= variables.contains(id); });
+    });
+  }
+  return found;
+}
+
+bool calls_on_vectors(const Module& module, std::span<const std::string_view> functions) {
+  const Definitions definitions{module};
+  const auto all = std_functions();
+  bool found = false;
+  for (const Function& function : module.functions) {
+    for_each_instruction(function, [&](const Instruction& call) {
+      if (call.op != OpExtInst || !definitions.shape(call.type).is_vector()) return;
+      const auto called = std::ranges::find(all, call[1], &StdFunction::number);
+      found |= called != all.end() && std::ranges::count(functions, called->name) > 0;
     });
   }
   return found;
