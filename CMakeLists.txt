@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(weft VERSION 0.1.0 LANGUAGES C CXX
+project(weft VERSION 0.2.0 LANGUAGES C CXX
         DESCRIPTION "An OpenCL host framework with a JIT kernel cache")
 
 option(WEFT_BUILD_TOOL "Build the weft command-line tool" ${PROJECT_IS_TOP_LEVEL})

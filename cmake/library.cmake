@@ -59,7 +59,7 @@ function(weft_add_library target)
   endif()
   set(script ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/exports.map)
   set_target_properties(${target} PROPERTIES
-    VERSION ${PROJECT_VERSION} SOVERSION 0 LINK_DEPENDS ${script})
+    VERSION ${PROJECT_VERSION} SOVERSION 1 LINK_DEPENDS ${script})
   target_link_options(${target} PRIVATE LINKER:--version-script=${script})
 endfunction()
 

@@ -68,7 +68,7 @@ make_project() {
 # is_linked static|shared PROGRAM
 is_linked() {
   local linkage=static
-  if [[ $(readelf --dynamic "$2") == *'[libweft.so.0]'* ]]; then linkage=shared; fi
+  if [[ $(readelf --dynamic "$2") == *'[libweft.so.1]'* ]]; then linkage=shared; fi
   [[ $linkage == "$1" ]] || fail "$2 has the $linkage library, not the $1 one"
 }
 

@@ -33,7 +33,7 @@ static void use(const char* path) {
   expect(run_plugin != NULL && run_plugin() == 4, "the plug-in takes its four steps");
   dlclose(plugin);
   expect(dlopen(path, RTLD_NOW | RTLD_NOLOAD) == NULL, "the plug-in is unloaded");
-  expect(dlopen("libweft.so.0", RTLD_NOW | RTLD_NOLOAD) == NULL, "Weft is unloaded");
+  expect(dlopen("libweft.so.1", RTLD_NOW | RTLD_NOLOAD) == NULL, "Weft is unloaded");
 
   // A fork handler that stayed registered would now jump into nothing.
   const pid_t child = fork();
