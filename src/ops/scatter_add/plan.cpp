@@ -88,12 +88,13 @@ class ScatterPlan {
 
     // What has nothing added keeps its bits.
     const View sum = fusion::placeholder(0, Scalar::f64), old = fusion::placeholder(1, Scalar::f32);
+    dispatch::Problem problem{.operands = {sums.operand, target_.operand}};
+    problem.operands[fusion::max_inputs] = target_.operand;
+    problem.code[0] = fusion::lower(select(sum == 0, old, sum + old)).value().formula;
     dispatch::Part part{.operation = "evaluate",
-                        .problem = {.operands = {sums.operand, target_.operand}},
+                        .problem = std::move(problem),
                         .operands = std::vector(dispatch::max_operands, target_.memory),
                         .scalars = {Argument{0.0}}};
-    part.problem.operands[fusion::max_inputs] = target_.operand;
-    part.problem.code[0] = fusion::lower(select(sum == 0, old, sum + old)).value().formula;
     part.operands[0] = sums.memory;
     add_part(plan_, planner_, part);
   }
