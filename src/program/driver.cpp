@@ -90,7 +90,7 @@ Compiled compile_text(const Target& target, std::string text, std::span<const st
   // To OpenCL, a length of zero means that the length is unknown.
   std::string whole = text.empty() ? "\n" : text;
   if (const auto prelude = device::compiler_prelude(*target.device.state()); !prelude.empty())
-    whole = fmt::format("#line 1 \"weft/prelude.h\"\n{}#line 1 __BASE_FILE__\n{}", prelude, text);
+    whole = fmt::format("{}#line 1\n{}", prelude, text);
   cl::Program program{target.context.handle, whole, false, &status};
   device::check(status, "clCreateProgramWithSource", "building a program");
   Compiled compiled = build_created(target, std::move(program), flags);
