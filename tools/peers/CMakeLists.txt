@@ -13,7 +13,7 @@ foreach(script IN LISTS scripts)
 endforeach()
 
 weft_glob(peers_sources *.cpp)
-list(FILTER peers_sources EXCLUDE REGEX "/(planner|spirv|start)/[^/]*$")  # Programs of their own.
+list(FILTER peers_sources EXCLUDE REGEX "/(nvcc|planner|spirv|start)/[^/]*$")  # Programs of their own.
 
 set(comparisons "")
 foreach(source IN LISTS peers_sources)
