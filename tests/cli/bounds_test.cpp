@@ -97,6 +97,40 @@ TEST_CASE_FIXTURE(BoundsFixture, "the bounds check shows in no result, output or
   CHECK(launch("count", {"x=ones:3", alignment, "--no-bounds-check"}).out == expected);
 }
 
+TEST_CASE_FIXTURE(BoundsFixture, "a kernel's printf makes way for data on standard output") {
+  const Outcome json = launch("count", {"x=ones:3", "alignment=1", "--json"});
+  CHECK(nlohmann::json::parse(json.out).at("buffers").at(0).at("head").at(0) == 8);
+  CHECK(json.err.ends_with("hello\n"));
+  CHECK(json.err.find("hello") == json.err.rfind("hello"));
+
+  const auto saved = dir / "x.npy";
+  CHECK(launch("count", {"x=ones:3", "alignment=1", "--save", "x=" + saved.string()}).out ==
+        "hello\n");
+  const Outcome piped = launch("count", {"x=ones:3", "alignment=1", "--save", "x=/dev/stdout"});
+  CHECK(piped.out == read_text(saved));
+  CHECK_CONTAINS(piped.err, "hello\n");
+
+  const Outcome tuned =
+      run_tool({"tune", file, "count", "--items", "1", "x=ones:3", "alignment=1", "--param",
+                "UNUSED=1", "--budget", "0.1", "--json", "--cache-dir", dir / "cache"});
+  CHECK(nlohmann::json::parse(tuned.out).size() == 1);
+}
+
+TEST_CASE_FIXTURE(BoundsFixture, "a launch that traps or does not end says so in JSON too") {
+  file = dir.write("trap.cu", "__global__ void k(int* x) { assert(x[0] == 0); }");
+  const Outcome trapped = launch("k", {"x=ones:1", "--json"});
+  CHECK(trapped.status == 1);
+  CHECK_CONTAINS(nlohmann::json::parse(trapped.out).at("error").get<std::string>(), "x[0] == 0");
+
+  SKIP_UNLESS(select_device().info().platform.name == "Portable Computing Language",
+              "needs a driver whose endless kernel ends with the process");
+  file =
+      dir.write("spin.cl", R"(kernel void k(volatile global int* x) { while (*x) printf("."); })");
+  const Outcome hung = launch("k", {"x=ones:1", "--timeout", "0.1", "--json"});
+  CHECK(hung.status == 1);
+  CHECK(nlohmann::json::parse(hung.out).at("ok") == false);
+}
+
 TEST_CASE_FIXTURE(BoundsFixture, "a write that crashes the driver gives an error, in JSON too") {
   SKIP_UNLESS(select_device().info().platform.name == "Portable Computing Language",
               "needs a driver whose kernels run unguarded in the process");

@@ -5,11 +5,13 @@
 #include "commands.hpp"
 #include "compile.hpp"
 #include "json.hpp"
+#include "kernel_output.hpp"
 #include "numbers.hpp"
 #include "output.hpp"
 #include "output_file.hpp"
 #include "run_arguments.hpp"
 #include "run_bounds.hpp"
+#include "run_failure.hpp"
 #include "run_profile.hpp"
 
 namespace weft::cli {
@@ -155,15 +157,30 @@ void print_heads(const std::vector<Head>& heads) {
   }
 }
 
-/// A kernel cannot be stopped, and a driver's exit handlers may wait for it.
-void finish_or_quit(Queue& queue, double seconds) {
-  try {
-    queue.finish(std::chrono::duration<double>{seconds});
-  } catch (const TimeoutError& error) {
-    print_error(error.what());
-    std::_Exit(job_failed);
+/// Launches and waits.
+struct Launcher {
+  Queue& queue;
+  const Geometry& geometry;
+  const std::vector<Argument>& arguments;
+  std::optional<double> timeout_seconds;
+  const FailureReporter& failures;
+
+  Event operator()(const Kernel& kernel, KernelOutput output) const {
+    const OutputDiversion diversion{output};
+    failures.catch_crashes();
+    try {
+      Event launch = queue.launch_with(kernel, geometry, arguments);
+      if (timeout_seconds) queue.finish(std::chrono::duration<double>{*timeout_seconds});
+      launch.wait();
+      return launch;
+    } catch (const TimeoutError& error) {
+      failures.quit(error.what());
+    } catch (const Error& error) {
+      failures.announce(error.what());
+      throw;
+    }
   }
-}
+};
 
 ExitStatus run_kernel(const Common& common, const RunRequest& request) {
   Geometry geometry = requested_geometry(request);
@@ -192,34 +209,29 @@ ExitStatus run_kernel(const Common& common, const RunRequest& request) {
   for (const RunArgument& argument : owned) arguments.push_back(argument.argument());
 
   const NDRange range = queue.plan(kernel, geometry, arguments);
-  const auto run_to_end = [&] {
-    report_crashes(request.kernel, common.json);
-    Event launch = queue.launch_with(kernel, geometry, arguments);
-    if (request.timeout_seconds) finish_or_quit(queue, *request.timeout_seconds);
-    launch.wait();
-    return launch;
-  };
-  const double kernel_ms = run_to_end().timing().milliseconds();
+  const FailureReporter failures{request.kernel, common.json};
+  const Launcher launch{queue, geometry, arguments, request.timeout_seconds, failures};
+  const auto repeat = [&] { return launch(kernel, KernelOutput::nowhere); };
+  const bool outputs_data =
+      common.json || std::ranges::any_of(files, &OutputFile::is_standard_output);
+  const Event first =
+      launch(kernel, outputs_data ? KernelOutput::standard_error : KernelOutput::standard_output);
+  const double kernel_ms = first.timing().milliseconds();
   const double build_ms = std::chrono::duration<double, std::milli>{record.duration}.count();
 
   std::vector<Array> results;
   results.reserve(saved.size());
   for (const RunArgument* argument : saved) results.push_back(argument->download(queue));
   const auto heads = saved.empty() ? written_heads(queue, owned) : std::vector<Head>{};
-  if (const auto overruns = find_overruns(queue, owned, run_to_end); !overruns.empty()) {
+  if (const auto overruns = find_overruns(queue, owned, repeat); !overruns.empty()) {
     const std::string problem = describe_overruns(request.kernel, overruns);
-    if (common.json) {
-      print_json({{"ok", false},
-                  {"kernel", request.kernel},
-                  {"error", problem},
-                  {"out_of_bounds", overruns_json(overruns)}});
-    }
+    failures.announce(problem, {{"out_of_bounds", overruns_json(overruns)}});
     throw Error{problem};
   }
   for (std::size_t i = 0; i < files.size(); ++i) files[i].write(format_npy(results[i]));
 
   const auto profile = [&] {
-    return profile_launch(queue, {kernel, geometry, range, owned, run_to_end}, request.work);
+    return profile_launch(queue, {kernel, geometry, range, owned, repeat}, request.work);
   };
   if (common.json) {
     Json object{{"ok", true},

@@ -1,62 +1,12 @@
 #include "run_bounds.hpp"
 
-#include <fcntl.h>
-#include <unistd.h>
-
 #include <algorithm>
-#include <atomic>
-#include <csignal>
 #include <map>
 
+#include <fmt/core.h>
 #include <weft/trace.hpp>
 
-#include "command.hpp"
-#include "output.hpp"
-
 namespace weft::cli {
-namespace {
-
-/// Drops what a kernel's `printf` writes, for a scope.
-class MutedOutput {
- public:
-  MutedOutput() {
-    std::fflush(stdout);
-    const int nowhere = ::open("/dev/null", O_WRONLY | O_CLOEXEC);
-    ::dup2(nowhere, STDOUT_FILENO);
-    ::close(nowhere);
-  }
-  MutedOutput(const MutedOutput&) = delete;
-  MutedOutput& operator=(const MutedOutput&) = delete;
-  ~MutedOutput() {
-    std::fflush(stdout);
-    ::dup2(saved_, STDOUT_FILENO);
-    ::close(saved_);
-  }
-
- private:
-  int saved_ = ::dup(STDOUT_FILENO);
-};
-
-/// Made beforehand, since a signal handler may not allocate. It is never destroyed: a damaged heap
-/// can show as late as at exit.
-struct CrashReport {
-  std::string message;
-  std::string json;
-  /// Standard output itself may be muted.
-  int output = ::dup(STDOUT_FILENO);
-};
-const CrashReport* crash_report = nullptr;
-
-void report_crash(int /*signal*/) {
-  static std::atomic_flag reported;
-  // Any other thread waits for the first to end the process.
-  while (reported.test_and_set()) ::pause();
-  std::ignore = ::write(STDERR_FILENO, crash_report->message.data(), crash_report->message.size());
-  std::ignore = ::write(crash_report->output, crash_report->json.data(), crash_report->json.size());
-  std::_Exit(job_failed);
-}
-
-}  // namespace
 
 std::vector<Overrun> find_overruns(Queue& queue, const std::vector<RunArgument>& arguments,
                                    const std::function<Event()>& launch) {
@@ -83,7 +33,6 @@ std::vector<Overrun> find_overruns(Queue& queue, const std::vector<RunArgument>&
   for (const GuardPattern pattern : {GuardPattern::negative, GuardPattern::positive}) {
     for (const RunArgument* argument : guarded) argument->guards->fill_zones(queue, pattern);
     restore_arguments(queue, arguments);
-    const MutedOutput muted;
     launch();
     inspect(pattern);
   }
@@ -120,18 +69,6 @@ Json overruns_json(const std::vector<Overrun>& overruns) {
                        {"last", overrun.written.last}});
   }
   return objects;
-}
-
-void report_crashes(const std::string& kernel, bool json) {
-  if (crash_report == nullptr) {
-    const Error error{
-        fmt::format("the launch of '{}' crashed, as it does on an invalid memory access", kernel),
-        "check the buffers' sizes against the geometry, and local arrays against the group"};
-    const Json object{{"ok", false}, {"kernel", kernel}, {"error", error.what()}};
-    crash_report =
-        new CrashReport{"error: " + printable(error.what()) + '\n', json ? json_line(object) : ""};
-  }
-  for (const int signal : {SIGSEGV, SIGBUS, SIGILL, SIGABRT}) std::signal(signal, report_crash);
 }
 
 }  // namespace weft::cli

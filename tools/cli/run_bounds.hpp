@@ -22,15 +22,11 @@ struct Overrun {
 };
 
 /// To be called after the first launch, and after its results have been fetched. Launches twice
-/// more, on the same input, with nothing printed or traced.
+/// more, on the same input, with nothing traced.
 std::vector<Overrun> find_overruns(Queue& queue, const std::vector<RunArgument>& arguments,
                                    const std::function<Event()>& launch);
 
 std::string describe_overruns(const std::string& kernel, const std::vector<Overrun>& overruns);
 Json overruns_json(const std::vector<Overrun>& overruns);
-
-/// On a CPU, a kernel that strays far takes the process down without a word, perhaps only later.
-/// From here on, that gives an error and status 1.
-void report_crashes(const std::string& kernel, bool json);
 
 }  // namespace weft::cli

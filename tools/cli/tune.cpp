@@ -4,6 +4,7 @@
 
 #include "commands.hpp"
 #include "json.hpp"
+#include "kernel_output.hpp"
 #include "operations.hpp"
 #include "output.hpp"
 #include "output_file.hpp"
@@ -108,6 +109,7 @@ ExitStatus run_tune(const Common& common, const TuneRequest& request) {
   const tuning::Result result =
       search_in_view(request, request.budget_seconds.value_or(usual_budget_seconds),
                      [&](const tuning::Options& options) {
+                       const OutputDiversion muted{KernelOutput::nowhere};
                        return request.kernel.run(common, request.words, options);
                      });
   print_searches({result}, common.json);
