@@ -171,6 +171,34 @@ TEST_CASE("a kernel that reads all of an array needs the group that fills it") {
   check_room("exactly 256x1x1", "local int bins[256]; bins[x] = 0; atomic_inc(&bins[g[0]]);");
 }
 
+TEST_CASE("a guard on a sum narrows that sum") {
+  check_room("64 1 1", "local int t[64]; t[x] = 1; if (x + 1 < get_local_size(0)) *g = t[x + 1];");
+  check_room("exactly 64x1x1", R"(
+    local int t[64];
+    t[x] = 1;
+    for (int s = 1; s < 64; s *= 2) if (x + s < 64) t[x] += t[x + s];)");
+  check_room("62 1 1", "local int t[64]; if (x + 1 < 64) t[x + 2] = 1;");
+  check_room("60 1 1", "local int t[64]; int y = x + 4; if (x < 64) t[y] = 1;");
+  check_room("60 1 1", "local int t[64]; int y = n ? x : x + 4; if (x < 64) t[y] = 1;");
+}
+
+TEST_CASE("work-items do not share the places of an index that wraps round") {
+  check_room("64 1 1", "local int t[64]; t[x & 63] = 1; *g = t[x & 63];");
+  check_room("exactly 48x1x1", "local int t[48]; t[x % 48] = 1; *g = t[47 - x % 48];");
+  check_room("64 1 1", "local int t[64]; t[get_global_id(0) % 64] = x;");
+  source::bounds::LocalMemoryUse tile{R"(
+    kernel void k() {
+      local int t[8][16];
+      t[get_global_id(1) % 8][get_global_id(0) % 16] = 1;
+    })",
+                                      "k"};
+  CHECK(described(tile.room({}, 1024)) == "exactly 16x8x1");
+  check_room("unknown", "local int t[64]; t[get_global_id(0) - 64 * get_group_id(0)] = 1;");
+  check_room("256 1 1", "local int t[8][32]; t[x / 32][x % 32] = 1;");
+  check_room("256 1 1", "local int t[256], u[32]; t[x] = 1; if (x / 32 == 0) u[x % 32] = 1;");
+  check_room("any 1 1", "local int t[64]; atomic_inc(&t[get_global_id(0) % 64]);");
+}
+
 TEST_CASE("local arguments bound the group by their own sizes") {
   check_room("40 1 1", "first[x] = 1; second[x] = 1;", "", {{64, 4}, {40, 16}});
   check_room("10 1 1", "first[x] = 1; second[x] = 1;", "", {{64, 4}, {40, 4}});

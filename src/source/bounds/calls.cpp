@@ -97,7 +97,10 @@ Value Interpreter::built_in(std::string_view name, std::span<const Value> argume
   };
   const Value a = argument(0), b = argument(1), c = argument(2);
   if (name.starts_with("get_")) {
-    const Value answer = work_item_function(name, a).value_or(Value{.range = {0, infinity}});
+    Value answer = work_item_function(name, a).value_or(Value{.range = {0, infinity}});
+    for (unsigned d = 0; d < 3; ++d) {
+      if (name == "get_global_id" && a.range == Interval::of(d)) answer.periods[d] = infinity;
+    }
     footprint_.asked |= answer.traits;
     return answer;
   }

@@ -48,6 +48,7 @@ Footprint Interpreter::run(std::string_view kernel, const Group& group,
   state_ = program_state_;
   for (unsigned d = 0; d < 3; ++d) {
     state_.values[d] = {.range = {0, static_cast<double>(group[d] - 1)}, .traits = 1U << d};
+    state_.values[d].periods[d] = infinity;
   }
 
   const auto bind = [&](const Symbol& parameter) -> Value {
@@ -161,6 +162,10 @@ void Interpreter::access(const Value& address, bool writes) {
   const double end = address.range.high + address.pointee->bytes;
   if (writes) array->written_end = std::max(array->written_end, end);
   if (!writes && end <= array->bytes) array->read_end = std::max(array->read_end, end);
+  for (unsigned d = 0; writes && d < 3; ++d) {
+    double& shortest = footprint_.periods[d];
+    if (address.periods[d] != 0) shortest = std::min(shortest, address.periods[d]);
+  }
 
   const bool is_below = (address.traits & descending) != 0 && address.range.low < 0;
   const bool is_outside = is_below || end > array->bytes || (address.traits & past_row) != 0;
@@ -200,7 +205,7 @@ void Interpreter::store(const Value& address, const Value& value, bool is_update
   Value stored = convert(value, *address.pointee);
   if (symbols_[symbol].type == nullptr || !symbols_[symbol].type->is_scalar()) {
     stored = join(state_.values[symbol], stored);
-    stored.identity = 0;
+    stored.forget_identity();
     stored.implies = nullptr;
   }
   state_.values[symbol] = stored;

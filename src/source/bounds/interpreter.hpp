@@ -33,6 +33,8 @@ struct Footprint {
   bool reads_unwritten = false;
   /// The traits of all that it asks the work-item functions for.
   unsigned asked = 0;
+  /// After how many work-items along each dimension a store, as to `t[id % 64]`, comes round again.
+  std::array<double, 3> periods{infinity, infinity, infinity};
 };
 
 class Interpreter {

@@ -89,11 +89,13 @@ geometry::LocalRoom LocalMemoryUse::room(std::span<const LocalSize> arguments,
                                          std::size_t max_items) {
   if (readings_.empty()) return {.is_known = false};
   unsigned asked = 0;
+  auto periods = Footprint{}.periods;
   const Trial trial = [&](const Group& group) {
     Footprint worst;
     for (const auto& reading : readings_) {
       const Footprint own = reading->run(kernel_, group, arguments);
       asked |= own.asked;
+      for (unsigned d = 0; d < 3; ++d) periods[d] = std::min(periods[d], own.periods[d]);
       if (own.fit != Fit::within) return own;
       worst.reads_unwritten = worst.reads_unwritten || own.reads_unwritten;
     }
@@ -110,7 +112,15 @@ geometry::LocalRoom LocalMemoryUse::room(std::span<const LocalSize> arguments,
     if (room.extent[d] == 1 && (d == 0 || beyond.fit == Fit::unknown)) return unknown_room(beyond);
     room.array = beyond.array;
   }
-  const bool has_places = (asked & local_ids) != 0 || !room.array.empty();
+  // An index that wraps round stays within its array, but more work-items would share its places.
+  unsigned wrapping = 0;
+  for (unsigned d = 0; d < 3; ++d) {
+    if (room.extent[d] != geometry::unlimited || periods[d] > static_cast<double>(max_items))
+      continue;
+    room.extent[d] = static_cast<std::size_t>(periods[d]);
+    wrapping |= 1U << d;
+  }
+  const bool has_places = ((asked | wrapping) & local_ids) != 0 || !room.array.empty();
   Group box;
   for (unsigned d = 0; d < 3; ++d) {
     // Work-items that the kernel does not tell apart would share their places.
@@ -123,7 +133,9 @@ geometry::LocalRoom LocalMemoryUse::room(std::span<const LocalSize> arguments,
   if (trial(box).fit != Fit::within) {
     room.items = most_items(trial, box, max_items);
   } else if ((asked & group_size) == 0 && std::ranges::max(room.extent) != geometry::unlimited) {
-    room.needed = filling_group(trial, box);
+    // A global id gives no sign of what a smaller group would leave unwritten.
+    const bool wraps_global_id = (wrapping & ~asked) != 0;
+    room.needed = wraps_global_id ? Extent{box[0], box[1], box[2]} : filling_group(trial, box);
   }
   return room;
 }

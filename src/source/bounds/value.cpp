@@ -40,6 +40,42 @@ Interval as_addend(const Interval& range) {
   return wraps ? Interval::of(range.low - two_to_32) : range;
 }
 
+bool has_periods(const Value& value) {
+  return value.periods != Value{}.periods;
+}
+
+/// Those of a sum or a product.
+std::array<double, 3> periods_of(const Value& a, const Value& b) {
+  const auto is_known = [](const Value& x) { return x.range.is_single() || has_periods(x); };
+  if (!is_known(a) || !is_known(b)) return {};
+  std::array<double, 3> periods{};
+  for (unsigned d = 0; d < 3; ++d) {
+    if (a.periods[d] != 0 && b.periods[d] != 0) return {};
+    periods[d] = a.periods[d] + b.periods[d];
+  }
+  return periods;
+}
+
+/// Gives `result` the periods of `value` modulo a number.
+Value wrapped(Value result, const Value& value, const Value& modulus) {
+  if (!modulus.range.is_single() || modulus.depends_on_group() || modulus.range.low < 2) {
+    return result;
+  }
+  result.periods = value.periods;
+  if (value.range.high >= modulus.range.low) {
+    std::ranges::replace(result.periods, infinity, modulus.range.low);
+  }
+  return result;
+}
+
+/// What follows for the value that `value` has its identity from.
+Fact fact_of(const Value& value, const Interval& range, const Value& other, bool is_upper_limit) {
+  return {value.identity,
+          {range.low - value.offset, range.high - value.offset},
+          other.traits,
+          is_upper_limit};
+}
+
 Value sum(const Value& a, const Value& b) {
   const Interval x = as_addend(a.range), y = as_addend(b.range);
   Value result = with_range(unknown_from(a, b), {x.low + y.low, x.high + y.high});
@@ -48,6 +84,13 @@ Value sum(const Value& a, const Value& b) {
   if (a_ids != 0 && b_ids != 0 && (a_ids & b_ids) == 0 && a.stride != b.stride) {
     const Interval& column = a.stride < b.stride ? x : y;
     if (column.high - column.low >= std::max(a.stride, b.stride)) result.traits |= past_row;
+  }
+  result.periods = periods_of(a, b);
+  // So `x + 1 < n` guards `t[x + 1]`. Not so for `x - 1`, which may be unsigned and wrap round.
+  const auto [moved, step] = y.is_single() ? std::pair{&a, y} : std::pair{&b, x};
+  if (step.is_single() && step.low >= 0 && step.low < two_to_32 && moved->identity != 0) {
+    result.identity = moved->identity;
+    result.offset = moved->offset + step.low;
   }
   return result;
 }
@@ -59,6 +102,7 @@ Value product(const Value& a, const Value& b) {
   result.stride = a_moves ? a.stride : b.stride;
   if (factor.is_single()) result.stride *= std::max(1.0, std::abs(factor.low));
   if (factor.high < 0 && (result.traits & local_ids) != 0) result.traits |= descending;
+  if (a.range.is_single() || b.range.is_single()) result.periods = periods_of(a, b);
   return result;
 }
 
@@ -67,6 +111,10 @@ Value difference(const Value& a, const Value& b) {
   // What is taken from an id is a part of it, as in `x - x % 32`.
   if ((a.traits & b.traits & local_ids) != 0 && (a.traits & descending) == 0) {
     result.traits &= ~descending;
+  }
+  // As in `get_global_id(0) - 64 * get_group_id(0)`, which stands for a local id.
+  if (std::ranges::count(a.periods, infinity) != 0 && b.range.high == infinity) {
+    result.traits |= group_size;
   }
   return result;
 }
@@ -82,7 +130,7 @@ Value quotient(const Value& a, const Value& b) {
 }
 
 Value remainder(const Value& a, const Value& b) {
-  const Value result = unknown_from(a, b);
+  const Value result = wrapped(unknown_from(a, b), a, b);
   if (a.range.is_single() && b.range.is_single()) {
     return with_range(result, Interval::of(std::fmod(a.range.low, b.range.low)));
   }
@@ -97,16 +145,16 @@ Value power_of_two(const Value& count) {
 }
 
 Value bitwise_and(const Value& a, const Value& b) {
-  const auto keeps = [](const Value& mask, const Value& value) {
-    return mask.range.is_single() && mask.range.low == all_ones(mask.range.low) &&
-           Interval{0, mask.range.low}.holds(value.range);
+  const auto is_mask = [](const Value& value) {
+    return value.range.is_single() && value.range.low == all_ones(value.range.low);
   };
-  if (keeps(b, a)) return a;
-  if (keeps(a, b)) return b;
+  if (is_mask(b) && Interval{0, b.range.low}.holds(a.range)) return a;
+  if (is_mask(a) && Interval{0, a.range.low}.holds(b.range)) return b;
   const Interval &x = a.range, &y = b.range;
   if (x.low < 0 && y.low < 0) return unknown_from(a, b);
   const double most = std::min(x.low < 0 ? infinity : x.high, y.low < 0 ? infinity : y.high);
-  return with_range(unknown_from(a, b), {0, most});
+  const Value result = with_range(unknown_from(a, b), {0, most});
+  return is_mask(b) ? wrapped(result, a, sum(b, Value::of(1))) : result;
 }
 
 Value bitwise_or_xor(const Value& a, const Value& b) {
@@ -124,8 +172,8 @@ Value condition(const Value& a, const Value& b, bool may_pass, bool may_fail, Im
 
 /// What follows from `a + gap <= b`.
 std::vector<Fact> order_facts(const Value& a, const Value& b, double gap) {
-  return {{a.identity, {-infinity, b.range.high - gap}, b.traits, true},
-          {b.identity, {a.range.low + gap, infinity}, a.traits, false}};
+  return {fact_of(a, {-infinity, b.range.high - gap}, b, true),
+          fact_of(b, {a.range.low + gap, infinity}, a, false)};
 }
 
 Value less(const Value& a, const Value& b) {
@@ -136,12 +184,12 @@ Value less(const Value& a, const Value& b) {
 Value equal(const Value& a, const Value& b) {
   Implications facts;
   for (const auto& [x, y] : {std::pair{&a, &b}, std::pair{&b, &a}}) {
-    facts.if_true.push_back({x->identity, y->range, y->traits, false});
+    facts.if_true.push_back(fact_of(*x, y->range, *y, false));
     if (!y->range.is_single()) continue;
     const double other = y->range.low;
     const Interval rest{x->range.low == other ? other + 1 : -infinity,
                         x->range.high == other ? other - 1 : infinity};
-    facts.if_false.push_back({x->identity, rest, y->traits, false});
+    facts.if_false.push_back(fact_of(*x, rest, *y, false));
   }
   return condition(a, b, a.range.low <= b.range.high && b.range.low <= a.range.high,
                    !a.range.is_single() || a.range != b.range, std::move(facts));
@@ -240,7 +288,8 @@ Value convert(Value value, const Layout& type) {
   return value;
 }
 
-void refine(Value& value, const Fact& fact) {
+void refine(Value& value, Fact fact) {
+  fact.range = {fact.range.low + value.offset, fact.range.high + value.offset};
   const bool by_group = (fact.traits & (local_ids | group_size)) != 0;
   const bool is_unlimited = value.range.high == infinity;
   // Data that was compared with the group is still the same in any group.
@@ -264,7 +313,8 @@ Value join(const Value& a, const Value& b) {
     either.traits = induction;
   }
   either.stride = std::min(a.stride, b.stride);
-  if (a.identity != b.identity) either.identity = 0;
+  if (a.identity != b.identity || a.offset != b.offset) either.forget_identity();
+  if (a.periods != b.periods) either.periods = {};
   if (a.implies != b.implies) either.implies = nullptr;
   if (a.array && b.array && b.array->bytes < a.array->bytes) either.array = b.array;
   return either;

@@ -1,6 +1,7 @@
 // The abstract domain: what an expression may be, over all the work-items of a group.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <limits>
 #include <map>
@@ -88,6 +89,11 @@ struct Value {
   double stride = 1;
   /// Copies of a value share it, so that a test of one narrows them all. 0 is none.
   std::size_t identity = 0;
+  /// How much has been added to the value with that identity.
+  double offset = 0;
+  /// Of a value that is known to be made of constants and ids, global or local: after how many
+  /// work-items along each dimension it repeats. Infinite if it never does, and 0 for no id.
+  std::array<double, 3> periods{};
   /// Of a condition.
   std::shared_ptr<const Implications> implies{};
 
@@ -99,6 +105,10 @@ struct Value {
   static Value of(double number) { return {.range = Interval::of(number)}; }
   static Value uninitialised() { return {.range = {infinity, -infinity}}; }
 
+  void forget_identity() {
+    identity = 0;
+    offset = 0;
+  }
   bool depends_on_group() const { return (traits & (local_ids | group_size)) != 0; }
   bool may_be(bool truth) const {
     return truth ? range != Interval::of(0) : range.holds(Interval::of(0));
@@ -121,7 +131,7 @@ Value conjunction(const Value& a, const Value& b);
 Value convert(Value value, const Layout& type);
 
 /// Narrows a value that the fact is about.
-void refine(Value& value, const Fact& fact);
+void refine(Value& value, Fact fact);
 
 /// Either of two values.
 Value join(const Value& a, const Value& b);
