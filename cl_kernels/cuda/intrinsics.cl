@@ -54,6 +54,10 @@ WEFT_FUNCTION int weft_first_set_ulong(ulong x) {
   return 64 - (int)clz(x & -x);
 }
 
+WEFT_FUNCTION uint weft_swap_bytes(uint x) {
+  return as_uint(as_uchar4(x).wzyx);
+}
+
 // Each of the selector's four low nibbles picks one of the eight bytes.
 WEFT_FUNCTION uint weft_permute_bytes(uint low, uint high, uint selector) {
   const ulong bytes = upsample(high, low);
@@ -90,7 +94,7 @@ WEFT_FUNCTION uint weft_reverse_bits_uint(uint x) {
   x = (x & 0x55555555) << 1 | ((x >> 1) & 0x55555555);
   x = (x & 0x33333333) << 2 | ((x >> 2) & 0x33333333);
   x = (x & 0x0f0f0f0f) << 4 | ((x >> 4) & 0x0f0f0f0f);
-  return as_uint(as_uchar4(x).wzyx);
+  return weft_swap_bytes(x);
 }
 
 WEFT_FUNCTION ulong weft_reverse_bits_ulong(ulong x) {
@@ -101,7 +105,8 @@ WEFT_FUNCTION ulong weft_reverse_bits_ulong(ulong x) {
 WEFT_FUNCTION uint weft_find_nth_set(uint mask, uint base, int offset) {
   if (offset == 0) return mask >> base & 1 ? base : ~0U;
   uint wanted = abs(offset);
-  for (uint place = base; place<32; place += offset> 0 ? 1 : -1) {
+  const int step = offset > 0 ? 1 : -1;
+  for (uint place = base; place < 32; place += step) {
     if ((mask >> place & 1) && --wanted == 0) return place;
   }
   return ~0U;

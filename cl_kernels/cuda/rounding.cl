@@ -21,8 +21,9 @@ WEFT_FUNCTION WeftExact weft_exact_ulong(ulong x) {
   return weft_exact(x != 0, x, 0);
 }
 
+// Rusticl 22.3 gets `x < 0` wrong for a widened int.
 WEFT_FUNCTION WeftExact weft_exact_long(long x) {
-  return weft_exact((x > 0) - (x < 0), abs(x), 0);
+  return weft_exact((int)(x >> 63) | (x != 0), abs(x), 0);
 }
 
 WEFT_FUNCTION WeftExact weft_exact_negative(WeftExact x) {

@@ -64,6 +64,42 @@ TEST_CASE_FIXTURE(CudaFixture, "CUDA's floats round correctly where the device's
   }
 }
 
+TEST_CASE_FIXTURE(CudaFixture, "constant words can be taken for vectors") {
+  const Program program = context.build(cuda_source(R"(
+    __global__ void k(unsigned* out, int one) {
+      *out++ = __dp4a(0x01ff0203 * one, 0x04050607, 100);
+      *out++ = __dp2a_lo(0x00020003 * one, make_char4(4, 5, 6, 7), 0);
+      *out++ = __vsadu4(one, 0x04050607);
+      *out++ = __vaddus2(0xfff00001, 0x00200002);
+      *out++ = __vsubss4(0x7f800102, 0xff010101);
+      *out++ = __vneg4(__float_as_uint(2.0f));
+      *out++ = __vimax3_s16x2(one, 0x0003ffff, 0);
+    })"));
+  const Buffer<unsigned> out{context, 7};
+  queue.launch(program.kernel("k"), Grid{1}, Block{1}, out, 1);
+  CHECK(queue.download(out) ==
+        std::vector<unsigned>{132, 22, 21, 0xffff0003, 0x7f800001, 0xc0000000, 0x00030001});
+}
+
+TEST_CASE_FIXTURE(CudaFixture, "code that is chosen for GCC finds its functions on bits") {
+  const Program program = context.build(cuda_source(R"(
+    __global__ void k(unsigned long long* out, unsigned x) {
+    #ifdef __GNUC__
+      const unsigned long long wide = (unsigned long long)x << 32;
+      *out++ = __builtin_popcount(x) + 100 * __builtin_popcountll(wide | x);
+      *out++ = __builtin_clz(x) + 100 * __builtin_clzl(x);
+      *out++ = __builtin_ctz(x) + 100 * __builtin_ctzll(wide);
+      *out++ = __builtin_ffs(x) + 100 * __builtin_ffsll(wide);
+      *out++ = __builtin_bswap32(x);
+      *out++ = __builtin_bswap64(wide | 0xff);
+    #endif
+    })"));
+  const Buffer<std::uint64_t> out{context, 6};
+  queue.launch(program.kernel("k"), Grid{1}, Block{1}, out, 0x01020308U);
+  CHECK(queue.download(out) ==
+        std::vector<std::uint64_t>{1005, 3907, 3503, 3604, 0x08030201, 0xff00000008030201});
+}
+
 // The store buffering litmus test. Two blocks keep in step for as long as their patience lasts.
 TEST_CASE_FIXTURE(CudaFixture, "a block's store is seen by another once __threadfence returns") {
   const Program program = context.build(cuda_source(R"(

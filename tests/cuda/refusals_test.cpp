@@ -179,6 +179,7 @@ TEST_CASE("only a kernel that can fail takes a record") {
   CHECK(is_watched(in_kernel("assert(p[0]);")));
   const std::string first_warp = "if (threadIdx.x < 32) p[0] = __shfl_sync(~0u, p[1], 0);";
   CHECK(is_watched(in_kernel(first_warp + first_warp)));
+  CHECK(is_watched(in_kernel(repeated("if (p[threadIdx.x]) __match_all_sync(~0u, 1, p);", 2))));
   CHECK(!is_watched(in_kernel(first_warp + "__syncthreads();" + first_warp)));
   CHECK(!is_watched(in_kernel("assert(sizeof(int) == 4);")));
   CHECK(!is_watched("#define NDEBUG\n" + in_kernel("assert(p[0]);")));
@@ -193,14 +194,18 @@ TEST_CASE("without double precision, only what floats compute alike is accepted"
     const std::string& text = translation.text;
     return translation.ok() && text.find("double", text.find("__kernel")) == std::string::npos;
   };
-  for (const char* alike : {"y = x * 0.5;", "y -= 1.0;", "y = 1.0 / x;", "p[0] = x > 0.0;",
-                            "y = x < 0.25 ? 0.1 : x + 2.0;", "y = (char)p[0] / 255.0;"}) {
+  for (const char* alike :
+       {"y = x * 0.5;", "y -= 1.0;", "y = 1.0 / x;", "p[0] = x > 0.0;",
+        "y = x < 0.25 ? 0.1 : x + 2.0;", "y = (char)p[0] / 255.0;", "y = fmax(x, 0.0);",
+        "y = min(x, 1.0) * 0.5;", "y = sqrt(x) + powf(x, 2.0);"}) {
     CHECK_MESSAGE(is_narrowed(alike, single), std::string{alike});
   }
   Target asked = single;
   asked.has_single_literals = true;
-  for (const char* finer : {"y = x * 0.1;", "p[0] = x > 0.1;", "y = p[0] * 1.0;",
-                            "y = x * 3.0 - y;", "p[0] = x * 3.0;"}) {
+  for (const char* finer :
+       {"y = x * 0.1;", "p[0] = x > 0.1;", "y = p[0] * 1.0;", "y = x * 3.0 - y;", "p[0] = x * 3.0;",
+        "y = sqrt(p[0]);", "y = pow(x, 2.0);", "y = floor(x + 0.5);",
+        "y = fmax(x, 0.0) * x - y;"}) {
     CHECK_CONTAINS(refusal_of(in_kernel(std::string{"float x = p[1], y = 0; "} + finer), single),
                    "2: ", "-cl-single-precision-constant");
     CHECK_MESSAGE(is_narrowed(finer, asked), std::string{finer});

@@ -7,6 +7,7 @@
 #include "source/cuda/builtins.hpp"
 #include "source/cuda/inline_ptx.hpp"
 #include "source/cuda/semantics.hpp"
+#include "source/cuda/single_precision.hpp"
 
 namespace weft::source::cuda {
 namespace {
@@ -65,8 +66,8 @@ Type generic_type(const BuiltinUse& use, const Operands& arguments, const Target
     if (letter == 'V') return integer_type(4, promoted(type).is_signed);
     if (letter == 'T') return promoted(type);
     if (letter != 'D' && letter != 'R' && letter != 'N') continue;
-    const bool is_single =
-        use.is_single || !target.has_fp64 || (letter == 'R' && same_type(type, floating_type(4)));
+    const bool is_single = use.is_single || (!target.has_fp64 && target.has_single_literals) ||
+                           (letter == 'R' && same_type(type, floating_type(4)));
     const Type own = letter == 'N' ? promoted(type) : floating_type(is_single ? 4 : 8);
     generic = generic ? common_type(*generic, own) : own;
   }
@@ -127,6 +128,9 @@ Operand in_other_terms(Semantics& make, const BuiltinUse& use, const Operands& a
   if (use.signature[0] == 'N' && arguments[0]->type.is_floating()) {
     return make.builtin_call(fmt::format("f{}", use.stem), arguments, at);
   }
+  if (!target.has_fp64) {
+    if (const Operand alike = call_on_floats(make, use.stem, arguments, at)) return alike;
+  }
   // These two are common in array bounds.
   if ((use.stem == "min" || use.stem == "max") &&
       std::ranges::all_of(arguments, &Expression::is_constant)) {
@@ -146,10 +150,10 @@ bool repeats_an_operand(std::string_view pattern, std::size_t operands) {
 }
 
 // Stores the operands in temporaries and leaves those in their places. Gives the stores.
-Operands store_in_temporaries(Semantics& make, Operands& operands) {
+Operands store_in_temporaries(Semantics& make, Operands& operands, bool constants_too = false) {
   Operands stores;
   for (Operand& operand : operands) {
-    if (operand->is_constant()) continue;
+    if (operand->is_constant() && !constants_too) continue;
     const Operand kept = make.temporary(operand->type, operand->at);
     stores.push_back(make.assign("=", kept, operand, operand->at));
     operand = kept;
@@ -258,11 +262,12 @@ Operand Semantics::table_call(const BuiltinUse& use, Operands arguments, Positio
     pattern = result.is_void() ? ptx_store_pattern(cache_operator, generic)
                                : ptx_load_pattern(cache_operator, generic);
   }
-  const Operands stores = repeats_an_operand(pattern, arguments.size())
-                              ? store_in_temporaries(*this, arguments)
+  const Operands stores = use.needs_variables || repeats_an_operand(pattern, arguments.size())
+                              ? store_in_temporaries(*this, arguments, use.needs_variables)
                               : Operands{};
-  return preceded_by(*this, stores,
-                     operation(result, pattern, std::move(arguments), at, use.cooperation));
+  Expression call = *operation(result, pattern, std::move(arguments), at, use.cooperation);
+  call.takes_mask = use.stem.ends_with("_sync") || use.stem == "__syncwarp";
+  return preceded_by(*this, stores, module_.add(std::move(call)));
 }
 
 }  // namespace weft::source::cuda

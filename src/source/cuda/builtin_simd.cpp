@@ -2,6 +2,7 @@
 // an expression on OpenCL's own vectors.
 #include <algorithm>
 #include <array>
+#include <utility>
 
 #include <fmt/core.h>
 
@@ -34,6 +35,11 @@ struct Packing {
   std::string of(std::string_view word) const { return fmt::format("as_{}({})", type(), word); }
 };
 
+BuiltinUse on_vectors(std::string signature, std::string pattern) {
+  return {
+      .signature = std::move(signature), .pattern = std::move(pattern), .needs_variables = true};
+}
+
 // The sum over the elements of `term`, in which {0} is an element's number.
 std::string sum_of_elements(std::string_view term, std::size_t elements) {
   std::string sum;
@@ -47,19 +53,20 @@ struct ElementWise {
   /// What stands between `__v` and the number of elements, where they are signed and unsigned.
   std::string_view for_signed;
   std::string_view for_unsigned;
-  /// In terms of the vectors {0} and {1}, and their type {2}.
+  /// In terms of the vectors {0} and {1}, their type {2} and their length {3}.
   std::string_view formula;
 };
 
+// Rusticl 22.3 folds `add_sat` and `sub_sat` of narrow constants as if they wrapped round.
 constexpr auto element_wise = std::to_array<ElementWise>({
     {"abs", "", "abs({0})"},
-    {"absss", "", "abs(sub_sat(({2})0, {0}))"},
+    {"absss", "", "convert_{2}_sat(abs({0}))"},
     {"", "neg", "({2})0 - {0}"},
-    {"negss", "", "sub_sat(({2})0, {0})"},
+    {"negss", "", "convert_{2}_sat(-convert_int{3}({0}))"},
     {"", "add", "{0} + {1}"},
     {"", "sub", "{0} - {1}"},
-    {"addss", "addus", "add_sat({0}, {1})"},
-    {"subss", "subus", "sub_sat({0}, {1})"},
+    {"addss", "addus", "convert_{2}_sat(convert_int{3}({0}) + convert_int{3}({1}))"},
+    {"subss", "subus", "convert_{2}_sat(convert_int{3}({0}) - convert_int{3}({1}))"},
     {"", "haddu", "hadd({0}, {1})"},
     {"", "avgu", "rhadd({0}, {1})"},
     // A half rounds away from zero.
@@ -88,12 +95,12 @@ std::optional<BuiltinUse> find_element_wise(std::string_view name) {
   if (found == element_wise.end()) return std::nullopt;
 
   const Packing packing{elements, operation == found->for_signed};
-  const std::string vector =
-      fmt::format(fmt::runtime(found->formula), packing.of("$0"), packing.of("$1"), packing.type());
+  const std::string vector = fmt::format(fmt::runtime(found->formula), packing.of("$0"),
+                                         packing.of("$1"), packing.type(), elements);
   std::string word =
       fmt::format("as_uint({})", is_sum ? sum_of_elements(vector + ".s{0}", elements) : vector);
   if (is_set) word = fmt::format("({} & {:#x})", word, elements == 4 ? 0x01010101 : 0x00010001);
-  return BuiltinUse{vector.find("$1") == std::string::npos ? "uu" : "uuu", word};
+  return on_vectors(vector.find("$1") == std::string::npos ? "uu" : "uuu", word);
 }
 
 // The dynamic programming (DPX) functions. `name` is as `addmax_s16x2_relu`.
@@ -120,8 +127,9 @@ std::optional<BuiltinUse> find_extremum(std::string_view name) {
   if (adds || of_three) value = extremum(value, packing.of("$2"));
   if (has_relu) value = fmt::format("max({}, ({})0)", value, packing.type());
 
-  BuiltinUse use{std::string(adds || of_three ? 4 : 3, is_signed && name == "32" ? 'i' : 'u'),
-                 fmt::format("as_$T({})", value)};
+  BuiltinUse use =
+      on_vectors(std::string(adds || of_three ? 4 : 3, is_signed && name == "32" ? 'i' : 'u'),
+                 fmt::format("as_$T({})", value));
   // A flag for each element, the highest first, says whether the first argument won.
   for (std::size_t i = 0; tells_which && i < packing.elements; ++i) {
     const std::string_view element = packing.elements == 1 ? "" : i == 0 ? ".y" : ".x";
@@ -153,8 +161,8 @@ std::optional<BuiltinUse> find_packed(std::string_view name, const Target& targe
   const auto dot = std::ranges::find(dot_products, name, &DotProduct::name);
   if (dot == dot_products.end()) return std::nullopt;
   if (target.inline_ptx) return BuiltinUse{"VVVV", fmt::format("{}.$t.$t", dot->instruction)};
-  return BuiltinUse{"VVVV",
-                    fmt::format("as_$T((uint)$2 + {})", sum_of_elements(dot->term, dot->elements))};
+  return on_vectors("VVVV",
+                    fmt::format("as_$T((uint)$2 + {})", sum_of_elements(dot->term, dot->elements)));
 }
 
 }  // namespace weft::source::cuda

@@ -33,6 +33,9 @@ struct BuiltinUse {
   std::string_view stem{};
   /// Whether it was called by the name that ends in `f`.
   bool is_single = false;
+  /// Whether each argument goes through a variable. Clang folds a constant word that is taken for a
+  /// vector into a vector of one element, on which Rusticl's SPIR-V translator aborts.
+  bool needs_variables = false;
 };
 
 /// Looks in the table of builtins.cpp, then in the families whose names follow a scheme.

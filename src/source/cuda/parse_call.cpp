@@ -69,16 +69,6 @@ std::string describe_call(const std::string& name, const Operands& arguments) {
   return fmt::format("{}({})", name, base::join(arguments, ", ", type_of));
 }
 
-Operand note_mask(Module& module, std::string_view name, Operand builtin) {
-  const bool takes_mask = name.ends_with("_sync") || name == "__syncwarp";
-  if (!takes_mask || builtin->cooperation < Cooperation::barrier || builtin->operands.empty()) {
-    return builtin;
-  }
-  Expression marked = *builtin;
-  marked.takes_mask = true;
-  return module.add(std::move(marked));
-}
-
 // Adds a parameter to a kernel, and gives its value. OpenCL 1.2 cannot pass a pointer inside a
 // struct, so such a struct becomes a parameter for each member: "A.width", "A.elements".
 Operand add_kernel_parameter(Module& module, Routine& kernel, const Function::Parameter& declared) {
@@ -136,7 +126,7 @@ Operand Parser::call(const Name& name, const Operands& arguments) {
     if (name.symbol != nullptr && name.symbol->refusal) refuse_name(name);
     if (name.may_be_builtin) {
       if (const Operand builtin = make_.builtin_call(name.text, arguments, name.at)) {
-        return note_mask(module_, name.text, builtin);
+        return builtin;
       }
     }
   }

@@ -1,6 +1,7 @@
 #include "source/cuda/single_precision.hpp"
 
-#include "source/cuda/semantics.hpp"
+#include <algorithm>
+#include <array>
 
 namespace weft::source::cuda {
 namespace {
@@ -11,6 +12,18 @@ bool has_double_type(const Expression& expression) {
 
 bool is_plain_conversion(const Expression& expression) {
   return expression.kind == Expression::Kind::operation && expression.pattern == "(($T)$0)";
+}
+
+// The float that equals a double, or null if there may be none.
+Operand equal_float(Semantics& make, Operand real) {
+  if (real->is_constant()) {
+    const Operand single = make.convert(real, floating_type(4));
+    return single->value.real == real->value.real ? single : nullptr;
+  }
+  if (!is_plain_conversion(*real)) return nullptr;
+  const Operand from = real->operands[0];
+  const bool fits = from->type.is_floating() || from->type.bytes <= 2;
+  return fits ? make.convert(from, floating_type(4)) : nullptr;
 }
 
 class Narrower {
@@ -53,24 +66,16 @@ class Narrower {
     return make_.binary(operation, exact(real->operands[0]), exact(real->operands[1]), real->at);
   }
 
-  // The float that equals a double.
   Operand exact(Operand real) {
-    if (real->is_constant()) {
-      const Operand single = make_.convert(real, single_);
-      if (single->value.real == real->value.real) return single;
-    } else if (is_plain_conversion(*real)) {
-      const Type& from = real->operands[0]->type;
-      if (from.is_floating() || from.bytes <= 2) {
-        return make_.convert(narrow(real->operands[0]), single_);
-      }
-    }
-    refuse(*real);
+    const Operand single = equal_float(make_, real);
+    if (single == nullptr) refuse(*real);
+    return narrow(single);
   }
 
   [[noreturn]] static void refuse(const Expression& real) {
     throw Refusal{real.at,
                   "this is computed in double precision, which this device lacks: write 0.1f for "
-                  "0.1, or build with -cl-single-precision-constant"};
+                  "0.1 and sqrtf for sqrt, or build with -cl-single-precision-constant"};
   }
 
   Module& module_;
@@ -82,6 +87,19 @@ class Narrower {
 
 void keep_to_single_precision(Module& module, Routine& routine) {
   Narrower{module, routine}.narrow(*routine.body);
+}
+
+Operand call_on_floats(Semantics& make, std::string_view function, Operands arguments,
+                       Position at) {
+  constexpr auto never_round =
+      std::to_array<std::string_view>({"ceil", "copysign", "fabs", "floor", "fmax", "fmin", "fmod",
+                                       "nearbyint", "rint", "round", "trunc"});
+  if (std::ranges::count(never_round, function) == 0) return nullptr;
+  for (Operand& argument : arguments) {
+    argument = has_double_type(*argument) ? equal_float(make, argument) : nullptr;
+    if (argument == nullptr) return nullptr;
+  }
+  return make.convert(make.builtin_call(function, arguments, at), floating_type(8));
 }
 
 }  // namespace weft::source::cuda
