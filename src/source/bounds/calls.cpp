@@ -62,8 +62,9 @@ Value Interpreter::memory_function(std::string_view name, std::span<const Value>
   Value last_index = Value::of(0);
   if ((name.starts_with("vload") || name.starts_with("vstore")) && arguments.size() > 1) {
     const std::size_t digits = name.find_first_of("123456789");
-    const Value lanes =
-        digits == std::string_view::npos ? one : Value::of(std::atoi(name.data() + digits));
+    const Value lanes = digits == std::string_view::npos
+                            ? one
+                            : Value::of(std::strtod(name.data() + digits, nullptr));
     last_index = apply("-", apply("*", apply("+", arguments.end()[-2], one), lanes), one);
   } else if (name.starts_with("async_work_group") && arguments.size() > 2) {
     last_index = apply("-", arguments[2], one);
