@@ -42,7 +42,8 @@
       WEFT_REPLACE_SINCOS(n, __local) WEFT_REPLACE_SINCOS(n, __global)
 WEFT_IN_EVERY_WIDTH(WEFT_REPLACE_FLOATS)
 
-#ifdef __opencl_c_generic_address_space
+// For OpenCL C 2.0, PoCL 3.1 defines this macro and yet refuses the qualifier.
+#if defined(__opencl_c_generic_address_space) && __OPENCL_C_VERSION__ >= 300
 #define WEFT_REPLACE_GENERIC(n) WEFT_REPLACE_SINCOS(n, __generic)
 WEFT_IN_EVERY_WIDTH(WEFT_REPLACE_GENERIC)
 #endif

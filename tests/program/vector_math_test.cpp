@@ -85,6 +85,9 @@ TEST_CASE("vector functions build under any version of the language, and errors 
   const Context context{select_device()};
   const std::string text = kernel_of("float", 4, {angular[0]});
   CHECK(context.build(text, {.flags = {"-cl-std=CL1.1", "-Werror"}}).record().ok);
+  // It takes this version without listing it, and without all of its features.
+  if (context.devices().front().info().platform.version.find("PoCL 3.") != std::string::npos)
+    CHECK(context.build(text, {.flags = {"-cl-std=CL2.0"}}).record().ok);
   CHECK_CONTAINS(error_of<BuildError>([&] {
                    context.build(Source{text + "mistake;", "k.cl"});
                  }),
