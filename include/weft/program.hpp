@@ -41,6 +41,8 @@ class WEFT_API Program : public detail::Handle<program::ProgramState> {
 
   /// These concern the context's first device, unless another of its devices is given.
   const std::vector<Signature>& signatures() const;
+  /// Whether it has variables at program scope, which keep their values from launch to launch.
+  bool has_variables() const;
   const BuildRecord& record() const;
   const BuildRecord& record(const Device& device) const;
   cl_program native() const;

@@ -123,6 +123,8 @@ class Builder {
   void save(Compiled& compiled) {
     cache::Entry& entry = compiled.entry;
     entry.binary = fetch_binary(target_, compiled.program);
+    // Once PoCL has given out a program's binary, it never initialises that program's variables.
+    if (has_variables(compiled.program, target_.device)) compiled.program = compile().program;
     entry.name = record_.name;
     entry.device = record_.device;
     if (entry.binary.empty()) {

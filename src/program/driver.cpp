@@ -118,6 +118,12 @@ std::vector<std::string> kernel_names(const cl::Program& program) {
   return {names.begin(), names.end()};
 }
 
+bool has_variables(const cl::Program& program, const Device& device) {
+  std::size_t bytes = 0;
+  program.getBuildInfo(device.state()->handle, CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE, &bytes);
+  return bytes > 0;
+}
+
 std::string fetch_binary(const Target& target, const cl::Program& program) {
   std::vector<cl::Device> devices;
   std::vector<std::size_t> sizes;

@@ -9,6 +9,7 @@
 
 #include "base/text.hpp"
 #include "program/cuda_frontend.hpp"
+#include "program/driver.hpp"
 
 namespace weft {
 namespace program {
@@ -149,6 +150,10 @@ Kernel Program::kernel(std::string_view name) const {
 
 const std::vector<Signature>& Program::signatures() const {
   return state()->devices.front().kernels;
+}
+
+bool Program::has_variables() const {
+  return program::has_variables(state()->devices.front().handle, state()->context->devices.front());
 }
 
 const BuildRecord& Program::record() const {

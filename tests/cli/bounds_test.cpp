@@ -116,6 +116,25 @@ TEST_CASE_FIXTURE(BoundsFixture, "a kernel's printf makes way for data on standa
   CHECK(nlohmann::json::parse(tuned.out).size() == 1);
 }
 
+TEST_CASE_FIXTURE(BoundsFixture, "variables at program scope start with their first values") {
+  file = dir.write("ticket.cl", R"(
+      #ifdef __opencl_c_program_scope_global_variables
+      global int next = 2;
+      kernel void take(global int* x, int value) { x[next++] = value; }
+      #endif
+      kernel void other(global int* x) {})");
+  const std::string standard = "--option=-cl-std=CL3.0";
+  const auto built = run_tool({"build", file, standard, "--no-cache"});
+  SKIP_UNLESS(built.out.find("take") != std::string::npos, "needs variables at program scope");
+  const std::string cache = "--cache-dir=" + (dir / "cache").string();
+  for (const char* result : {"miss", "hit"}) {
+    const Outcome outcome = launch("take", {"x=zeros:3", "value=7", standard, cache});
+    CHECK_CONTAINS(outcome.err, result);
+    CHECK(outcome.out == "x: int32 (3,) = 0 0 7\n");
+  }
+  CHECK(strays("take", {"x=zeros:2", "value=0", standard, cache}) == "x[2]");
+}
+
 TEST_CASE_FIXTURE(BoundsFixture, "a launch that traps or does not end says so in JSON too") {
   file = dir.write("trap.cu", "__global__ void k(int* x) { assert(x[0] == 0); }");
   const Outcome trapped = launch("k", {"x=ones:1", "--json"});

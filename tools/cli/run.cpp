@@ -211,7 +211,6 @@ ExitStatus run_kernel(const Common& common, const RunRequest& request) {
   const NDRange range = queue.plan(kernel, geometry, arguments);
   const FailureReporter failures{request.kernel, common.json};
   const Launcher launch{queue, geometry, arguments, request.timeout_seconds, failures};
-  const auto repeat = [&] { return launch(kernel, KernelOutput::nowhere); };
   const bool outputs_data =
       common.json || std::ranges::any_of(files, &OutputFile::is_standard_output);
   const Event first =
@@ -223,7 +222,13 @@ ExitStatus run_kernel(const Common& common, const RunRequest& request) {
   results.reserve(saved.size());
   for (const RunArgument* argument : saved) results.push_back(argument->download(queue));
   const auto heads = saved.empty() ? written_heads(queue, owned) : std::vector<Head>{};
-  if (const auto overruns = find_overruns(queue, owned, repeat); !overruns.empty()) {
+  const auto repeat_first = [&] {
+    if (!choice.program.has_variables()) return launch(kernel, KernelOutput::nowhere);
+    // Only a new program has its variables' first values again.
+    const tuning::Choice fresh = choose_launch(queue, request, requested_geometry(request));
+    return launch(fresh.kernel, KernelOutput::nowhere);
+  };
+  if (const auto overruns = find_overruns(queue, owned, repeat_first); !overruns.empty()) {
     const std::string problem = describe_overruns(request.kernel, overruns);
     failures.announce(problem, {{"out_of_bounds", overruns_json(overruns)}});
     throw Error{problem};
@@ -231,6 +236,7 @@ ExitStatus run_kernel(const Common& common, const RunRequest& request) {
   for (std::size_t i = 0; i < files.size(); ++i) files[i].write(format_npy(results[i]));
 
   const auto profile = [&] {
+    const auto repeat = [&] { return launch(kernel, KernelOutput::nowhere); };
     return profile_launch(queue, {kernel, geometry, range, owned, repeat}, request.work);
   };
   if (common.json) {
