@@ -140,7 +140,7 @@ TEST_CASE("an error of NVIDIA's assembler has no place, since its lines are thos
 TEST_CASE("unknown wording is kept whole, and an unknown name for the text is still traced") {
   const auto unknown = source::parse_log("E013: Kaputt\r\n  in Zeile 3 (Fehler \xfc)\n");
   REQUIRE(unknown.size() == 1);
-  CHECK(unknown[0].message == "E013: Kaputt\n  in Zeile 3 (Fehler ü)");
+  CHECK(unknown[0].message == "E013: Kaputt\n  in Zeile 3 (Fehler \xfc)");
 
   const source::Unit unit = unit_of("#include \"a.h\"\nsecond", {{"a.h", "first"}});
   const auto parsed = source::parse_log("C:\\Temp\\OCL 7.cl:2:3: error: 1 error generated.");

@@ -85,7 +85,7 @@ TEST_CASE("what is no kernel module is named for what it is") {
   using namespace std::string_view_literals;
   CHECK_CONTAINS(fault_in(""), "bad.spv", "empty");
   CHECK_CONTAINS(fault_in("BC\xc0\xde\x35\x14\0\0"sv), "LLVM bitcode", "llvm-spirv");
-  CHECK_CONTAINS(fault_in("\x89PNG\0\0\0\0"sv), "magic number");
+  CHECK_CONTAINS(fault_in("\x89PNG\0\0\0\rIHDR"sv), "magic number");
   CHECK_CONTAINS(fault_in("OpCapability Kernel\n  OpNonsense"), "line 2, column 3");
   CHECK_CONTAINS(fault_in("OpCapability Shader\nOpMemoryModel Logical GLSL450"), "Vulkan",
                  "shader");
