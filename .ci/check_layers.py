@@ -26,8 +26,10 @@ LAYERS: dict[str, set[str]] = {
     },
     "program": {"program"},
     "tuning": {"tunable_kernel", "tuning"},
-    "dispatch": {"csr", "expression", "image_batch", "operator", "suite", "view"},
-    "ops": {"weft"},
+    "dispatch": {"operator", "view"},
+    "fusion": {"expression"},
+    "ops": {"csr", "image_batch"},
+    "verify": {"suite", "weft"},
     "profile": {"costs", "roofline"},
     "c_api": set(),
 }
@@ -48,6 +50,10 @@ def layer_of(header: str) -> str | None:
     return next((layer for layer, names in LAYERS.items() if Path(rest).stem in names), "base")
 
 
+def is_own_or_common(path: Path, header: str) -> bool:
+    return header.split("/")[1] in {"common", path.parts[2]}
+
+
 def include_fault(path: Path, header: str) -> str | None:
     """What is wrong with a file, given relative to the checkout, that includes this header."""
     target = layer_of(header)
@@ -63,8 +69,8 @@ def include_fault(path: Path, header: str) -> str | None:
     layer = path.parts[1]
     if target is not None and ORDER.index(target) > ORDER.index(layer):
         return f"the layer {layer} includes the later {target}:"
-    if is_internal and target == "ops" and header.split("/")[1] != path.parts[2]:
-        return "an operation includes another:"
+    if is_internal and target == layer == "ops" and not is_own_or_common(path, header):
+        return "an operation's own header is included from outside it:"
     if header.startswith("CL/") and layer != "device":
         return "OpenCL comes through device/opencl.hpp, not"
     if SYSTEM_HEADER.match(header) and layer != "base":
@@ -88,6 +94,9 @@ def check_the_check() -> None:
         ("src/source/a.cpp", "#include <weft/queue.hpp>"),
         ("src/cache/a.cpp", "#include <unistd.h>"),
         ("src/ops/add/a.cpp", '#include "ops/gemm/gemm.hpp"'),
+        ("src/ops/common/a.cpp", '#include "ops/gemm/gemm.hpp"'),
+        ("src/ops/add/a.cpp", '#include "verify/contract.hpp"'),
+        ("src/dispatch/a.cpp", '#include "fusion/formula.hpp"'),
         ("src/dispatch/a.cpp", "clFinish(queue);"),
         ("include/weft/a.hpp", "#include <spdlog/spdlog.h>"),
         ("tools/cli/a.cpp", '#include "base/text.hpp"'),

@@ -13,8 +13,10 @@ add_custom_command(
   COMMENT "Embedding cl_kernels"
   VERBATIM)
 
-# Each folder of src/ops is an operation, and defines ops::<folder>_operation.
+# Each folder of src/ops but common is an operation, and defines ops::<folder>_operation.
+# Its namesake in src/verify defines verify::<folder>::contract.
 file(GLOB operation_folders CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/src/ops src/ops/*)
+list(REMOVE_ITEM operation_folders common)
 set(weft_operations "")
 set(operation_list "")
 foreach(name IN LISTS operation_folders)
@@ -36,6 +38,8 @@ add_library(weft_objects OBJECT ${library_sources} ${generated}/embedded_files.c
 weft_configure(weft_objects)
 set_target_properties(weft_objects PROPERTIES POSITION_INDEPENDENT_CODE ON)
 target_link_libraries(weft_objects PRIVATE weft_internal)
+# A layer is one object file, so only sections let the linker drop what a program never calls.
+target_compile_options(weft_objects PRIVATE -ffunction-sections -fdata-sections)
 
 # What a C++ compiler links unasked, and a C compiler must be told.
 set(cxx_runtime ${CMAKE_CXX_IMPLICIT_LINK_LIBRARIES})
@@ -55,6 +59,7 @@ function(weft_add_library target)
   get_target_property(type ${target} TYPE)
   if(type STREQUAL STATIC_LIBRARY)
     target_link_libraries(${target} PRIVATE ${cxx_runtime})
+    target_link_options(${target} INTERFACE LINKER:--gc-sections)
     return()
   endif()
   set(script ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/exports.map)

@@ -1,5 +1,5 @@
 // For kernels that pick the rows of a table by indices of type INDEX, and the check that those are
-// in range. The host's side is src/dispatch/movement/indexing.hpp.
+// in range. The host's side is src/ops/common/movement/indexing.hpp.
 #pragma once
 
 #include <weft/common/walk.cl>

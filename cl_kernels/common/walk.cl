@@ -1,5 +1,5 @@
 // From a number to its place in up to three arrays, under any strides and without dividing. The
-// host's side is src/dispatch/movement/walk.hpp. Lane 0 of each vector is the fastest dimension,
+// host's side is src/ops/common/movement/walk.hpp. Lane 0 of each vector is the fastest dimension,
 // the columns, and lane 1 the rows. WEFT_PLACE_BITS is 32 if that holds every place, else 64.
 #pragma once
 

@@ -8,33 +8,7 @@
 #include "device/quirks.hpp"
 #include "dispatch/overlap.hpp"
 
-namespace weft {
-
-// The build writes operations.inc, with a line for each folder of src/ops.
-namespace ops {
-#define WEFT_OPERATION(name) extern const dispatch::Operation name##_operation;
-#include "operations.inc"
-#undef WEFT_OPERATION
-}  // namespace ops
-
-namespace dispatch {
-
-std::span<const Operation* const> all_operations() {
-  static constexpr const Operation* operations[] = {
-#define WEFT_OPERATION(name) &ops::name##_operation,
-#include "operations.inc"
-#undef WEFT_OPERATION
-  };
-  return operations;
-}
-
-const Operation& find_operation(std::string_view name) {
-  const auto operations = all_operations();
-  const auto found = std::ranges::find(operations, name, &Operation::name);
-  if (found != operations.end()) return **found;
-  throw InvalidArgument{fmt::format("the suite has no operation '{}'", name),
-                        "its operations are: " + base::join(operations, ", ", &Operation::name)};
-}
+namespace weft::dispatch {
 
 const Variant& find_variant(const Operation& operation, std::string_view name) {
   const auto found = std::ranges::find(operation.variants, name, &Variant::name);
@@ -111,17 +85,4 @@ const Variant& choose_variant(const Operation& operation, const Variant* wanted,
       fmt::format("{}{} cannot run on {}: {}", which, operation.name, device.name, why)};
 }
 
-}  // namespace dispatch
-
-std::vector<suite::OperationInfo> suite::operations() {
-  std::vector<OperationInfo> infos;
-  for (const dispatch::Operation* operation : dispatch::all_operations()) {
-    OperationInfo info{std::string{operation->name}, std::string{operation->shape_form}};
-    for (const auto* variant : operation->variants) info.variants.emplace_back(variant->name);
-    info.forms.assign(operation->forms.begin(), operation->forms.end());
-    infos.push_back(std::move(info));
-  }
-  return infos;
-}
-
-}  // namespace weft
+}  // namespace weft::dispatch

@@ -34,7 +34,7 @@ std::size_t Planner::tunable(std::string_view name, std::size_t usual,
 }
 
 void add_part(Plan& plan, const Planner& planner, const Part& part) {
-  const Operation& operation = find_operation(part.operation);
+  const Operation& operation = part.operation;
   if (!has_work(operation, part.problem)) return;
   const Variant* wanted = part.variant.empty() ? nullptr : &find_variant(operation, part.variant);
   const Settings none;

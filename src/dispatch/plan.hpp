@@ -10,9 +10,10 @@
 #include <vector>
 
 #include <weft/argument.hpp>
+#include <weft/device.hpp>
 #include <weft/limits.hpp>
 #include <weft/source.hpp>
-#include <weft/suite.hpp>
+#include <weft/tuning.hpp>
 
 #include "dispatch/problem.hpp"
 
@@ -113,9 +114,11 @@ struct Planner {
                       std::vector<std::int64_t> candidates);
 };
 
+struct Operation;
+
 /// Another operation's problem, to be solved within a plan.
 struct Part {
-  std::string_view operation{};
+  const Operation& operation;
   Problem problem{};
   /// What stands for each of its operands and scalars.
   std::vector<Binding> operands{};

@@ -7,6 +7,8 @@
 #include <mutex>
 #include <unordered_map>
 
+#include <weft/queue.hpp>
+
 #include "dispatch/hopper/tier.hpp"
 #include "dispatch/operation.hpp"
 

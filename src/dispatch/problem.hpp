@@ -28,6 +28,13 @@ struct Operand {
   friend bool operator==(const Operand&, const Operand&) = default;
 };
 
+/// The index of element number `number`, counting in row-major order.
+inline Shape index_of(std::size_t number, const Shape& shape) {
+  Shape index = shape;
+  for (std::size_t i = shape.rank(); i-- > 0; number /= shape[i]) index[i] = number % shape[i];
+  return index;
+}
+
 /// OpenCL C that comes with a call, such as the user's operator. It is hashed once, when it is
 /// made. A subclass may say the same in a handier form, but the text alone identifies it.
 struct Code {

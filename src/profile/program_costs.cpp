@@ -6,8 +6,8 @@
 
 #include <fmt/core.h>
 
-#include "dispatch/trial.hpp"
 #include "profile/experiments.hpp"
+#include "verify/trial.hpp"
 
 namespace weft::profile {
 namespace {
@@ -48,7 +48,7 @@ Word balanced_steps(Rig& rig, const Stirrer& stir, const Pinned<Word>& host) {
 }  // namespace
 
 Curve tiling_cost(Rig& rig) {
-  const dispatch::Operation& gemm = dispatch::find_operation("gemm");
+  const verify::Contract& gemm = verify::find_contract("gemm");
   Curve curve{.title = "Naive against tiled GEMM",
               .x = {"side of the matrices", "", true},
               .y = {"rate", "GFLOP/s", true},
@@ -60,8 +60,8 @@ Curve tiling_cost(Rig& rig) {
   for (std::size_t side = first;
        side <= 2 * first || (side <= 2048 && naive_seconds < long_seconds); side *= 2) {
     const std::array shape{side, side, side};
-    const dispatch::Case product = gemm.bench_case({shape, Scalar::f32});
-    dispatch::Trial trial{rig.queue, gemm, product};
+    const verify::Case product = gemm.bench_case({shape, Scalar::f32});
+    verify::Trial trial{rig.queue, gemm, product};
     const auto measure = [&](const dispatch::Variant& variant, costs::Series& series) {
       const dispatch::Call call = trial.call(variant);
       if (const std::string failure = trial.verify(call); !failure.empty())
@@ -71,8 +71,8 @@ Curve tiling_cost(Rig& rig) {
           {static_cast<double>(side), gemm.cost(product.problem).flops / seconds / 1e9});
       return seconds;
     };
-    naive_seconds = measure(dispatch::find_variant(gemm, "naive"), curve.series[0]);
-    measure(dispatch::choose_variant(gemm, nullptr, product.problem, rig.device()),
+    naive_seconds = measure(dispatch::find_variant(gemm.operation, "naive"), curve.series[0]);
+    measure(dispatch::choose_variant(gemm.operation, nullptr, product.problem, rig.device()),
             curve.series[1]);
   }
   const costs::Sample naive = curve.series[0].points.back();

@@ -4,9 +4,9 @@
 #include <weft/occupancy.hpp>
 
 #include "base/embedded.hpp"
-#include "dispatch/operation.hpp"
 #include "source/unit.hpp"
 #include "support/support.hpp"
+#include "verify/contract.hpp"
 
 namespace weft::test {
 namespace {
@@ -46,13 +46,13 @@ TEST_CASE("the portable variants compile for AMD") {
   const TempDir folder;
   // The long form takes each file with every set of defines that the contract leads to.
   std::set<std::string> compiled;
-  for (const dispatch::Operation* operation : dispatch::all_operations()) {
-    for (const dispatch::Case& test_case : operation->contract_cases()) {
-      if (!dispatch::has_work(*operation, test_case.problem)) continue;
+  for (const verify::Contract* contract : verify::all_contracts()) {
+    for (const verify::Case& test_case : contract->contract_cases()) {
+      if (!dispatch::has_work(contract->operation, test_case.problem)) continue;
       const Settings none;
       dispatch::Planner planner{device, limits, none};
       const dispatch::Plan plan =
-          find_variant(*operation, "portable").plan(test_case.problem, planner);
+          find_variant(contract->operation, "portable").plan(test_case.problem, planner);
       for (const dispatch::Step& step : plan.steps) {
         if (!compiled.insert(long_form() ? text_of(step) : step.file).second) continue;
         const Outcome outcome = run({"clang-15", "-x", "cl", "-cl-std=CL1.2", "-target",
@@ -64,7 +64,7 @@ TEST_CASE("the portable variants compile for AMD") {
       }
     }
   }
-  CHECK(compiled.size() >= dispatch::all_operations().size() / 2);
+  CHECK(compiled.size() >= verify::all_contracts().size() / 2);
 }
 
 }  // namespace weft::test

@@ -7,6 +7,7 @@
 #include <weft/ops/attention.hpp>
 
 #include "dispatch/plan_cache.hpp"
+#include "ops/common/operations.hpp"
 #include "support/device.hpp"
 
 namespace weft::test {
@@ -40,7 +41,7 @@ inline View halves(Queue& queue, std::size_t heads, std::size_t rows, const Form
 inline std::vector<const dispatch::Variant*> attention_variants(const Queue& queue,
                                                                 const dispatch::Problem& problem) {
   std::vector<const dispatch::Variant*> taking;
-  for (const dispatch::Variant* variant : dispatch::find_operation("attention").variants) {
+  for (const dispatch::Variant* variant : ops::attention_operation.variants) {
     if (variant->name == "naive" && !long_form()) continue;  // It is many programs.
     if (why_not(*variant, problem, queue.device().info(), dispatch::hopper_verdict(queue)).empty())
       taking.push_back(variant);

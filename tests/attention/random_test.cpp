@@ -1,17 +1,17 @@
 #include "attention/fixture.hpp"
 #include "norms/random_cases.hpp"
-#include "ops/attention/cases.hpp"
+#include "verify/attention/cases.hpp"
 
 namespace weft::test {
 namespace {
 
 /// With a head size above `least_depth`, by up to 64.
-dispatch::Case random_attention(Dice& dice, Scalar type, std::size_t least_depth) {
+verify::Case random_attention(Dice& dice, Scalar type, std::size_t least_depth) {
   const bool aligned = !dice.one_in(3);
   const std::size_t depth = least_depth + (aligned ? 8 + 8 * dice.below(8) : 1 + dice.below(64));
   const std::size_t sharers = dice.pick({1U, 1U, 2U, 3U, 7U});
   const std::size_t queries = dice.one_in(2) ? dice.size(6) : 33 + dice.below(270);
-  dispatch::Case made = ops::attention::make_case(
+  verify::Case made = verify::attention::make_case(
       {.type = type,
        .shape = {dice.size(1), sharers * dice.size(1), queries, depth},
        .keys = dice.one_in(2) ? dice.size(long_form() ? 12 : 10) : dice.below(600),
@@ -34,9 +34,9 @@ TEST_CASE("attention agrees with its reference on random cases") {
         long_form() ? dice.pick({Scalar::f16, Scalar::bf16, Scalar::f32}) : Scalar::f16;
     const std::size_t least_depth = long_form() ? 64 * dice.below(4) : head_size - 64;
     for (int round = 0; round < 12; ++round) {
-      const dispatch::Case made = random_attention(dice, type, least_depth);
+      const verify::Case made = random_attention(dice, type, least_depth);
       INFO(made.description);
-      dispatch::Trial trial{queue, dispatch::find_operation("attention"), made};
+      verify::Trial trial{queue, verify::find_contract("attention"), made};
       for (const dispatch::Variant* variant : attention_variants(queue, made.problem))
         check_call(queue, trial, trial.call(*variant), dice);
     }

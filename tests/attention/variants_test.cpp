@@ -1,23 +1,23 @@
 // The kernels against the reference beyond their contract cases, and the reference against faults.
 #include "attention/fixture.hpp"
-#include "dispatch/trial.hpp"
-#include "ops/attention/cases.hpp"
+#include "verify/attention/cases.hpp"
+#include "verify/trial.hpp"
 
 namespace weft::test {
 
-using ops::attention::make_case;
-using ops::attention::Recipe;
-using ops::attention::Storage;
+using verify::attention::make_case;
+using verify::attention::Recipe;
+using verify::attention::Storage;
 
 TEST_CASE("attention's check fails a result with keys left out or the mask one off") {
   Queue& queue = shared_queue();
-  const dispatch::Operation& operation = dispatch::find_operation("attention");
+  const verify::Contract& contract = verify::find_contract("attention");
   // The type with the widest tolerance. The causal call loses its last key, and so moves the mask.
   for (const bool causal : {false, true}) {
     const std::size_t keys = causal ? 64 : 2048;
-    dispatch::Trial trial{queue, operation,
-                          make_case({Scalar::bf16, {1, 1, 20, 256}, keys, 1, causal})};
-    dispatch::Call call = trial.call(*operation.variants.front());
+    verify::Trial trial{queue, contract,
+                        make_case({Scalar::bf16, {1, 1, 20, 256}, keys, 1, causal})};
+    dispatch::Call call = trial.call(*contract.operation.variants.front());
     call.variant = {};
     CHECK(trial.verify(call) == "");
 
@@ -39,8 +39,8 @@ void check_recipes(Queue& queue, Scalar type, std::size_t depth) {
            Recipe{type, {2, 8, 1, depth}, 1500, 4},
            Recipe{type, {1, 2, 130, depth - 1}, 70, 1, true, Storage::misaligned},
        }) {
-    const dispatch::Case made = make_case(recipe);
-    dispatch::Trial trial{queue, dispatch::find_operation("attention"), made};
+    const verify::Case made = make_case(recipe);
+    verify::Trial trial{queue, verify::find_contract("attention"), made};
     for (const dispatch::Variant* variant : attention_variants(queue, made.problem)) {
       INFO(variant->name, ": ", made.description);
       CHECK(trial.verify(trial.call(*variant)) == "");

@@ -2,24 +2,24 @@
 // reach the others, where that is quick or asked for.
 #include <random>
 
-#include "dispatch/trial.hpp"
-#include "ops/conv2d/cases.hpp"
-#include "ops/pool2d/cases.hpp"
 #include "support/device.hpp"
+#include "verify/conv2d/cases.hpp"
+#include "verify/pool2d/cases.hpp"
+#include "verify/trial.hpp"
 
 namespace weft::test {
 namespace {
 
-using enum dispatch::ImageStorage;
+using enum verify::images::ImageStorage;
 
 /// Checks each variant that takes the case, with `all_tilings` once for each tiling that it has.
-void check_variants(Queue& queue, std::string_view name, const dispatch::Case& test_case,
+void check_variants(Queue& queue, std::string_view name, const verify::Case& test_case,
                     bool all_tilings = false) {
   const DeviceInfo& device = queue.device().info();
   if (!dispatch::why_unsupported(test_case.problem, device).empty()) return;
-  const dispatch::Operation& operation = dispatch::find_operation(name);
-  dispatch::Trial trial{queue, operation, test_case};
-  for (const dispatch::Variant* variant : operation.variants) {
+  const verify::Contract& contract = verify::find_contract(name);
+  verify::Trial trial{queue, contract, test_case};
+  for (const dispatch::Variant* variant : contract.operation.variants) {
     if (!dispatch::why_not(*variant, test_case.problem, device, dispatch::hopper_verdict(queue))
              .empty())
       continue;
@@ -49,7 +49,7 @@ class Dice {
     return {from(least, most), from(least, most)};
   }
   Scalar type() { return among({Scalar::f16, Scalar::bf16, Scalar::f32, Scalar::f64}); }
-  dispatch::ImageStorage storage() { return among({nchw, nhwc, nhwc, cropped, scattered}); }
+  verify::images::ImageStorage storage() { return among({nchw, nhwc, nhwc, cropped, scattered}); }
 
  private:
   std::mt19937_64 random_{};
@@ -62,7 +62,7 @@ TEST_CASE("every tiling of conv2d is right at the edges") {
   SKIP_UNLESS(long_form() || queue.device().info().type == DeviceType::gpu,
               "on a CPU, the tilings' builds are for WEFT_TEST_LONG");
   const Conv2dOptions options{.stride = {1, 2}, .padding = {2, 1}, .dilation = {2, 1}, .groups = 2};
-  using ops::conv2d::make_case;
+  using verify::conv2d::make_case;
   // Enough tiles that a group of halo.cl takes several in turn.
   check_variants(queue, "conv2d",
                  make_case(Scalar::f16,
@@ -88,7 +88,7 @@ TEST_CASE("random layers agree with the reference") {
     const auto groups = dice.among<std::size_t>({1, 1, 2, 3, 24});
     const auto channels = dice.among<std::size_t>({1, 1, 3, 8, 20, 64});
     const auto filters = dice.among<std::size_t>({1, 1, 2, 5, 16, 72});
-    const ops::conv2d::Layer layer{
+    const verify::conv2d::Layer layer{
         .input = {dice.from(1, 3), groups * channels, dice.from(9, 20), dice.from(9, 40)},
         .filters = groups * filters,
         .size = dice.size(1, 5),
@@ -101,7 +101,8 @@ TEST_CASE("random layers agree with the reference") {
         .has_bias = round % 2 == 0};
     const Scalar type = dice.type();
     const std::array storages{dice.storage(), dice.storage()};
-    check_variants(queue, "conv2d", ops::conv2d::make_case(type, layer, storages[0], storages[1]));
+    check_variants(queue, "conv2d",
+                   verify::conv2d::make_case(type, layer, storages[0], storages[1]));
   }
 }
 
@@ -122,8 +123,9 @@ TEST_CASE("random poolings agree with the reference") {
     const Scalar type = dice.type();
     const Pooling pooling = dice.among({Pooling::max, Pooling::average});
     const std::array storages{dice.storage(), dice.storage()};
-    check_variants(queue, "pool2d",
-                   ops::pool2d::make_case(type, pooling, input, options, storages[0], storages[1]));
+    check_variants(
+        queue, "pool2d",
+        verify::pool2d::make_case(type, pooling, input, options, storages[0], storages[1]));
   }
 }
 

@@ -1,6 +1,6 @@
 // The suite's portable variants, built from lowered modules and held to their references.
 #include "differential/toolchain.hpp"
-#include "dispatch/trial.hpp"
+#include "verify/trial.hpp"
 
 namespace weft::test {
 namespace {
@@ -36,19 +36,19 @@ void check_suite(const std::string& level, double place) {
   Queue queue = queue_through_modules(level);
   const DeviceInfo& device = queue.device().info();
   for (const suite::OperationInfo& info : suite::operations()) {
-    const dispatch::Operation& operation = dispatch::find_operation(info.name);
-    std::vector<dispatch::Case> cases = operation.contract_cases();
-    std::erase_if(cases, [&](const dispatch::Case& candidate) {
+    const verify::Contract& contract = verify::find_contract(info.name);
+    std::vector<verify::Case> cases = contract.contract_cases();
+    std::erase_if(cases, [&](const verify::Case& candidate) {
       return candidate.is_large || !dispatch::why_unsupported(candidate.problem, device).empty();
     });
     REQUIRE(!cases.empty());
     if (!long_form())
       cases = {cases[static_cast<std::size_t>(place * static_cast<double>(cases.size()))]};
-    for (const dispatch::Case& test_case : cases) {
+    for (const verify::Case& test_case : cases) {
       INFO(info.name, ": ", test_case.description);
-      dispatch::Trial trial{queue, operation, test_case};
+      verify::Trial trial{queue, contract, test_case};
       const auto* portable =
-          dispatch::variants_for(operation, test_case.problem, device, "portable").front();
+          verify::variants_for(contract.operation, test_case.problem, device, "portable").front();
       std::string failure;
       CHECK_NOTHROW(failure = trial.verify(trial.call(*portable)));
       CHECK(failure == "");

@@ -3,8 +3,8 @@
 
 #include "base/embedded.hpp"
 #include "dispatch/operation.hpp"
-#include "dispatch/trial.hpp"
 #include "support/device.hpp"
+#include "verify/trial.hpp"
 
 namespace weft::test {
 
@@ -12,13 +12,14 @@ TEST_CASE("a CPU's kernel that runs in groups one work-item wide says so first")
   const Device device = select_device();
   SKIP_UNLESS(dispatch::needs_cpu({}, device.info()).empty(), "the device gets no cpu variants");
   std::set<std::pair<std::string, std::string>> kernels;
-  for (const dispatch::Operation* operation : dispatch::all_operations()) {
-    for (const dispatch::Case& test_case : operation->contract_cases()) {
+  for (const verify::Contract* contract : verify::all_contracts()) {
+    for (const verify::Case& test_case : contract->contract_cases()) {
       const dispatch::Problem& problem = test_case.problem;
       if (!dispatch::why_unsupported(problem, device.info()).empty() ||
-          !dispatch::has_work(*operation, problem))
+          !dispatch::has_work(contract->operation, problem))
         continue;
-      for (const auto* variant : dispatch::variants_for(*operation, problem, device.info(), "")) {
+      for (const auto* variant :
+           verify::variants_for(contract->operation, problem, device.info(), "")) {
         if (!variant->name.starts_with("cpu")) continue;
         const Settings none;
         dispatch::Planner planner{device.info(), device.limits(), none};

@@ -3,8 +3,8 @@
 
 #include <weft/weft.hpp>
 
-#include "dispatch/trial.hpp"
 #include "support/device.hpp"
+#include "verify/trial.hpp"
 
 namespace weft::test {
 
@@ -95,16 +95,18 @@ dispatch::Plan plan_faulty_add(const dispatch::Problem& problem, dispatch::Plann
   dispatch::Problem other = problem;
   for (std::size_t i = 0; i < 3; ++i) other.operands[i].layout.shape[0] = count;
   other.operands[0].layout.offset = a_offset;
-  return find_variant(dispatch::find_operation("add"), "portable").plan(other, planner);
+  return find_variant(ops::add_operation, "portable").plan(other, planner);
 }
 
 std::string failure_of(decltype(dispatch::Variant::plan) plan, std::size_t count) {
   const dispatch::Variant variant{"faulty", dispatch::runs_anywhere, plan};
   const std::array variants{&variant};
-  dispatch::Operation operation = dispatch::find_operation("add");
+  dispatch::Operation operation = ops::add_operation;
   operation.variants = variants;
+  const verify::Contract& add = verify::find_contract("add");
+  const verify::Contract faulty{operation, add.cost, add.reference};
   Queue queue = make_queue();
-  dispatch::Trial trial{queue, operation, operation.bench_case({std::array{count}, Scalar::f32})};
+  verify::Trial trial{queue, faulty, add.bench_case({std::array{count}, Scalar::f32})};
   return trial.verify(trial.call(variant));
 }
 
@@ -116,7 +118,7 @@ TEST_CASE("verification catches a wrong, a missing and a stray element") {
   CHECK_CONTAINS(failure_of(plan_faulty_add<99>, 100), "sum[99] is", "nan");
   CHECK_CONTAINS(failure_of(plan_faulty_add<499'999>, 500'000), "499999");
 
-  dispatch::HostArray array{{Scalar::f32, {{3}, {2}, 1}}};
+  verify::HostArray array{{Scalar::f32, {{3}, {2}, 1}}};
   array.randomize(0);
   array.bytes()[2 * sizeof(float)] = std::byte{0};
   CHECK(array.take_stray_write() == 2);

@@ -4,9 +4,9 @@
 
 #include <weft/view.hpp>
 
-#include "dispatch/host_array.hpp"
 #include "dispatch/overlap.hpp"
 #include "support/device.hpp"
+#include "verify/host_array.hpp"
 
 namespace weft::test {
 namespace {

@@ -7,9 +7,9 @@
 #include <weft/ops/evaluate.hpp>
 #include <weft/ops/reduce.hpp>
 
-#include "dispatch/trial.hpp"
-#include "ops/evaluate/evaluate.hpp"
 #include "support/device.hpp"
+#include "verify/evaluate/function_cases.hpp"
+#include "verify/trial.hpp"
 
 namespace weft::test {
 namespace {
@@ -93,15 +93,15 @@ TEST_CASE("so they are within a reduction") {
 TEST_CASE("every function is right in the vector widths that tuning may choose") {
   SKIP_UNLESS(long_form(), "WEFT_TEST_LONG is not set");
   Queue queue = make_queue();
-  const dispatch::Operation& operation = dispatch::find_operation("evaluate");
+  const verify::Contract& contract = verify::find_contract("evaluate");
   const std::pair<const char*, Settings> widths[] = {
       {"cpu", {{"lanes", 4}}}, {"cpu", {{"lanes", 8}}}, {"portable", {{"vector_bytes", 32}}}};
   for (const Scalar type : {Scalar::f32, Scalar::f64, Scalar::f16, Scalar::i8, Scalar::u64}) {
-    for (const dispatch::Case& test_case : ops::evaluate::function_cases(type)) {
+    for (const verify::Case& test_case : verify::evaluate::function_cases(type)) {
       if (!dispatch::why_unsupported(test_case.problem, queue.device().info()).empty()) continue;
-      dispatch::Trial trial{queue, operation, test_case};
+      verify::Trial trial{queue, contract, test_case};
       for (const auto& [name, settings] : widths) {
-        const dispatch::Variant& variant = dispatch::find_variant(operation, name);
+        const dispatch::Variant& variant = dispatch::find_variant(contract.operation, name);
         if (!variant.why_not(test_case.problem, queue.device().info()).empty()) continue;
         INFO(test_case.description, ", ", to_string(settings));
         CHECK(trial.verify(trial.call(variant, settings)) == std::string{});

@@ -8,7 +8,7 @@
 #include <weft/ops/evaluate.hpp>
 #include <weft/ops/reduce.hpp>
 
-#include "dispatch/fusion/formula.hpp"
+#include "fusion/formula.hpp"
 #include "support/device.hpp"
 
 namespace weft::test {

@@ -1,12 +1,12 @@
 // Plans for devices that are only described.
-#include "ops/gemm/cases.hpp"
 #include "ops/gemm/product.hpp"
 #include "support/support.hpp"
+#include "verify/gemm/cases.hpp"
 
 namespace weft::test {
 namespace {
 
-using namespace ops::gemm;
+using namespace verify::gemm;
 
 geometry::DeviceLimits gpu_limits(std::size_t group_items = 1024, std::size_t local_kib = 48) {
   return {.compute_units = 100,
@@ -15,7 +15,7 @@ geometry::DeviceLimits gpu_limits(std::size_t group_items = 1024, std::size_t lo
           .local_memory_bytes = local_kib * 1024};
 }
 
-dispatch::Plan plan_of(const dispatch::Variant& variant, const dispatch::Case& shaped,
+dispatch::Plan plan_of(const dispatch::Variant& variant, const verify::Case& shaped,
                        const geometry::DeviceLimits& limits = gpu_limits(),
                        const Settings& settings = {}) {
   const DeviceInfo device{.name = "a small GPU"};
@@ -32,8 +32,8 @@ dispatch::Step portable_step(std::size_t size, const geometry::DeviceLimits& lim
 std::string_view variant_for(const Recipe& recipe, Version capability,
                              const dispatch::HopperVerdict& hopper = {}) {
   const DeviceInfo device{.has_fp64 = true, .inline_ptx = true, .compute_capability = capability};
-  return choose_variant(dispatch::find_operation("gemm"), nullptr,
-                        make_case(64, 64, 64, recipe).problem, device, hopper)
+  return choose_variant(ops::gemm_operation, nullptr, make_case(64, 64, 64, recipe).problem, device,
+                        hopper)
       .name;
 }
 

@@ -2,14 +2,14 @@
 // others. Each has a build of its own, so where builds are slow only the long form runs them all.
 #include <algorithm>
 
-#include "dispatch/trial.hpp"
-#include "ops/gemm/cases.hpp"
 #include "support/device.hpp"
+#include "verify/gemm/cases.hpp"
+#include "verify/trial.hpp"
 
 namespace weft::test {
 namespace {
 
-using namespace ops::gemm;
+using namespace verify::gemm;
 using enum Scalar;
 
 bool runs_all(const Queue& queue) {
@@ -17,21 +17,21 @@ bool runs_all(const Queue& queue) {
 }
 
 std::string why_not(const Queue& queue, const dispatch::Variant& variant,
-                    const dispatch::Case& shaped) {
+                    const verify::Case& shaped) {
   if (auto why = why_unsupported(shaped.problem, queue.device().info()); !why.empty()) return why;
   return why_not(variant, shaped.problem, queue.device().info(), dispatch::hopper_verdict(queue));
 }
 
-void check_case(Queue& queue, const dispatch::Variant& variant, const dispatch::Case& shaped,
+void check_case(Queue& queue, const dispatch::Variant& variant, const verify::Case& shaped,
                 const Settings& settings = {}) {
   if (!why_not(queue, variant, shaped).empty()) return;
-  dispatch::Trial trial{queue, dispatch::find_operation("gemm"), shaped};
+  verify::Trial trial{queue, verify::find_contract("gemm"), shaped};
   INFO(variant.name, ": ", shaped.description);
   CHECK(trial.verify(trial.call(variant, settings)) == std::string{});
 }
 
 std::vector<std::int64_t> tilings_for(const Queue& queue, const dispatch::Variant& variant,
-                                      const dispatch::Case& shaped) {
+                                      const verify::Case& shaped) {
   const Settings none;
   dispatch::Planner planner{queue.device().info(), queue.device().limits(), none, {}, {}, true};
   variant.plan(shaped.problem, planner);
@@ -39,7 +39,7 @@ std::vector<std::int64_t> tilings_for(const Queue& queue, const dispatch::Varian
 }
 
 /// In the long form every tiling runs every case; otherwise they take the cases in turn.
-void check_tilings(const dispatch::Variant& variant, const std::vector<dispatch::Case>& cases) {
+void check_tilings(const dispatch::Variant& variant, const std::vector<verify::Case>& cases) {
   Queue queue = make_queue();
   const std::string why = why_not(queue, variant, cases.front());
   SKIP_UNLESS(why.empty(), "the " + std::string{variant.name} + " GEMM: " + why);
@@ -55,25 +55,25 @@ void check_tilings(const dispatch::Variant& variant, const std::vector<dispatch:
 
 /// Whole and partial tiles of every size, a short first slab, and more slabs than stages. Each way
 /// to read A, to read B and to write C comes up.
-std::vector<dispatch::Case> slab_cases() {
+std::vector<verify::Case> slab_cases() {
   return {make_case(132, 260, 69, {f32, "nnn", 1, 3, 1, -1.5, 0.25}),
           make_case(132, 260, 69, {f32, "tnn", 4, 8, 1, -1.5, 0.25}),
           make_case(132, 260, 69, {f32, "ttn", 1, 3, 1, -1.5, 0.25})};
 }
 
 /// The same for tensor cores, with each layout of each factor, and rows that end within 16 bytes.
-std::vector<dispatch::Case> tensor_cases() {
+std::vector<verify::Case> tensor_cases() {
   return {make_case(136, 264, 1096, {f16, "nnn", 8, 8, 1, -1.5, 0.25}),
           make_case(141, 269, 1101, {bf16, "ttn", 3, 8}),
           make_case(141, 269, 1101, {f16, "tnn", 3, 8}),
           make_case(136, 264, 1096, {bf16, "ntn", 8, 8, 1, 2, -1})};
 }
 
-void check_variants(const std::vector<dispatch::Case>& cases) {
+void check_variants(const std::vector<verify::Case>& cases) {
   Queue queue = make_queue();
   SKIP_UNLESS(runs_all(queue), "more of GEMM's layouts are in the long form");
-  for (const dispatch::Case& shaped : cases) {
-    for (const dispatch::Variant* variant : dispatch::find_operation("gemm").variants) {
+  for (const verify::Case& shaped : cases) {
+    for (const dispatch::Variant* variant : ops::gemm_operation.variants) {
       if (variant != &naive_variant) check_case(queue, *variant, shaped);
     }
   }

@@ -45,12 +45,7 @@ constexpr std::array<std::string_view, 1> clear_operands{"words"};
 const dispatch::Operation clear_operation{.name = "clear",
                                           .operands = clear_operands,
                                           .variants = clear_variants,
-                                          .validate = [](const dispatch::Problem&) {},
-                                          .cost = nullptr,
-                                          .contract_cases = nullptr,
-                                          .shape_form = "N",
-                                          .usual_shape = nullptr,
-                                          .bench_case = nullptr};
+                                          .validate = [](const dispatch::Problem&) {}};
 
 /// A context that keeps its warnings, and counts its proofs.
 struct Fixture {

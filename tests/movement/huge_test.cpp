@@ -24,7 +24,7 @@ bool has_room_for(const Queue& queue, std::size_t buffers, std::size_t element_b
 template <class T>
 std::vector<T> scattered(std::size_t count, std::size_t limit) {
   std::vector<T> values(count);
-  for (std::size_t i = 0; i < count; ++i) values[i] = static_cast<T>(dispatch::scramble(i) % limit);
+  for (std::size_t i = 0; i < count; ++i) values[i] = static_cast<T>(verify::scramble(i) % limit);
   return values;
 }
 

@@ -8,6 +8,7 @@
 
 #include "dispatch/executor.hpp"
 #include "movement/layouts.hpp"
+#include "ops/common/operations.hpp"
 
 namespace weft::test {
 namespace {
@@ -167,7 +168,7 @@ TEST_CASE("sums of 64-bit integers carry without 64-bit atomics") {
   }
   const View updates = queue.upload(terms), indices = queue.upload(picks), out = target;
   const std::array views{&updates, &indices, &out};
-  dispatch::Call call{dispatch::find_operation("scatter_add"), views};
+  dispatch::Call call{ops::scatter_add_operation, views};
   call.variant = "portable";
   if (queue.device().info().has_extension("cl_khr_int64_base_atomics")) call.settings["halves"] = 1;
   execute(queue, call);

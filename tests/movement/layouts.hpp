@@ -6,8 +6,8 @@
 
 #include <weft/view.hpp>
 
-#include "dispatch/host_array.hpp"
 #include "support/device.hpp"
+#include "verify/host_array.hpp"
 
 namespace weft::test {
 

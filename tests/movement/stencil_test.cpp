@@ -2,8 +2,8 @@
 
 #include <weft/ops/stencil.hpp>
 
-#include "dispatch/trial.hpp"
 #include "movement/layouts.hpp"
+#include "verify/trial.hpp"
 
 namespace weft::test {
 namespace {
@@ -61,7 +61,7 @@ TEST_CASE("NaN spreads as far as the filter reaches, and no further") {
 
 TEST_CASE("a stencil agrees with its reference under any layouts") {
   Queue queue = make_queue();
-  const dispatch::Operation& operation = dispatch::find_operation("stencil");
+  const verify::Contract& contract = verify::find_contract("stencil");
   for (const std::string_view name : variants_to_try(queue)) {
     std::mt19937_64 random{1};
     for (int round = 0; round < rounds_to_try(queue, name); ++round) {
@@ -74,8 +74,9 @@ TEST_CASE("a stencil agrees with its reference under any layouts") {
       };
       const dispatch::Problem problem{{operand(shape), operand(filter), operand(shape)},
                                       {round % 3, round % 2}};
-      dispatch::Trial trial{queue, operation, {.problem = problem}};
-      const auto* variant = variants_for(operation, problem, queue.device().info(), name).front();
+      verify::Trial trial{queue, contract, {.problem = problem}};
+      const auto* variant =
+          verify::variants_for(contract.operation, problem, queue.device().info(), name).front();
       INFO(to_string(shape), " by ", to_string(filter), " in round ", round);
       REQUIRE(trial.verify(trial.call(*variant)) == "");
     }

@@ -6,8 +6,8 @@
 #include <random>
 
 #include "dispatch/plan_cache.hpp"
-#include "dispatch/trial.hpp"
 #include "support/device.hpp"
+#include "verify/trial.hpp"
 
 namespace weft::test {
 
@@ -50,7 +50,7 @@ class Dice {
 };
 
 /// Checks a call. In the long form a GPU, which compiles quickly, may get any tunable's value.
-inline void check_call(Queue& queue, dispatch::Trial& trial, dispatch::Call call, Dice& dice) {
+inline void check_call(Queue& queue, verify::Trial& trial, dispatch::Call call, Dice& dice) {
   std::string how{call.variant};
   if (long_form() && queue.device().info().type == DeviceType::gpu && dice.one_in(4)) {
     const auto prepared = dispatch::prepare(queue, call);

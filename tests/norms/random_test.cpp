@@ -17,23 +17,22 @@ Shape random_rows(Dice& dice, std::size_t least_rank, bool aligned) {
 std::function<double(std::size_t)> random_numbers(Dice& dice, Scalar type) {
   if (dice.one_in(3)) {
     const double level = dice.pick({0.3, 1000.1, type == Scalar::f16 ? -3333 : -7.7e11});
-    const double step = dice.pick({0.0, 0.35, 2 * level * dispatch::unit_roundoff(type)});
-    return [=](std::size_t i) { return level + (dispatch::scramble(i) % 50 == 0 ? step : 0); };
+    const double step = dice.pick({0.0, 0.35, 2 * level * verify::unit_roundoff(type)});
+    return [=](std::size_t i) { return level + (verify::scramble(i) % 50 == 0 ? step : 0); };
   }
   return [spread = dice.pick({0.01, 1.0, 30.0})](std::size_t i) {
-    return spread * (static_cast<double>(dispatch::scramble(i) >> 11) * 0x1p-52 - 1);
+    return spread * (static_cast<double>(verify::scramble(i) >> 11) * 0x1p-52 - 1);
   };
 }
 
-void check_random_case(Queue& queue, const dispatch::Operation& operation, Scalar type,
-                       Dice& dice) {
-  const bool by_channel = operation.name == "batch_norm";
+void check_random_case(Queue& queue, const verify::Contract& contract, Scalar type, Dice& dice) {
+  const bool by_channel = contract.operation.name == "batch_norm";
   const bool aligned = dice.one_in(2);
   const bool in_place = dice.one_in(3);
   const Shape shape = random_rows(dice, by_channel ? 2 : 1, aligned);
-  const std::size_t y = operation.inputs;
+  const std::size_t y = contract.operation.inputs;
 
-  dispatch::Case made{.scalars = {1e-5}, .reads_outputs = in_place};
+  verify::Case made{.scalars = {1e-5}, .reads_outputs = in_place};
   auto& operands = made.problem.operands;
   operands[0] = {type, dice.layout(shape, aligned, !in_place)};
   operands[y] = {type, in_place ? operands[0].layout : dice.layout(shape, aligned, false)};
@@ -51,16 +50,18 @@ void check_random_case(Queue& queue, const dispatch::Operation& operation, Scala
     add_vector(variance - 1);
     add_vector(variance);
   }
-  made.fill = [=, numbers = random_numbers(dice, type)](std::span<dispatch::HostArray> arrays) {
+  made.fill = [=, numbers = random_numbers(dice, type)](std::span<verify::HostArray> arrays) {
     arrays[0].generate(numbers);
     if (in_place) arrays[y].generate(numbers);
     if (by_channel && arrays[given_variance].operand().is_given())
       arrays[given_variance].generate([](std::size_t i) { return 1 + static_cast<double>(i % 7); });
   };
 
-  INFO(std::string{operation.name}, " of ", std::string{to_string(type)}, ", in place: ", in_place);
-  dispatch::Trial trial{queue, operation, made};
-  for (const auto* variant : variants_for(operation, made.problem, queue.device().info(), "")) {
+  INFO(std::string{contract.operation.name}, " of ", std::string{to_string(type)},
+       ", in place: ", in_place);
+  verify::Trial trial{queue, contract, made};
+  for (const auto* variant :
+       verify::variants_for(contract.operation, made.problem, queue.device().info(), "")) {
     dispatch::Call call = trial.call(*variant);
     std::vector<const View*> views{call.views.begin(), call.views.end()};
     if (in_place) views[0] = views[y];
@@ -78,7 +79,7 @@ TEST_CASE("softmax and the norms agree with their references on random cases") {
     if (type == Scalar::f64 && !queue.device().info().has_fp64) continue;
     for (const char* name : {"softmax", "layer_norm", "rms_norm", "batch_norm"}) {
       for (int round = 0; round < 25; ++round)
-        check_random_case(queue, dispatch::find_operation(name), type, dice);
+        check_random_case(queue, verify::find_contract(name), type, dice);
     }
   }
 }

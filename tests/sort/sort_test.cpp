@@ -3,8 +3,8 @@
 
 #include <weft/ops/sort.hpp>
 
-#include "dispatch/trial.hpp"
 #include "support/device.hpp"
+#include "verify/trial.hpp"
 
 namespace weft::test {
 namespace {
@@ -111,10 +111,10 @@ TEST_CASE("every size of key goes with every size of value") {
 TEST_CASE("the portable sort is right in groups of one") {
   SKIP_UNLESS(long_form(), "it builds another program");
   Queue queue = make_queue();
-  const dispatch::Operation& operation = dispatch::find_operation("sort");
+  const verify::Contract& contract = verify::find_contract("sort");
   const std::array<std::size_t, 1> shape{1001};
-  dispatch::Trial trial{queue, operation, operation.bench_case({shape, Scalar::i32, "pairs"})};
-  const auto& portable = dispatch::find_variant(operation, "portable");
+  verify::Trial trial{queue, contract, contract.bench_case({shape, Scalar::i32, "pairs"})};
+  const auto& portable = dispatch::find_variant(contract.operation, "portable");
   CHECK(trial.verify(trial.call(portable, {{"items", 1}, {"each", 4}})) == "");
 }
 

@@ -1,9 +1,9 @@
 #include <fstream>
 
 #include "base/embedded.hpp"
-#include "dispatch/operation.hpp"
 #include "tuning/fixture.hpp"
 #include "tuning/library.hpp"
+#include "verify/contract.hpp"
 
 namespace weft::test {
 namespace {
@@ -126,7 +126,7 @@ TEST_CASE("the values that Weft ships are for variants that exist") {
   for (const tuning::Record& record : records) {
     const std::string& kernel = record.topic.kernel;
     const std::size_t slash = kernel.find('/');
-    CHECK_NOTHROW(dispatch::find_variant(dispatch::find_operation(kernel.substr(0, slash)),
+    CHECK_NOTHROW(dispatch::find_variant(verify::find_contract(kernel.substr(0, slash)).operation,
                                          kernel.substr(slash + 1)));
   }
 }

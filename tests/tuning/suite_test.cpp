@@ -3,9 +3,9 @@
 #include <weft/suite.hpp>
 
 #include "base/system.hpp"
-#include "dispatch/trial.hpp"
-#include "dispatch/workload.hpp"
 #include "tuning/fixture.hpp"
+#include "verify/trial.hpp"
+#include "verify/workload.hpp"
 
 namespace weft::test {
 namespace {
@@ -13,9 +13,9 @@ namespace {
 const suite::BenchOptions small_transpose{.shape = {96, 80}, .variant = "portable", .repeats = 1};
 
 Settings settings_in_use(Queue& queue, const suite::BenchOptions& options) {
-  const dispatch::Operation& operation = dispatch::find_operation("transpose");
-  const dispatch::Workload workload = dispatch::make_workload(queue, operation, options);
-  const dispatch::Trial trial{queue, operation, workload.bench_case};
+  const verify::Contract& contract = verify::find_contract("transpose");
+  const verify::Workload workload = verify::make_workload(queue, contract, options);
+  const verify::Trial trial{queue, contract, workload.bench_case};
   const auto prepared = dispatch::prepare(queue, trial.call(workload.variant));
   Settings settings;
   for (const dispatch::Tunable& tunable : prepared->tunables)
@@ -57,19 +57,19 @@ TEST_CASE("an operation is tuned, and calls of its class take the result unless 
 TEST_CASE("a variant is right under any values that its plan accepts") {
   Queue queue = make_queue();
   const DeviceInfo& device = queue.device().info();
-  const auto operations = dispatch::all_operations();
+  const auto contracts = verify::all_contracts();
   std::mt19937_64 random{std::stoul(base::environment("WEFT_TEST_SEED").value_or("1"))};
   const auto pick = [&](const auto& items) { return items[random() % items.size()]; };
   for (std::size_t done = 0; done < (long_form() ? 300 : 3);) {
-    const dispatch::Operation& operation = *pick(operations);
-    const dispatch::Case test_case = pick(operation.contract_cases());
+    const verify::Contract& contract = *pick(contracts);
+    const verify::Case test_case = pick(contract.contract_cases());
     const dispatch::Problem& problem = test_case.problem;
     if (test_case.is_large || !dispatch::why_unsupported(problem, device).empty() ||
-        !dispatch::has_work(operation, problem))
+        !dispatch::has_work(contract.operation, problem))
       continue;
     const dispatch::Variant& variant =
-        *pick(dispatch::variants_for(operation, problem, device, ""));
-    dispatch::Trial trial{queue, operation, test_case};
+        *pick(verify::variants_for(contract.operation, problem, device, ""));
+    verify::Trial trial{queue, contract, test_case};
     Settings settings;
     try {
       for (const dispatch::Tunable& tunable :
@@ -80,8 +80,8 @@ TEST_CASE("a variant is right under any values that its plan accepts") {
     } catch (const Error&) {
       continue;  // A call would go on to other values.
     }
-    INFO(std::string{operation.name}, "/", std::string{variant.name}, " ", to_string(settings),
-         ": ", test_case.description);
+    INFO(std::string{contract.operation.name}, "/", std::string{variant.name}, " ",
+         to_string(settings), ": ", test_case.description);
     CHECK(trial.verify(trial.call(variant, settings)) == std::string{});
     ++done;
   }

@@ -15,7 +15,6 @@ namespace attention {
 namespace {
 
 constexpr std::array<std::string_view, 4> operand_names{"q", "k", "v", "out"};
-constexpr std::array<std::string_view, 3> forms{"causal", "decode", "grouped_decode"};
 
 constexpr std::array variants{
     &hopper_variant, &mma_variant, &cpu_variant, &portable_variant, &naive_variant,
@@ -78,23 +77,6 @@ void validate(const dispatch::Problem& problem) {
   }
 }
 
-dispatch::Cost cost(const dispatch::Problem& problem) {
-  const Sizes sizes{problem};
-  const auto real = [](std::size_t count) { return static_cast<double>(count); };
-  const double seeing = real(std::min(sizes.queries, sizes.keys));
-  const double pairs = sizes.causal ? seeing * (real(sizes.keys) - (seeing - 1) / 2)
-                                    : real(sizes.queries) * real(sizes.keys);
-  const double elements =
-      real(problem.operands[query].layout.count()) + real(problem.operands[key].layout.count());
-  return {4 * pairs * real(sizes.batches * sizes.heads * sizes.depth),
-          2 * elements * real(size_of(sizes.type))};
-}
-
-std::vector<std::size_t> usual_shape(const DeviceInfo& device) {
-  if (device.type == DeviceType::cpu || device.shares_host_memory) return {1, 8, 2048, 64};
-  return {4, 16, 4096, 128};
-}
-
 double scale_of(const View& q, const AttentionOptions& options) {
   if (!options.scale) {
     // Any other rank is refused with the operands.
@@ -135,19 +117,11 @@ std::size_t Sizes::keys_seen_by(std::size_t query_index) const {
 
 }  // namespace attention
 
-extern constinit const dispatch::Operation attention_operation{
-    .name = "attention",
-    .operands = attention::operand_names,
-    .inputs = 3,
-    .variants = attention::variants,
-    .validate = attention::validate,
-    .cost = attention::cost,
-    .judge = attention::judge,
-    .contract_cases = attention::contract_cases,
-    .shape_form = "BxHxNxD",
-    .usual_shape = attention::usual_shape,
-    .forms = attention::forms,
-    .bench_case = attention::bench_case};
+extern constinit const dispatch::Operation attention_operation{.name = "attention",
+                                                               .operands = attention::operand_names,
+                                                               .inputs = 3,
+                                                               .variants = attention::variants,
+                                                               .validate = attention::validate};
 
 }  // namespace ops
 

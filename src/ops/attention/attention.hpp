@@ -40,9 +40,4 @@ extern const dispatch::Variant cpu_variant;
 extern const dispatch::Variant portable_variant;
 extern const dispatch::Variant naive_variant;
 
-std::string judge(const dispatch::Case& test_case, std::span<const dispatch::HostArray> before,
-                  std::span<const dispatch::HostArray> after);
-std::vector<dispatch::Case> contract_cases();
-dispatch::Case bench_case(const dispatch::Benchmark& asked);
-
 }  // namespace weft::ops::attention

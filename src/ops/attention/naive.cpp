@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 
 #include "ops/attention/attention.hpp"
+#include "ops/common/operations.hpp"
 
 namespace weft::ops::attention {
 namespace {
@@ -59,7 +60,7 @@ dispatch::Plan plan_naive(const dispatch::Problem& problem, dispatch::Planner& p
   };
   const dispatch::ScratchAt scores = plan.add_scratch(count * sizeof(float));
   add_part(plan, planner,
-           {.operation = "gemm",
+           {.operation = gemm_operation,
             .problem = {{operand(query), transposed(operand(key)), {}, all_scores}},
             .operands = {OperandAt{query}, OperandAt{key}, no_bias, scores},
             .scalars = {natural_scale, 0.0}});
@@ -67,7 +68,7 @@ dispatch::Plan plan_naive(const dispatch::Problem& problem, dispatch::Planner& p
   if (sizes.causal && count > 0)
     add_step("attention_mask", {scores, count, sizes.queries, sizes.keys, sizes.lead()});
   add_part(plan, planner,
-           {.operation = "softmax",
+           {.operation = softmax_operation,
             .problem = {{all_scores, all_scores}},
             .operands = {scores, scores}});
   dispatch::ScratchAt weights = scores;
@@ -78,7 +79,7 @@ dispatch::Plan plan_naive(const dispatch::Problem& problem, dispatch::Planner& p
 
   add_part(
       plan, planner,
-      {.operation = "gemm",
+      {.operation = gemm_operation,
        .problem = {{dispatch::Operand{sizes.type, square}, operand(value), {}, operand(output)}},
        .operands = {weights, OperandAt{value}, no_bias, OperandAt{output}},
        .scalars = {1.0, 0.0}});

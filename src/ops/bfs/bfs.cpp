@@ -1,8 +1,5 @@
 #include "ops/bfs/bfs.hpp"
 
-#include <algorithm>
-#include <bit>
-
 #include <fmt/core.h>
 #include <weft/ops/bfs.hpp>
 
@@ -14,12 +11,11 @@ namespace bfs {
 namespace {
 
 constexpr std::array<std::string_view, 3> operand_names{"offsets", "indices", "levels"};
-constexpr std::array<std::string_view, 2> forms{"regular", "chain"};
 constexpr std::array variants{&cpu_variant, &portable_variant};
 
 void validate(const dispatch::Problem& problem) {
-  dispatch::csr::validate(problem);
-  const dispatch::csr::Sizes sizes{problem};
+  csr::validate(problem);
+  const csr::Sizes sizes{problem};
   const dispatch::Operand& levels = problem.operands[levels_operand];
   if (levels.type != Scalar::i32 || levels.layout.shape != Shape{sizes.rows}) {
     throw InvalidArgument{
@@ -34,17 +30,6 @@ void validate(const dispatch::Problem& problem) {
   }
 }
 
-/// For a search that reaches every vertex.
-dispatch::Cost cost(const dispatch::Problem& problem) {
-  const auto vertices = static_cast<double>(dispatch::csr::Sizes{problem}.rows);
-  return {0, dispatch::csr::structure_bytes(problem) + sizeof(std::int32_t) * vertices};
-}
-
-std::vector<std::size_t> usual_shape(const DeviceInfo& device) {
-  const std::size_t wanted = std::size_t{1} << (device.type == DeviceType::cpu ? 20 : 22);
-  return {std::min(wanted, std::bit_floor(device.global_memory_bytes / 1024)), 16};
-}
-
 }  // namespace
 }  // namespace bfs
 
@@ -52,15 +37,7 @@ extern constinit const dispatch::Operation bfs_operation{.name = "bfs",
                                                          .operands = bfs::operand_names,
                                                          .inputs = 2,
                                                          .variants = bfs::variants,
-                                                         .validate = bfs::validate,
-                                                         .cost = bfs::cost,
-                                                         .judge = bfs::judge,
-                                                         .contract_cases = bfs::contract_cases,
-                                                         .shape_form = "VERTICESxDEGREE",
-                                                         .usual_shape = bfs::usual_shape,
-                                                         .usual_type = Scalar::i32,
-                                                         .forms = bfs::forms,
-                                                         .bench_case = bfs::bench_case};
+                                                         .validate = bfs::validate};
 
 }  // namespace ops
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "dispatch/csr/csr.hpp"
+#include "ops/common/csr/csr.hpp"
 
 namespace weft::ops::bfs {
 
@@ -12,16 +12,11 @@ inline constexpr std::size_t source_scalar = 0;
 inline constexpr std::size_t piece_edges = 64;
 
 /// Every vertex may leave one piece that is not full.
-inline std::size_t most_pieces(const dispatch::csr::Sizes& sizes) {
+inline std::size_t most_pieces(const csr::Sizes& sizes) {
   return sizes.rows + sizes.entries / piece_edges;
 }
 
 extern const dispatch::Variant cpu_variant;
 extern const dispatch::Variant portable_variant;
-
-std::string judge(const dispatch::Case& test_case, std::span<const dispatch::HostArray> before,
-                  std::span<const dispatch::HostArray> after);
-std::vector<dispatch::Case> contract_cases();
-dispatch::Case bench_case(const dispatch::Benchmark& asked);
 
 }  // namespace weft::ops::bfs

@@ -37,7 +37,7 @@ dispatch::Plan plan_search(const dispatch::Problem& problem, dispatch::Planner& 
                            const Dealing& dealing) {
   const std::size_t rounds = planner.tunable("rounds", 4, {1, 2, 4, 8});
   const std::size_t groups_a_unit = planner.tunable("groups_a_unit", 8, {1, 2, 4, 8, 16});
-  const dispatch::csr::Sizes sizes{problem};
+  const csr::Sizes sizes{problem};
   const Layout& levels = problem.operands[levels_operand].layout;
   const std::size_t capacity = most_pieces(sizes);
   const std::size_t batches = base::ceil_div(capacity, dealing.batch);
@@ -47,7 +47,7 @@ dispatch::Plan plan_search(const dispatch::Problem& problem, dispatch::Planner& 
 
   dispatch::Plan plan;
   const dispatch::ScratchAt progress = plan.add_scratch(sizeof(dispatch::Status));
-  dispatch::Step common = dispatch::csr::step(problem, "ops/bfs/bfs.cl", {});
+  dispatch::Step common = csr::step(problem, "ops/bfs/bfs.cl", {});
   common.defines.insert(common.defines.end(), {{"PIECE", piece_edges},
                                                {"GROUP", dealing.group},
                                                {"TEAM", dealing.team},

@@ -1,8 +1,5 @@
 #include "ops/compact/compact.hpp"
 
-#include <algorithm>
-#include <bit>
-
 #include <fmt/core.h>
 #include <weft/ops/compact.hpp>
 
@@ -51,35 +48,14 @@ void validate(const dispatch::Problem& problem) {
   validate_count(problem.operands[count_operand], length);
 }
 
-/// For half of the values kept.
-dispatch::Cost cost(const dispatch::Problem& problem) {
-  const auto bytes_of = [&](std::size_t index) {
-    const dispatch::Operand& operand = problem.operands[index];
-    return static_cast<double>(operand.layout.count() * size_of(operand.type));
-  };
-  return {0, 1.5 * bytes_of(values_operand) + bytes_of(flags_operand)};
-}
-
-std::vector<std::size_t> usual_shape(const DeviceInfo& device) {
-  const std::size_t wanted = std::size_t{1} << (device.type == DeviceType::cpu ? 24 : 28);
-  return {std::min(wanted, std::bit_floor(device.global_memory_bytes / 64))};
-}
-
 }  // namespace
 }  // namespace compact
 
-extern constinit const dispatch::Operation compact_operation{
-    .name = "compact",
-    .operands = compact::operand_names,
-    .inputs = 2,
-    .variants = compact::variants,
-    .validate = compact::validate,
-    .cost = compact::cost,
-    .judge = compact::judge,
-    .contract_cases = compact::contract_cases,
-    .shape_form = "N",
-    .usual_shape = compact::usual_shape,
-    .bench_case = compact::bench_case};
+extern constinit const dispatch::Operation compact_operation{.name = "compact",
+                                                             .operands = compact::operand_names,
+                                                             .inputs = 2,
+                                                             .variants = compact::variants,
+                                                             .validate = compact::validate};
 
 }  // namespace ops
 

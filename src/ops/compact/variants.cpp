@@ -6,6 +6,7 @@
 
 #include "base/checked.hpp"
 #include "dispatch/operator.hpp"
+#include "ops/common/operations.hpp"
 #include "ops/compact/compact.hpp"
 
 namespace weft::ops::compact {
@@ -58,7 +59,7 @@ dispatch::Plan plan_tiles(const dispatch::Problem& problem, const dispatch::Plan
   if (tiles > 1) {
     const dispatch::Operand counts{Scalar::u64, Layout::packed({tiles})};
     dispatch::add_part(plan, planner,
-                       {.operation = "scan",
+                       {.operation = scan_operation,
                         .problem = {.operands = {counts, counts},
                                     .code = {dispatch::CodeRef{Operator::sum().state()}}},
                         .operands = {ends, ends},

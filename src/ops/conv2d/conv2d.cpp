@@ -25,7 +25,7 @@ Conv2dOptions options_of(const dispatch::Problem& problem) {
           .activation = static_cast<Activation>(at(7))};
 }
 
-dispatch::Window window_of(const Shape& weights, const Conv2dOptions& options) {
+images::Window window_of(const Shape& weights, const Conv2dOptions& options) {
   return {{weights[2], weights[3]}, options.stride, options.padding, options.dilation};
 }
 
@@ -47,7 +47,7 @@ void require_groups(const Shape& input, const Shape& weights, std::size_t groups
 }
 
 void validate(const dispatch::Problem& problem) {
-  dispatch::require_one_real_type("conv2d", operand_names, problem);
+  images::require_one_real_type("conv2d", operand_names, problem);
   const auto shape = [&](std::size_t operand) { return problem.operands[operand].layout.shape; };
   const Conv2dOptions options = options_of(problem);
   const Shape expected = conv2d_shape(shape(0), shape(1), options);
@@ -55,8 +55,8 @@ void validate(const dispatch::Problem& problem) {
     throw InvalidArgument{
         fmt::format("conv2d: the input ({}) and the weights ({}) with stride {}, padding {} and "
                     "dilation {} give {}, but the output is {}",
-                    to_string(shape(0)), to_string(shape(1)), dispatch::to_string(options.stride),
-                    dispatch::to_string(options.padding), dispatch::to_string(options.dilation),
+                    to_string(shape(0)), to_string(shape(1)), images::to_string(options.stride),
+                    images::to_string(options.padding), images::to_string(options.dilation),
                     to_string(expected), to_string(shape(3))),
         "conv2d_shape() gives the shape, which is NxKxPxQ in any layout"};
   }
@@ -72,18 +72,6 @@ void validate(const dispatch::Problem& problem) {
   }
 }
 
-dispatch::Cost cost(const dispatch::Problem& problem) {
-  const Convolution conv{problem};
-  const auto real = [](std::size_t count) { return static_cast<double>(count); };
-  const double outputs = real(conv.output.layout().count());
-  const double inputs = real(conv.input.layout().count()) + real(conv.weights.layout().count());
-  return {2 * outputs * real(conv.depth()), real(size_of(conv.type())) * (inputs + outputs)};
-}
-
-std::vector<std::size_t> usual_shape(const DeviceInfo& device) {
-  return {device.shares_host_memory ? 8U : 64U, 128, 28, 28, 128, 3};
-}
-
 }  // namespace
 
 decltype(dispatch::Problem::attributes) attributes_of(const Conv2dOptions& options) {
@@ -94,9 +82,9 @@ decltype(dispatch::Problem::attributes) attributes_of(const Conv2dOptions& optio
 }
 
 Convolution::Convolution(const dispatch::Problem& problem)
-    : input{dispatch::Images::of(problem, 0)},
-      weights{dispatch::Images::of(problem, 1)},
-      output{dispatch::Images::of(problem, 3)},
+    : input{images::Images::of(problem, 0)},
+      weights{images::Images::of(problem, 1)},
+      output{images::Images::of(problem, 3)},
       bias{problem.operands[2]},
       window{window_of(weights.layout().shape, options_of(problem))},
       groups{options_of(problem).groups},
@@ -107,14 +95,14 @@ bool Convolution::can_be_tiled() const {
   const std::size_t most_tiles = groups * base::ceil_div(pixels(), least_tile_side) *
                                  base::ceil_div(filters(), least_tile_side);
   return input.layout().count() > 0 &&
-         std::max(pixels(), most_tiles / 2) <= dispatch::max_image_extent - 1;
+         std::max(pixels(), most_tiles / 2) <= images::max_image_extent - 1;
 }
 
 dispatch::Step Convolution::step(std::string_view file, std::string kernel) const {
   dispatch::PerDimension filter_sizes =
-      dispatch::divisors({std::max<std::size_t>(channels(), 1), filters(), window.size.width});
+      images::divisors({std::max<std::size_t>(channels(), 1), filters(), window.size.width});
   filter_sizes[6] = depth();
-  dispatch::PerDimension output_sizes = dispatch::divisors({output.width(), output.height()});
+  dispatch::PerDimension output_sizes = images::divisors({output.width(), output.height()});
   output_sizes[4] = pixels();
   output_sizes[5] = bias.layout.offset;
   output_sizes[6] = bias.layout.strides[0];
@@ -129,29 +117,21 @@ dispatch::Step Convolution::step(std::string_view file, std::string kernel) cons
 
 }  // namespace conv2d
 
-extern constinit const dispatch::Operation conv2d_operation{
-    .name = "conv2d",
-    .operands = conv2d::operand_names,
-    .inputs = 3,
-    .variants = conv2d::variants,
-    .validate = conv2d::validate,
-    .cost = conv2d::cost,
-    .reference = conv2d::reference,
-    .contract_cases = conv2d::contract_cases,
-    .shape_form = "NxCxHxWxKxR",
-    .usual_shape = conv2d::usual_shape,
-    .forms = conv2d::forms,
-    .bench_case = conv2d::bench_case};
+extern constinit const dispatch::Operation conv2d_operation{.name = "conv2d",
+                                                            .operands = conv2d::operand_names,
+                                                            .inputs = 3,
+                                                            .variants = conv2d::variants,
+                                                            .validate = conv2d::validate};
 
 }  // namespace ops
 
 Shape conv2d_shape(const Shape& input, const Shape& weights, const Conv2dOptions& options) {
-  dispatch::require_images("conv2d", "input", input);
-  dispatch::require_images("conv2d", "weights", weights, "Kx(C/groups)xRxS");
+  ops::images::require_images("conv2d", "input", input);
+  ops::images::require_images("conv2d", "weights", weights, "Kx(C/groups)xRxS");
   ops::conv2d::require_groups(input, weights, options.groups);
   const Size2d positions = ops::conv2d::window_of(weights, options).positions("conv2d", input);
   if (std::max(weights[0], Layout::packed(weights.without(0)).count()) >
-      dispatch::max_image_extent) {
+      ops::images::max_image_extent) {
     throw InvalidArgument{
         fmt::format("conv2d: the weights ({}) have more than 2^30 filters, or numbers in a filter",
                     to_string(weights))};

@@ -2,8 +2,8 @@
 
 #include <weft/ops/conv2d.hpp>
 
-#include "dispatch/images/images.hpp"
 #include "dispatch/operation.hpp"
+#include "ops/common/images/images.hpp"
 
 namespace weft::ops::conv2d {
 
@@ -14,9 +14,9 @@ decltype(dispatch::Problem::attributes) attributes_of(const Conv2dOptions& optio
 struct Convolution {
   explicit Convolution(const dispatch::Problem& problem);
 
-  dispatch::Images input, weights, output;
+  images::Images input, weights, output;
   dispatch::Operand bias;
-  dispatch::Window window;
+  images::Window window;
   std::size_t groups;
   Activation activation;
 
@@ -40,14 +40,5 @@ extern const dispatch::Variant hopper_variant;
 extern const dispatch::Variant mma_variant;
 extern const dispatch::Variant cpu_variant;
 extern const dispatch::Variant portable_variant;
-
-dispatch::Reference reference(const dispatch::Case& test_case,
-                              std::span<const dispatch::HostArray> operands);
-std::vector<dispatch::Case> contract_cases();
-
-/// The plain benchmark has stride 1, NHWC operands, and padding that keeps the image's size.
-inline constexpr std::array<std::string_view, 5> forms{"nchw", "stride2", "nchw_stride2",
-                                                       "depthwise", "nchw_depthwise"};
-dispatch::Case bench_case(const dispatch::Benchmark& asked);
 
 }  // namespace weft::ops::conv2d

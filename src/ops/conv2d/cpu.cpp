@@ -24,8 +24,8 @@ struct CpuBlocking {
 };
 
 CpuBlocking choose_cpu_blocking(const Convolution& conv, dispatch::Planner& planner) {
-  const std::size_t value_bytes = size_of(dispatch::value_type(conv.type()));
-  const std::size_t float_lanes = dispatch::cpu_lanes(planner.device);
+  const std::size_t value_bytes = size_of(images::value_type(conv.type()));
+  const std::size_t float_lanes = images::cpu_lanes(planner.device);
   CpuBlocking blocking{.lanes = float_lanes * sizeof(float) / value_bytes,
                        .values_a_sum = conv.has_long_sums() ? 2U : 1U};
 

@@ -30,7 +30,7 @@ struct HaloRings {
 
 /// Nothing if they do not fit.
 std::optional<HaloRings> plan_rings(const TileSpeed& tile, const Convolution& conv) {
-  const dispatch::Window& window = conv.window;
+  const images::Window& window = conv.window;
   const std::size_t width = conv.output.width();
   const std::size_t latest_start = width - std::gcd(width, tile.pixels);
   const std::size_t rows =
@@ -54,7 +54,7 @@ std::optional<HaloRings> plan_rings(const TileSpeed& tile, const Convolution& co
 
 bool has_halo_shape(const Convolution& conv) {
   const auto& [height, width] = conv.window.stride;
-  const dispatch::Images& input = conv.input;
+  const images::Images& input = conv.input;
   const Shape& strides = input.layout().strides;
   const auto is_map_stride = [](std::size_t stride) { return stride > 0 && stride % 8 == 0; };
   return std::max(height, width) <= 2 && input.height() == height * conv.output.height() &&

@@ -3,7 +3,8 @@
 #include <algorithm>
 
 #include "base/checked.hpp"
-#include "dispatch/images/lanes.hpp"
+#include "ops/common/images/lanes.hpp"
+#include "ops/common/operations.hpp"
 
 namespace weft::ops::conv2d {
 
@@ -14,31 +15,31 @@ dispatch::ScratchAt add_packed_filters(dispatch::Plan& plan, const Convolution& 
   const std::size_t group_panels = base::ceil_div(group_filters, panels.filters);
   const std::size_t count = groups * group_panels * panels.filters * panels.depth;
   const dispatch::ScratchAt packed = plan.add_scratch(base::checked_multiply(
-      count, size_of(dispatch::value_type(conv.type())), "the size of conv2d's packed weights"));
+      count, size_of(images::value_type(conv.type())), "the size of conv2d's packed weights"));
   if (count == 0) return packed;
 
   const std::size_t run = std::min<std::size_t>(panels.filters, 16);
   dispatch::Step step = conv.step("pack_filters.cl", "pack_filters");
   step.defines = {dispatch::type_define("TYPE", conv.type())};
-  step.geometry = dispatch::image_groups(count / run, limits);
+  step.geometry = images::image_groups(count / run, limits);
   step.arguments.insert(
       step.arguments.end(),
       {conv.weights.memory, conv.weights.lanes(), group_filters, packed,
        panels.taps ? dispatch::Binding{*panels.taps} : dispatch::Binding{nullptr}, count / run, run,
-       dispatch::divisors({panels.depth, panels.filters / run, group_panels})});
+       images::divisors({panels.depth, panels.filters / run, group_panels})});
   plan.steps.push_back(std::move(step));
   return packed;
 }
 
-dispatch::Images add_channels_last_copy(dispatch::Plan& plan, const dispatch::Images& images,
-                                        const dispatch::Planner& planner) {
+images::Images add_channels_last_copy(dispatch::Plan& plan, const images::Images& images,
+                                      const dispatch::Planner& planner) {
   const Scalar type = images.operand.type;
-  const Layout layout = dispatch::channels_last_layout(images.layout().shape);
-  const dispatch::Images copy{
+  const Layout layout = images::channels_last_layout(images.layout().shape);
+  const images::Images copy{
       plan.add_scratch(base::checked_multiply(layout.count(), size_of(type), "conv2d's scratch")),
       {type, layout}};
   dispatch::add_part(plan, planner,
-                     {.operation = "copy",
+                     {.operation = copy_operation,
                       .problem = {{images.operand, copy.operand}},
                       .operands = {images.memory, copy.memory}});
   return copy;
@@ -68,9 +69,9 @@ std::optional<std::size_t> choose_tiling(std::span<const TileSpeed> tilings,
 dispatch::Plan plan_direct(const Convolution& conv, bool is_for_cpu,
                            const dispatch::Planner& planner) {
   const bool is_depthwise = conv.channels() == 1 && conv.filters() == 1;
-  const auto lanes = dispatch::ImageLanes::choose(conv.input, conv.output, is_depthwise, is_for_cpu,
-                                                  planner.device);
-  const dispatch::ImageWalk walk{conv.output, lanes.along, lanes.count};
+  const auto lanes =
+      images::ImageLanes::choose(conv.input, conv.output, is_depthwise, is_for_cpu, planner.device);
+  const images::ImageWalk walk{conv.output, lanes.along, lanes.count};
   const std::size_t pitch = base::round_up(conv.weights.count(), 16);
 
   dispatch::Plan plan;
@@ -78,7 +79,7 @@ dispatch::Plan plan_direct(const Convolution& conv, bool is_for_cpu,
       plan, conv, {.filters = pitch, .depth = conv.depth(), .joins_groups = true}, planner.limits);
   dispatch::Step step = conv.step("direct.cl", "conv_direct");
   std::ranges::move(lanes.defines(), std::back_inserter(step.defines));
-  step.geometry = dispatch::image_groups(walk.vectors, planner.limits);
+  step.geometry = images::image_groups(walk.vectors, planner.limits);
   step.arguments.insert(step.arguments.end(), {weights, pitch, walk.vectors, walk.digits});
   plan.steps.push_back(std::move(step));
   return plan;

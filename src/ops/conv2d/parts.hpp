@@ -24,8 +24,8 @@ dispatch::ScratchAt add_packed_filters(dispatch::Plan& plan, const Convolution& 
                                        const Panels& panels, const geometry::DeviceLimits& limits);
 
 /// Adds a copy into scratch memory with the NHWC layout, and gives the copy.
-dispatch::Images add_channels_last_copy(dispatch::Plan& plan, const dispatch::Images& images,
-                                        const dispatch::Planner& planner);
+images::Images add_channels_last_copy(dispatch::Plan& plan, const images::Images& images,
+                                      const dispatch::Planner& planner);
 
 /// The tiles of a product, as `tile_at` numbers them.
 struct TileGrid {
@@ -33,7 +33,7 @@ struct TileGrid {
 
   std::size_t across, down, count;
 
-  dispatch::PerDimension lanes() const { return dispatch::divisors({across, down}); }
+  dispatch::PerDimension lanes() const { return images::divisors({across, down}); }
 };
 
 /// What the choice among a GPU kernel's tilings goes by.

@@ -19,7 +19,7 @@ struct PortableTiling {
 
   bool fits(Scalar type, const geometry::DeviceLimits& limits) const {
     const std::size_t slab_values = depth * (tile.pixels + 4 + tile.filters);
-    return 2 * slab_values * size_of(dispatch::value_type(type)) <= limits.local_memory_bytes &&
+    return 2 * slab_values * size_of(images::value_type(type)) <= limits.local_memory_bytes &&
            group_items() <= std::min(limits.max_group_items, limits.max_group_extent[0]);
   }
 };

@@ -2,7 +2,7 @@
 #include <algorithm>
 
 #include "base/checked.hpp"
-#include "dispatch/images/lanes.hpp"
+#include "ops/common/images/lanes.hpp"
 #include "ops/conv2d/tensor_cores.hpp"
 
 namespace weft::ops::conv2d {
@@ -43,7 +43,7 @@ constexpr std::array mma_tilings{
 // clang-format on
 
 /// Images in `groups` groups of channels, once each group is padded to whole packs.
-Shape padded_shape(const dispatch::Images& images, std::size_t groups) {
+Shape padded_shape(const images::Images& images, std::size_t groups) {
   return {images.count(), groups * base::round_up(images.channels() / groups, pack),
           images.height(), images.width()};
 }
@@ -60,31 +60,31 @@ std::string needs_tensor_problem(const dispatch::Problem& problem) {
       std::max({conv.input.layout().end(), conv.weights.layout().end(),
                 Layout::packed(input).count(), Layout::packed(weights).count()});
   if (!conv.can_be_tiled() || most_elements >= pack << 32 ||
-      std::max(input[1], weights[1] * weights[2] * weights[3]) > dispatch::max_image_extent)
+      std::max(input[1], weights[1] * weights[2] * weights[3]) > images::max_image_extent)
     return "the input is empty, or too large for its indices";
   return {};
 }
 
-dispatch::Images add_packed_copy(dispatch::Plan& plan, const dispatch::Images& images,
-                                 std::size_t groups, const dispatch::Planner& planner) {
+images::Images add_packed_copy(dispatch::Plan& plan, const images::Images& images,
+                               std::size_t groups, const dispatch::Planner& planner) {
   const Shape shape = padded_shape(images, groups);
   if (shape == images.layout().shape) return add_channels_last_copy(plan, images, planner);
 
-  const Layout layout = dispatch::channels_last_layout(shape);
+  const Layout layout = images::channels_last_layout(shape);
   const dispatch::ScratchAt padded = plan.add_scratch(2 * layout.count());
   const std::size_t packs = layout.count() / pack;
   plan.steps.push_back(
       {.file = "ops/conv2d/pad_channels.cl",
        .kernel = "pad_channels",
-       .geometry = dispatch::image_groups(packs, planner.limits),
+       .geometry = images::image_groups(packs, planner.limits),
        .arguments = {images.memory, images.lanes(), images.channels() / groups, padded, packs,
-                     dispatch::divisors({shape[1] / groups / pack, groups, shape[3], shape[2]})}});
+                     images::divisors({shape[1] / groups / pack, groups, shape[3], shape[2]})}});
   return {padded, {images.operand.type, layout}};
 }
 
 /// Adds whatever copies it takes to give gather.cl its operands, and gives the problem with those.
 Convolution with_packs(dispatch::Plan& plan, Convolution conv, const dispatch::Planner& planner) {
-  const dispatch::Images& weights = conv.weights;
+  const images::Images& weights = conv.weights;
   const bool filters_are_runs =
       (weights.width() == 1 || weights.layout().strides[3] == conv.channels()) &&
       (weights.height() == 1 || weights.layout().strides[2] == weights.width() * conv.channels());

@@ -1,8 +1,5 @@
 #include "ops/copy/copy.hpp"
 
-#include <algorithm>
-#include <bit>
-
 #include <fmt/core.h>
 #include <weft/ops/copy.hpp>
 
@@ -14,7 +11,6 @@ namespace copy {
 namespace {
 
 constexpr std::array<std::string_view, 2> operand_names{"from", "to"};
-constexpr std::array<std::string_view, 4> forms{"to_nhwc", "to_nchw", "heads", "offset"};
 
 constexpr dispatch::Variant cpu_variant{"cpu", dispatch::needs_cpu, plan_cpu};
 constexpr dispatch::Variant portable_variant{"portable", dispatch::runs_anywhere, plan_portable};
@@ -34,23 +30,6 @@ void validate(const dispatch::Problem& problem) {
   }
 }
 
-dispatch::Cost cost(const dispatch::Problem& problem) {
-  const auto& [type, layout] = problem.operands[1];
-  return {0, 2.0 * static_cast<double>(layout.count() * size_of(type))};
-}
-
-dispatch::Reference reference(const dispatch::Case&,
-                              std::span<const dispatch::HostArray> operands) {
-  return [operands](std::size_t, const Shape& index) {
-    return dispatch::Expected{operands[0][index], 0};
-  };
-}
-
-std::vector<std::size_t> usual_shape(const DeviceInfo& device) {
-  const std::size_t wanted = std::size_t{1} << (device.type == DeviceType::cpu ? 24 : 28);
-  return {std::min(wanted, std::bit_floor(device.global_memory_bytes / 64))};
-}
-
 View packed_copy(Queue& queue, const View& view) {
   View packed{queue.allocate(view.buffer().type(), view.layout().count()), view.shape()};
   weft::copy(queue, view, packed);
@@ -61,7 +40,7 @@ View packed_copy(Queue& queue, const View& view) {
 
 Walk arranged_walk(const dispatch::Problem& problem, std::size_t max_unit_bytes) {
   const dispatch::Operand& to = problem.operands[1];
-  Walk walk = dispatch::movement::walk_of(problem.operands[0], to, to.layout.shape.rank());
+  Walk walk = movement::walk_of(problem.operands[0], to, to.layout.shape.rank());
   walk.widen(max_unit_bytes);
   std::size_t fastest = 0;
   for (std::size_t i = 1; i < walk.dimensions.size(); ++i) {
@@ -88,14 +67,7 @@ extern constinit const dispatch::Operation copy_operation{.name = "copy",
                                                           .inputs = 1,
                                                           .works_in_place = true,
                                                           .variants = copy::variants,
-                                                          .validate = copy::validate,
-                                                          .cost = copy::cost,
-                                                          .reference = copy::reference,
-                                                          .contract_cases = copy::contract_cases,
-                                                          .shape_form = "N",
-                                                          .usual_shape = copy::usual_shape,
-                                                          .forms = copy::forms,
-                                                          .bench_case = copy::bench_case};
+                                                          .validate = copy::validate};
 
 }  // namespace ops
 

@@ -1,11 +1,11 @@
 #pragma once
 
-#include "dispatch/movement/walk.hpp"
 #include "dispatch/operation.hpp"
+#include "ops/common/movement/walk.hpp"
 
 namespace weft::ops::copy {
 
-using dispatch::movement::Walk;
+using movement::Walk;
 
 /// The problem's walk, in units of at most `max_unit_bytes`. If `from` runs along another dimension
 /// than `to`, that is the rows.
@@ -19,8 +19,5 @@ dispatch::Step with_arrays(dispatch::Step step, const Walk& walk);
 
 dispatch::Plan plan_cpu(const dispatch::Problem& problem, dispatch::Planner& planner);
 dispatch::Plan plan_portable(const dispatch::Problem& problem, dispatch::Planner& planner);
-
-std::vector<dispatch::Case> contract_cases();
-dispatch::Case bench_case(const dispatch::Benchmark& asked);
 
 }  // namespace weft::ops::copy

@@ -8,7 +8,7 @@ dispatch::Plan plan_cpu(const dispatch::Problem& problem, dispatch::Planner& pla
   const Walk walk = arranged_walk(problem, sizeof(std::uint64_t));
   const std::size_t share =
       planner.tunable("share_kib", 256, {16, 64, 256, 1024}) * 1024 / walk.unit_bytes;
-  dispatch::movement::Blocking blocking = whole_rows(walk, share);
+  movement::Blocking blocking = whole_rows(walk, share);
   if (is_crosswise(walk)) {
     blocking = {planner.tunable("block_columns", std::max<std::size_t>(64 / walk.unit_bytes, 16),
                                 {16, 32, 64, 128, 256}),

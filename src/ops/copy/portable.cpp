@@ -6,7 +6,7 @@
 namespace weft::ops::copy {
 namespace {
 
-using dispatch::movement::PerArray;
+using movement::PerArray;
 
 constexpr std::size_t vector_bytes = 16;
 constexpr std::size_t word_bytes = 4;
@@ -80,7 +80,7 @@ dispatch::Step tiles_step(const Walk& walk, dispatch::Planner& planner) {
 
   dispatch::Step step =
       walk_step("ops/copy/tiles.cl", "copy_tiles", walk, {tile.width, tile.height});
-  step.defines.insert(step.defines.end(), {{"UNIT", dispatch::movement::unit_type(walk.unit_bytes)},
+  step.defines.insert(step.defines.end(), {{"UNIT", movement::unit_type(walk.unit_bytes)},
                                            {"GROUP", group},
                                            {"WIDTH", tile.width},
                                            {"HEIGHT", tile.height},

@@ -1,12 +1,9 @@
-#include "ops/evaluate/evaluate.hpp"
-
-#include <algorithm>
-
-#include <fmt/core.h>
 #include <weft/ops/evaluate.hpp>
 
-#include "dispatch/fusion/evaluate.hpp"
-#include "dispatch/fusion/kernel.hpp"
+#include <fmt/core.h>
+
+#include "fusion/evaluate.hpp"
+#include "fusion/kernel.hpp"
 
 namespace weft {
 namespace ops {
@@ -41,12 +38,6 @@ void validate(const dispatch::Problem& problem) {
   }
 }
 
-dispatch::Cost cost(const dispatch::Problem& problem) {
-  const std::size_t count = problem.operands[fusion::max_inputs].layout.count();
-  const std::size_t each = fusion::Formula::in(problem).count(fusion::Instruction::Kind::operation);
-  return {static_cast<double>(count) * static_cast<double>(each), fusion::bytes_of(problem)};
-}
-
 }  // namespace
 }  // namespace evaluate
 
@@ -56,14 +47,7 @@ extern constinit const dispatch::Operation evaluate_operation{
     .inputs = dispatch::fusion::max_inputs,
     .works_in_place = true,
     .variants = evaluate::variants,
-    .validate = evaluate::validate,
-    .cost = evaluate::cost,
-    .reference = evaluate::reference,
-    .contract_cases = evaluate::contract_cases,
-    .shape_form = "N",
-    .usual_shape = dispatch::fusion::streaming_shape,
-    .forms = evaluate::forms,
-    .bench_case = evaluate::bench_case};
+    .validate = evaluate::validate};
 
 }  // namespace ops
 
@@ -72,7 +56,7 @@ Event evaluate(Queue& queue, const Expression& expression, const View& y,
   const bool is_number = std::holds_alternative<detail::Constant>(expression.state());
   return dispatch::fusion::evaluate(
       queue, {.operation = ops::evaluate_operation, .views = {}, .variant = options.variant},
-      is_number ? cast(expression, y.type()) : expression, y);
+      ops::evaluate_operation, is_number ? cast(expression, y.type()) : expression, y);
 }
 
 }  // namespace weft

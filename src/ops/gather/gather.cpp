@@ -1,7 +1,6 @@
 #include "ops/gather/gather.hpp"
 
 #include <algorithm>
-#include <bit>
 
 #include <weft/ops/gather.hpp>
 
@@ -12,7 +11,7 @@ namespace ops {
 namespace gather {
 namespace {
 
-using dispatch::movement::Walk;
+using movement::Walk;
 
 /// The gathering itself only notes that some index is bad. Which one is worked out afterwards.
 dispatch::Plan plan_around(dispatch::Step step, const Walk& walk, const dispatch::Problem& problem,
@@ -62,20 +61,6 @@ constexpr dispatch::Variant cpu_variant{"cpu", dispatch::needs_cpu, plan_cpu};
 constexpr dispatch::Variant portable_variant{"portable", dispatch::runs_anywhere, plan_portable};
 constexpr std::array variants{&cpu_variant, &portable_variant};
 
-dispatch::Cost cost(const dispatch::Problem& problem) {
-  const auto bytes = [&](std::size_t operand) {
-    const auto& [type, layout] = problem.operands[operand];
-    return static_cast<double>(layout.count() * size_of(type));
-  };
-  return {0, bytes(Indexing::indices) + 2 * bytes(indexing.list())};
-}
-
-std::vector<std::size_t> usual_shape(const DeviceInfo& device) {
-  const std::size_t wanted = std::size_t{1} << (device.type == DeviceType::cpu ? 16 : 20);
-  const std::size_t rows = std::min(wanted, std::bit_floor(device.global_memory_bytes >> 14));
-  return {rows, rows, 256};
-}
-
 }  // namespace
 }  // namespace gather
 
@@ -84,14 +69,7 @@ extern constinit const dispatch::Operation gather_operation{
     .operands = gather::indexing.operands,
     .inputs = 2,
     .variants = gather::variants,
-    .validate = [](const dispatch::Problem& problem) { gather::indexing.validate(problem); },
-    .cost = gather::cost,
-    .reference = gather::reference,
-    .contract_cases = gather::contract_cases,
-    .shape_form = "NxKxW",
-    .usual_shape = gather::usual_shape,
-    .bench_case =
-        [](const dispatch::Benchmark& asked) { return gather::indexing.bench_case(asked); }};
+    .validate = [](const dispatch::Problem& problem) { gather::indexing.validate(problem); }};
 
 }  // namespace ops
 

@@ -13,7 +13,6 @@ namespace gemm {
 namespace {
 
 constexpr std::array<std::string_view, 4> operand_names{"a", "b", "bias", "c"};
-constexpr std::array<std::string_view, 3> forms{"nt", "linear", "tf32"};
 
 constexpr std::array variants{
     &hopper_variant, &mma_variant, &nvidia_variant, &cpu_variant, &portable_variant, &naive_variant,
@@ -94,24 +93,6 @@ void validate(const dispatch::Problem& problem) {
     throw InvalidArgument{fmt::format("gemm: there is no activation number {}", activation)};
 }
 
-dispatch::Cost cost(const dispatch::Problem& problem) {
-  const std::size_t k = columns_of(problem.operands[a_place].layout.shape);
-  const std::size_t results = problem.operands[c_place].layout.count();
-  dispatch::Cost total{.flops = 2 * static_cast<double>(results) * static_cast<double>(k)};
-  for (const dispatch::Operand& operand : problem.operands) {
-    if (operand.is_given())
-      total.bytes += static_cast<double>(operand.layout.count() * size_of(operand.type));
-  }
-  return total;
-}
-
-std::vector<std::size_t> usual_shape(const DeviceInfo& device) {
-  const std::size_t size = device.type == DeviceType::cpu ? 1024
-                           : device.shares_host_memory    ? 2048
-                                                          : 4096;
-  return {size, size, size};
-}
-
 }  // namespace
 }  // namespace gemm
 
@@ -119,14 +100,7 @@ extern constinit const dispatch::Operation gemm_operation{.name = "gemm",
                                                           .operands = gemm::operand_names,
                                                           .inputs = 3,
                                                           .variants = gemm::variants,
-                                                          .validate = gemm::validate,
-                                                          .cost = gemm::cost,
-                                                          .reference = gemm::reference,
-                                                          .contract_cases = gemm::contract_cases,
-                                                          .shape_form = "MxNxK",
-                                                          .usual_shape = gemm::usual_shape,
-                                                          .forms = gemm::forms,
-                                                          .bench_case = gemm::bench_case};
+                                                          .validate = gemm::validate};
 
 }  // namespace ops
 

@@ -30,9 +30,4 @@ extern const dispatch::Variant cpu_variant;
 extern const dispatch::Variant portable_variant;
 extern const dispatch::Variant naive_variant;
 
-dispatch::Reference reference(const dispatch::Case& test_case,
-                              std::span<const dispatch::HostArray> operands);
-std::vector<dispatch::Case> contract_cases();
-dispatch::Case bench_case(const dispatch::Benchmark& asked);
-
 }  // namespace weft::ops::gemm

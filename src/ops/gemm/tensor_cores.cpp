@@ -3,6 +3,7 @@
 #include <numeric>
 
 #include "base/checked.hpp"
+#include "ops/common/operations.hpp"
 #include "ops/gemm/skinny.hpp"
 
 namespace weft::ops::gemm {
@@ -34,7 +35,7 @@ Matrix add_aligned_copy(dispatch::Plan& plan, const dispatch::Planner& planner,
   const dispatch::Operand source{matrix.type, from};
   const dispatch::Operand target{matrix.type, {from.shape, to_strides}};
   add_part(plan, planner,
-           {.operation = "copy",
+           {.operation = copy_operation,
             .problem = {{source, target}},
             .operands = {matrix.memory, copy.memory}});
   return copy;

@@ -38,38 +38,14 @@ void validate(const dispatch::Problem& problem) {
   }
 }
 
-dispatch::Cost cost(const dispatch::Problem& problem) {
-  double bytes = 0;
-  for (const std::size_t i : {values_operand, counts_operand}) {
-    const auto& [type, layout] = problem.operands[i];
-    bytes += static_cast<double>(layout.count() * size_of(type));
-  }
-  return {0, bytes};
-}
-
-std::vector<std::size_t> usual_shape(const DeviceInfo& device) {
-  const bool is_large = device.type != DeviceType::cpu && !device.shares_host_memory &&
-                        device.max_allocation_bytes >> 30 >= 4;
-  return {std::size_t{1} << (is_large ? 30 : 26)};
-}
-
 }  // namespace
 }  // namespace histogram
 
-extern constinit const dispatch::Operation histogram_operation{
-    .name = "histogram",
-    .operands = histogram::operand_names,
-    .inputs = 1,
-    .variants = histogram::variants,
-    .validate = histogram::validate,
-    .cost = histogram::cost,
-    .judge = histogram::judge,
-    .contract_cases = histogram::contract_cases,
-    .shape_form = "N",
-    .usual_shape = histogram::usual_shape,
-    .usual_type = Scalar::u8,
-    .forms = histogram::forms,
-    .bench_case = histogram::bench_case};
+extern constinit const dispatch::Operation histogram_operation{.name = "histogram",
+                                                               .operands = histogram::operand_names,
+                                                               .inputs = 1,
+                                                               .variants = histogram::variants,
+                                                               .validate = histogram::validate};
 
 }  // namespace ops
 

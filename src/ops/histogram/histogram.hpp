@@ -16,11 +16,4 @@ dispatch::Scalars range_scalars(Scalar type, std::size_t bins, double lower,
 extern const dispatch::Variant cpu_variant;
 extern const dispatch::Variant portable_variant;
 
-inline constexpr std::array<std::string_view, 3> forms{"one_bin", "many_bins", "million_bins"};
-
-std::string judge(const dispatch::Case& test_case, std::span<const dispatch::HostArray> before,
-                  std::span<const dispatch::HostArray> after);
-std::vector<dispatch::Case> contract_cases();
-dispatch::Case bench_case(const dispatch::Benchmark& asked);
-
 }  // namespace weft::ops::histogram

@@ -19,7 +19,7 @@ Pool2dOptions options_of(const dispatch::Problem& problem) {
   return {.window = {at(0), at(1)}, .stride = {at(2), at(3)}, .padding = {at(4), at(5)}};
 }
 
-dispatch::Window window_of(const Shape& input, const Pool2dOptions& options) {
+images::Window window_of(const Shape& input, const Pool2dOptions& options) {
   const auto or_else = [](const Size2d& given, const Size2d& usual) {
     return Size2d{given.height != 0 ? given.height : usual.height,
                   given.width != 0 ? given.width : usual.width};
@@ -29,32 +29,20 @@ dispatch::Window window_of(const Shape& input, const Pool2dOptions& options) {
 }
 
 void validate(const dispatch::Problem& problem) {
-  dispatch::require_one_real_type("pool2d", operand_names, problem);
+  images::require_one_real_type("pool2d", operand_names, problem);
   const Shape& input = problem.operands[0].layout.shape;
   const Shape& output = problem.operands[1].layout.shape;
   const Pool2dOptions options = options_of(problem);
   const Shape expected = pool2d_shape(input, options);
   if (output == expected) return;
-  const dispatch::Window window = window_of(input, options);
+  const images::Window window = window_of(input, options);
   throw InvalidArgument{
       fmt::format("pool2d: the input ({}) with window {}, stride {} and padding {} gives {}, but "
                   "the output is {}",
-                  to_string(input), dispatch::to_string(window.size),
-                  dispatch::to_string(window.stride), dispatch::to_string(window.padding),
+                  to_string(input), images::to_string(window.size),
+                  images::to_string(window.stride), images::to_string(window.padding),
                   to_string(expected), to_string(output)),
       "pool2d_shape() gives the shape, which is NxCxHxW in any layout"};
-}
-
-dispatch::Cost cost(const dispatch::Problem& problem) {
-  const Pool pool{problem};
-  const auto real = [](std::size_t count) { return static_cast<double>(count); };
-  const double outputs = real(pool.output.layout().count());
-  return {outputs * real(pool.window.size.height * pool.window.size.width),
-          real(size_of(pool.input.operand.type)) * (real(pool.input.layout().count()) + outputs)};
-}
-
-std::vector<std::size_t> usual_shape(const DeviceInfo& device) {
-  return {device.shares_host_memory ? 8U : 64U, 64, 112, 112};
 }
 
 }  // namespace
@@ -68,42 +56,34 @@ decltype(dispatch::Problem::attributes) attributes_of(Pooling pooling,
 }
 
 Pool::Pool(const dispatch::Problem& problem)
-    : input{dispatch::Images::of(problem, 0)},
-      output{dispatch::Images::of(problem, 1)},
+    : input{images::Images::of(problem, 0)},
+      output{images::Images::of(problem, 1)},
       window{window_of(input.layout().shape, options_of(problem))},
       is_max{problem.attributes[6] != 0},
       counts_padding{problem.attributes[7] != 0} {}
 
 }  // namespace pool2d
 
-extern constinit const dispatch::Operation pool2d_operation{
-    .name = "pool2d",
-    .operands = pool2d::operand_names,
-    .inputs = 1,
-    .variants = pool2d::variants,
-    .validate = pool2d::validate,
-    .cost = pool2d::cost,
-    .reference = pool2d::reference,
-    .contract_cases = pool2d::contract_cases,
-    .shape_form = "NxCxHxW",
-    .usual_shape = pool2d::usual_shape,
-    .forms = pool2d::forms,
-    .bench_case = pool2d::bench_case};
+extern constinit const dispatch::Operation pool2d_operation{.name = "pool2d",
+                                                            .operands = pool2d::operand_names,
+                                                            .inputs = 1,
+                                                            .variants = pool2d::variants,
+                                                            .validate = pool2d::validate};
 
 }  // namespace ops
 
 Shape pool2d_shape(const Shape& input, const Pool2dOptions& options) {
-  dispatch::require_images("pool2d", "input", input);
+  ops::images::require_images("pool2d", "input", input);
   if (input[2] == 0 || input[3] == 0) {
     throw InvalidArgument{
         fmt::format("pool2d: the images of the input ({}) have no pixels", to_string(input))};
   }
-  const dispatch::Window window = ops::pool2d::window_of(input, options);
+  const ops::images::Window window = ops::pool2d::window_of(input, options);
   const Size2d positions = window.positions("pool2d", input);
   if (window.padding.height >= window.size.height || window.padding.width >= window.size.width) {
     throw InvalidArgument{
         fmt::format("pool2d: with the padding {}, a window of {} could lie outside the image",
-                    dispatch::to_string(window.padding), dispatch::to_string(window.size)),
+                    ops::images::to_string(window.padding), ops::images::to_string(window.size)),
         "make the padding less than the window"};
   }
   return {input[0], input[1], positions.height, positions.width};

@@ -3,17 +3,17 @@
 #include <bit>
 
 #include "base/checked.hpp"
-#include "dispatch/images/lanes.hpp"
+#include "ops/common/images/lanes.hpp"
 #include "ops/pool2d/pool2d.hpp"
 
 namespace weft::ops::pool2d {
 namespace {
 
-using dispatch::Along;
+using images::Along;
 
 /// The arguments and defines that both kernels have.
-dispatch::Step pool_step(const Pool& pool, const dispatch::ImageLanes& lanes,
-                         const dispatch::ImageWalk& walk) {
+dispatch::Step pool_step(const Pool& pool, const images::ImageLanes& lanes,
+                         const images::ImageWalk& walk) {
   dispatch::Step step{
       .defines = lanes.defines(),
       .arguments = {pool.input.memory, pool.input.lanes(), pool.output.memory, pool.output.lanes(),
@@ -23,22 +23,22 @@ dispatch::Step pool_step(const Pool& pool, const dispatch::ImageLanes& lanes,
   return step;
 }
 
-dispatch::Step small_windows_step(const Pool& pool, const dispatch::ImageLanes& lanes,
+dispatch::Step small_windows_step(const Pool& pool, const images::ImageLanes& lanes,
                                   const geometry::DeviceLimits& limits) {
-  const dispatch::ImageWalk walk{pool.output, lanes.along, lanes.count};
+  const images::ImageWalk walk{pool.output, lanes.along, lanes.count};
   dispatch::Step step = pool_step(pool, lanes, walk);
   step.file = "ops/pool2d/small_windows.cl";
   step.kernel = "pool_small_windows";
-  step.geometry = dispatch::image_groups(walk.vectors, limits);
+  step.geometry = images::image_groups(walk.vectors, limits);
   return step;
 }
 
 /// Global pooling sees an image whose rows follow on from each other as one long row.
 Pool with_rows_joined(Pool pool) {
-  const dispatch::Images& input = pool.input;
+  const images::Images& input = pool.input;
   const std::size_t pixels = input.height() * input.width();
   if (pool.window.size != Size2d{input.height(), input.width()} ||
-      pool.window.padding != Size2d{0} || pixels > dispatch::max_image_extent)
+      pool.window.padding != Size2d{0} || pixels > images::max_image_extent)
     return pool;
   if (const auto joined = input.layout().reshaped({input.count(), input.channels(), 1, pixels})) {
     pool.input.operand.layout = *joined;
@@ -59,19 +59,18 @@ std::size_t choose_team(std::size_t windows, std::size_t pieces, bool members_ar
                                                {1, 2, 4, 8, 16, 32, 64, 128, 256}));
 }
 
-dispatch::Step large_windows_step(const Pool& pool, dispatch::ImageLanes lanes,
+dispatch::Step large_windows_step(const Pool& pool, images::ImageLanes lanes,
                                   dispatch::Planner& planner) {
   const bool along_channels = lanes.along == Along::channels;
   if (!along_channels) lanes.along = Along::columns;
-  const dispatch::ImageWalk walk{pool.output, Along::channels, along_channels ? lanes.count : 1};
+  const images::ImageWalk walk{pool.output, Along::channels, along_channels ? lanes.count : 1};
   const std::size_t row_pieces =
       base::ceil_div(pool.window.size.width, along_channels ? 1 : lanes.count);
 
-  const std::size_t item_bytes =
-      lanes.count * size_of(dispatch::value_type(pool.input.operand.type));
+  const std::size_t item_bytes = lanes.count * size_of(images::value_type(pool.input.operand.type));
   const std::size_t group_items =
       lanes.is_for_cpu ? 1
-                       : std::min(dispatch::image_group_items(planner.limits),
+                       : std::min(images::image_group_items(planner.limits),
                                   std::bit_floor(planner.limits.local_memory_bytes / item_bytes));
   const bool neighbours = !pool.input.is_channels_last();
   const std::size_t team = lanes.is_for_cpu
@@ -86,14 +85,14 @@ dispatch::Step large_windows_step(const Pool& pool, dispatch::ImageLanes lanes,
   step.defines.emplace_back("GROUP_SIZE", group_items);
   step.geometry = GridBlock{Grid{base::ceil_div(walk.vectors, teams)}, Block{group_items}};
   step.arguments.insert(step.arguments.end(),
-                        {dispatch::divisors({row_pieces}), std::countr_zero(team),
+                        {images::divisors({row_pieces}), std::countr_zero(team),
                          neighbours ? 0 : std::countr_zero(teams)});
   return step;
 }
 
 dispatch::Plan plan_pool(const Pool& pool, bool is_for_cpu, dispatch::Planner& planner) {
   const auto lanes =
-      dispatch::ImageLanes::choose(pool.input, pool.output, true, is_for_cpu, planner.device);
+      images::ImageLanes::choose(pool.input, pool.output, true, is_for_cpu, planner.device);
   // Up to this, a window is too little work to share, unless there is no neighbour to go with it.
   const std::size_t few_pixels = pool.output.height() * pool.output.width() == 1 ? 4 : 256;
   if (pool.window.size.height * pool.window.size.width <= few_pixels)

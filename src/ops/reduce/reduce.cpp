@@ -7,7 +7,8 @@
 #include <fmt/core.h>
 #include <weft/ops/reduce.hpp>
 
-#include "dispatch/fusion/evaluate.hpp"
+#include "fusion/evaluate.hpp"
+#include "ops/common/operations.hpp"
 
 namespace weft {
 namespace ops {
@@ -77,13 +78,6 @@ void validate(const dispatch::Problem& problem) {
   if (reduction.finds_index) validate_indices(reduction);
 }
 
-dispatch::Cost cost(const dispatch::Problem& problem) {
-  const Reduction reduction{problem};
-  const std::size_t each = reduction.formula.count(fusion::Instruction::Kind::operation) + 1;
-  return {static_cast<double>(Layout::packed(reduction.shape).count()) * static_cast<double>(each),
-          fusion::bytes_of(problem)};
-}
-
 }  // namespace
 
 Request Request::in(const dispatch::Problem& problem) {
@@ -107,19 +101,11 @@ Reduction::Reduction(const dispatch::Problem& problem)
 
 }  // namespace reduce
 
-extern constinit const dispatch::Operation reduce_operation{
-    .name = "reduce",
-    .operands = reduce::operand_names,
-    .inputs = dispatch::fusion::max_inputs,
-    .variants = reduce::variants,
-    .validate = reduce::validate,
-    .cost = reduce::cost,
-    .reference = reduce::reference,
-    .contract_cases = reduce::contract_cases,
-    .shape_form = "N",
-    .usual_shape = dispatch::fusion::streaming_shape,
-    .forms = reduce::forms,
-    .bench_case = reduce::bench_case};
+extern constinit const dispatch::Operation reduce_operation{.name = "reduce",
+                                                            .operands = reduce::operand_names,
+                                                            .inputs = dispatch::fusion::max_inputs,
+                                                            .variants = reduce::variants,
+                                                            .validate = reduce::validate};
 
 namespace reduce {
 namespace {
@@ -132,7 +118,7 @@ Event enqueue(Queue& queue, const Expression& x, const View& result, const Opera
                            .attributes = request.attributes(),
                            .code = {dispatch::CodeRef{}, dispatch::CodeRef{op.state()}},
                            .variant = variant},
-                          x, result);
+                          evaluate_operation, x, result);
 }
 
 std::size_t wait_for_index(Queue& queue, const Expression& x, const Operator& op) {

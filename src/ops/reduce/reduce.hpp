@@ -1,8 +1,8 @@
 #pragma once
 
-#include "dispatch/fusion/kernel.hpp"
 #include "dispatch/operation.hpp"
 #include "dispatch/operator.hpp"
+#include "fusion/kernel.hpp"
 
 namespace weft::ops::reduce {
 
@@ -35,15 +35,5 @@ struct Reduction : Request {
 
 dispatch::Plan plan(const dispatch::Problem& problem, fusion::Target target,
                     dispatch::Planner& planner);
-
-/// The last six sum each row or each column, of a matrix whose rows hold 4096, 32 or 3 elements.
-inline constexpr std::array<std::string_view, 10> forms{
-    "max",     "argmax",  "ordered",    "dot",    "rows",
-    "columns", "rows_32", "columns_32", "rows_3", "columns_3"};
-
-dispatch::Reference reference(const dispatch::Case& test_case,
-                              std::span<const dispatch::HostArray> operands);
-std::vector<dispatch::Case> contract_cases();
-dispatch::Case bench_case(const dispatch::Benchmark& asked);
 
 }  // namespace weft::ops::reduce

@@ -1,7 +1,6 @@
 #include "ops/scan/scan.hpp"
 
 #include <algorithm>
-#include <bit>
 
 #include <fmt/core.h>
 #include <weft/ops/scan.hpp>
@@ -15,7 +14,6 @@ namespace scan {
 namespace {
 
 constexpr std::array<std::string_view, 2> operand_names{"in", "out"};
-constexpr std::array<std::string_view, 3> forms{"exclusive", "rows", "columns"};
 
 constexpr std::array variants{
     &nvidia_variant, &cpu_variant, &portable_variant, &kogge_stone_variant, &brent_kung_variant,
@@ -47,16 +45,6 @@ void validate(const dispatch::Problem& problem) {
     throw InvalidArgument{fmt::format("scan: the shape {} has no axis {}", to_string(shape), axis),
                           fmt::format("its axes are 0 to {}", shape.rank() - 1)};
   }
-}
-
-dispatch::Cost cost(const dispatch::Problem& problem) {
-  const auto count = static_cast<double>(problem.operands[0].layout.count());
-  return {count, 2 * count * static_cast<double>(size_of(problem.operands[0].type))};
-}
-
-std::vector<std::size_t> usual_shape(const DeviceInfo& device) {
-  const std::size_t wanted = std::size_t{1} << (device.type == DeviceType::cpu ? 24 : 28);
-  return {std::min(wanted, std::bit_floor(device.global_memory_bytes / 64))};
 }
 
 }  // namespace
@@ -100,14 +88,7 @@ extern constinit const dispatch::Operation scan_operation{.name = "scan",
                                                           .inputs = 1,
                                                           .works_in_place = true,
                                                           .variants = scan::variants,
-                                                          .validate = scan::validate,
-                                                          .cost = scan::cost,
-                                                          .judge = scan::judge,
-                                                          .contract_cases = scan::contract_cases,
-                                                          .shape_form = "N",
-                                                          .usual_shape = scan::usual_shape,
-                                                          .forms = scan::forms,
-                                                          .bench_case = scan::bench_case};
+                                                          .validate = scan::validate};
 
 }  // namespace ops
 

@@ -5,7 +5,8 @@
 #include <weft/device.hpp>
 
 #include "base/checked.hpp"
-#include "dispatch/fusion/formula.hpp"
+#include "fusion/formula.hpp"
+#include "ops/common/operations.hpp"
 #include "ops/scatter_add/scatter_add.hpp"
 
 namespace weft::ops::scatter_add {
@@ -91,7 +92,7 @@ class ScatterPlan {
     dispatch::Problem problem{.operands = {sums.operand, target_.operand}};
     problem.operands[fusion::max_inputs] = target_.operand;
     problem.code[0] = fusion::lower(select(sum == 0, old, sum + old)).value().formula;
-    dispatch::Part part{.operation = "evaluate",
+    dispatch::Part part{.operation = evaluate_operation,
                         .problem = std::move(problem),
                         .operands = std::vector(dispatch::max_operands, target_.memory),
                         .scalars = {Argument{0.0}}};

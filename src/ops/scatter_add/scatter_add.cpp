@@ -1,8 +1,5 @@
 #include "ops/scatter_add/scatter_add.hpp"
 
-#include <algorithm>
-#include <bit>
-
 #include <fmt/core.h>
 #include <weft/ops/scatter_add.hpp>
 
@@ -14,7 +11,6 @@ namespace scatter_add {
 namespace {
 
 constexpr std::array variants{&nvidia_variant, &cpu_variant, &portable_variant};
-constexpr std::array<std::string_view, 1> forms{"one_row"};
 
 void validate(const dispatch::Problem& problem) {
   indexing.validate(problem);
@@ -31,22 +27,6 @@ void validate(const dispatch::Problem& problem) {
   }
 }
 
-dispatch::Cost cost(const dispatch::Problem& problem) {
-  const auto& [type, updates] = problem.operands[indexing.list()];
-  const auto& [index_type, indices] = problem.operands[Indexing::indices];
-  const std::size_t sums =
-      std::min(updates.count(), problem.operands[indexing.table].layout.count());
-  return {static_cast<double>(updates.count()),
-          static_cast<double>((updates.count() + 2 * sums) * size_of(type) +
-                              indices.count() * size_of(index_type))};
-}
-
-std::vector<std::size_t> usual_shape(const DeviceInfo& device) {
-  const std::size_t wanted = std::size_t{1} << (device.type == DeviceType::cpu ? 16 : 18);
-  const std::size_t rows = std::min(wanted, std::bit_floor(device.global_memory_bytes >> 14));
-  return {rows, rows / 2, 256};
-}
-
 }  // namespace
 }  // namespace scatter_add
 
@@ -55,14 +35,7 @@ extern constinit const dispatch::Operation scatter_add_operation{
     .operands = scatter_add::indexing.operands,
     .inputs = 2,
     .variants = scatter_add::variants,
-    .validate = scatter_add::validate,
-    .cost = scatter_add::cost,
-    .judge = scatter_add::judge,
-    .contract_cases = scatter_add::contract_cases,
-    .shape_form = "NxKxW",
-    .usual_shape = scatter_add::usual_shape,
-    .forms = scatter_add::forms,
-    .bench_case = scatter_add::bench_case};
+    .validate = scatter_add::validate};
 
 }  // namespace ops
 

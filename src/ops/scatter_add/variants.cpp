@@ -9,8 +9,8 @@
 namespace weft::ops::scatter_add {
 namespace {
 
-using dispatch::movement::Dimension;
-using dispatch::movement::Walk;
+using movement::Dimension;
+using movement::Walk;
 
 /// Each core reads all the indices, which fewer updates than this do not repay.
 constexpr std::size_t min_shared_updates = 1 << 12;
@@ -63,7 +63,7 @@ dispatch::Step atomic_step(const dispatch::Problem& problem, dispatch::Planner& 
 
 dispatch::Step cpu_step(const dispatch::Problem& problem, dispatch::Planner& planner) {
   const Walk walk = indexing.walk(problem);
-  const dispatch::movement::Blocking plane{walk[0].size, walk[1].size};
+  const movement::Blocking plane{walk[0].size, walk[1].size};
   const std::size_t rows = problem.operands[indexing.table].layout.shape[0];
   const std::size_t rows_each =
       walk.count() < min_shared_updates ? rows : base::ceil_div(rows, planner.limits.compute_units);

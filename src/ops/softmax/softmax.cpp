@@ -1,73 +1,13 @@
+#include "ops/softmax/softmax.hpp"
+
 #include <weft/ops/softmax.hpp>
 
-#include <algorithm>
-#include <cmath>
-
 #include "dispatch/executor.hpp"
-#include "dispatch/rows/cases.hpp"
 
 namespace weft {
 namespace ops {
-namespace softmax {
-namespace {
 
-namespace rows = dispatch::rows;
-
-constexpr std::array<std::string_view, 2> operand_names{"x", "y"};
-constexpr rows::Normalization rule{
-    .name = "softmax", .file = "ops/softmax/softmax.cl", .operands = operand_names, .y_operand = 1};
-
-rows::Sets::Pair largest_and_sum(std::span<const double> numbers) {
-  const double largest = std::ranges::max(numbers);
-  long double sum = 0;
-  for (const double number : numbers) sum += std::exp(number - largest);
-  return {largest, static_cast<double>(sum)};
-}
-
-// The exponent's own rounding grows with its size.
-dispatch::Reference reference(const dispatch::Case&,
-                              std::span<const dispatch::HostArray> operands) {
-  const dispatch::HostArray& x = operands[rows::x_operand];
-  const rows::Sets sets{rule, x};
-  return [&x, sets, pairs = sets.describe_each(largest_and_sum)](std::size_t, const Shape& index) {
-    if (std::isinf(x[index])) return dispatch::Expected{0, 0};
-    const auto [largest, sum] = pairs[sets.set_of(index)];
-    const double exponent = x[index] - largest;
-    const double value = std::exp(exponent) / sum;
-    const Scalar type = x.operand().type;
-    const double error =
-        rows::sum_error(type, sets.numbers_in_each()) - exponent * rows::computing_roundoff(type);
-    return rows::rounded(value, value * error, type);
-  };
-}
-
-/// Row r keeps only its last r numbers of every 5000, so whole pieces are -inf, and all of row 0.
-dispatch::Case masked_case(std::size_t length) {
-  dispatch::Case made = rows::packed_case(rule, {3, length});
-  made.description += ", mostly -inf";
-  made.fill = [length](std::span<dispatch::HostArray> operands) {
-    for (std::size_t row = 0; row < 3; ++row) {
-      for (std::size_t column = 0; column < length; ++column) {
-        if ((length - 1 - column) % 5000 >= row) operands[0].set({row, column}, -HUGE_VAL);
-      }
-    }
-  };
-  return made;
-}
-
-std::vector<dispatch::Case> contract_cases() {
-  std::vector<dispatch::Case> cases = rows::row_cases(rule, Scalar::f64);
-  cases.push_back(rows::shifted_case(rule, {4, 500}, 0, 200));
-  cases.push_back(masked_case(100));
-  cases.push_back(masked_case(24'000));
-  return cases;
-}
-
-}  // namespace
-}  // namespace softmax
-
-extern constinit const dispatch::Operation softmax_operation =
-    dispatch::rows::operation_of<softmax::rule>(softmax::reference, softmax::contract_cases);
+extern constinit const dispatch::Operation softmax_operation = rows::operation_of<softmax::rule>();
 
 }  // namespace ops
 

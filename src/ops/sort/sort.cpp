@@ -45,17 +45,6 @@ void validate(const dispatch::Problem& problem) {
   }
 }
 
-dispatch::Cost cost(const dispatch::Problem& problem) {
-  const Sorting sorting{problem};
-  return {0, 2 * static_cast<double>(sorting.count * sorting.pair_bytes())};
-}
-
-std::vector<std::size_t> usual_shape(const DeviceInfo& device) {
-  const bool is_large = device.type != DeviceType::cpu && !device.shares_host_memory &&
-                        device.global_memory_bytes >> 30 >= 8;
-  return {std::size_t{1} << (is_large ? 28 : 24)};
-}
-
 Array array_of(const dispatch::Problem& problem, std::size_t index) {
   const dispatch::Operand& operand = problem.operands[index];
   if (!operand.is_given()) return {};
@@ -130,15 +119,7 @@ extern constinit const dispatch::Operation sort_operation{.name = "sort",
                                                           .inputs = 2,
                                                           .works_in_place = true,
                                                           .variants = sort::variants,
-                                                          .validate = sort::validate,
-                                                          .cost = sort::cost,
-                                                          .judge = sort::judge,
-                                                          .contract_cases = sort::contract_cases,
-                                                          .shape_form = "N",
-                                                          .usual_shape = sort::usual_shape,
-                                                          .usual_type = Scalar::u32,
-                                                          .forms = sort::forms,
-                                                          .bench_case = sort::bench_case};
+                                                          .validate = sort::validate};
 
 }  // namespace ops
 

@@ -63,11 +63,4 @@ extern const dispatch::Variant nvidia_variant;
 extern const dispatch::Variant cpu_variant;
 extern const dispatch::Variant portable_variant;
 
-inline constexpr std::array<std::string_view, 4> forms{"pairs", "equal", "skewed", "descending"};
-
-std::string judge(const dispatch::Case& test_case, std::span<const dispatch::HostArray> before,
-                  std::span<const dispatch::HostArray> after);
-std::vector<dispatch::Case> contract_cases();
-dispatch::Case bench_case(const dispatch::Benchmark& asked);
-
 }  // namespace weft::ops::sort

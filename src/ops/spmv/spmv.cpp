@@ -1,8 +1,5 @@
 #include "ops/spmv/spmv.hpp"
 
-#include <algorithm>
-#include <bit>
-
 #include <fmt/core.h>
 #include <weft/ops/spmv.hpp>
 
@@ -14,14 +11,13 @@ namespace spmv {
 namespace {
 
 constexpr std::array<std::string_view, 5> operand_names{"offsets", "indices", "values", "x", "y"};
-constexpr std::array<std::string_view, 1> forms{"power_law"};
 constexpr std::array variants{&nvidia_variant, &cpu_variant, &portable_variant};
 
 /// The matrix's number of columns is the problem's one attribute.
 void validate(const dispatch::Problem& problem) {
   const dispatch::Operand& values = problem.operands[values_operand];
-  dispatch::csr::validate(problem);
-  dispatch::csr::validate_values(problem, values);
+  csr::validate(problem);
+  csr::validate_values(problem, values);
   if (values.type != Scalar::f32 && values.type != Scalar::f64) {
     throw InvalidArgument{
         fmt::format("spmv takes f32 or f64, but the matrix is {}", to_string(values.type))};
@@ -32,7 +28,7 @@ void validate(const dispatch::Problem& problem) {
                                       to_string(values.type), operand_names[i],
                                       to_string(problem.operands[i].type))};
   }
-  const std::size_t rows = dispatch::csr::Sizes{problem}.rows;
+  const std::size_t rows = csr::Sizes{problem}.rows;
   const auto columns = static_cast<std::size_t>(problem.attributes[0]);
   const Shape& x = problem.operands[x_operand].layout.shape;
   const Shape& y = problem.operands[y_operand].layout.shape;
@@ -43,20 +39,6 @@ void validate(const dispatch::Problem& problem) {
   }
 }
 
-dispatch::Cost cost(const dispatch::Problem& problem) {
-  double numbers = 0;
-  for (const std::size_t i : {values_operand, x_operand, y_operand})
-    numbers += static_cast<double>(problem.operands[i].layout.count());
-  return {2 * static_cast<double>(dispatch::csr::Sizes{problem}.entries),
-          dispatch::csr::structure_bytes(problem) +
-              numbers * static_cast<double>(size_of(problem.operands[y_operand].type))};
-}
-
-std::vector<std::size_t> usual_shape(const DeviceInfo& device) {
-  const std::size_t wanted = std::size_t{1} << (device.type == DeviceType::cpu ? 20 : 22);
-  return {std::min(wanted, std::bit_floor(device.global_memory_bytes / 2048)), 27};
-}
-
 }  // namespace
 }  // namespace spmv
 
@@ -64,14 +46,7 @@ extern constinit const dispatch::Operation spmv_operation{.name = "spmv",
                                                           .operands = spmv::operand_names,
                                                           .inputs = 4,
                                                           .variants = spmv::variants,
-                                                          .validate = spmv::validate,
-                                                          .cost = spmv::cost,
-                                                          .judge = spmv::judge,
-                                                          .contract_cases = spmv::contract_cases,
-                                                          .shape_form = "ROWSxLENGTH",
-                                                          .usual_shape = spmv::usual_shape,
-                                                          .forms = spmv::forms,
-                                                          .bench_case = spmv::bench_case};
+                                                          .validate = spmv::validate};
 
 }  // namespace ops
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "dispatch/csr/csr.hpp"
+#include "ops/common/csr/csr.hpp"
 
 namespace weft::ops::spmv {
 
@@ -11,10 +11,5 @@ enum ScalarIndex : std::uint8_t { alpha_scalar, beta_scalar };
 extern const dispatch::Variant nvidia_variant;
 extern const dispatch::Variant cpu_variant;
 extern const dispatch::Variant portable_variant;
-
-std::string judge(const dispatch::Case& test_case, std::span<const dispatch::HostArray> before,
-                  std::span<const dispatch::HostArray> after);
-std::vector<dispatch::Case> contract_cases();
-dispatch::Case bench_case(const dispatch::Benchmark& asked);
 
 }  // namespace weft::ops::spmv

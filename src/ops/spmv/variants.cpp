@@ -23,21 +23,21 @@ void pass_vector(dispatch::Step& step, const dispatch::Problem& problem, std::si
 
 /// As the indices' type holds it. A matrix with no columns has no entries either.
 std::size_t last_column(const dispatch::Problem& problem) {
-  const std::size_t index_bytes = size_of(problem.operands[dispatch::csr::indices_operand].type);
+  const std::size_t index_bytes = size_of(problem.operands[csr::indices_operand].type);
   return std::min(problem.operands[x_operand].layout.count() - 1,
                   ~std::size_t{0} >> (64 - 8 * index_bytes));
 }
 
 dispatch::Plan plan_path(const dispatch::Problem& problem, const Tiling& tiling) {
   const dispatch::Operand& values = problem.operands[values_operand];
-  const dispatch::csr::Sizes sizes{problem};
+  const csr::Sizes sizes{problem};
   const std::size_t tiles = base::ceil_div(sizes.rows + sizes.entries, tiling.steps);
   const auto groups = [&](std::size_t count) {
     return GridBlock{Grid{count}, Block{tiling.group}};
   };
   dispatch::Plan plan;
 
-  dispatch::Step find = dispatch::csr::step(problem, tiling.file, "find_tiles");
+  dispatch::Step find = csr::step(problem, tiling.file, "find_tiles");
   find.defines.insert(find.defines.end(), tiling.defines.begin(), tiling.defines.end());
   find.defines.insert(find.defines.end(),
                       {dispatch::type_define("TYPE", values.type), {"GROUP", tiling.group}});

@@ -10,7 +10,6 @@ namespace stencil {
 namespace {
 
 constexpr std::array<std::string_view, 3> operand_names{"in", "filter", "out"};
-constexpr std::array<std::string_view, 2> forms{"clamp", "mirror"};
 
 constexpr dispatch::Variant cpu_variant{"cpu", dispatch::needs_cpu, plan_cpu};
 constexpr dispatch::Variant portable_variant{"portable", why_not_portable, plan_portable};
@@ -38,35 +37,14 @@ void validate(const dispatch::Problem& problem) {
   }
 }
 
-dispatch::Cost cost(const dispatch::Problem& problem) {
-  const auto count = static_cast<double>(problem.operands[0].layout.count());
-  const auto taps = static_cast<double>(problem.operands[1].layout.count());
-  return {2 * count * taps,
-          (2 * count + taps) * static_cast<double>(size_of(problem.operands[0].type))};
-}
-
-std::vector<std::size_t> usual_shape(const DeviceInfo& device) {
-  std::size_t side = device.type == DeviceType::cpu ? 4096 : 16384;
-  while (side * side > device.global_memory_bytes / 64) side /= 2;
-  return {side, side, 5, 5};
-}
-
 }  // namespace
 }  // namespace stencil
 
-extern constinit const dispatch::Operation stencil_operation{
-    .name = "stencil",
-    .operands = stencil::operand_names,
-    .inputs = 2,
-    .variants = stencil::variants,
-    .validate = stencil::validate,
-    .cost = stencil::cost,
-    .reference = stencil::reference,
-    .contract_cases = stencil::contract_cases,
-    .shape_form = "HxWxRxS",
-    .usual_shape = stencil::usual_shape,
-    .forms = stencil::forms,
-    .bench_case = stencil::bench_case};
+extern constinit const dispatch::Operation stencil_operation{.name = "stencil",
+                                                             .operands = stencil::operand_names,
+                                                             .inputs = 2,
+                                                             .variants = stencil::variants,
+                                                             .validate = stencil::validate};
 
 }  // namespace ops
 

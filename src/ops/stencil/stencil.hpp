@@ -2,8 +2,8 @@
 
 #include <weft/ops/stencil.hpp>
 
-#include "dispatch/movement/walk.hpp"
 #include "dispatch/operation.hpp"
+#include "ops/common/movement/walk.hpp"
 
 namespace weft::ops::stencil {
 
@@ -21,7 +21,7 @@ struct Reach {
 /// A problem as the kernels see it: planes of columns and rows, with a filter of two dimensions.
 struct Planes {
   /// Its columns are whichever dimension of the plane runs faster in the output.
-  dispatch::movement::Walk walk;
+  movement::Walk walk;
   Reach across, down;
   /// The place of the weight that comes first.
   std::size_t filter_offset = 0;
@@ -37,10 +37,5 @@ struct Planes {
 dispatch::Plan plan_cpu(const dispatch::Problem& problem, dispatch::Planner& planner);
 std::string why_not_portable(const dispatch::Problem& problem, const DeviceInfo& device);
 dispatch::Plan plan_portable(const dispatch::Problem& problem, dispatch::Planner& planner);
-
-dispatch::Reference reference(const dispatch::Case& test_case,
-                              std::span<const dispatch::HostArray> operands);
-std::vector<dispatch::Case> contract_cases();
-dispatch::Case bench_case(const dispatch::Benchmark& asked);
 
 }  // namespace weft::ops::stencil

@@ -11,7 +11,7 @@
 namespace weft::ops::stencil {
 namespace {
 
-using dispatch::movement::Dimension;
+using movement::Dimension;
 
 /// A filter with more weights, or with more than `patch_taps` along a side, goes by in patches.
 constexpr std::size_t max_small_weights = 49;
@@ -24,7 +24,7 @@ struct Tiling {
   std::size_t group_columns, group_rows, item_rows, patch_columns, patch_rows;
   bool is_large;
 
-  dispatch::movement::Blocking tile() const { return {4 * group_columns, item_rows * group_rows}; }
+  movement::Blocking tile() const { return {4 * group_columns, item_rows * group_rows}; }
 
   /// For the halo, the weights and the map.
   std::size_t local_bytes(std::size_t element_bytes) const {
@@ -76,7 +76,7 @@ Planes::Planes(const dispatch::Problem& problem)
   const Layout& filter = problem.operands[1].layout;
   const Layout& out = problem.operands[2].layout;
   const std::size_t leading = in.shape.rank() - filter.shape.rank();
-  walk = dispatch::movement::walk_of(problem.operands[0], problem.operands[2], leading);
+  walk = movement::walk_of(problem.operands[0], problem.operands[2], leading);
 
   // Under a filter of one dimension, the fastest of the leading ones serves as the rows.
   for (std::size_t i = 0; i < filter.shape.rank(); ++i) {
@@ -137,9 +137,8 @@ dispatch::Plan plan_portable(const dispatch::Problem& problem, dispatch::Planner
 
 dispatch::Plan plan_cpu(const dispatch::Problem& problem, dispatch::Planner& planner) {
   const Planes planes{problem};
-  const dispatch::movement::Blocking blocking{
-      planner.tunable("block_columns", 2048, {512, 1024, 2048, 4096}),
-      planner.tunable("block_rows", 64, {16, 64, 256})};
+  const movement::Blocking blocking{planner.tunable("block_columns", 2048, {512, 1024, 2048, 4096}),
+                                    planner.tunable("block_rows", 64, {16, 64, 256})};
   constexpr std::size_t share = 1 << 14;
   dispatch::Step step =
       share_step("ops/stencil/cpu.cl", "stencil_blocks", planes.walk, blocking, share);

@@ -1,0 +1,78 @@
+// The plan that `evaluate` and `add` share.
+#include <algorithm>
+
+#include <weft/planners.hpp>
+
+#include "base/checked.hpp"
+#include "fusion/kernel.hpp"
+#include "fusion/source.hpp"
+
+namespace weft::dispatch::fusion {
+namespace {
+
+/// In the order of the output's memory, so that writes are whole lines.
+Walk elementwise_walk(const Fused& fused, const Layout& output) {
+  Walk walk = walk_of(output.shape, fused.inputs, output);
+  std::ranges::sort(walk, {}, &Dimension::output_stride);
+  walk = merged(walk);
+  // Very short rows would leave most of a CPU's lanes idle.
+  if (fused.target == Target::cpu && walk.size() > 1 && 2 * walk[0].size < fused.lanes &&
+      walk[1].size > walk[0].size) {
+    std::swap(walk[0], walk[1]);
+  }
+  return walk;
+}
+
+/// If an input has gaps along the columns but none along another dimension, makes that the next
+/// one, and says so.
+bool follow_transposed_input(Walk& walk, std::size_t inputs) {
+  for (std::size_t input = 0; input < inputs; ++input) {
+    const auto is_contiguous = [&](const Dimension& along) { return along.strides[input] == 1; };
+    const auto found = std::ranges::find_if(walk, is_contiguous);
+    if (walk[0].strides[input] <= 1 || found == walk.end()) continue;
+    std::rotate(walk.begin() + 1, found, found + 1);
+    return true;
+  }
+  return false;
+}
+
+}  // namespace
+
+Plan plan_elementwise(const Formula& formula, const Problem& problem, OperandAt output,
+                      Target target, Planner& planner) {
+  const auto& [type, layout] = problem.operands[output.index];
+  const auto inputs = formula.inputs_in(problem);
+  const std::size_t element_bytes = std::max(Fused::widest(inputs), size_of(type));
+  const Fused fused{formula, inputs, type, target, plan_lanes(target, element_bytes, planner)};
+  Walk walk = elementwise_walk(fused, layout);
+  const std::size_t columns = walk[0].size;
+  const std::size_t rows = layout.count() / columns;
+  const std::size_t row_vectors = base::ceil_div(columns, fused.lanes);
+  const std::size_t strip =
+      follow_transposed_input(walk, inputs.size())
+          ? std::min(planner.tunable("strip", 8, {2, 4, 8, 16, 32, 64}), row_vectors)
+          : row_vectors;
+  const std::size_t vectors = base::round_up(row_vectors, strip) * rows;
+
+  Step step = fused.begin_step("ops/evaluate/evaluate.cl", "evaluate", walk);
+  step.defines.emplace_back("OUTPUT_CARRIER", carrier_of(fused.lanes * size_of(type)));
+  step.arguments.insert(step.arguments.end(), {output, layout.offset, rows, strip, vectors});
+  if (target == Target::cpu) {
+    const std::size_t run =
+        planner.tunable("run_kib", 256, {16, 64, 256, 1024}) * 1024 / (fused.lanes * element_bytes);
+    const bool is_large = 2 * layout.count() * size_of(type) > planner.device.cache_bytes;
+    step.arguments.insert(step.arguments.end(),
+                          {run, planner.tunable("stream", is_large ? 1 : 0, {0, 1})});
+    step.geometry = geometry::cover_tiles(Extent{vectors}, Extent{run}, Block{1});
+  } else {
+    const std::size_t group = std::min(planner.tunable("group", 256, {64, 128, 256, 512, 1024}),
+                                       planner.limits.max_group_items);
+    const bool is_packed = walk.size() == 1 && fused.are_inputs_packed(walk) &&
+                           fused.is_packed(walk, max_inputs, layout.offset);
+    step.arguments.emplace_back(is_packed ? columns / fused.lanes : 0);
+    step.geometry = geometry::cover_tiles(Extent{vectors}, Extent{group}, Block{group});
+  }
+  return {{std::move(step)}};
+}
+
+}  // namespace weft::dispatch::fusion

@@ -1,0 +1,144 @@
+#include "fusion/formula.hpp"
+
+#include <algorithm>
+
+#include "base/lasting.hpp"
+#include "fusion/node.hpp"
+
+namespace weft::dispatch::fusion {
+namespace {
+
+using InstructionKind = Instruction::Kind;
+
+/// As "f32 x;f32 n;f32 operator* 0 1;".
+std::string signature_of(std::span<const Instruction> instructions) {
+  std::string text;
+  for (const auto& [kind, type, callee, operands] : instructions) {
+    text.append(to_string(type)).append(" ");
+    text += kind == InstructionKind::input    ? "x"
+            : kind == InstructionKind::number ? "n"
+                                              : callee.name();
+    if (callee.function) text.append("@").append(callee.function->digest);
+    for (const std::size_t operand : operands) text.append(" ").append(std::to_string(operand));
+    text += ';';
+  }
+  return text;
+}
+
+bool is_same_view(const View& a, const View& b) {
+  return a.buffer().state() == b.buffer().state() && a.type() == b.type() &&
+         a.layout() == b.layout();
+}
+
+/// Lists an expression's values, operands first. Each view and each operation comes once, however
+/// often it is used. Equal numbers stay apart, so that no value changes the formula.
+class Listing {
+ public:
+  Listing(const Expression& expression, std::size_t input_limit) : input_limit_{input_limit} {
+    is_whole_ = depth_of(expression) <= max_operations && add(expression);
+  }
+
+  /// False if it stopped at one of a kernel's limits.
+  bool is_whole() const { return is_whole_; }
+
+  Lowered finish() && {
+    Lowered lowered{{std::make_shared<const Formula>(std::move(instructions_))}};
+    for (std::size_t i = 0; i < views_.size(); ++i) lowered.views[i] = views_[i].first;
+    std::ranges::copy(numbers_, lowered.scalars.begin());
+    return lowered;
+  }
+
+ private:
+  /// These give the value's instruction.
+  using Place = std::optional<std::size_t>;
+
+  Place add(const Expression& expression) {
+    return std::visit([this](const auto& state) { return add_value(state); }, expression.state());
+  }
+
+  Place add_value(const View& view) {
+    for (const auto& [known, place] : views_) {
+      if (is_same_view(*known, view)) return place;
+    }
+    if (views_.size() == input_limit_) return std::nullopt;
+    return views_.emplace_back(&view, append({InstructionKind::input, view.type()})).second;
+  }
+
+  Place add_value(const detail::Constant& constant) {
+    if (numbers_.size() == max_scalars) return std::nullopt;
+    numbers_.push_back(std::visit([](auto number) { return Number{number}; }, constant.value));
+    return append({InstructionKind::number, constant.type});
+  }
+
+  Place add_value(const std::shared_ptr<const Node>& node) {
+    for (const auto& [known, place] : nodes_) {
+      if (known == node.get()) return place;
+    }
+    Instruction instruction{InstructionKind::operation, node->type, node->callee};
+    for (const Expression& operand : node->operands) {
+      const Place place = add(operand);
+      if (!place) return std::nullopt;
+      instruction.operands.push_back(*place);
+    }
+    if (nodes_.size() == max_operations) return std::nullopt;
+    return nodes_.emplace_back(node.get(), append(std::move(instruction))).second;
+  }
+
+  std::size_t append(Instruction instruction) {
+    instructions_.push_back(std::move(instruction));
+    return instructions_.size() - 1;
+  }
+
+  std::size_t input_limit_;
+  bool is_whole_;
+  std::vector<Instruction> instructions_;
+  std::vector<std::pair<const View*, std::size_t>> views_;
+  std::vector<std::pair<const Node*, std::size_t>> nodes_;
+  std::vector<Number> numbers_;
+};
+
+/// The formula that is one input or one number.
+template <InstructionKind kind>
+CodeRef leaf_formula(Scalar type) {
+  return visit_scalar(type, []<class T>(T) {
+    static const CodeRef& formula = base::lasting(CodeRef{
+        std::make_shared<const Formula>(std::vector<Instruction>{{kind, detail::scalar_of<T>()}})});
+    return formula;
+  });
+}
+
+}  // namespace
+
+Formula::Formula(std::vector<Instruction> instructions)
+    : Code{signature_of(instructions)}, instructions{std::move(instructions)} {}
+
+std::size_t Formula::count(Instruction::Kind kind) const {
+  return static_cast<std::size_t>(std::ranges::count(instructions, kind, &Instruction::kind));
+}
+
+bool fits(const Expression& expression, std::size_t inputs) {
+  return Listing{expression, inputs}.is_whole();
+}
+
+std::optional<Lowered> lower(const Expression& expression, std::size_t inputs) {
+  if (const auto* view = std::get_if<View>(&expression.state()))
+    return Lowered{leaf_formula<InstructionKind::input>(view->type()), {view}};
+  if (const auto* constant = std::get_if<detail::Constant>(&expression.state())) {
+    return Lowered{leaf_formula<InstructionKind::number>(constant->type),
+                   {},
+                   {std::visit([](auto number) { return Number{number}; }, constant->value)}};
+  }
+  const Node& node = *node_of(expression);
+  std::call_once(node.is_lowered, [&] {
+    if (Listing listing{expression, max_inputs}; listing.is_whole())
+      node.lowered = std::make_unique<const Lowered>(std::move(listing).finish());
+  });
+  if (!node.lowered || node.lowered->views.at(inputs) != nullptr) return std::nullopt;
+  return *node.lowered;
+}
+
+View placeholder(std::size_t number, Scalar type) {
+  return {RawBuffer{nullptr, Type::of(type)}, Shape{0}, Shape{1}, number};
+}
+
+}  // namespace weft::dispatch::fusion

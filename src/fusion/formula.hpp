@@ -1,0 +1,85 @@
+// An expression without its views and numbers, which is all that its kernel depends on.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include <weft/expression.hpp>
+
+#include "dispatch/problem.hpp"
+#include "fusion/primitive.hpp"
+
+namespace weft::dispatch::fusion {
+
+/// An operation that takes an expression has this many optional inputs, and then its output.
+inline constexpr std::size_t max_inputs = max_operands - 1;
+/// For one kernel. Compilers take more than linear time over a long formula.
+inline constexpr std::size_t max_operations = 128;
+
+struct UserFunction {
+  std::string name;
+  std::string source;
+  /// Of the source, which it stands for in a formula's text.
+  std::string digest;
+  Scalar result;
+  std::vector<Scalar> parameters;
+};
+
+/// A primitive, or else a user's function.
+struct Callee {
+  const Primitive* primitive = nullptr;
+  std::shared_ptr<const UserFunction> function{};
+
+  std::string_view name() const { return function ? function->name : primitive->name; }
+};
+
+/// One value of a formula.
+struct Instruction {
+  enum class Kind { input, number, operation };
+
+  Kind kind;
+  Scalar type;
+  Callee callee{};
+  /// Earlier instructions.
+  std::vector<std::size_t> operands{};
+};
+
+/// Its inputs are a problem's first operands, and its numbers a call's scalars, both in the order
+/// of their instructions. The last instruction is the result.
+struct Formula : Code {
+  explicit Formula(std::vector<Instruction> instructions);
+
+  /// A problem that takes an expression has it as its first code.
+  static const Formula& in(const Problem& problem) {
+    return static_cast<const Formula&>(*problem.code[0].code);
+  }
+
+  Scalar type() const { return instructions.back().type; }
+  std::size_t count(Instruction::Kind kind) const;
+  std::span<const Operand> inputs_in(const Problem& problem) const {
+    return std::span{problem.operands}.first(count(Instruction::Kind::input));
+  }
+
+  std::vector<Instruction> instructions;
+};
+
+/// An expression as the parts of a call. The views are the expression's own.
+struct Lowered {
+  CodeRef formula{};
+  std::array<const View*, max_operands> views{};
+  Scalars scalars{};
+};
+
+/// Whether one kernel of at most so many inputs can take an expression.
+bool fits(const Expression& expression, std::size_t inputs);
+
+/// Nothing if it does not fit. Allocates nothing for a view, nor for an operation seen before.
+std::optional<Lowered> lower(const Expression& expression, std::size_t inputs = max_inputs);
+
+/// Stands for an input where only the formula is wanted. Different numbers give different inputs.
+View placeholder(std::size_t number, Scalar type);
+
+}  // namespace weft::dispatch::fusion

@@ -1,0 +1,112 @@
+#include "fusion/kernel.hpp"
+
+#include <algorithm>
+
+#include "fusion/source.hpp"
+
+namespace weft::dispatch::fusion {
+namespace {
+
+/// Along dimension `from_last` of a shape that the layout is broadcast to, counting from its last.
+std::size_t broadcast_stride(const Layout& layout, std::size_t from_last) {
+  if (from_last >= layout.shape.rank()) return 0;
+  const std::size_t dimension = layout.shape.rank() - 1 - from_last;
+  return layout.shape[dimension] == 1 ? 0 : layout.strides[dimension];
+}
+
+bool continues(const Dimension& inner, const Dimension& outer) {
+  return std::ranges::equal(inner.strides, outer.strides, {},
+                            [&](std::size_t stride) { return stride * inner.size; });
+}
+
+}  // namespace
+
+std::size_t inputs_of_a_kernel(const DeviceInfo& device) {
+  // The shape, the output's strides, the numbers, and a kernel's own parameters.
+  constexpr std::size_t fixed_bytes = 2 * sizeof(PerDimension) + 8 * max_scalars + 128;
+  constexpr std::size_t input_bytes = sizeof(PerDimension) + 16;
+  const std::size_t room = std::max(device.max_parameter_bytes, fixed_bytes) - fixed_bytes;
+  // With fewer than three, `select` could not be split.
+  return std::clamp<std::size_t>(room / input_bytes, 3, max_inputs);
+}
+
+Walk walk_of(const Shape& shape, std::span<const Operand> inputs, const Layout& output) {
+  Walk walk(shape.rank());
+  for (std::size_t i = 0; i < walk.size(); ++i) {
+    walk[i].size = shape[shape.rank() - 1 - i];
+    for (std::size_t input = 0; input < inputs.size(); ++input)
+      walk[i].strides[input] = broadcast_stride(inputs[input].layout, i);
+    walk[i].strides[max_inputs] = broadcast_stride(output, i);
+  }
+  return walk;
+}
+
+Walk merged(const Walk& walk) {
+  Walk fewer;
+  for (const Dimension& dimension : walk) {
+    if (dimension.size == 1) continue;
+    if (!fewer.empty() && continues(fewer.back(), dimension))
+      fewer.back().size *= dimension.size;
+    else
+      fewer.push_back(dimension);
+  }
+  if (fewer.empty()) fewer.emplace_back();
+  return fewer;
+}
+
+std::size_t Fused::widest(std::span<const Operand> inputs) {
+  std::size_t bytes = 1;
+  for (const Operand& input : inputs) bytes = std::max(bytes, size_of(input.type));
+  return bytes;
+}
+
+bool Fused::is_packed(const Walk& walk, std::size_t operand, std::size_t offset) const {
+  const auto is_aligned = [&](const Dimension& outer) {
+    return outer.strides[operand] % lanes == 0;
+  };
+  return walk[0].strides[operand] == 1 &&
+         (target == Target::cpu ||
+          (offset % lanes == 0 && std::all_of(walk.begin() + 1, walk.end(), is_aligned)));
+}
+
+bool Fused::are_inputs_packed(const Walk& walk) const {
+  for (std::size_t i = 0; i < inputs.size(); ++i) {
+    if (!is_packed(walk, i, inputs[i].layout.offset)) return false;
+  }
+  return true;
+}
+
+Step Fused::begin_step(std::string file, std::string kernel, const Walk& walk,
+                       const std::optional<Dimension>& depth) const {
+  const auto per_dimension = [&](const auto& number_of) {
+    PerDimension numbers{};
+    std::ranges::transform(walk, numbers.begin(), number_of);
+    if (depth) numbers.back() = number_of(*depth);
+    return numbers;
+  };
+  const auto strides_of = [&](std::size_t operand) {
+    return per_dimension([&](const Dimension& dimension) { return dimension.strides[operand]; });
+  };
+
+  Step step{.file = std::move(file),
+            .defines = {{"FUSION_FOR_CPU", target == Target::cpu ? 1 : 0}},
+            .kernel = std::move(kernel),
+            .arguments = {per_dimension([](const Dimension& dimension) { return dimension.size; }),
+                          strides_of(max_inputs)},
+            .headers = headers_of(formula, type, lanes)};
+  for (std::size_t i = 0; i < inputs.size(); ++i) step.arguments.emplace_back(strides_of(i));
+  for (std::size_t i = 0; i < inputs.size(); ++i)
+    step.arguments.insert(step.arguments.end(), {OperandAt{i}, inputs[i].layout.offset});
+  for (std::size_t i = 0; i < formula.count(Instruction::Kind::number); ++i)
+    step.arguments.emplace_back(ScalarAt{i});
+  step.arguments.emplace_back(walk.size());
+  return step;
+}
+
+std::size_t plan_lanes(Target target, std::size_t element_bytes, Planner& planner) {
+  if (target == Target::cpu)
+    return planner.tunable("lanes", planner.device.float_vector_width > 4 ? 16 : 8, {4, 8, 16});
+  return std::min<std::size_t>(planner.tunable("vector_bytes", 16, {16, 32}) / element_bytes, 16);
+}
+
+}  // namespace weft::dispatch::fusion

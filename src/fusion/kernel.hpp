@@ -1,0 +1,64 @@
+// The host's side of <weft/common/fusion.cl>.
+#pragma once
+
+#include "dispatch/plan.hpp"
+#include "fusion/formula.hpp"
+
+namespace weft::dispatch::fusion {
+
+/// How many inputs leave room among a kernel's parameters for all else that it takes.
+std::size_t inputs_of_a_kernel(const DeviceInfo& device);
+
+/// A dimension of the space that a kernel walks.
+struct Dimension {
+  std::size_t size = 1;
+  /// Each input's, and at `max_inputs` the output's.
+  std::array<std::size_t, max_operands> strides{};
+
+  std::size_t output_stride() const { return strides[max_inputs]; }
+};
+
+/// The fastest-varying dimension comes first.
+using Walk = std::vector<Dimension>;
+
+/// Through `shape` in row-major order. The layouts are broadcast to it.
+Walk walk_of(const Shape& shape, std::span<const Operand> inputs, const Layout& output);
+
+/// The same order in as few dimensions as can be, but at least one.
+Walk merged(const Walk& walk);
+
+/// Which processor a kernel is shaped for.
+enum class Target { gpu, cpu };
+
+/// A formula with its inputs, as a kernel sees it.
+struct Fused {
+  const Formula& formula;
+  std::span<const Operand> inputs;
+  /// The type that the formula's values are cast for.
+  Scalar type;
+  Target target;
+  /// The elements of a vector: 2, 4, 8 or 16.
+  std::size_t lanes;
+
+  /// The size of the widest input's elements, and at least 1.
+  static std::size_t widest(std::span<const Operand> inputs);
+
+  /// Whether each whole vector along the first dimension is one access, for an operand or for all
+  /// inputs.
+  bool is_packed(const Walk& walk, std::size_t operand, std::size_t offset) const;
+  bool are_inputs_packed(const Walk& walk) const;
+
+  /// A step with the formula's source, and the arguments for FUSION_PARAMETERS. `depth` is a
+  /// dimension besides the walk's, for the kernel to loop over.
+  Step begin_step(std::string file, std::string kernel, const Walk& walk,
+                  const std::optional<Dimension>& depth = {}) const;
+};
+
+/// The lanes of a vector, where the widest element has so many bytes.
+std::size_t plan_lanes(Target target, std::size_t element_bytes, Planner& planner);
+
+/// The plan for `output = formula`, whose inputs are the problem's first operands.
+Plan plan_elementwise(const Formula& formula, const Problem& problem, OperandAt output,
+                      Target target, Planner& planner);
+
+}  // namespace weft::dispatch::fusion

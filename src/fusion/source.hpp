@@ -1,0 +1,17 @@
+#pragma once
+
+#include <weft/source.hpp>
+
+#include "fusion/formula.hpp"
+
+namespace weft::dispatch::fusion {
+
+/// A formula in OpenCL C, on vectors of so many lanes, with its result cast for the type `result`:
+/// the header "formula" that <weft/common/fusion.cl> describes, and one for each user's source.
+std::vector<Header> headers_of(const Formula& formula, Scalar result, std::size_t lanes);
+
+/// The OpenCL C type in which so many bytes move at once. Compilers split vectors of small numbers
+/// into several accesses.
+std::string carrier_of(std::size_t bytes);
+
+}  // namespace weft::dispatch::fusion

@@ -1,0 +1,29 @@
+// What the operations on a CsrMatrix share. Their first two operands are its offsets and indices,
+// and the kernels' side is <weft/common/csr.cl>.
+#pragma once
+
+#include "dispatch/operation.hpp"
+
+namespace weft::ops::csr {
+
+inline constexpr std::size_t offsets_operand = 0;
+inline constexpr std::size_t indices_operand = 1;
+
+struct Sizes {
+  explicit Sizes(const dispatch::Problem& problem)
+      : rows{problem.operands[offsets_operand].layout.count() - 1},
+        entries{problem.operands[indices_operand].layout.count()} {}
+
+  std::size_t rows;
+  std::size_t entries;
+};
+
+/// These throw InvalidArgument unless the operands can be a matrix's offsets and indices, or its
+/// values. They do not see the contents.
+void validate(const dispatch::Problem& problem);
+void validate_values(const dispatch::Problem& problem, const dispatch::Operand& values);
+
+/// A step whose kernel starts with CSR_PARAMETERS. It has no geometry yet.
+dispatch::Step step(const dispatch::Problem& problem, std::string file, std::string kernel);
+
+}  // namespace weft::ops::csr

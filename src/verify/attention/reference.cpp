@@ -1,0 +1,141 @@
+// Attention in double precision, a row at a time, and how far a kernel may be from it.
+#include "verify/attention/reference.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include <fmt/core.h>
+
+#include "base/parallel.hpp"
+
+namespace weft::verify::attention {
+namespace {
+
+/// About this many elements of k are read to judge one result.
+constexpr std::size_t reference_budget = std::size_t{1} << 23;
+constexpr std::size_t min_judged_rows = 128;
+
+struct RowIndex {
+  std::size_t batch, head, row;
+};
+
+void read_row(const HostArray& array, const RowIndex& at, std::span<double> row) {
+  const Shape& strides = array.operand().layout.strides;
+  const std::size_t step = strides[depth_axis];
+  visit_scalar(array.operand().type, [&]<class T>(T) {
+    const T* from = array.data<T>() + at.batch * strides[batch_axis] +
+                    at.head * strides[head_axis] + at.row * strides[row_axis];
+    for (std::size_t i = 0; i < row.size(); ++i) row[i] = static_cast<float>(from[i * step]);
+  });
+}
+
+struct Score {
+  double value = 0;
+  /// The sum of its terms' magnitudes, which its rounding error is in proportion to.
+  double magnitude = 0;
+};
+
+std::vector<Score> score_row(const Sizes& sizes, double scale, std::span<const HostArray> operands,
+                             const RowIndex& at) {
+  std::vector<double> q(sizes.depth);
+  std::vector<double> k(sizes.depth);
+  read_row(operands[query], at, q);
+  std::vector<Score> scores(sizes.keys_seen_by(at.row));
+  for (std::size_t j = 0; j < scores.size(); ++j) {
+    read_row(operands[key], {at.batch, at.head / sizes.sharers(), j}, k);
+    Score score;
+    for (std::size_t i = 0; i < sizes.depth; ++i) {
+      score.value += q[i] * k[i];
+      score.magnitude += std::abs(q[i] * k[i]);
+    }
+    scores[j] = {scale * score.value, scale * score.magnitude};
+  }
+  return scores;
+}
+
+// Each weight may be off by a rounding to the operands' type, as tensor cores take it; by its
+// score's error; and by that of f32 sums, which grows as the root of their length. Such an error
+// moves the result both through its own value and through the sum that divides them all.
+std::vector<Expected> expected_row(const Sizes& sizes, double scale,
+                                   std::span<const HostArray> operands, const RowIndex& at) {
+  const std::vector<Score> scores = score_row(sizes, scale, operands, at);
+  std::vector<Expected> row(sizes.depth);
+  if (scores.empty()) return row;
+
+  const double highest = std::ranges::max(scores, {}, &Score::value).value;
+  const double in_sums = unit_roundoff(Scalar::f32);
+  const double any_weight =
+      unit_roundoff(sizes.type) + in_sums * (8 + std::sqrt(static_cast<double>(scores.size())));
+  double total = 0;
+  double total_error = 0;
+  std::vector<double> v(sizes.depth);
+  for (std::size_t j = 0; j < scores.size(); ++j) {
+    const double weight = std::exp(scores[j].value - highest);
+    const double error = weight * (any_weight + 8 * in_sums * scores[j].magnitude);
+    total += weight;
+    total_error += error;
+    read_row(operands[value], {at.batch, at.head / sizes.sharers(), j}, v);
+    for (std::size_t i = 0; i < sizes.depth; ++i) {
+      row[i].value += weight * v[i];
+      row[i].tolerance += error * std::abs(v[i]);
+    }
+  }
+  const double underflow = sizes.type == Scalar::f16 ? 0x1p-24 : std::numeric_limits<float>::min();
+  for (Expected& entry : row) {
+    entry.value /= total;
+    entry.tolerance = (entry.tolerance + total_error * std::abs(entry.value)) / total + underflow;
+  }
+  return row;
+}
+
+/// All rows, or a sample in which one in four is near an end of its head.
+std::vector<RowIndex> rows_to_judge(const Sizes& sizes) {
+  const std::size_t all = sizes.batches * sizes.heads * sizes.queries;
+  const std::size_t affordable =
+      std::max(reference_budget / (sizes.keys * sizes.depth + 1), min_judged_rows);
+  std::vector<RowIndex> rows;
+  for (std::size_t i = 0; i < std::min(all, affordable); ++i) {
+    const std::size_t number = all <= affordable ? i : scramble(i) % all;
+    const std::size_t head = number / sizes.queries;
+    std::size_t row = number % sizes.queries;
+    if (all > affordable && i % 4 == 0) row = i % 8 == 0 ? row % 4 : sizes.queries - 1 - row % 4;
+    rows.push_back({head / sizes.heads, head % sizes.heads, row});
+  }
+  return rows;
+}
+
+}  // namespace
+
+// Whole rows are judged, since one element of a row costs half as much as all of them.
+std::string judge(const Case& test_case, std::span<const HostArray> before,
+                  std::span<const HostArray> after) {
+  const Sizes sizes{test_case.problem};
+  const double scale = test_case.scalars[natural_scale.index].real();
+  const std::vector<RowIndex> rows = rows_to_judge(sizes);
+  std::vector<std::string> faults(rows.size());
+  base::in_parallel(rows.size(), 4, [&](std::size_t first, std::size_t end) {
+    std::vector<double> found(sizes.depth);
+    for (std::size_t r = first; r < end; ++r) {
+      const std::vector<Expected> expected = expected_row(sizes, scale, before, rows[r]);
+      read_row(after[output], rows[r], found);
+      for (std::size_t i = 0; i < sizes.depth && faults[r].empty(); ++i) {
+        if (std::abs(found[i] - expected[i].value) <= expected[i].tolerance) continue;
+        faults[r] = fmt::format("out[{}, {}, {}, {}] is {}, but should be {} within {:.2g}",
+                                rows[r].batch, rows[r].head, rows[r].row, i, found[i],
+                                expected[i].value, expected[i].tolerance);
+      }
+    }
+  });
+  for (const std::string& fault : faults) {
+    if (!fault.empty()) return fault;
+  }
+  if (const auto place = after[output].find_nan()) {
+    return fmt::format(
+        "entry {} of the buffer of 'out' is NaN: it was not written, or came from outside an input",
+        *place);
+  }
+  return {};
+}
+
+}  // namespace weft::verify::attention

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "ops/attention/attention.hpp"
+#include "verify/contract.hpp"
+
+namespace weft::verify::attention {
+
+using namespace ops::attention;
+
+std::string judge(const Case& test_case, std::span<const HostArray> before,
+                  std::span<const HostArray> after);
+
+}  // namespace weft::verify::attention

@@ -1,0 +1,18 @@
+// What the cases of gather and scatter_add share.
+#pragma once
+
+#include "ops/common/movement/indexing.hpp"
+#include "verify/contract.hpp"
+
+namespace weft::verify::movement {
+
+using namespace ops::movement;
+
+/// Packed operands, and random indices that are in range.
+Case packed_case(const Indexing& indexing, const Shape& table_shape, Scalar type,
+                 const Shape& indices_shape, Scalar index_type);
+
+/// For a shape of NxKxW: N indices into K rows of W elements.
+Case bench_case(const Indexing& indexing, const Benchmark& asked);
+
+}  // namespace weft::verify::movement

@@ -1,0 +1,78 @@
+// What softmax and the norms are checked on, and against.
+#pragma once
+
+#include "ops/common/rows/normalization.hpp"
+#include "verify/contract.hpp"
+
+namespace weft::verify::rows {
+
+using namespace ops::rows;
+
+/// Packed x and y, with a weight and a bias where the operation has them.
+Case packed_case(const Normalization& operation, const Shape& shape, Scalar type = Scalar::f32);
+
+/// The same with x's random numbers moved to `mean` and stretched to `spread`.
+Case shifted_case(const Normalization& operation, const Shape& shape, double mean, double spread);
+
+/// The same with x at `level`, but for a few numbers that are a `step` above it.
+Case level_case(const Normalization& operation, const Shape& shape, double level, double step);
+
+/// The shapes and layouts that every operation on rows must take, and one other type.
+std::vector<Case> row_cases(const Normalization& operation, Scalar other_type);
+
+std::vector<std::size_t> usual_rows(const DeviceInfo& device);
+
+Cost cost(const dispatch::Problem& problem);
+
+/// The sets of x, numbered in row-major order.
+class Sets {
+ public:
+  Sets(const Normalization& operation, const HostArray& x);
+
+  std::size_t set_of(const Shape& index) const;
+  std::size_t numbers_in_each() const { return numbers_; }
+
+  /// What `describe` makes of each set's numbers.
+  using Pair = std::array<double, 2>;
+  std::vector<Pair> describe_each(Pair (*describe)(std::span<const double> numbers)) const;
+
+ private:
+  const HostArray& x_;
+  bool by_channel_;
+  std::size_t numbers_ = 0;
+};
+
+/// Of the type that numbers stored as `type` are computed in.
+double computing_roundoff(Scalar type);
+
+/// The relative error of a sum of `count` such numbers. The kernels add in trees whose leaves are
+/// short runs.
+double sum_error(Scalar type, std::size_t count);
+
+/// A result that was computed with `error`, and then rounded to its type.
+Expected rounded(double value, double error, Scalar type);
+
+/// The mean and the variance.
+Sets::Pair moments_of(std::span<const double> numbers);
+
+/// For y = (x - mean) / sqrt(variance + epsilon) * weight + bias, given the moments of each set.
+Reference norm_reference(const Normalization& operation, const Case& test_case,
+                         std::span<const HostArray> operands, std::vector<Sets::Pair> moments);
+
+/// For an operation whose sets are rows.
+template <const Normalization& rule>
+constexpr Contract contract_of(const dispatch::Operation& operation,
+                               decltype(Contract::reference) reference,
+                               decltype(Contract::contract_cases) cases) {
+  return {.operation = operation,
+          .cost = cost,
+          .reference = reference,
+          .contract_cases = cases,
+          .shape_form = "RxC",
+          .usual_shape = usual_rows,
+          .bench_case = [](const Benchmark& asked) {
+            return packed_case(rule, Shape{asked.shape}, asked.type);
+          }};
+}
+
+}  // namespace weft::verify::rows

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "ops/conv2d/conv2d.hpp"
+#include "verify/common/images.hpp"
+#include "verify/contract.hpp"
+
+namespace weft::verify::conv2d {
+
+using namespace ops::conv2d;
+
+/// A layer of a network, as a case describes it.
+struct Layer {
+  Shape input;
+  std::size_t filters;
+  Size2d size;
+  Conv2dOptions options{};
+  bool has_bias = false;
+};
+
+/// The weights are stored as the input is.
+Case make_case(Scalar type, const Layer& layer, images::ImageStorage from, images::ImageStorage to);
+
+}  // namespace weft::verify::conv2d

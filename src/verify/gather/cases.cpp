@@ -1,0 +1,88 @@
+#include <algorithm>
+#include <bit>
+
+#include "ops/gather/gather.hpp"
+#include "verify/common/movement.hpp"
+
+namespace weft::verify::gather {
+namespace {
+
+using namespace ops::gather;
+using movement::packed_case;
+
+Reference reference(const Case&, std::span<const HostArray> operands) {
+  return [operands](std::size_t, const Shape& index) {
+    const Shape& picks = operands[1].operand().layout.shape;
+    const std::span<const std::size_t> all{index.begin(), index.end()};
+    const double row = operands[1][Shape{all.first(picks.rank())}];
+    if (row < 0 || row >= static_cast<double>(operands[0].operand().layout.shape[0]))
+      return Expected{0, 0};
+    const Shape source = Shape{all.subspan(picks.rank())}.with(0, static_cast<std::size_t>(row));
+    return Expected{operands[0][source], 0};
+  };
+}
+
+std::vector<Case> contract_cases() {
+  using enum Scalar;
+  std::vector<Case> cases{packed_case(indexing, {5, 3}, f32, {0}, i32),
+                          packed_case(indexing, {5, 0}, f32, {4}, i32),
+                          packed_case(indexing, {1}, f32, {}, i32),
+                          packed_case(indexing, {100}, f32, {5000}, i32),
+                          packed_case(indexing, {50, 3}, f32, {7, 130}, i32),
+                          packed_case(indexing, {50, 4}, f32, {1500}, i32),
+                          packed_case(indexing, {9, 1031}, f32, {5}, i32),
+                          packed_case(indexing, {20, 5, 8}, f16, {3, 70}, i32),
+                          packed_case(indexing, {20, 6}, f64, {200}, i32),
+                          packed_case(indexing, {30, 7}, u8, {700}, u64),
+                          packed_case(indexing, {3000, 256}, f32, {5003}, i32)};
+
+  Case& strided = cases.emplace_back(packed_case(indexing, {20, 9}, f32, {6, 50}, i32));
+  strided.description += ", all strided";
+  strided.problem.operands[0].layout = {{20, 9}, {1, 23}, 3};
+  strided.problem.operands[1].layout = {{6, 50}, {2, 13}, 1};
+  strided.problem.operands[2].layout = {{6, 50, 9}, {51, 1, 310}, 2};
+
+  Case& padded = cases.emplace_back(packed_case(indexing, {20, 8}, f32, {90}, i32));
+  padded.description += ", from rows that are not aligned";
+  padded.problem.operands[0].layout = {{20, 8}, {11, 1}};
+
+  for (const std::size_t table_rows : {0U, 10U}) {
+    Case& bad = cases.emplace_back(packed_case(indexing, {table_rows, 12}, f32, {99}, i32));
+    bad.description += ", unchecked and partly out of range";
+    bad.problem.attributes[Indexing::skips_check] = 1;
+    bad.fill = [](std::span<HostArray> operands) {
+      operands[1].generate([](std::size_t number) { return static_cast<double>(number % 15) - 3; });
+    };
+  }
+  return cases;
+}
+
+Case bench_case(const Benchmark& asked) {
+  return movement::bench_case(indexing, asked);
+}
+
+Cost cost(const dispatch::Problem& problem) {
+  const auto bytes = [&](std::size_t operand) {
+    const auto& [type, layout] = problem.operands[operand];
+    return static_cast<double>(layout.count() * size_of(type));
+  };
+  return {0, bytes(Indexing::indices) + 2 * bytes(indexing.list())};
+}
+
+std::vector<std::size_t> usual_shape(const DeviceInfo& device) {
+  const std::size_t wanted = std::size_t{1} << (device.type == DeviceType::cpu ? 16 : 20);
+  const std::size_t rows = std::min(wanted, std::bit_floor(device.global_memory_bytes >> 14));
+  return {rows, rows, 256};
+}
+
+}  // namespace
+
+extern constinit const Contract contract{.operation = ops::gather_operation,
+                                         .cost = cost,
+                                         .reference = reference,
+                                         .contract_cases = contract_cases,
+                                         .shape_form = "NxKxW",
+                                         .usual_shape = usual_shape,
+                                         .bench_case = bench_case};
+
+}  // namespace weft::verify::gather

@@ -1,0 +1,79 @@
+#include "verify/gemm/reference.hpp"
+
+#include <cmath>
+#include <numbers>
+
+#include <weft/ops/activation.hpp>
+
+namespace weft::verify::gemm {
+namespace {
+
+/// The index into an operand that is broadcast to the shape that `index` belongs to.
+Shape broadcast_index(const Shape& index, const HostArray& operand) {
+  const Shape& shape = operand.operand().layout.shape;
+  Shape own = shape;
+  for (std::size_t i = 0; i < shape.rank(); ++i)
+    own[i] = shape[i] == 1 ? 0 : index[index.rank() - shape.rank() + i];
+  return own;
+}
+
+/// A sum, in more precision than any kernel has, and the sum of its terms' magnitudes.
+struct Total {
+  long double sum = 0;
+  long double magnitude = 0;
+
+  void add(long double term) {
+    sum += term;
+    magnitude += std::abs(term);
+  }
+};
+
+Total total_at(const Case& test_case, std::span<const HostArray> operands, const Shape& index) {
+  const HostArray& a = operands[a_place];
+  const HostArray& b = operands[b_place];
+  const HostArray& bias = operands[bias_place];
+  const long double alpha = test_case.scalars[alpha_place].real();
+  const long double beta = test_case.scalars[beta_place].real();
+  Total total;
+  if (beta != 0) total.add(beta * operands[c_place][index]);
+  if (bias.operand().is_given()) total.add(bias[broadcast_index(index, bias)]);
+
+  Shape in_a = broadcast_index(index, a);
+  Shape in_b = broadcast_index(index, b);
+  for (std::size_t i = 0; i < a.operand().layout.shape[in_a.rank() - 1]; ++i) {
+    in_a[in_a.rank() - 1] = in_b[in_b.rank() - 2] = i;
+    total.add(alpha * a[in_a] * b[in_b]);
+  }
+  return total;
+}
+
+}  // namespace
+
+// Rounding errors of random signs stay within a few units of the sum of the terms' magnitudes,
+// whatever k is. Sums kept in half precision, or TF32 that was not asked for, are far outside this.
+Reference reference(const Case& test_case, std::span<const HostArray> operands) {
+  return [&test_case, operands](std::size_t, const Shape& index) {
+    const dispatch::Problem& problem = test_case.problem;
+    const Scalar result = problem.operands[c_place].type;
+    const double unit = unit_roundoff(sum_type(result));
+    const double factors_error = may_use_tf32(problem) ? 2 * 0x1p-11 : 0;
+    const Total total = total_at(test_case, operands, index);
+    auto value = static_cast<double>(total.sum);
+    double tolerance = (16 * unit + factors_error) * static_cast<double>(total.magnitude);
+
+    const auto activation = static_cast<Activation>(problem.attributes[activation_place]);
+    if (activation == Activation::relu) value = std::max(value, 0.0);
+    if (activation == Activation::gelu) {
+      // GELU's slope is at most 1.13, and OpenCL allows erf 16 units in the last place.
+      tolerance = 1.13 * tolerance + 16 * unit * std::abs(value);
+      value *= 0.5 * std::erfc(-value / std::numbers::sqrt2);
+    }
+    if (is_short_float(result)) {
+      constexpr double least_normal_f16 = 0x1p-14;
+      tolerance += unit_roundoff(result) * std::max(std::abs(value) + tolerance, least_normal_f16);
+    }
+    return Expected{value, tolerance};
+  };
+}
+
+}  // namespace weft::verify::gemm

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "ops/histogram/histogram.hpp"
+#include "verify/contract.hpp"
+
+namespace weft::verify::histogram {
+
+using namespace ops::histogram;
+
+std::string judge(const Case& test_case, std::span<const HostArray> before,
+                  std::span<const HostArray> after);
+
+}  // namespace weft::verify::histogram

@@ -1,0 +1,30 @@
+// What rms_norm is checked on, and against.
+#include "ops/rms_norm/rms_norm.hpp"
+#include "verify/common/rows.hpp"
+
+namespace weft::verify::rms_norm {
+namespace {
+
+using namespace ops::rms_norm;
+
+/// As if the mean were 0.
+rows::Sets::Pair mean_square(std::span<const double> numbers) {
+  const auto [mean, variance] = rows::moments_of(numbers);
+  return {0, variance + mean * mean};
+}
+
+Reference reference(const Case& test_case, std::span<const HostArray> operands) {
+  const rows::Sets sets{rule, operands[rows::x_operand]};
+  return rows::norm_reference(rule, test_case, operands, sets.describe_each(mean_square));
+}
+
+std::vector<Case> contract_cases() {
+  return rows::row_cases(rule, Scalar::bf16);
+}
+
+}  // namespace
+
+extern constinit const Contract contract =
+    rows::contract_of<rule>(ops::rms_norm_operation, reference, contract_cases);
+
+}  // namespace weft::verify::rms_norm

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "ops/sort/sort.hpp"
+#include "verify/contract.hpp"
+
+namespace weft::verify::sort {
+
+using namespace ops::sort;
+
+std::string judge(const Case& test_case, std::span<const HostArray> before,
+                  std::span<const HostArray> after);
+
+}  // namespace weft::verify::sort

@@ -1,0 +1,56 @@
+#include "verify/workload.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include <fmt/core.h>
+
+#include "base/text.hpp"
+#include "tuning/duel.hpp"
+
+namespace weft::verify {
+namespace {
+
+std::vector<std::size_t> bench_shape(const Contract& contract, const DeviceInfo& device,
+                                     const std::vector<std::size_t>& given) {
+  if (given.empty()) return contract.usual_shape(device);
+  if (std::cmp_equal(given.size(), std::ranges::count(contract.shape_form, 'x') + 1)) return given;
+  throw InvalidArgument{fmt::format("{} takes a shape of the form {}, not {}",
+                                    contract.operation.name, contract.shape_form,
+                                    to_string(Shape{given}))};
+}
+
+void check_form(const Contract& contract, std::string_view form) {
+  if (form.empty() || std::ranges::count(contract.forms, form) > 0) return;
+  throw InvalidArgument{fmt::format("{} has no form '{}'", contract.operation.name, form),
+                        contract.forms.empty()
+                            ? "it has only its plain benchmark"
+                            : "its forms are: " + base::join(contract.forms, ", ")};
+}
+
+}  // namespace
+
+Workload make_workload(const Queue& queue, const Contract& contract,
+                       const suite::BenchOptions& options) {
+  const DeviceInfo& device = queue.device().info();
+  auto shape = bench_shape(contract, device, options.shape);
+  check_form(contract, options.form);
+  const Scalar type = options.type.value_or(contract.usual_type);
+  Case bench_case = contract.bench_case({shape, type, options.form});
+  const dispatch::Operation& operation = contract.operation;
+  operation.validate(bench_case.problem);
+  const dispatch::Variant& variant = dispatch::choose_variant(
+      operation,
+      options.variant.empty() ? nullptr : &dispatch::find_variant(operation, options.variant),
+      bench_case.problem, device, dispatch::hopper_verdict(queue));
+  return {std::move(shape), type, std::move(bench_case), variant};
+}
+
+double time_call_ms(Queue& queue, const dispatch::Call& call) {
+  return tuning::time_ms([&] {
+    dispatch::execute(queue, call);
+    queue.finish();
+  });
+}
+
+}  // namespace weft::verify
