@@ -64,7 +64,7 @@ struct ArgumentOf {
   Argument operator()(OperandAt at) const { return allocation_of(call, at.index); }
   Argument operator()(ScratchAt at) const { return scratch[at.index].memory().get(); }
   Argument operator()(ScalarAt at) const { return call.scalars[at.index].argument(); }
-  Argument operator()(const PerDimension& lanes) const { return lanes; }
+  Argument operator()(const PerDimension& components) const { return components; }
   Argument operator()(const Argument& argument) const { return argument; }
 };
 
@@ -111,11 +111,11 @@ Event execute(Queue& queue, const Call& call) {
                  : queue.launch_with(kernel, step.geometry, used);
     });
     ++i;
-    if (step.review && call.reviews) {
+    if (step.readback && call.readbacks) {
       Status status{};
-      launches.read_now(scratch[step.review->status.index].memory().get(),
+      launches.read_now(scratch[step.readback->status.index].memory().get(),
                         std::as_writable_bytes(std::span{status}));
-      i = step.review->decide(status).value_or(i);
+      i = step.readback->decide(status).value_or(i);
     }
   }
   Event done = launches.finish();

@@ -18,8 +18,8 @@ struct Call {
   /// Empty for the first that suits.
   std::string_view variant{};
   Settings settings{};
-  /// Whether the plan's reviews take place. Without them the call never blocks.
-  bool reviews = true;
+  /// Whether the plan's readbacks take place. Without them the call never blocks.
+  bool readbacks = true;
 };
 
 /// Checks a call and gives its plan.

@@ -20,11 +20,13 @@ ScratchAt Plan::add_zeroed_scratch(std::size_t bytes) {
   return scratch;
 }
 
-std::size_t Planner::tunable(std::string_view name, std::size_t usual,
+std::size_t Planner::tunable(std::string_view name, std::size_t default_value,
                              std::vector<std::int64_t> candidates) {
   const auto setting = settings.find(name);
-  const auto value = setting == settings.end() ? static_cast<std::int64_t>(usual) : setting->second;
-  if (value != static_cast<std::int64_t>(usual) && std::ranges::count(candidates, value) == 0) {
+  const auto value =
+      setting == settings.end() ? static_cast<std::int64_t>(default_value) : setting->second;
+  if (value != static_cast<std::int64_t>(default_value) &&
+      std::ranges::count(candidates, value) == 0) {
     const auto text = [](std::int64_t candidate) { return std::to_string(candidate); };
     throw InvalidArgument{fmt::format("'{}' cannot be {}", name, value),
                           "its values are: " + base::join(candidates, ", ", text)};
@@ -57,9 +59,9 @@ void add_part(Plan& plan, const Planner& planner, const Part& part) {
         binding = part.scalars.at(scalar->index);
       }
     }
-    if (step.review) {
-      step.review->status.index += first_scratch;
-      step.review->decide = [first_step, decide = step.review->decide](const Status& status) {
+    if (step.readback) {
+      step.readback->status.index += first_scratch;
+      step.readback->decide = [first_step, decide = step.readback->decide](const Status& status) {
         const auto next = decide(status);
         return next ? first_step + *next : next;
       };

@@ -37,7 +37,7 @@ struct ScratchAt {
 struct ScalarAt {
   std::size_t index;
 };
-/// A `ulong8`, with a lane for each dimension.
+/// A `ulong8`, with a component for each dimension.
 using PerDimension = std::array<std::uint64_t, Shape::max_rank>;
 
 /// What a kernel's parameter gets. A plain Argument is a number or local memory.
@@ -47,7 +47,7 @@ using Binding = std::variant<OperandAt, ScratchAt, ScalarAt, PerDimension, Argum
 using Status = std::array<std::uint32_t, 8>;
 
 /// A point at which the host waits for the device, and reads a Status.
-struct Review {
+struct Readback {
   ScratchAt status;
   /// Throws, or gives the index of a step to go on from; by default that is the next.
   std::function<std::optional<std::size_t>(const Status&)> decide;
@@ -65,7 +65,7 @@ struct Step {
   /// Source that the file includes by name: a problem's Code, or text made for it.
   std::vector<Header> headers{};
   /// After the launch.
-  std::optional<Review> review{};
+  std::optional<Readback> readback{};
   /// Whether the file includes <weft/ptx/hopper.cl>. The variant must say so too.
   bool uses_hopper_step = false;
   /// Whether the kernel takes up `Planner::may_exceed_local_limit`.
@@ -108,9 +108,9 @@ struct Planner {
   /// recent drivers allow. If it then fails to build, the variant plans again without this.
   bool may_exceed_local_limit = false;
 
-  /// Declares a parameter and gives its value: the setting of that name, else `usual`. The
+  /// Declares a parameter and gives its value: the setting of that name, else `default_value`. The
   /// candidates are what a search should try.
-  std::size_t tunable(std::string_view name, std::size_t usual,
+  std::size_t tunable(std::string_view name, std::size_t default_value,
                       std::vector<std::int64_t> candidates);
 };
 
@@ -127,7 +127,7 @@ struct Part {
   std::string_view variant{};
 };
 
-/// Adds a part's steps and scratch to a plan. Its parameters keep their usual values.
+/// Adds a part's steps and scratch to a plan. Its parameters keep their default values.
 void add_part(Plan& plan, const Planner& planner, const Part& part);
 
 /// NAME as <weft/common/types.cl> knows the type: f32, bf16, u8 and so on.

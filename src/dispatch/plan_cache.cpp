@@ -123,7 +123,7 @@ Prepared PlanCache::plan_tuned(const Queue& queue, const PlanKey& key) {
 
   const tuning::Topic topic = topic_of(*key.operation, variant, key.problem);
   for (const tuning::Record& record : tuning::Library::of(queue.context()).find(device, topic)) {
-    if (record.settings.empty()) break;  // The usual values won.
+    if (record.settings.empty()) break;  // The default values won.
     try {
       Prepared prepared = plan_and_build(queue, key, variant, record.settings);
       log.info("{}: using the values tuned on {}: {}", topic.kernel, record.where.device,
@@ -161,7 +161,7 @@ Prepared PlanCache::plan_and_build(const Queue& queue, const PlanKey& key, const
   }
 }
 
-Kernel PlanCache::kernel_for(const Queue& queue, const Step& step, bool has_usual_values) {
+Kernel PlanCache::kernel_for(const Queue& queue, const Step& step, bool has_default_values) {
   try {
     const Program program = program_for(queue.context(), step);
     if (breaks_long_loops(queue.device())) {
@@ -173,7 +173,7 @@ Kernel PlanCache::kernel_for(const Queue& queue, const Step& step, bool has_usua
     return kernel;
   } catch (const Error& error) {
     // Other values may be at fault themselves, and say nothing of the driver.
-    if (!has_usual_values) throw;
+    if (!has_default_values) throw;
     const std::string cause = fmt::format("'{}' could not be built: {}", step.kernel, error.what());
     if (step.uses_hopper_step) {
       hopper_.drop(queue, cause);

@@ -68,7 +68,7 @@ class PlanCache {
   Prepared plan_tuned(const Queue& queue, const PlanKey& key);
   Prepared plan_and_build(const Queue& queue, const PlanKey& key, const Variant& variant,
                           const Settings& settings);
-  Kernel kernel_for(const Queue& queue, const Step& step, bool has_usual_values);
+  Kernel kernel_for(const Queue& queue, const Step& step, bool has_default_values);
   /// `appendix` is source to follow the file's own.
   Program program_for(const Context& context, const Step& step, const std::string& appendix = {});
 

@@ -20,16 +20,16 @@ std::vector<Scalar> arithmetic_types(const DeviceInfo& device) {
 }
 
 /// A CPU's whole register. Some GPUs need pairs for their full rate.
-std::size_t lanes_of(const Rig& rig, Scalar type) {
-  if (!rig.is_cpu) return 2;
-  const std::size_t bytes = std::bit_floor(rig.device().float_vector_width) * sizeof(float);
+std::size_t lanes_of(const BenchContext& bench, Scalar type) {
+  if (!bench.is_cpu) return 2;
+  const std::size_t bytes = std::bit_floor(bench.device().float_vector_width) * sizeof(float);
   return std::clamp<std::size_t>(bytes / size_of(type), 2, 16);
 }
 
 /// Enough to hide the latency of all of a core's units, and few enough for AVX2's 16 registers.
-Word chain_count(const Rig& rig) {
-  if (!rig.is_cpu) return 4;
-  return rig.device().float_vector_width >= 8 ? 12 : 16;
+Word chain_count(const BenchContext& bench) {
+  if (!bench.is_cpu) return 4;
+  return bench.device().float_vector_width >= 8 ? 12 : 16;
 }
 
 Word sum_of_chains(Scalar type, Word chains, Word rounds) {
@@ -41,22 +41,22 @@ Word sum_of_chains(Scalar type, Word chains, Word rounds) {
   return sum;
 }
 
-Probe chains_probe(Rig& rig, const Program& program, roofline::ComputeRoof& roof) {
+Probe chains_probe(BenchContext& bench, const Program& program, roofline::ComputeRoof& roof) {
   const Kernel kernel = program.kernel(fmt::format("chains_{}", to_string(roof.type)));
-  GridBlock launch = rig.one_wave(kernel);
+  GridBlock launch = bench.one_wave(kernel);
   // With several waves, unequal cores finish together.
-  launch.grid = Grid{launch.grid[0] * (rig.is_cpu ? 16 : 2)};
-  const Word chains = chain_count(rig);
-  const Buffer<Word> counts{rig.context(), items_of(launch) * lanes_of(rig, roof.type)};
+  launch.grid = Grid{launch.grid[0] * (bench.is_cpu ? 16 : 2)};
+  const Word chains = chain_count(bench);
+  const Buffer<Word> counts{bench.context(), items_of(launch) * lanes_of(bench, roof.type)};
 
-  const auto run = [=, &rig](Word rounds) {
-    rig.queue.fill(counts, 1);
-    rig.queue.launch(kernel, launch, counts.as(Type{}), rounds);
+  const auto run = [=, &bench](Word rounds) {
+    bench.queue.fill(counts, 1);
+    bench.queue.launch(kernel, launch, counts.as(Type{}), rounds);
   };
-  const auto check = [=, &rig, type = roof.type](Word rounds) {
+  const auto check = [=, &bench, type = roof.type](Word rounds) {
     run(rounds);
     const Word sum = sum_of_chains(type, chains, rounds);
-    check_words(fmt::format("{} arithmetic", to_string(type)), rig.queue.download(counts),
+    check_words(fmt::format("{} arithmetic", to_string(type)), bench.queue.download(counts),
                 [&](std::size_t) { return sum; });
   };
   return {&roof.gflops, 2.0 * static_cast<double>(counts.size()) * chains * chain_steps, run,
@@ -65,22 +65,23 @@ Probe chains_probe(Rig& rig, const Program& program, roofline::ComputeRoof& roof
 
 }  // namespace
 
-std::vector<Define> compute_defines(const Rig& rig) {
-  std::vector<Define> defines{{"CHAINS", chain_count(rig)}, {"CHAIN_STEPS", chain_steps}};
-  for (const Scalar type : arithmetic_types(rig.device())) {
+std::vector<Define> compute_defines(const BenchContext& bench) {
+  std::vector<Define> defines{{"CHAINS", chain_count(bench)}, {"CHAIN_STEPS", chain_steps}};
+  for (const Scalar type : arithmetic_types(bench.device())) {
     defines.emplace_back(fmt::format("LANES_{}", to_string(type)),
-                         static_cast<int>(lanes_of(rig, type)));
+                         static_cast<int>(lanes_of(bench, type)));
   }
   return defines;
 }
 
-std::vector<Probe> compute_probes(Rig& rig, const Program& program, roofline::Roofs& roofs) {
-  for (const Scalar type : arithmetic_types(rig.device()))
+std::vector<Probe> compute_probes(BenchContext& bench, const Program& program,
+                                  roofline::Roofs& roofs) {
+  for (const Scalar type : arithmetic_types(bench.device()))
     roofs.compute.push_back({.type = type, .method = "multiply-add chains"});
   std::vector<Probe> probes;
   probes.reserve(roofs.compute.size());
   for (roofline::ComputeRoof& roof : roofs.compute)
-    probes.push_back(chains_probe(rig, program, roof));
+    probes.push_back(chains_probe(bench, program, roof));
   return probes;
 }
 

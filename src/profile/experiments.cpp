@@ -13,7 +13,7 @@ namespace {
 
 struct Experiment {
   std::string_view name;
-  costs::Curve (*run)(Rig&);
+  costs::Curve (*run)(BenchContext&);
 };
 
 constexpr std::array experiments{
@@ -25,11 +25,11 @@ constexpr std::array experiments{
 
 }  // namespace
 
-Program build_experiments(const Rig& rig) {
-  return rig.build("costs.cl", {{"BANK_LANES", bank_lanes},
-                                {"BANK_READS", bank_reads},
-                                {"ROUND_STEPS", round_steps},
-                                {"STIR_LANES", static_cast<int>(stir_lanes(rig))}});
+Program build_experiments(const BenchContext& bench) {
+  return bench.build("costs.cl", {{"BANK_LANES", bank_lanes},
+                                  {"BANK_READS", bank_reads},
+                                  {"ROUND_STEPS", round_steps},
+                                  {"STIR_LANES", static_cast<int>(stir_lanes(bench))}});
 }
 
 Word stirred(Word x, Word steps, Word kind) {
@@ -37,12 +37,12 @@ Word stirred(Word x, Word steps, Word kind) {
   return x;
 }
 
-double checked_seconds(Rig& rig, std::string_view what, const Buffer<Word>& out,
+double checked_seconds(BenchContext& bench, std::string_view what, const Buffer<Word>& out,
                        const Action& enqueue, const std::function<Word(std::size_t)>& expected) {
-  rig.queue.fill(out, ~Word{0});
+  bench.queue.fill(out, ~Word{0});
   enqueue();
-  check_words(what, rig.queue.map(out, Access::read).span(), expected);
-  return rig.median_seconds(enqueue);
+  check_words(what, bench.queue.map(out, Access::read).span(), expected);
+  return bench.median_seconds(enqueue);
 }
 
 std::string effect_of(double slowdown) {
@@ -66,8 +66,8 @@ costs::Curve costs::measure(const Queue& queue, std::string_view name) {
     throw InvalidArgument{fmt::format("there is no experiment '{}'", name),
                           "the experiments are: " + base::join(names(), ", ")};
   }
-  profile::Rig rig{queue};
-  Curve curve = found->run(rig);
+  profile::BenchContext bench{queue};
+  Curve curve = found->run(bench);
   curve.name = name;
   return curve;
 }

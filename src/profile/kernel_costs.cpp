@@ -12,9 +12,9 @@ namespace {
 using costs::Curve;
 
 /// Enough work-items for several waves.
-GridBlock many_groups(const Rig& rig, const Kernel& kernel) {
-  const std::size_t groups = rig.is_simulator ? 1 : 32 * rig.device().compute_units;
-  return {Grid{groups}, Block{rig.group_for(kernel)}};
+GridBlock many_groups(const BenchContext& bench, const Kernel& kernel) {
+  const std::size_t groups = bench.is_simulator ? 1 : 32 * bench.device().compute_units;
+  return {Grid{groups}, Block{bench.group_for(kernel)}};
 }
 
 /// The ratio of the two series' last points.
@@ -24,12 +24,12 @@ double last_ratio(const Curve& curve) {
 
 }  // namespace
 
-Curve stride_cost(Rig& rig) {
-  const Program program = build_experiments(rig);
+Curve stride_cost(BenchContext& bench) {
+  const Program program = build_experiments(bench);
   const Kernel kernel = program.kernel("strided");
-  const std::size_t count = rig.large_bytes / 8 / sizeof(Word);
-  const Buffer<Word> in{rig.context(), count}, out{rig.context(), count};
-  rig.queue.launch(program.kernel("number"), Items{count}, in);
+  const std::size_t count = bench.large_bytes / 8 / sizeof(Word);
+  const Buffer<Word> in{bench.context(), count}, out{bench.context(), count};
+  bench.queue.launch(program.kernel("number"), Items{count}, in);
 
   Curve curve{.title = "Strided against coalesced access",
               .x = {"distance between neighbours' reads", "words", true},
@@ -38,10 +38,10 @@ Curve stride_cost(Rig& rig) {
   std::vector<costs::Sample>& points = curve.series[0].points;
   for (Word stride = 1; stride <= 32; stride *= 2) {
     const double seconds = checked_seconds(
-        rig, "strided access", out,
+        bench, "strided access", out,
         [&] {
-          rig.queue.launch(kernel, Items{count}, in, out, std::countr_zero(stride),
-                           std::countr_zero(count));
+          bench.queue.launch(kernel, Items{count}, in, out, std::countr_zero(stride),
+                             std::countr_zero(count));
         },
         [&](std::size_t i) { return static_cast<Word>(i * stride % count + i * stride / count); });
     points.push_back({1.0 * stride, 2 * static_cast<double>(in.size_bytes()) / seconds / 1e9});
@@ -51,11 +51,11 @@ Curve stride_cost(Rig& rig) {
   return curve;
 }
 
-Curve divergence_cost(Rig& rig) {
-  const Kernel kernel = build_experiments(rig).kernel("branches");
-  const GridBlock launch = many_groups(rig, kernel);
-  const Buffer<Word> out{rig.context(), items_of(launch)};
-  const Word steps = rig.is_simulator ? 4 : 512;
+Curve divergence_cost(BenchContext& bench) {
+  const Kernel kernel = build_experiments(bench).kernel("branches");
+  const GridBlock launch = many_groups(bench, kernel);
+  const Buffer<Word> out{bench.context(), items_of(launch)};
+  const Word steps = bench.is_simulator ? 4 : 512;
 
   Curve curve{.title = "Divergent against uniform branches",
               .x = {"branches", "", true},
@@ -66,8 +66,8 @@ Curve divergence_cost(Rig& rig) {
     for (const bool is_uniform : {false, true}) {
       const int run_bits = is_uniform ? std::countr_zero(launch.block[0]) : 0;
       const double seconds = checked_seconds(
-          rig, "branches", out,
-          [&] { rig.queue.launch(kernel, launch, out, paths, run_bits, steps); },
+          bench, "branches", out,
+          [&] { bench.queue.launch(kernel, launch, out, paths, run_bits, steps); },
           [&](std::size_t i) {
             const auto id = static_cast<Word>(i);
             return stirred(id, steps, (id >> run_bits) % paths);
@@ -80,11 +80,11 @@ Curve divergence_cost(Rig& rig) {
   return curve;
 }
 
-Curve banks_cost(Rig& rig) {
-  const Kernel kernel = build_experiments(rig).kernel("banks");
-  const GridBlock launch = many_groups(rig, kernel);
-  const Buffer<Word> out{rig.context(), items_of(launch)};
-  const Word rounds = rig.is_simulator ? 1 : 64;
+Curve banks_cost(BenchContext& bench) {
+  const Kernel kernel = build_experiments(bench).kernel("banks");
+  const GridBlock launch = many_groups(bench, kernel);
+  const Buffer<Word> out{bench.context(), items_of(launch)};
+  const Word rounds = bench.is_simulator ? 1 : 64;
   const double bytes = static_cast<double>(out.size_bytes()) * bank_reads * rounds;
 
   Curve curve{.title = "Bank conflicts in local memory",
@@ -95,8 +95,8 @@ Curve banks_cost(Rig& rig) {
     for (const bool is_padded : {true, false}) {
       const Word stride = is_padded ? distance | 1 : distance;
       const double seconds = checked_seconds(
-          rig, "local memory's banks", out,
-          [&] { rig.queue.launch(kernel, launch, out, stride, 0, rounds); },
+          bench, "local memory's banks", out,
+          [&] { bench.queue.launch(kernel, launch, out, stride, 0, rounds); },
           [&](std::size_t i) {
             const Word first = static_cast<Word>(i % bank_lanes) * stride;
             return rounds * (2 * first + bank_reads - 1) * (bank_reads / 2);
@@ -109,31 +109,31 @@ Curve banks_cost(Rig& rig) {
   return curve;
 }
 
-Curve occupancy_cost(Rig& rig) {
-  const Program program = build_experiments(rig);
-  const std::size_t units = rig.device().compute_units;
+Curve occupancy_cost(BenchContext& bench) {
+  const Program program = build_experiments(bench);
+  const std::size_t units = bench.device().compute_units;
   constexpr std::size_t most_groups = 32;
   // The same work for each unit, however many work-items share it.
-  const std::size_t unit_rounds = rig.is_simulator ? 1 << 10 : rig.is_cpu ? 1 << 16 : 1 << 19;
+  const std::size_t unit_rounds = bench.is_simulator ? 1 << 10 : bench.is_cpu ? 1 << 16 : 1 << 19;
 
   Curve curve{.title = "Occupancy against speed",
               .x = {"work-items on each compute unit", "", true},
               .y = {"rate", "GFLOP/s"},
               .series = {{"one chain of multiply-adds"}, {"four independent chains"}}};
   const std::array kernels{program.kernel("one_chain"), program.kernel("four_chains")};
-  const std::size_t warp = std::max<std::size_t>(rig.device().warp_width, 32);
-  const std::size_t group = rig.group_for(kernels[1], rig.group_for(kernels[0], warp));
+  const std::size_t warp = std::max<std::size_t>(bench.device().warp_width, 32);
+  const std::size_t group = bench.group_for(kernels[1], bench.group_for(kernels[0], warp));
   for (std::size_t items = group; items <= most_groups * group; items *= 2) {
-    const Buffer<Word> out{rig.context(), units * items};
+    const Buffer<Word> out{bench.context(), units * items};
     const auto rounds = static_cast<Word>(std::max<std::size_t>(unit_rounds / items, 1));
     const double flops = 2.0 * static_cast<double>(out.size()) * rounds * round_steps;
     for (const Word chains : {1U, 4U}) {
       const std::size_t which = chains == 1 ? 0 : 1;
       const double seconds = checked_seconds(
-          rig, "occupancy", out,
+          bench, "occupancy", out,
           [&] {
-            rig.queue.launch(kernels[which], Grid{out.size() / group}, Block{group}, out, 1.0F,
-                             rounds);
+            bench.queue.launch(kernels[which], Grid{out.size() / group}, Block{group}, out, 1.0F,
+                               rounds);
           },
           [&](std::size_t i) {
             return rounds * round_steps + chains * (chains - 1) / 2 + (i % 2 == 1 ? chains : 0);

@@ -13,12 +13,12 @@ namespace {
 constexpr Word streams = 4;
 constexpr Word tile_rows = 8;
 
-std::size_t piece_words(const Rig& rig) {
-  return rig.is_cpu ? 16 : 4;
+std::size_t piece_words(const BenchContext& bench) {
+  return bench.is_cpu ? 16 : 4;
 }
 
-bool groups_are_teams(const Rig& rig) {
-  return rig.device().type == DeviceType::cpu;
+bool groups_are_teams(const BenchContext& bench) {
+  return bench.device().type == DeviceType::cpu;
 }
 
 /// 0 + 1 + ... + (count - 1), as it wraps around in a kernel.
@@ -29,8 +29,9 @@ Word sum_below(std::uint64_t count) {
 /// A buffer, and the kernels that go through so many bytes of it.
 class Traffic {
  public:
-  Traffic(Rig& rig, Program program, Buffer<Word> memory, Buffer<Word> sums, GridBlock launch)
-      : rig_{&rig},
+  Traffic(BenchContext& bench, Program program, Buffer<Word> memory, Buffer<Word> sums,
+          GridBlock launch)
+      : rig_{&bench},
         program_{std::move(program)},
         memory_{std::move(memory)},
         sums_{std::move(sums)},
@@ -95,86 +96,88 @@ class Traffic {
     check_words(what, lanes, [&](std::size_t) { return sum; });
   }
 
-  Rig* rig_;
+  BenchContext* rig_;
   Program program_;
   Buffer<Word> memory_;
   Buffer<Word> sums_;
   GridBlock launch_;
 };
 
-Probe plain_copy_probe(Rig& rig, const Program& program, const Buffer<Word>& memory,
+Probe plain_copy_probe(BenchContext& bench, const Program& program, const Buffer<Word>& memory,
                        roofline::MemoryRoof& roof) {
   const Kernel kernel = program.kernel("plain_copy");
   const std::size_t words = roof.working_set_bytes / 2 / sizeof(Word);
-  const std::size_t pieces = words / piece_words(rig);
-  const auto run = [=, &rig](Word rounds) {
+  const std::size_t pieces = words / piece_words(bench);
+  const auto run = [=, &bench](Word rounds) {
     for (Word round = 0; round < rounds; ++round)
-      rig.queue.launch(kernel, Items{pieces}, memory.as(Type{}), pieces);
+      bench.queue.launch(kernel, Items{pieces}, memory.as(Type{}), pieces);
   };
   // The last words stand for all, which would take long to fetch.
   const std::size_t tail = std::min<std::size_t>(words, 1024);
-  const auto check = [=, &rig](Word rounds) {
-    rig.queue.fill(memory.slice(words - tail, tail), rounds);
-    rig.queue.fill(memory.slice(2 * words - tail, tail), 0);
+  const auto check = [=, &bench](Word rounds) {
+    bench.queue.fill(memory.slice(words - tail, tail), rounds);
+    bench.queue.fill(memory.slice(2 * words - tail, tail), 0);
     run(rounds);
-    check_words("a plain copy", rig.queue.download(memory.slice(2 * words - tail, tail)),
+    check_words("a plain copy", bench.queue.download(memory.slice(2 * words - tail, tail)),
                 [&](std::size_t) { return rounds; });
   };
   return {&roof.copy, static_cast<double>(roof.working_set_bytes), run, check};
 }
 
-Probe local_probe(Rig& rig, const Program& program, double& roof) {
+Probe local_probe(BenchContext& bench, const Program& program, double& roof) {
   const Kernel kernel = program.kernel("local_read");
-  const GridBlock launch = rig.one_wave(kernel);
-  const Buffer<Word> sums{rig.context(), items_of(launch) * piece_words(rig)};
-  const auto run = [=, &rig](Word rounds) {
-    rig.queue.launch(kernel, launch, sums.as(Type{}), 0, rounds);
+  const GridBlock launch = bench.one_wave(kernel);
+  const Buffer<Word> sums{bench.context(), items_of(launch) * piece_words(bench)};
+  const auto run = [=, &bench](Word rounds) {
+    bench.queue.launch(kernel, launch, sums.as(Type{}), 0, rounds);
   };
-  const auto check = [=, &rig](Word rounds) {
-    rig.queue.fill(sums, 0);
+  const auto check = [=, &bench](Word rounds) {
+    bench.queue.fill(sums, 0);
     run(rounds);
-    check_words("local memory", rig.queue.download(sums),
+    check_words("local memory", bench.queue.download(sums),
                 [&](std::size_t) { return rounds * sum_below(tile_rows + 1); });
   };
   return {&roof, static_cast<double>(sums.size_bytes()) * tile_rows, run, check};
 }
 
 /// One for all four kernels. Of several waves, each would have only a part of the working set.
-GridBlock traffic_launch(const Rig& rig, const Program& program) {
-  GridBlock launch = rig.one_wave(program.kernel("global_read"));
+GridBlock traffic_launch(const BenchContext& bench, const Program& program) {
+  GridBlock launch = bench.one_wave(program.kernel("global_read"));
   for (const char* name : {"global_write", "global_copy", "global_update"})
-    launch.block = Block{rig.group_for(program.kernel(name), launch.block[0])};
+    launch.block = Block{bench.group_for(program.kernel(name), launch.block[0])};
   return launch;
 }
 
 }  // namespace
 
-std::vector<Define> memory_defines(const Rig& rig) {
-  return {{"FOR_CPU", rig.is_cpu},
-          {"GROUPS_ARE_TEAMS", groups_are_teams(rig)},
+std::vector<Define> memory_defines(const BenchContext& bench) {
+  return {{"FOR_CPU", bench.is_cpu},
+          {"GROUPS_ARE_TEAMS", groups_are_teams(bench)},
           {"STREAMS", streams},
           {"TILE_ROWS", tile_rows}};
 }
 
-std::vector<Probe> memory_probes(Rig& rig, const Program& program, roofline::Roofs& roofs) {
+std::vector<Probe> memory_probes(BenchContext& bench, const Program& program,
+                                 roofline::Roofs& roofs) {
   constexpr std::size_t nearest_cache_bytes = 16 << 10;
-  const std::size_t smallest = std::bit_floor(nearest_cache_bytes * rig.device().compute_units);
-  for (std::size_t bytes = std::min(smallest, rig.large_bytes); bytes <= rig.large_bytes;
+  const std::size_t smallest = std::bit_floor(nearest_cache_bytes * bench.device().compute_units);
+  for (std::size_t bytes = std::min(smallest, bench.large_bytes); bytes <= bench.large_bytes;
        bytes *= 2) {
     roofs.memory.push_back({bytes});
   }
 
-  const GridBlock launch = traffic_launch(rig, program);
-  const Buffer<Word> memory{rig.context(), rig.large_bytes / sizeof(Word)};
-  const Traffic traffic{rig, program, memory,
-                        Buffer<Word>{rig.context(), items_of(launch) * piece_words(rig)}, launch};
-  std::vector<Probe> probes{local_probe(rig, program, roofs.local_gbytes_per_s)};
+  const GridBlock launch = traffic_launch(bench, program);
+  const Buffer<Word> memory{bench.context(), bench.large_bytes / sizeof(Word)};
+  const Traffic traffic{bench, program, memory,
+                        Buffer<Word>{bench.context(), items_of(launch) * piece_words(bench)},
+                        launch};
+  std::vector<Probe> probes{local_probe(bench, program, roofs.local_gbytes_per_s)};
   for (roofline::MemoryRoof& roof : roofs.memory) {
     // Near the size of a CPU's last cache, either way may win.
-    const std::size_t bytes = roof.working_set_bytes, cache = rig.device().cache_bytes;
-    if (!rig.is_cpu || bytes <= 2 * cache) traffic.add_probes(roof, false, probes);
-    if (rig.is_cpu && 4 * bytes >= cache) traffic.add_probes(roof, true, probes);
-    if (!rig.is_cpu) probes.push_back(plain_copy_probe(rig, program, memory, roof));
+    const std::size_t bytes = roof.working_set_bytes, cache = bench.device().cache_bytes;
+    if (!bench.is_cpu || bytes <= 2 * cache) traffic.add_probes(roof, false, probes);
+    if (bench.is_cpu && 4 * bytes >= cache) traffic.add_probes(roof, true, probes);
+    if (!bench.is_cpu) probes.push_back(plain_copy_probe(bench, program, memory, roof));
   }
   return probes;
 }

@@ -13,9 +13,9 @@ constexpr int sweeps = 3;
 constexpr double wake_seconds = 0.05;
 
 /// Runs a probe, with more rounds each time, until a run is long enough. Gives that run's seconds.
-double sample(Rig& rig, Probe& probe) {
+double sample(BenchContext& bench, Probe& probe) {
   while (true) {
-    const double seconds = rig.seconds([&] { probe.run(probe.rounds); });
+    const double seconds = bench.seconds([&] { probe.run(probe.rounds); });
     *probe.roof = std::max(*probe.roof, probe.amount * probe.rounds / seconds / 1e9);
     if (seconds > run_seconds / 2 || probe.rounds == probe.max_rounds) return seconds;
     probe.rounds = static_cast<Word>(
@@ -25,13 +25,13 @@ double sample(Rig& rig, Probe& probe) {
 
 }  // namespace
 
-void run_probes(Rig& rig, std::span<Probe> probes) {
+void run_probes(BenchContext& bench, std::span<Probe> probes) {
   for (Probe& probe : probes) probe.check(1);  // Some drivers compile at the first launch.
-  for (double spent = 0; spent < wake_seconds;) spent += sample(rig, probes.front());
+  for (double spent = 0; spent < wake_seconds;) spent += sample(bench, probes.front());
   for (int sweep = 0; sweep < sweeps; ++sweep) {
     for (Probe& probe : probes) {
       // A second run finds the caches warm. They make no difference to a long one.
-      if (sample(rig, probe) < 2 * run_seconds) sample(rig, probe);
+      if (sample(bench, probe) < 2 * run_seconds) sample(bench, probe);
     }
   }
   for (Probe& probe : probes) {

@@ -6,7 +6,7 @@
 
 #include <weft/roofline.hpp>
 
-#include "profile/rig.hpp"
+#include "profile/bench_context.hpp"
 
 namespace weft::profile {
 
@@ -27,19 +27,21 @@ struct Probe {
 
 /// Times the probes in turn, several times over, so that a slow spell of the machine spoils no roof
 /// alone. Then checks them.
-void run_probes(Rig& rig, std::span<Probe> probes);
+void run_probes(BenchContext& bench, std::span<Probe> probes);
 
 /// The program of cl_kernels/profile/roofs.cl needs both sets.
-std::vector<Define> compute_defines(const Rig& rig);
-std::vector<Define> memory_defines(const Rig& rig);
+std::vector<Define> compute_defines(const BenchContext& bench);
+std::vector<Define> memory_defines(const BenchContext& bench);
 
 /// These give `roofs` its rows, and probes that refer to those and to the rig.
-std::vector<Probe> compute_probes(Rig& rig, const Program& program, roofline::Roofs& roofs);
-std::vector<Probe> memory_probes(Rig& rig, const Program& program, roofline::Roofs& roofs);
-std::vector<Probe> transfer_probes(Rig& rig, roofline::Roofs& roofs);
+std::vector<Probe> compute_probes(BenchContext& bench, const Program& program,
+                                  roofline::Roofs& roofs);
+std::vector<Probe> memory_probes(BenchContext& bench, const Program& program,
+                                 roofline::Roofs& roofs);
+std::vector<Probe> transfer_probes(BenchContext& bench, roofline::Roofs& roofs);
 
 /// Raises the roofs of the types that tensor cores work on. What fails is left out, with a warning.
-void add_tensor_roofs(Rig& rig, roofline::Roofs& roofs);
+void add_tensor_roofs(BenchContext& bench, roofline::Roofs& roofs);
 /// Whether that will try wgmma.
 bool may_use_wgmma(const Queue& queue);
 

@@ -27,19 +27,19 @@ struct Stirrer {
   std::size_t group;
 };
 
-Stirrer make_stirrer(const Rig& rig, const Program& program) {
+Stirrer make_stirrer(const BenchContext& bench, const Program& program) {
   const Kernel kernel = program.kernel("stir");
-  return {kernel, stir_lanes(rig), rig.group_for(kernel, rig.is_simulator ? 1 : 256)};
+  return {kernel, stir_lanes(bench), bench.group_for(kernel, bench.is_simulator ? 1 : 256)};
 }
 
 /// The steps that take about as long as uploading their data.
-Word balanced_steps(Rig& rig, const Stirrer& stir, const Pinned<Word>& host) {
-  const Buffer<Word> buffer{rig.context(), host.size()};
-  const double upload = rig.median_seconds([&] { rig.queue.copy(host, buffer); });
+Word balanced_steps(BenchContext& bench, const Stirrer& stir, const Pinned<Word>& host) {
+  const Buffer<Word> buffer{bench.context(), host.size()};
+  const double upload = bench.median_seconds([&] { bench.queue.copy(host, buffer); });
   constexpr Word most_steps = 1 << 12;
   Word steps = 1;
   while (steps < most_steps &&
-         rig.median_seconds([&] { stir(rig.queue, buffer, buffer, steps); }) < 0.7 * upload) {
+         bench.median_seconds([&] { stir(bench.queue, buffer, buffer, steps); }) < 0.7 * upload) {
     steps *= 2;
   }
   return steps;
@@ -47,7 +47,7 @@ Word balanced_steps(Rig& rig, const Stirrer& stir, const Pinned<Word>& host) {
 
 }  // namespace
 
-Curve tiling_cost(Rig& rig) {
+Curve tiling_cost(BenchContext& bench) {
   const verify::Contract& gemm = verify::find_contract("gemm");
   Curve curve{.title = "Naive against tiled GEMM",
               .x = {"side of the matrices", "", true},
@@ -56,23 +56,23 @@ Curve tiling_cost(Rig& rig) {
   // The next size would take eight times as long.
   constexpr double long_seconds = 0.008;
   double naive_seconds = 0;
-  const std::size_t first = rig.is_simulator ? 8 : 64;
+  const std::size_t first = bench.is_simulator ? 8 : 64;
   for (std::size_t side = first;
        side <= 2 * first || (side <= 2048 && naive_seconds < long_seconds); side *= 2) {
     const std::array shape{side, side, side};
     const verify::Case product = gemm.bench_case({shape, Scalar::f32});
-    verify::Trial trial{rig.queue, gemm, product};
+    verify::Trial trial{bench.queue, gemm, product};
     const auto measure = [&](const dispatch::Variant& variant, costs::Series& series) {
       const dispatch::Call call = trial.call(variant);
       if (const std::string failure = trial.verify(call); !failure.empty())
         throw Error{fmt::format("cannot measure GEMM ({}): {}", variant.name, failure)};
-      const double seconds = rig.median_seconds([&] { dispatch::execute(rig.queue, call); });
+      const double seconds = bench.median_seconds([&] { dispatch::execute(bench.queue, call); });
       series.points.push_back(
           {static_cast<double>(side), gemm.cost(product.problem).flops / seconds / 1e9});
       return seconds;
     };
     naive_seconds = measure(dispatch::find_variant(gemm.operation, "naive"), curve.series[0]);
-    measure(dispatch::choose_variant(gemm.operation, nullptr, product.problem, rig.device()),
+    measure(dispatch::choose_variant(gemm.operation, nullptr, product.problem, bench.device()),
             curve.series[1]);
   }
   const costs::Sample naive = curve.series[0].points.back();
@@ -81,12 +81,12 @@ Curve tiling_cost(Rig& rig) {
   return curve;
 }
 
-Curve fusion_cost(Rig& rig) {
-  const Program program = build_experiments(rig);
-  const Stirrer stir = make_stirrer(rig, program);
-  const std::size_t count = rig.large_bytes / 8 / sizeof(Word);
-  const Buffer<Word> in{rig.context(), count}, out{rig.context(), count};
-  rig.queue.launch(program.kernel("number"), Items{count}, in);
+Curve fusion_cost(BenchContext& bench) {
+  const Program program = build_experiments(bench);
+  const Stirrer stir = make_stirrer(bench, program);
+  const std::size_t count = bench.large_bytes / 8 / sizeof(Word);
+  const Buffer<Word> in{bench.context(), count}, out{bench.context(), count};
+  bench.queue.launch(program.kernel("number"), Items{count}, in);
 
   Curve curve{.title = "Fused against unfused",
               .x = {"elementwise steps", "", true},
@@ -94,15 +94,15 @@ Curve fusion_cost(Rig& rig) {
               .series = {{"a launch for each step"}, {"fused"}}};
   for (Word steps = 1; steps <= 8; steps *= 2) {
     const auto measure = [&](costs::Series& series, const Action& enqueue) {
-      const double seconds = checked_seconds(rig, "fusion", out, enqueue, [&](std::size_t i) {
+      const double seconds = checked_seconds(bench, "fusion", out, enqueue, [&](std::size_t i) {
         return stirred(static_cast<Word>(i), steps);
       });
       series.points.push_back({1.0 * steps, 1000 * seconds});
     };
     measure(curve.series[0], [&] {
-      for (Word step = 0; step < steps; ++step) stir(rig.queue, step == 0 ? in : out, out, 1);
+      for (Word step = 0; step < steps; ++step) stir(bench.queue, step == 0 ? in : out, out, 1);
     });
-    measure(curve.series[1], [&] { stir(rig.queue, in, out, steps); });
+    measure(curve.series[1], [&] { stir(bench.queue, in, out, steps); });
   }
   const costs::Sample unfused = curve.series[0].points.back();
   curve.finding = fmt::format("A chain of {} steps {} in one kernel.", unfused.x,
@@ -110,14 +110,14 @@ Curve fusion_cost(Rig& rig) {
   return curve;
 }
 
-Curve overlap_cost(Rig& rig) {
-  const Stirrer stir = make_stirrer(rig, build_experiments(rig));
-  const std::size_t count = rig.large_bytes / 16 / sizeof(Word);
-  const Pinned<Word> in{rig.context(), count}, out{rig.context(), count};
+Curve overlap_cost(BenchContext& bench) {
+  const Stirrer stir = make_stirrer(bench, build_experiments(bench));
+  const std::size_t count = bench.large_bytes / 16 / sizeof(Word);
+  const Pinned<Word> in{bench.context(), count}, out{bench.context(), count};
   std::iota(in.begin(), in.end(), Word{0});
-  const Word steps = balanced_steps(rig, stir, in);
+  const Word steps = balanced_steps(bench, stir, in);
   std::vector<Queue> queues;
-  while (queues.size() < 3) queues.emplace_back(rig.context(), rig.queue.device());
+  while (queues.size() < 3) queues.emplace_back(bench.context(), bench.queue.device());
 
   Curve curve{.title = "Serial against overlapped transfers",
               .x = {"chunks", "", true},
@@ -126,7 +126,7 @@ Curve overlap_cost(Rig& rig) {
   for (std::size_t chunks = 1; chunks <= 16; chunks *= 2) {
     const std::size_t words = count / chunks;
     std::vector<Buffer<Word>> buffers;
-    while (buffers.size() < queues.size()) buffers.emplace_back(rig.context(), words);
+    while (buffers.size() < queues.size()) buffers.emplace_back(bench.context(), words);
     for (const std::size_t used : {std::size_t{1}, queues.size()}) {
       const auto stream = [&] {
         std::vector<Event> downloads;
@@ -145,7 +145,7 @@ Curve overlap_cost(Rig& rig) {
       check_words("overlap", out.span(),
                   [&](std::size_t i) { return stirred(static_cast<Word>(i), steps); });
       curve.series[used == 1 ? 0 : 1].points.push_back(
-          {static_cast<double>(chunks), 1000 * rig.median_seconds(stream)});
+          {static_cast<double>(chunks), 1000 * bench.median_seconds(stream)});
     }
   }
   const auto best = [&](std::size_t series) {

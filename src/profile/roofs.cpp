@@ -13,43 +13,43 @@ namespace weft {
 namespace profile {
 namespace {
 
-void measure_launches(Rig& rig, const Program& program, roofline::Roofs& roofs) {
+void measure_launches(BenchContext& bench, const Program& program, roofline::Roofs& roofs) {
   const Kernel kernel = program.kernel("count_launch");
-  const auto counter = rig.queue.upload(std::vector<Word>{0});
+  const auto counter = bench.queue.upload(std::vector<Word>{0});
   Word launches = 0;
   const auto launch = [&] {
-    rig.queue.launch(kernel, Grid{1}, Block{1}, counter);
+    bench.queue.launch(kernel, Grid{1}, Block{1}, counter);
     ++launches;
   };
-  roofs.launch_interval_us = 1e6 * rig.median_seconds(launch);
+  roofs.launch_interval_us = 1e6 * bench.median_seconds(launch);
   std::vector<double> latencies(201);
-  for (double& latency : latencies) latency = 1e6 * rig.seconds(launch);
+  for (double& latency : latencies) latency = 1e6 * bench.seconds(launch);
   roofs.launch_latency_us = median(std::move(latencies));
-  check_words("launches", rig.queue.download(counter), [&](std::size_t) { return launches; });
+  check_words("launches", bench.queue.download(counter), [&](std::size_t) { return launches; });
 }
 
-roofline::Roofs measure_roofs(Rig& rig) {
+roofline::Roofs measure_roofs(BenchContext& bench) {
   const auto append = [](auto& all, const auto& more) {
     all.insert(all.end(), more.begin(), more.end());
   };
-  std::vector<Define> defines = compute_defines(rig);
-  append(defines, memory_defines(rig));
-  const Program program = rig.build("roofs.cl", std::move(defines));
+  std::vector<Define> defines = compute_defines(bench);
+  append(defines, memory_defines(bench));
+  const Program program = bench.build("roofs.cl", std::move(defines));
 
-  roofline::Roofs roofs{.device = rig.device().name, .driver = rig.device().driver_version};
-  std::vector<Probe> probes = compute_probes(rig, program, roofs);
-  append(probes, memory_probes(rig, program, roofs));
-  append(probes, transfer_probes(rig, roofs));
-  run_probes(rig, probes);
+  roofline::Roofs roofs{.device = bench.device().name, .driver = bench.device().driver_version};
+  std::vector<Probe> probes = compute_probes(bench, program, roofs);
+  append(probes, memory_probes(bench, program, roofs));
+  append(probes, transfer_probes(bench, roofs));
+  run_probes(bench, probes);
   probes.clear();
-  measure_launches(rig, program, roofs);
+  measure_launches(bench, program, roofs);
 
   // A device that only imitates f16 works faster on it as f32.
   const double f32_gflops = roofs.compute.front().gflops;
   std::erase_if(roofs.compute, [&](const roofline::ComputeRoof& roof) {
     return roof.type == Scalar::f16 && roof.gflops < f32_gflops;
   });
-  add_tensor_roofs(rig, roofs);
+  add_tensor_roofs(bench, roofs);
   return roofs;
 }
 
@@ -75,8 +75,8 @@ std::string roofs_key(const Queue& queue) {
 }  // namespace profile
 
 roofline::Roofs roofline::measure(const Queue& queue) {
-  profile::Rig rig{queue};
-  Roofs measured = profile::measure_roofs(rig);
+  profile::BenchContext bench{queue};
+  Roofs measured = profile::measure_roofs(bench);
   runtime::core_of(queue.context())
       ->cache.save_roofs(profile::roofs_key(queue), profile::encode_roofs(measured));
   return measured;

@@ -38,16 +38,16 @@ struct Products {
   Word first_total;
 };
 
-double rate_of(Rig& rig, const Factors& factors, const Products& products) {
-  const Buffer<Word> totals{rig.context(), items_of(products.launch)};
+double rate_of(BenchContext& bench, const Factors& factors, const Products& products) {
+  const Buffer<Word> totals{bench.context(), items_of(products.launch)};
   const Word added = products.sums * products.depth;
   const auto run = [&](Word rounds) {
-    rig.queue.launch(products.kernel, products.launch, totals, factors.one, rounds);
+    bench.queue.launch(products.kernel, products.launch, totals, factors.one, rounds);
   };
   const auto check = [&](Word rounds) {
-    rig.queue.fill(totals, 0);
+    bench.queue.fill(totals, 0);
     run(rounds);
-    check_words("tensor cores", rig.queue.download(totals),
+    check_words("tensor cores", bench.queue.download(totals),
                 [&](std::size_t) { return products.first_total + rounds * added; });
   };
   // Tensor cores may drop the last bits of a sum, so sums stay well within a float's 24.
@@ -55,32 +55,32 @@ double rate_of(Rig& rig, const Factors& factors, const Products& products) {
   double gflops = 0;
   std::array probes{Probe{&gflops, 2.0 * static_cast<double>(totals.size()) * added, run, check,
                           largest_sum / products.depth}};
-  run_probes(rig, probes);
+  run_probes(bench, probes);
   return gflops;
 }
 
-double mma_rate(Rig& rig, const Factors& factors) {
+double mma_rate(BenchContext& bench, const Factors& factors) {
   constexpr Word chains = 8;
   const Kernel kernel =
-      rig.build("mma.cl", {{"TYPE", factors.name}, {"CHAINS", chains}}).kernel("products");
+      bench.build("mma.cl", {{"TYPE", factors.name}, {"CHAINS", chains}}).kernel("products");
   const auto depth = static_cast<Word>(32 / size_of(factors.type));
-  return rate_of(rig, factors,
-                 {kernel, rig.one_wave(kernel), 4 * chains, depth, 2 * chains * (chains - 1)});
+  return rate_of(bench, factors,
+                 {kernel, bench.one_wave(kernel), 4 * chains, depth, 2 * chains * (chains - 1)});
 }
 
-double wgmma_rate(Rig& rig, const Factors& factors) {
+double wgmma_rate(BenchContext& bench, const Factors& factors) {
   const BuildOptions options{.defines = {{"TYPE", factors.name}}, .flags = {"-w"}};
   const Kernel kernel =
-      program::build(rig.context(), program::HopperFrontend{profile_source("wgmma.cl"), options})
+      program::build(bench.context(), program::HopperFrontend{profile_source("wgmma.cl"), options})
           .kernel("products");
   program::waive_local_limit(kernel);
-  return rate_of(rig, factors,
-                 {kernel, {Grid{rig.device().compute_units}, Block{256}}, 128, 64, 0});
+  return rate_of(bench, factors,
+                 {kernel, {Grid{bench.device().compute_units}, Block{256}}, 128, 64, 0});
 }
 
-double suite_gemm_rate(Rig& rig, const Factors& factors) {
+double suite_gemm_rate(BenchContext& bench, const Factors& factors) {
   const suite::BenchResult result =
-      suite::bench(rig.queue, "gemm",
+      suite::bench(bench.queue, "gemm",
                    {.shape = {4096, 4096, 4096}, .type = factors.type, .variant = "hopper"})
           .at(0);
   if (!result.failure.empty()) throw Error{result.failure};
@@ -88,14 +88,14 @@ double suite_gemm_rate(Rig& rig, const Factors& factors) {
 }
 
 /// Raises the roof to what a method reaches, and says whether the method worked.
-bool try_method(Rig& rig, const Factors& factors, std::string_view method,
-                double (*rate)(Rig&, const Factors&), ComputeRoof& roof) {
+bool try_method(BenchContext& bench, const Factors& factors, std::string_view method,
+                double (*rate)(BenchContext&, const Factors&), ComputeRoof& roof) {
   try {
-    const double gflops = rate(rig, factors);
+    const double gflops = rate(bench, factors);
     if (gflops > roof.gflops) roof = {factors.type, gflops, std::string{method}};
     return true;
   } catch (const Error& error) {
-    runtime::core_of(rig.context())
+    runtime::core_of(bench.context())
         ->log.warn("the {} roof does without {}: {}", factors.name, method, error.what());
     return false;
   }
@@ -108,21 +108,21 @@ bool may_use_wgmma(const Queue& queue) {
          dispatch::hopper_verdict(queue)().empty();
 }
 
-void add_tensor_roofs(Rig& rig, roofline::Roofs& roofs) {
-  if (!dispatch::needs_ptx({}, rig.device()).empty()) return;
+void add_tensor_roofs(BenchContext& bench, roofline::Roofs& roofs) {
+  if (!dispatch::needs_ptx({}, bench.device()).empty()) return;
   constexpr std::string_view by_mma = "tensor cores (mma.sync)";
   for (const Factors& factors : {f16_factors, bf16_factors}) {
     ComputeRoof roof = roofs.compute_for(factors.type);
-    try_method(rig, factors, by_mma, mma_rate, roof);
-    if (may_use_wgmma(rig.queue) &&
-        !try_method(rig, factors, "tensor cores (wgmma)", wgmma_rate, roof)) {
-      try_method(rig, factors, "the suite's GEMM", suite_gemm_rate, roof);
+    try_method(bench, factors, by_mma, mma_rate, roof);
+    if (may_use_wgmma(bench.queue) &&
+        !try_method(bench, factors, "tensor cores (wgmma)", wgmma_rate, roof)) {
+      try_method(bench, factors, "the suite's GEMM", suite_gemm_rate, roof);
     }
     if (roof.type != factors.type) continue;
     std::erase_if(roofs.compute, [&](const ComputeRoof& old) { return old.type == roof.type; });
     roofs.compute.push_back(roof);
   }
-  if (ComputeRoof roof; try_method(rig, tf32_factors, by_mma, mma_rate, roof)) roofs.tf32 = roof;
+  if (ComputeRoof roof; try_method(bench, tf32_factors, by_mma, mma_rate, roof)) roofs.tf32 = roof;
 }
 
 }  // namespace weft::profile

@@ -8,7 +8,7 @@ namespace weft::profile {
 namespace {
 
 /// `upload` and `download` move all of `host` to the buffer and back.
-void add_transfer_probes(Rig& rig, const Buffer<Word>& buffer, std::span<Word> host,
+void add_transfer_probes(BenchContext& bench, const Buffer<Word>& buffer, std::span<Word> host,
                          const Action& upload, const Action& download, roofline::Transfers& roofs,
                          std::vector<Probe>& probes) {
   const auto repeated = [](const Action& action) {
@@ -16,17 +16,17 @@ void add_transfer_probes(Rig& rig, const Buffer<Word>& buffer, std::span<Word> h
       for (Word round = 0; round < rounds; ++round) action();
     };
   };
-  const auto check_upload = [=, &rig](Word rounds) {
-    rig.queue.fill(buffer, 0);
+  const auto check_upload = [=, &bench](Word rounds) {
+    bench.queue.fill(buffer, 0);
     std::iota(host.begin(), host.end(), rounds);
     repeated(upload)(rounds);
-    check_words("an upload", rig.queue.map(buffer, Access::read).span(),
+    check_words("an upload", bench.queue.map(buffer, Access::read).span(),
                 [&](std::size_t index) { return static_cast<Word>(index + rounds); });
   };
-  const auto check_download = [=, &rig](Word rounds) {
-    rig.queue.fill(buffer, ~rounds);
+  const auto check_download = [=, &bench](Word rounds) {
+    bench.queue.fill(buffer, ~rounds);
     repeated(download)(rounds);
-    rig.queue.finish();
+    bench.queue.finish();
     check_words("a download", host, [&](std::size_t) { return ~rounds; });
   };
   const auto bytes = static_cast<double>(host.size_bytes());
@@ -37,20 +37,20 @@ void add_transfer_probes(Rig& rig, const Buffer<Word>& buffer, std::span<Word> h
 
 }  // namespace
 
-std::vector<Probe> transfer_probes(Rig& rig, roofline::Roofs& roofs) {
+std::vector<Probe> transfer_probes(BenchContext& bench, roofline::Roofs& roofs) {
   constexpr std::size_t most_bytes = 64 << 20;
-  const std::size_t words = std::min(rig.large_bytes / 8, most_bytes) / sizeof(Word);
-  const Buffer<Word> buffer{rig.context(), words};
+  const std::size_t words = std::min(bench.large_bytes / 8, most_bytes) / sizeof(Word);
+  const Buffer<Word> buffer{bench.context(), words};
   const auto pageable = std::make_shared<std::vector<Word>>(words);
-  const Pinned<Word> pinned{rig.context(), words};
+  const Pinned<Word> pinned{bench.context(), words};
 
   std::vector<Probe> probes;
   add_transfer_probes(
-      rig, buffer, *pageable, [=, &rig] { rig.queue.upload(*pageable, buffer); },
-      [=, &rig] { rig.queue.download(buffer, *pageable); }, roofs.pageable, probes);
+      bench, buffer, *pageable, [=, &bench] { bench.queue.upload(*pageable, buffer); },
+      [=, &bench] { bench.queue.download(buffer, *pageable); }, roofs.pageable, probes);
   add_transfer_probes(
-      rig, buffer, pinned.span(), [=, &rig] { rig.queue.copy(pinned, buffer); },
-      [=, &rig] { rig.queue.copy(buffer, pinned); }, roofs.pinned, probes);
+      bench, buffer, pinned.span(), [=, &bench] { bench.queue.copy(pinned, buffer); },
+      [=, &bench] { bench.queue.copy(buffer, pinned); }, roofs.pinned, probes);
   return probes;
 }
 

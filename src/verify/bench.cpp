@@ -12,7 +12,7 @@ namespace {
 constexpr double warm_up_ms = 100;
 constexpr double timing_ms = 1000;
 constexpr double slow_call_ms = 2000;
-constexpr std::size_t max_usual_repeats = 1000;
+constexpr std::size_t max_default_repeats = 1000;
 
 /// The times of the repeats, sorted. The call has run once already, so all is compiled.
 std::vector<double> time_repeats(Queue& queue, const dispatch::Call& call, std::size_t repeats) {
@@ -23,7 +23,7 @@ std::vector<double> time_repeats(Queue& queue, const dispatch::Call& call, std::
     last_ms = time_call_ms(queue, call);
   if (repeats == 0)
     repeats = std::clamp<std::size_t>(static_cast<std::size_t>(timing_ms / last_ms), 3,
-                                      max_usual_repeats);
+                                      max_default_repeats);
 
   std::vector<double> times;
   while (times.size() < repeats) times.push_back(time_call_ms(queue, call));

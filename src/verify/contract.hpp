@@ -26,10 +26,10 @@ struct Case {
   bool yields_nan = false;
   /// Changes the random data into what the case is about: valid indices, say, or equal keys.
   std::function<void(std::span<HostArray> operands)> fill{};
-  /// Takes the place of the operation's reference or judge, for a case that computes something
-  /// else.
+  /// Takes the place of the operation's reference or `verify_outputs`, for a case that computes
+  /// something else.
   std::function<std::string(std::span<const HostArray> before, std::span<const HostArray> after)>
-      judge{};
+      verify_outputs{};
 };
 
 /// What `weft bench` was asked for.
@@ -62,14 +62,14 @@ struct Contract {
   Reference (*reference)(const Case&, std::span<const HostArray> operands) = nullptr;
   /// Instead of that, for results that are exact or that only make sense as a whole: says what is
   /// wrong with the outputs in `after`, or nothing.
-  std::string (*judge)(const Case&, std::span<const HostArray> before,
-                       std::span<const HostArray> after) = nullptr;
+  std::string (*verify_outputs)(const Case&, std::span<const HostArray> before,
+                                std::span<const HostArray> after) = nullptr;
   std::vector<Case> (*contract_cases)() = nullptr;
 
   /// As "MxNxK": a benchmark's shape has as many numbers.
   std::string_view shape_form{};
-  std::vector<std::size_t> (*usual_shape)(const DeviceInfo&) = nullptr;
-  Scalar usual_type = Scalar::f32;
+  std::vector<std::size_t> (*default_shape)(const DeviceInfo&) = nullptr;
+  Scalar default_type = Scalar::f32;
   /// Other benchmarks than the plain one, such as "causal".
   std::span<const std::string_view> forms{};
   Case (*bench_case)(const Benchmark&) = nullptr;

@@ -64,7 +64,7 @@ Trial::Trial(Queue& queue, const Contract& contract, Case test_case)
             : &views_[i].emplace(queue.upload(before_[i].bytes()).as(Type::of(type)), layout.shape,
                                  layout.strides, layout.offset));
   }
-  if (contract.reference != nullptr && !case_.judge)
+  if (contract.reference != nullptr && !case_.verify_outputs)
     reference_ = contract.reference(case_, before_);
 }
 
@@ -109,10 +109,11 @@ std::string Trial::check_outputs() {
   after.reserve(views_.size());
   for (std::size_t i = 0; i < views_.size(); ++i)
     after.push_back(i < operation_.inputs ? HostArray{dispatch::Operand{}} : download(i));
-  if (case_.judge) {
-    if (std::string wrong = case_.judge(before_, after); !wrong.empty()) return wrong;
-  } else if (contract_.judge != nullptr) {
-    if (std::string wrong = contract_.judge(case_, before_, after); !wrong.empty()) return wrong;
+  if (case_.verify_outputs) {
+    if (std::string wrong = case_.verify_outputs(before_, after); !wrong.empty()) return wrong;
+  } else if (contract_.verify_outputs != nullptr) {
+    if (std::string wrong = contract_.verify_outputs(case_, before_, after); !wrong.empty())
+      return wrong;
   }
   for (std::size_t i = operation_.inputs; i < views_.size(); ++i) {
     if (!views_[i]) continue;

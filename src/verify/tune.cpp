@@ -33,7 +33,7 @@ std::optional<tuning::Point> resolve_by_planning(const Queue& queue, const Workl
 }
 
 /// Leaves out what the variant would choose anyway, and so lets it choose for the class's others.
-Settings without_usual_values(const Settings& full, const tuning::Resolve& resolve) {
+Settings without_default_values(const Settings& full, const tuning::Resolve& resolve) {
   Settings needed = full;
   for (const auto& setting : full) {
     needed.erase(setting.first);
@@ -43,7 +43,7 @@ Settings without_usual_values(const Settings& full, const tuning::Resolve& resol
   return needed;
 }
 
-/// The usual values, and first those that the application's calls get now, if they are others.
+/// The default values, and first those that the application's calls get now, if they are others.
 std::vector<Settings> incumbents_for(const Queue& queue, const tuning::Subject& subject) {
   const tuning::Library& library = tuning::Library::of(queue.context());
   for (const tuning::Record& record : library.find(queue.device().info(), subject.topic)) {
@@ -71,7 +71,7 @@ tuning::Result suite::tune(Queue& own_queue, std::string_view name, const BenchO
   Queue queue = tuning::make_proving_queue(own_queue);
   const verify::Workload workload = verify::make_workload(queue, contract, benchmark);
   verify::Trial trial{queue, contract, workload.bench_case};
-  // The usual values show what the driver allows, and later plans keep within that.
+  // The default values show what the driver allows, and later plans keep within that.
   dispatch::prepare(queue, trial.call(workload.variant));
 
   tuning::Subject subject;
@@ -89,7 +89,7 @@ tuning::Result suite::tune(Queue& own_queue, std::string_view name, const BenchO
                           [&queue, call] { return verify::time_call_ms(queue, call); }};
   };
   subject.describe = [&](const Settings& winner, tuning::Record& record) {
-    record.settings = verify::without_usual_values(winner, subject.resolve);
+    record.settings = verify::without_default_values(winner, subject.resolve);
   };
   subject.incumbents = verify::incumbents_for(own_queue, subject);
   subject.start = benchmark.settings.empty() ? subject.incumbents.front() : benchmark.settings;

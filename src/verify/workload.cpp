@@ -13,7 +13,7 @@ namespace {
 
 std::vector<std::size_t> bench_shape(const Contract& contract, const DeviceInfo& device,
                                      const std::vector<std::size_t>& given) {
-  if (given.empty()) return contract.usual_shape(device);
+  if (given.empty()) return contract.default_shape(device);
   if (std::cmp_equal(given.size(), std::ranges::count(contract.shape_form, 'x') + 1)) return given;
   throw InvalidArgument{fmt::format("{} takes a shape of the form {}, not {}",
                                     contract.operation.name, contract.shape_form,
@@ -35,7 +35,7 @@ Workload make_workload(const Queue& queue, const Contract& contract,
   const DeviceInfo& device = queue.device().info();
   auto shape = bench_shape(contract, device, options.shape);
   check_form(contract, options.form);
-  const Scalar type = options.type.value_or(contract.usual_type);
+  const Scalar type = options.type.value_or(contract.default_type);
   Case bench_case = contract.bench_case({shape, type, options.form});
   const dispatch::Operation& operation = contract.operation;
   operation.validate(bench_case.problem);

@@ -64,7 +64,7 @@ TEST_CASE("scores far beyond the range of exp do not overflow") {
   const View q = halves(queue, 1, some_queries, everywhere(60000));
   const View v = halves(queue, 1, 200, row_number);
   for (const float sign : {1.0F, -1.0F}) {
-    // Keys 20 and 180 share the highest score, of about 4e10 in size.
+    // Keys 20 and 180 share the row max, of about 4e10 in size.
     const View k = halves(queue, 1, 200, [&](auto, std::size_t row, auto) {
       return sign * 60000 + (row == 20 || row == 180 ? 0.0F : -1024.0F);
     });

@@ -12,7 +12,8 @@
 
 namespace weft::test {
 
-/// Enough queries for every variant, and one head size, so that the tests share their programs.
+/// Enough queries for every variant, and one head dimension, so that the tests share their
+/// programs.
 inline constexpr std::size_t some_queries = 40;
 inline constexpr std::size_t head_size = 128;
 

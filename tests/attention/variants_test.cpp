@@ -32,12 +32,12 @@ TEST_CASE("attention's check fails a result with keys left out or the mask one o
 
 namespace {
 
-void check_recipes(Queue& queue, Scalar type, std::size_t depth) {
+void check_recipes(Queue& queue, Scalar type, std::size_t head_dim) {
   for (const Recipe& recipe : {
-           Recipe{type, {3, 20, 450, depth}, 450, 2, true, Storage::interleaved},
-           Recipe{type, {1, 2, 200, depth}, 2100},
-           Recipe{type, {2, 8, 1, depth}, 1500, 4},
-           Recipe{type, {1, 2, 130, depth - 1}, 70, 1, true, Storage::misaligned},
+           Recipe{type, {3, 20, 450, head_dim}, 450, 2, true, Storage::interleaved},
+           Recipe{type, {1, 2, 200, head_dim}, 2100},
+           Recipe{type, {2, 8, 1, head_dim}, 1500, 4},
+           Recipe{type, {1, 2, 130, head_dim - 1}, 70, 1, true, Storage::misaligned},
        }) {
     const verify::Case made = make_case(recipe);
     verify::Trial trial{queue, verify::find_contract("attention"), made};
@@ -53,10 +53,10 @@ void check_recipes(Queue& queue, Scalar type, std::size_t depth) {
 TEST_CASE("attention's variants agree with the reference at each head size") {
   SKIP_UNLESS(long_form(), "each head size and type is a program of its own");
   for (const Scalar type : {Scalar::f16, Scalar::bf16, Scalar::f32}) {
-    for (const std::size_t depth : {8U, 64U, 128U, 160U, 256U}) {
-      const std::string name = std::string{to_string(type)} + " " + std::to_string(depth);
+    for (const std::size_t head_dim : {8U, 64U, 128U, 160U, 256U}) {
+      const std::string name = std::string{to_string(type)} + " " + std::to_string(head_dim);
       SUBCASE(name.c_str()) {
-        check_recipes(shared_queue(), type, depth);
+        check_recipes(shared_queue(), type, head_dim);
       }
     }
   }

@@ -53,15 +53,15 @@ void check_tilings(const dispatch::Variant& variant, const std::vector<verify::C
   check_case(queue, variant, cases.front(), {{"k_parts", 3}});
 }
 
-/// Whole and partial tiles of every size, a short first slab, and more slabs than stages. Each way
-/// to read A, to read B and to write C comes up.
-std::vector<verify::Case> slab_cases() {
+/// Whole and partial tiles of every size, a short first k-tile, and more k-tiles than stages. Each
+/// way to read A, to read B and to write C comes up.
+std::vector<verify::Case> k_tile_cases() {
   return {make_case(132, 260, 69, {f32, "nnn", 1, 3, 1, -1.5, 0.25}),
           make_case(132, 260, 69, {f32, "tnn", 4, 8, 1, -1.5, 0.25}),
           make_case(132, 260, 69, {f32, "ttn", 1, 3, 1, -1.5, 0.25})};
 }
 
-/// The same for tensor cores, with each layout of each factor, and rows that end within 16 bytes.
+/// The same for tensor cores, with each layout of each operand, and rows that end within 16 bytes.
 std::vector<verify::Case> tensor_cases() {
   return {make_case(136, 264, 1096, {f16, "nnn", 8, 8, 1, -1.5, 0.25}),
           make_case(141, 269, 1101, {bf16, "ttn", 3, 8}),
@@ -82,11 +82,11 @@ void check_variants(const std::vector<verify::Case>& cases) {
 }  // namespace
 
 TEST_CASE("every tiling of the portable GEMM is right") {
-  check_tilings(portable_variant, slab_cases());
+  check_tilings(portable_variant, k_tile_cases());
 }
 
 TEST_CASE("every tiling of the nvidia GEMM is right") {
-  check_tilings(nvidia_variant, slab_cases());
+  check_tilings(nvidia_variant, k_tile_cases());
 }
 
 TEST_CASE("every tiling of the mma GEMM is right") {

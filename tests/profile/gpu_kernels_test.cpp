@@ -1,5 +1,5 @@
 // The kernels that only a GPU runs, compiled for one. Nothing is run.
-#include "profile/rig.hpp"
+#include "profile/bench_context.hpp"
 #include "program/hopper_frontend.hpp"
 #include "source/unit.hpp"
 #include "support/support.hpp"

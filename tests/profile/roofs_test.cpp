@@ -5,7 +5,7 @@
 #include <weft/roofline.hpp>
 
 #include "cache/store.hpp"
-#include "profile/rig.hpp"
+#include "profile/bench_context.hpp"
 #include "profile/roofs_file.hpp"
 #include "support/support.hpp"
 

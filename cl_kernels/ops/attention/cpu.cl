@@ -33,7 +33,7 @@ INLINE void transpose_queries(const Job* job, const Task* task, local Line* quer
     if (row < task->rows)
       copy_row(job, job->q.first + row_offset(job, &job->q, task, row), job->q.column_stride,
                spare);
-    for (uint column = 0; column < job->depth; ++column)
+    for (uint column = 0; column < job->head_dim; ++column)
       ((local float*)queries[column])[row] = ((local float*)spare)[column];
   }
 }
@@ -45,62 +45,62 @@ kernel __attribute__((reqd_work_group_size(1, 1, 1))) void attention_cpu(JOB_PAR
   const Task task = find_task(&job, get_group_id(0), TILE_ROWS);
   const uint pitch = row_vectors(&job) * LANES;
   local Line* queries = (local Line*)room;
-  local Line* sums = queries + pitch;
-  local Line* scores = sums + pitch;
+  local Line* accumulators = queries + pitch;
+  local Line* scores = accumulators + pitch;
   local Vector* block = room + (2 * pitch + BLOCK_KEYS) * TILE_VECTORS;
 
   transpose_queries(&job, &task, queries, block);
-  for (uint column = 0; column < pitch; ++column) EACH(v, TILE_VECTORS) sums[column][v] = 0;
+  for (uint column = 0; column < pitch; ++column) EACH(v, TILE_VECTORS) accumulators[column][v] = 0;
   Counts end_key[TILE_VECTORS];
   for (uint row = 0; row < TILE_ROWS; ++row) ((uint*)end_key)[row] = end_key_of(&job, &task, row);
-  Line highest, total;
-  EACH(v, TILE_VECTORS) highest[v] = NO_SCORE, total[v] = 0;
+  Line row_max, row_sum;
+  EACH(v, TILE_VECTORS) row_max[v] = NO_SCORE, row_sum[v] = 0;
 
   for (uint first_key = task.first_key; first_key < task.end_key; first_key += BLOCK_KEYS) {
     const uint keys = min(task.end_key - first_key, (uint)BLOCK_KEYS);
     Line before;
-    EACH(v, TILE_VECTORS) before[v] = highest[v];
+    EACH(v, TILE_VECTORS) before[v] = row_max[v];
 
     copy_block(&job, &task, &job.k, first_key, WEFT_CEIL_DIV(keys, STRIP) * STRIP, block);
     for (uint key = 0; key < keys; key += STRIP) {
       Line strip[STRIP];
       EACH(i, STRIP) EACH(v, TILE_VECTORS) strip[i][v] = 0;
-      multiply(strip, (local float*)block + key * pitch, pitch, 1, queries, job.depth);
+      multiply(strip, (local float*)block + key * pitch, pitch, 1, queries, job.head_dim);
       EACH(i, STRIP) EACH(v, TILE_VECTORS) {
         const Vector score = first_key + key + i < end_key[v] ? strip[i][v] : MASKED;
-        highest[v] = higher(highest[v], score);
+        row_max[v] = higher(row_max[v], score);
         scores[key + i][v] = score;
       }
     }
 
-    Line shrink, added;
+    Line rescale, added;
     EACH(v, TILE_VECTORS) added[v] = 0;
     for (uint key = 0; key < keys; ++key) {
       EACH(v, TILE_VECTORS) {
-        scores[key][v] = power_of_two((scores[key][v] - highest[v]) * job.scale);
+        scores[key][v] = power_of_two((scores[key][v] - row_max[v]) * job.scale);
         added[v] += scores[key][v];
       }
     }
     EACH(v, TILE_VECTORS) {
-      shrink[v] = power_of_two((before[v] - highest[v]) * job.scale);
-      total[v] = total[v] * shrink[v] + added[v];
+      rescale[v] = power_of_two((before[v] - row_max[v]) * job.scale);
+      row_sum[v] = row_sum[v] * rescale[v] + added[v];
     }
 
     copy_block(&job, &task, &job.v, first_key, keys, block);
-    for (uint column = 0; column < job.depth; column += STRIP) {
+    for (uint column = 0; column < job.head_dim; column += STRIP) {
       Line strip[STRIP];
       EACH(i, STRIP) EACH(v, TILE_VECTORS) strip[i][v] = 0;
       multiply(strip, (local float*)block + column, 1, pitch, scores, keys);
       EACH(i, STRIP) EACH(v, TILE_VECTORS) {
-        sums[column + i][v] = sums[column + i][v] * shrink[v] + strip[i][v];
+        accumulators[column + i][v] = accumulators[column + i][v] * rescale[v] + strip[i][v];
       }
     }
   }
 
   for (uint row = 0; row < task.rows; ++row) {
     const Ending ending =
-        end_row(&job, &task, row, ((float*)highest)[row], ((float*)total)[row], true);
-    for (uint column = 0; column < job.depth; ++column)
-      store_sum(&job, &ending, column, ((local float*)sums[column])[row]);
+        end_row(&job, &task, row, ((float*)row_max)[row], ((float*)row_sum)[row], true);
+    for (uint column = 0; column < job.head_dim; ++column)
+      store_sum(&job, &ending, column, ((local float*)accumulators[column])[row]);
   }
 }

@@ -41,30 +41,30 @@ INLINE void score_block(const local Vector* query, const local Vector* block, ui
   }
 }
 
-// Turns a row's scores into weights, and gives the factor by which its earlier sums shrink.
-INLINE Vector weigh(local Vector* scores, float scale, float* highest, Vector* total) {
-  Vector tops = *highest;
+// Turns a row's scores into weights, and gives the factor by which its accumulators are rescaled.
+INLINE Vector exponentiate(local Vector* scores, float scale, float* row_max, Vector* row_sum) {
+  Vector tops = *row_max;
   for (uint v = 0; v < BLOCK_VECTORS; ++v) tops = higher(tops, scores[v]);
-  const float before = *highest;
-  EACH(lane, LANES)* highest = max(*highest, ((float*)&tops)[lane]);
+  const float before = *row_max;
+  EACH(lane, LANES)* row_max = max(*row_max, ((float*)&tops)[lane]);
 
-  const Vector shrink = power_of_two((before - *highest) * scale);
-  *total *= shrink;
+  const Vector rescale = power_of_two((before - *row_max) * scale);
+  *row_sum *= rescale;
   for (uint v = 0; v < BLOCK_VECTORS; ++v) {
-    scores[v] = power_of_two((scores[v] - *highest) * scale);
-    *total += scores[v];
+    scores[v] = power_of_two((scores[v] - *row_max) * scale);
+    *row_sum += scores[v];
   }
-  return shrink;
+  return rescale;
 }
 
-INLINE void add_block(local Vector* sums, Vector shrink, const local float* weights,
+INLINE void add_block(local Vector* accumulators, Vector rescale, const local float* weights,
                       const local Vector* block, uint vectors) {
   for (uint v = 0; v < vectors; ++v) {
     Vector added[CHAINS];
     EACH(i, CHAINS) added[i] = 0;
     for (uint key = 0; key < BLOCK_KEYS; key += CHAINS)
       EACH(i, CHAINS) added[i] += weights[key + i] * block[(key + i) * vectors + v];
-    sums[v] = sums[v] * shrink + ((added[0] + added[1]) + (added[2] + added[3]));
+    accumulators[v] = accumulators[v] * rescale + ((added[0] + added[1]) + (added[2] + added[3]));
   }
 }
 
@@ -75,18 +75,18 @@ kernel __attribute__((reqd_work_group_size(1, 1, 1))) void attention_cpu_few_row
   const Task task = find_task(&job, get_group_id(0), TILE_ROWS);
   const uint vectors = row_vectors(&job);
   local Vector* queries = room;
-  local Vector* sums = queries + TILE_ROWS * vectors;
-  local Vector* scores = sums + TILE_ROWS * vectors;
+  local Vector* accumulators = queries + TILE_ROWS * vectors;
+  local Vector* scores = accumulators + TILE_ROWS * vectors;
   local Vector* block = scores + TILE_ROWS * BLOCK_VECTORS;
 
-  float highest[TILE_ROWS];
-  Vector total[TILE_ROWS], shrink[TILE_ROWS];
+  float row_max[TILE_ROWS];
+  Vector row_sum[TILE_ROWS], rescale[TILE_ROWS];
   for (uint row = 0; row < task.rows; ++row) {
     copy_row(&job, job.q.first + row_offset(&job, &job.q, &task, row), job.q.column_stride,
              queries + row * vectors);
-    for (uint v = 0; v < vectors; ++v) sums[row * vectors + v] = 0;
-    highest[row] = NO_SCORE;
-    total[row] = 0;
+    for (uint v = 0; v < vectors; ++v) accumulators[row * vectors + v] = 0;
+    row_max[row] = NO_SCORE;
+    row_sum[row] = 0;
   }
 
   for (uint key = task.first_key; key < task.end_key; key += BLOCK_KEYS) {
@@ -96,20 +96,20 @@ kernel __attribute__((reqd_work_group_size(1, 1, 1))) void attention_cpu_few_row
       score_block(queries + row * vectors, block, vectors, own);
       for (uint i = sub_sat(end_key_of(&job, &task, row), key); i < BLOCK_KEYS; ++i)
         own[i] = MASKED;
-      shrink[row] = weigh((local Vector*)own, job.scale, highest + row, total + row);
+      rescale[row] = exponentiate((local Vector*)own, job.scale, row_max + row, row_sum + row);
     }
     copy_block(&job, &task, &job.v, key, BLOCK_KEYS, block);
     for (uint row = 0; row < task.rows; ++row) {
-      add_block(sums + row * vectors, shrink[row], (local float*)scores + row * BLOCK_KEYS, block,
-                vectors);
+      add_block(accumulators + row * vectors, rescale[row], (local float*)scores + row * BLOCK_KEYS,
+                block, vectors);
     }
   }
 
   for (uint row = 0; row < task.rows; ++row) {
     float whole = 0;
-    for (uint lane = 0; lane < LANES; ++lane) whole += ((float*)(total + row))[lane];
-    const Ending ending = end_row(&job, &task, row, highest[row], whole, true);
-    for (uint column = 0; column < job.depth; ++column)
-      store_sum(&job, &ending, column, ((local float*)(sums + row * vectors))[column]);
+    for (uint lane = 0; lane < LANES; ++lane) whole += ((float*)(row_sum + row))[lane];
+    const Ending ending = end_row(&job, &task, row, row_max[row], whole, true);
+    for (uint column = 0; column < job.head_dim; ++column)
+      store_sum(&job, &ending, column, ((local float*)(accumulators + row * vectors))[column]);
   }
 }

@@ -31,15 +31,15 @@ INLINE Vector power_of_two(Vector x) {
 
 // The vectors that hold one row.
 INLINE uint row_vectors(const Job* job) {
-  return WEFT_CEIL_DIV(job->depth, LANES);
+  return WEFT_CEIL_DIV(job->head_dim, LANES);
 }
 
 // Copies a row as floats, and fills its last vector with zeros.
 INLINE void copy_row(const Job* job, const global Stored* from, ulong stride, local Vector* to) {
-  const uint whole = stride == 1 ? job->depth / LANES : 0;
+  const uint whole = stride == 1 ? job->head_dim / LANES : 0;
   for (uint i = 0; i < whole; ++i) to[i] = WEFT_LOAD_VECTOR(TYPE, LANES, from + i * LANES);
   for (uint i = whole * LANES; i < row_vectors(job) * LANES; ++i)
-    ((local float*)to)[i] = i < job->depth ? WEFT_LOAD(TYPE, from + i * stride) : 0;
+    ((local float*)to)[i] = i < job->head_dim ? WEFT_LOAD(TYPE, from + i * stride) : 0;
 }
 
 // Copies `count` rows of k or v. The task's last stands in for any beyond it, which are masked.

@@ -16,7 +16,7 @@
 
 // Where registers allow, the queries move into them, which spares local memory a third of the first
 // product's reads and frees their stage for the next task.
-#define HOLD_QUERIES (DEPTH <= 128)
+#define HOLD_QUERIES (HEAD_DIM <= 128)
 
 INLINE void release(Ring* ring) {
   if (ptx_elect()) ptx_release(ring->at);
@@ -28,21 +28,21 @@ INLINE uint step_bytes(const Ring* ring, uint step) {
   return step / 4 * panel_bytes(ring) + step % 4 * 32;
 }
 
-INLINE void load_queries(uint queries[DEPTH / 4], const Ring* q, uint warp) {
+INLINE void load_queries(uint queries[HEAD_DIM / 4], const Ring* q, uint warp) {
   const uint lane = get_local_id(0) % PTX_WARP;
   const uint row = tile_of(q) + (warp * WARP_ROWS + lane % 16) * ROW_BYTES + lane / 16 * 16;
-  EACH(step, DEPTH / 16) {
+  EACH(step, HEAD_DIM / 16) {
     ptx_load_blocks(queries + 4 * step, ptx_swizzle(row + step_bytes(q, step), ROW_BYTES));
   }
 }
 
 // Starts scores = q * k'.
-INLINE void start_scores(float scores[LANE_SCORES], const uint queries[DEPTH / 4],
+INLINE void start_scores(float scores[LANE_SCORES], const uint queries[HEAD_DIM / 4],
                          const Stages* stages, uint consumer) {
   const ulong q = ptx_describe_tile(tile_of(&stages->q) + consumer * 64 * ROW_BYTES, ROW_BYTES, 0);
   const ulong k = ptx_describe_tile(tile_of(&stages->k), ROW_BYTES, 0);
   PTX_BEGIN_PRODUCTS(scores, TILE_KEYS);
-  EACH(step, DEPTH / 16) {
+  EACH(step, HEAD_DIM / 16) {
     const ulong keys = ptx_move_in_tile(k, step_bytes(&stages->k, step));
 #if HOLD_QUERIES
     PTX_WGMMA_FROM_REGISTERS(TYPE, TILE_KEYS, scores, queries + 4 * step, keys, PTX_K_MAJOR,
@@ -56,31 +56,32 @@ INLINE void start_scores(float scores[LANE_SCORES], const uint queries[DEPTH / 4
 }
 
 // Starts sums += weights * v.
-INLINE void start_sums(float sums[LANE_SUMS], uint weights[LANE_WEIGHTS], const Ring* ring) {
+INLINE void start_accumulating(float accumulators[LANE_ACCUMULATORS], uint weights[LANE_WEIGHTS],
+                               const Ring* ring) {
   const ulong v = ptx_describe_tile(tile_of(ring), ROW_BYTES, panel_bytes(ring));
   ptx_await_full(ring->at);
   PTX_PIN_BITS(weights, LANE_WEIGHTS);
-  PTX_BEGIN_PRODUCTS(sums, DEPTH);
+  PTX_BEGIN_PRODUCTS(accumulators, HEAD_DIM);
   EACH(step, TILE_KEYS / 16) {
-    PTX_WGMMA_FROM_REGISTERS(TYPE, DEPTH, sums, weights + 4 * step,
+    PTX_WGMMA_FROM_REGISTERS(TYPE, HEAD_DIM, accumulators, weights + 4 * step,
                              ptx_move_in_tile(v, step * 16 * ROW_BYTES), PTX_MN_MAJOR, true);
   }
   ptx_commit_products();
 }
 
-INLINE void finish_sums(float sums[LANE_SUMS], Ring* ring) {
+INLINE void finish_accumulating(float accumulators[LANE_ACCUMULATORS], Ring* ring) {
   PTX_AWAIT_PRODUCTS_EXCEPT(0);
-  PTX_PIN(sums, LANE_SUMS);
+  PTX_PIN(accumulators, LANE_ACCUMULATORS);
   release(ring);
 }
 
 // Releases each stage as soon as it can. A task without keys takes one tile, all of it masked.
 INLINE void walk_keys(const Task* task, Stages* stages, uint warp, float scale, Rows* rows,
-                      float sums[LANE_SUMS]) {
+                      float accumulators[LANE_ACCUMULATORS]) {
   const uint consumer = warp / 4;
   float scores[LANE_SCORES];
   uint weights[LANE_WEIGHTS];
-  uint queries[DEPTH / 4];
+  uint queries[HEAD_DIM / 4];
   if (HOLD_QUERIES) load_queries(queries, &stages->q, warp);
 
   ptx_await_full(stages->k.at);
@@ -89,31 +90,31 @@ INLINE void walk_keys(const Task* task, Stages* stages, uint warp, float scale, 
   PTX_PIN(scores, LANE_SCORES);
   release(&stages->k);
   if (HOLD_QUERIES) release(&stages->q);
-  weigh(rows, scores, task->first_key, scale);
+  exponentiate(rows, scores, task->first_key, scale);
   round_weights(weights, scores);
   if (task->first_key + TILE_KEYS < task->end_key) ptx_await_full(stages->k.at);
 
 #pragma unroll 1
   for (uint key = task->first_key + TILE_KEYS; key < task->end_key; key += TILE_KEYS) {
     start_scores(scores, queries, stages, consumer);
-    start_sums(sums, weights, &stages->v);
+    start_accumulating(accumulators, weights, &stages->v);
 
     PTX_AWAIT_PRODUCTS_EXCEPT(1);
     PTX_PIN(scores, LANE_SCORES);
     release(&stages->k);
-    weigh(rows, scores, key, scale);
+    exponentiate(rows, scores, key, scale);
     PTX_PIN(scores, LANE_SCORES);
     // This spins, and so keeps the assembler from lifting the next wait above the softmax.
     if (key + TILE_KEYS < task->end_key) ptx_await_full(stages->k.at);
 
-    finish_sums(sums, &stages->v);
-    shrink_sums(rows, sums);
+    finish_accumulating(accumulators, &stages->v);
+    rescale_accumulators(rows, accumulators);
     round_weights(weights, scores);
   }
 
   if (!HOLD_QUERIES) release(&stages->q);
-  start_sums(sums, weights, &stages->v);
-  finish_sums(sums, &stages->v);
+  start_accumulating(accumulators, weights, &stages->v);
+  finish_accumulating(accumulators, &stages->v);
 }
 
 // The shuffles show the compiler that all lanes will take the same path, so that it keeps the
@@ -133,10 +134,10 @@ INLINE void consume(const Job* job, Stages stages, uint warp) {
     const Task task = read_task(&stages);
     if (task.rows == 0) return;
 
-    float sums[LANE_SUMS];
-    Rows rows = start_rows(job, &task, warp, sums);
-    walk_keys(&task, &stages, warp, job->scale, &rows, sums);
-    store_rows(job, &task, &rows, sums);
+    float accumulators[LANE_ACCUMULATORS];
+    Rows rows = start_rows(job, &task, warp, accumulators);
+    walk_keys(&task, &stages, warp, job->scale, &rows, accumulators);
+    store_rows(job, &task, &rows, accumulators);
   }
 }
 

@@ -25,7 +25,7 @@ typedef struct {
   uint drafts, task;
 } Stages;
 
-#define TILE_BYTES(rows) (2 * DEPTH * (rows))
+#define TILE_BYTES(rows) (2 * HEAD_DIM * (rows))
 #define TILES_BYTES (TILE_BYTES(TILE_ROWS) + 2 * KEY_STAGES * TILE_BYTES(TILE_KEYS))
 // The tiles, and then the maps' drafts, the barriers and the task.
 #define STAGES_BYTES (TILES_BYTES + 1024)
@@ -68,7 +68,7 @@ INLINE void set_up_ring(const Job* job, const Ring* ring, const Tensor* tensor, 
       tensor->first,
       sizeof(Stored),
       4,
-      {job->depth, rows, heads, job->stacks / job->heads},
+      {job->head_dim, rows, heads, job->stacks / job->heads},
       {0, 2 * tensor->row_stride, 2 * tensor->head_stride, 2 * tensor->batch_stride},
       {PANEL_COLUMNS, ring->rows, 1, 1},
       ROW_BYTES};
@@ -80,7 +80,7 @@ INLINE void set_up_ring(const Job* job, const Ring* ring, const Tensor* tensor, 
 INLINE void set_up_stages(const Job* job, const Stages* stages, global uchar* maps, uint warp) {
   global uchar* map = maps + warp * PTX_MAP_BYTES;
   const uint draft = stages->drafts + warp * PTX_MAP_BYTES;
-  const uint key_heads = job->heads / job->sharers;
+  const uint key_heads = job->heads / job->gqa_group;
   if (warp == 0) set_up_ring(job, &stages->q, &job->q, job->heads, job->queries, map, draft);
   if (warp == 1) set_up_ring(job, &stages->k, &job->k, key_heads, job->keys, map, draft);
   if (warp == 2) set_up_ring(job, &stages->v, &job->v, key_heads, job->keys, map, draft);
@@ -88,7 +88,7 @@ INLINE void set_up_stages(const Job* job, const Stages* stages, global uchar* ma
 
 INLINE void load_tile(Ring* ring, const global uchar* map, uint row, uint head, uint batch) {
   const uint full = ptx_begin_filling(ring->at, TILE_BYTES(ring->rows));
-  EACH(panel, DEPTH / PANEL_COLUMNS) {
+  EACH(panel, HEAD_DIM / PANEL_COLUMNS) {
     ptx_load_box_4d(tile_of(ring) + panel * panel_bytes(ring), full, map, panel * PANEL_COLUMNS,
                     row, head, batch);
   }

@@ -1,4 +1,4 @@
-// Joins the records that tasks left for the parts of a row's keys. A work-item makes one element.
+// Joins the records that tasks left for the splits of a row's keys. A work-item makes one element.
 
 #include <weft/common/compensated.cl>
 
@@ -8,27 +8,27 @@ kernel void attention_join(JOB_PARAMETERS) {
   const Job job = JOB_FROM_PARAMETERS;
   const uint stack_rows = job.queries * job.bundle;
   const size_t item = get_global_id(0);
-  uint number = item / job.depth;
-  const uint column = (uint)item - number * job.depth;
+  uint number = item / job.head_dim;
+  const uint column = (uint)item - number * job.head_dim;
   if (number >= job.stacks * stack_rows) return;
 
   Task task = {0};
   const uint row = take_digit(&number, stack_rows);
   place_stack(&job, &task, number);
   const global float* records = partial_record(&job, &task, row);
-  const uint pitch = RECORD_HEAD + job.depth;
+  const uint pitch = RECORD_HEAD + job.head_dim;
 
-  float highest = NO_SCORE;
+  float row_max = NO_SCORE;
 #pragma unroll 4
-  for (uint part = 0; part < job.parts; ++part) highest = fmax(highest, records[part * pitch]);
-  // The total and the sum.
+  for (uint split = 0; split < job.splits; ++split) row_max = fmax(row_max, records[split * pitch]);
+  // The row sum and the accumulator.
   float2 sums = 0, excess = 0;
 #pragma unroll 4
-  for (uint part = 0; part < job.parts; ++part) {
-    const global float* record = records + part * pitch;
-    const float shrink = exp2((record[0] - highest) * job.scale);
+  for (uint split = 0; split < job.splits; ++split) {
+    const global float* record = records + split * pitch;
+    const float rescale = exp2((record[0] - row_max) * job.scale);
     WEFT_ADD_COMPENSATED(float2, sums, excess,
-                         shrink * (float2)(record[1], record[RECORD_HEAD + column]));
+                         rescale * (float2)(record[1], record[RECORD_HEAD + column]));
   }
   global Stored* to = job.out.first + row_offset(&job, &job.out, &task, row);
   WEFT_STORE(TYPE, to + column * job.out.column_stride, sums.y * normaliser(sums.x));

@@ -10,7 +10,7 @@
 
 #define GROUP_SIZE (WARPS * PTX_WARP)
 #define ROW_BYTES 128
-#define TILE_BYTES (2 * DEPTH * TILE_KEYS)
+#define TILE_BYTES (2 * HEAD_DIM * TILE_KEYS)
 // A piece is 16 bytes. Eight neighbouring work-items copy a row of a panel.
 #define ROWS_AT_ONCE (GROUP_SIZE / 8)
 
@@ -24,34 +24,34 @@ INLINE uint piece_address(uint tile, uint first_row, uint row, uint first_piece,
 
 // Two neighbouring elements of a row, with zeros past its end.
 INLINE uint read_pair(const Job* job, const global Stored* row, ulong stride, uint column) {
-  if (column >= job->depth) return 0;
+  if (column >= job->head_dim) return 0;
   if (ALIGNED) return *(const global uint*)(row + column);
-  const uint second = column + 1 < job->depth ? row[(column + 1) * stride] : 0;
+  const uint second = column + 1 < job->head_dim ? row[(column + 1) * stride] : 0;
   return row[column * stride] | second << 16;
 }
 
 INLINE void load_queries(const Job* job, const Task* task, const Rows* rows,
-                         uint queries[DEPTH / 4]) {
+                         uint queries[HEAD_DIM / 4]) {
   EACH(r, 2) {
     const global Stored* row =
         job->q.first + row_offset(job, &job->q, task, min(task_row(rows, r), task->rows - 1));
-    EACH(i, DEPTH / 8)
+    EACH(i, HEAD_DIM / 8)
     queries[2 * i + r] = read_pair(job, row, job->q.column_stride, lane_column() + 8 * i);
   }
 }
 
-// Starts to copy a tile, with zeros beyond the task's keys and the head's size.
+// Starts to copy a tile, with zeros beyond the task's keys and the head dimension.
 INLINE void copy_tile(const Job* job, const Task* task, const Tensor* from, uint first_key,
                       uint tile) {
   const uint row = get_local_id(0) / 8, piece = get_local_id(0) % 8;
   const global Stored* source = key_row(from, task, first_key + row);
   EACH(turn, TILE_KEYS / ROWS_AT_ONCE) {
     const bool exists = first_key + row + turn * ROWS_AT_ONCE < task->end_key;
-    EACH(panel, DEPTH / 64) {
+    EACH(panel, HEAD_DIM / 64) {
       const uint to = piece_address(tile, turn * ROWS_AT_ONCE, row, 8 * panel, piece);
       const uint column = 64 * panel + 8 * piece;
 #if ALIGNED
-      ptx_copy_async_16(to, source + column, exists && column < job->depth ? 16 : 0);
+      ptx_copy_async_16(to, source + column, exists && column < job->head_dim ? 16 : 0);
 #else
       EACH(i, 4) {
         PTX_SHARED_POINTER(uint, to)
@@ -71,10 +71,10 @@ INLINE void await_tile(void) {
 }
 
 // scores = q * k'.
-INLINE void find_scores(float scores[LANE_SCORES], const uint queries[DEPTH / 4], uint tile) {
+INLINE void find_scores(float scores[LANE_SCORES], const uint queries[HEAD_DIM / 4], uint tile) {
   const uint lane = get_local_id(0) % PTX_WARP;
   EACH(i, LANE_SCORES) scores[i] = 0;
-  EACH(step, DEPTH / 16) EACH(j, TILE_KEYS / 16) {
+  EACH(step, HEAD_DIM / 16) EACH(j, TILE_KEYS / 16) {
     uint k[4];
     ptx_load_blocks(k,
                     piece_address(tile, 16 * j, lane / 16 * 8 + lane % 8, 2 * step, lane / 8 % 2));
@@ -83,12 +83,13 @@ INLINE void find_scores(float scores[LANE_SCORES], const uint queries[DEPTH / 4]
 }
 
 // sums += weights * v.
-INLINE void add_values(float sums[LANE_SUMS], const uint weights[LANE_WEIGHTS], uint tile) {
+INLINE void add_values(float accumulators[LANE_ACCUMULATORS], const uint weights[LANE_WEIGHTS],
+                       uint tile) {
   const uint lane = get_local_id(0) % PTX_WARP;
-  EACH(step, TILE_KEYS / 16) EACH(j, DEPTH / 16) {
+  EACH(step, TILE_KEYS / 16) EACH(j, HEAD_DIM / 16) {
     uint v[4];
     ptx_load_blocks_transposed(v, piece_address(tile, 16 * step, lane % 16, 2 * j, lane / 16));
-    EACH(side, 2) PTX_MMA(TYPE, sums + 8 * j + 4 * side, weights + 4 * step, v + 2 * side);
+    EACH(side, 2) PTX_MMA(TYPE, accumulators + 8 * j + 4 * side, weights + 4 * step, v + 2 * side);
   }
 }
 
@@ -99,9 +100,9 @@ kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void attention_mm
   const Task task = find_task(&job, get_group_id(0), WARPS * WARP_ROWS);
   if (task.first_key < task.end_key) copy_tile(&job, &task, &job.k, task.first_key, k_tile);
 
-  float sums[LANE_SUMS];
-  Rows rows = start_rows(&job, &task, get_local_id(0) / PTX_WARP, sums);
-  uint queries[DEPTH / 4];
+  float accumulators[LANE_ACCUMULATORS];
+  Rows rows = start_rows(&job, &task, get_local_id(0) / PTX_WARP, accumulators);
+  uint queries[HEAD_DIM / 4];
   load_queries(&job, &task, &rows, queries);
   // A warp without rows only helps to copy.
   const bool has_rows = rows.first < task.rows;
@@ -114,13 +115,13 @@ kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void attention_mm
     if (has_rows) {
       float scores[LANE_SCORES];
       find_scores(scores, queries, k_tile);
-      weigh(&rows, scores, key, job.scale);
-      shrink_sums(&rows, sums);
+      exponentiate(&rows, scores, key, job.scale);
+      rescale_accumulators(&rows, accumulators);
       round_weights(weights, scores);
     }
     await_tile();
     if (key + TILE_KEYS < task.end_key) copy_tile(&job, &task, &job.k, key + TILE_KEYS, k_tile);
-    if (has_rows) add_values(sums, weights, v_tile);
+    if (has_rows) add_values(accumulators, weights, v_tile);
   }
-  store_rows(&job, &task, &rows, sums);
+  store_rows(&job, &task, &rows, accumulators);
 }

@@ -2,11 +2,11 @@
 
 #include <weft/common/vectors.cl>
 
-// Query i sees the first i + lead keys.
+// Query i sees the first i + causal_offset keys.
 kernel void attention_mask(global float* scores, ulong count, ulong queries, ulong keys,
-                           long lead) {
+                           long causal_offset) {
   const size_t i = get_global_id(0);
-  if (i < count && (long)(i % keys) >= (long)(i / keys % queries) + lead)
+  if (i < count && (long)(i % keys) >= (long)(i / keys % queries) + causal_offset)
     scores[i] = -WEFT_INFINITY;
 }
 

@@ -2,12 +2,12 @@
 //
 // A *stack* is the rows of `bundle` query heads that use one key head, taken query by query, so
 // that one pass over the keys serves them all. A *task* is a tile of a stack's rows against the
-// keys that they see, or against one part of those.
+// keys that they see, or against one split of those (split-K).
 //
-// A kernel walks along the keys, and keeps three things for each row: the highest score so far, the
-// total of the weights 2^(scale * (score - highest)), and the sum of the values so weighted. When
-// the highest score rises, the other two shrink to match. So no weight overflows, and no row of
-// scores is ever held whole.
+// The kernels use the online softmax. Each walks along the keys, and keeps three things for each
+// row: the row max so far, the row sum of the weights 2^(scale * (score - row_max)), and
+// accumulators of the values so weighted. When the row max rises, the other two are rescaled to
+// match. So no weight overflows, and no row of scores is ever held whole.
 //
 // Defines: TYPE.
 #pragma once
@@ -26,7 +26,7 @@
 #endif
 #define EACH(index, count) UNROLL() for (uint index = 0; index < (count); ++index)
 
-// The score of a key that is not seen, and the highest score before any is. The latter is finite so
+// The score of a key that is not seen, and the row max before any is. The latter is finite so
 // that their difference is not NaN.
 #define MASKED (-WEFT_INFINITY)
 #define NO_SCORE (-FLT_MAX)
@@ -41,9 +41,9 @@ typedef struct {
 typedef struct {
   Tensor q, k, v, out;
   global float* partials;
-  uint heads, sharers, queries, keys, depth;
-  long lead;  // Query i sees the first i + lead keys.
-  uint bundle, stacks, section_stacks, row_tiles, parts, part_keys, tasks;
+  uint heads, gqa_group, queries, keys, head_dim;
+  long causal_offset;  // Query i sees the first i + causal_offset keys.
+  uint bundle, stacks, section_stacks, row_tiles, splits, split_keys, tasks;
   float scale;
 } Job;
 
@@ -64,7 +64,7 @@ typedef struct {
 typedef struct {
   uint stack, batch, first_head, key_head;
   uint first_row, rows;  // Of the stack. Functions here count rows from `first_row`.
-  uint part, first_key, end_key;
+  uint split, first_key, end_key;
 } Task;
 
 // Divides `*number` and gives the remainder. The `min` keeps LLVM from seeing a `%`, which it would
@@ -78,21 +78,21 @@ INLINE uint take_digit(uint* number, uint base) {
 // The end of the task's keys that a row sees. It may lie before their start.
 INLINE uint end_key_of(const Job* job, const Task* task, uint row) {
   const long query = (task->first_row + row) / job->bundle;
-  return (uint)clamp(query + job->lead, 0L, (long)task->end_key);
+  return (uint)clamp(query + job->causal_offset, 0L, (long)task->end_key);
 }
 
 INLINE void place_stack(const Job* job, Task* task, uint stack) {
   task->stack = stack;
   task->batch = stack * job->bundle;
   task->first_head = take_digit(&task->batch, job->heads);
-  task->key_head = task->first_head / job->sharers;
+  task->key_head = task->first_head / job->gqa_group;
 }
 
 // Tasks come a section at a time: a few stacks whose keys fit in the cache together. Within one,
 // the last rows come first, since they see the most keys and short tasks even out the finish.
 INLINE Task find_task(const Job* job, uint number, uint tile_rows) {
   Task task;
-  task.part = take_digit(&number, job->parts);
+  task.split = take_digit(&number, job->splits);
   uint in_section = take_digit(&number, job->section_stacks * job->row_tiles);
   const uint first_stack = number * job->section_stacks;
   const uint stacks = min(job->section_stacks, job->stacks - first_stack);
@@ -100,8 +100,8 @@ INLINE Task find_task(const Job* job, uint number, uint tile_rows) {
 
   task.first_row = (job->row_tiles - 1 - in_section) * tile_rows;
   task.rows = min(tile_rows, job->queries * job->bundle - task.first_row);
-  task.first_key = task.part * job->part_keys;
-  task.end_key = min(task.first_key + job->part_keys, job->keys);
+  task.first_key = task.split * job->split_keys;
+  task.end_key = min(task.first_key + job->split_keys, job->keys);
   task.end_key = max(end_key_of(job, &task, task.rows - 1), task.first_key);
   return task;
 }
@@ -121,18 +121,18 @@ INLINE const global Stored* key_row(const Tensor* tensor, const Task* task, uint
          key * tensor->row_stride;
 }
 
-// With the keys in several parts, each leaves a record for join.cl: a row's highest score, its
-// total, and its `depth` sums.
+// With the keys in several splits, each leaves a record for join.cl: the row max, the row
+// sum, and the row's `head_dim` accumulators.
 #define RECORD_HEAD 2
 
 INLINE global float* partial_record(const Job* job, const Task* task, uint row) {
   const ulong number = (ulong)task->stack * job->bundle * job->queries + task->first_row + row;
-  return job->partials + (number * job->parts + task->part) * (RECORD_HEAD + job->depth);
+  return job->partials + (number * job->splits + task->split) * (RECORD_HEAD + job->head_dim);
 }
 
 // What a row's sums are multiplied by in the end. One that saw no key gives zeros.
-INLINE float normaliser(float total) {
-  return total == 0 ? 0.0f : 1 / total;
+INLINE float normaliser(float row_sum) {
+  return row_sum == 0 ? 0.0f : 1 / row_sum;
 }
 
 // Where a finished row goes: to out, or else to its record.
@@ -143,23 +143,23 @@ typedef struct {
 } Ending;
 
 // Of the work-items that share a row, one must be its leader.
-INLINE Ending end_row(const Job* job, const Task* task, uint row, float highest, float total,
+INLINE Ending end_row(const Job* job, const Task* task, uint row, float row_max, float row_sum,
                       bool is_leader) {
   Ending ending = {job->out.first + row_offset(job, &job->out, task, row), job->partials,
-                   normaliser(total)};
-  if (job->parts > 1) {
+                   normaliser(row_sum)};
+  if (job->splits > 1) {
     ending.record = partial_record(job, task, row);
     if (is_leader) {
-      ending.record[0] = highest;
-      ending.record[1] = total;
+      ending.record[0] = row_max;
+      ending.record[1] = row_sum;
     }
   }
   return ending;
 }
 
 INLINE void store_sum(const Job* job, const Ending* ending, uint column, float sum) {
-  if (column >= job->depth) return;
-  if (job->parts > 1) {
+  if (column >= job->head_dim) return;
+  if (job->splits > 1) {
     ending->record[RECORD_HEAD + column] = sum;
   } else {
     WEFT_STORE(TYPE, ending->out + column * job->out.column_stride, sum * ending->factor);

@@ -4,7 +4,7 @@
 // in each a pair of columns out of every eight. Pairs of scores, once rounded, are just the blocks
 // that the second product takes, so the weights never leave their registers.
 //
-// Defines: DEPTH, TILE_KEYS, and ALIGNED, true if all rows are aligned runs of 16 bytes.
+// Defines: HEAD_DIM, TILE_KEYS, and ALIGNED, true if all rows are aligned runs of 16 bytes.
 #pragma once
 
 #include <weft/ptx/mma.cl>
@@ -16,21 +16,21 @@
 #define WARP_ROWS 16
 #define LANE_SCORES (TILE_KEYS / 2)
 #define LANE_WEIGHTS (TILE_KEYS / 4)
-#define LANE_SUMS (DEPTH / 2)
+#define LANE_ACCUMULATORS (HEAD_DIM / 2)
 
-// A row's `highest` may lag until a weight would pass 2 to this power. Then it seldom changes after
-// the first tile, and neither the shuffles nor the shrinking of the sums are needed.
+// A row's `row_max` may lag until a weight would pass 2 to this power. Then it seldom changes after
+// the first tile, and neither the shuffles nor the rescaling of the sums are needed.
 #define HEADROOM 8
-// Up to this size, scale * highest can be rounded and still leave the weights accurate.
+// Up to this size, scale * row_max can be rounded and still leave the weights accurate.
 #define MODEST 512
 
 typedef struct {
   uint first;       // The warp's first row in the task.
   uint end_key[2];  // Of the lane's two rows.
-  float highest[2];
-  float total[2];  // The lane's share.
-  bool must_shrink;
-  float shrink[2];
+  float row_max[2];
+  float row_sum[2];  // The lane's share.
+  bool must_rescale;
+  float rescale[2];
 } Rows;
 
 // Which of the lane's rows, and which column from `lane_column` on, its score or sum i belongs to.
@@ -50,10 +50,11 @@ INLINE uint task_row(const Rows* rows, uint r) {
   return rows->first + (uint)get_local_id(0) % PTX_WARP / 4 + 8 * r;
 }
 
-INLINE Rows start_rows(const Job* job, const Task* task, uint warp, float sums[LANE_SUMS]) {
+INLINE Rows start_rows(const Job* job, const Task* task, uint warp,
+                       float accumulators[LANE_ACCUMULATORS]) {
   Rows rows = {warp * WARP_ROWS, {0}, {NO_SCORE, NO_SCORE}};
   EACH(r, 2) rows.end_key[r] = end_key_of(job, task, task_row(&rows, r));
-  EACH(i, LANE_SUMS) sums[i] = 0;
+  EACH(i, LANE_ACCUMULATORS) accumulators[i] = 0;
   return rows;
 }
 
@@ -66,8 +67,8 @@ INLINE void mask_scores(const Rows* rows, float scores[LANE_SCORES], uint first_
   }
 }
 
-// Turns a tile's scores into weights. `shrink_sums` must follow before those are used.
-INLINE void weigh(Rows* rows, float scores[LANE_SCORES], uint first_key, float scale) {
+// Turns a tile's scores into weights. `rescale_accumulators` must follow before those are used.
+INLINE void exponentiate(Rows* rows, float scores[LANE_SCORES], uint first_key, float scale) {
   mask_scores(rows, scores, first_key);
   float tops[4];
   EACH(i, LANE_SCORES) tops[i % 4] = i < 4 ? scores[i] : fmax(tops[i % 4], scores[i]);
@@ -75,29 +76,29 @@ INLINE void weigh(Rows* rows, float scores[LANE_SCORES], uint first_key, float s
   bool is_routine = true;
   EACH(r, 2) {
     top[r] = fmax(tops[2 * r], tops[2 * r + 1]);
-    shift[r] = rows->highest[r] * scale;
+    shift[r] = rows->row_max[r] * scale;
     is_routine &= top[r] * scale - shift[r] <= HEADROOM & fabs(shift[r]) <= MODEST;
   }
 
-  rows->must_shrink = ptx_ballot(!is_routine);
-  if (rows->must_shrink) {
+  rows->must_rescale = ptx_ballot(!is_routine);
+  if (rows->must_rescale) {
     EACH(r, 2) {
-      const float before = rows->highest[r];
-      rows->highest[r] = ptx_quad_max(fmax(before, top[r]));
-      rows->shrink[r] = ptx_power_of_two((before - rows->highest[r]) * scale);
-      rows->total[r] *= rows->shrink[r];
+      const float before = rows->row_max[r];
+      rows->row_max[r] = ptx_quad_max(fmax(before, top[r]));
+      rows->rescale[r] = ptx_power_of_two((before - rows->row_max[r]) * scale);
+      rows->row_sum[r] *= rows->rescale[r];
       shift[r] = 0;
     }
-    EACH(i, LANE_SCORES) scores[i] -= rows->highest[row_of(i)];
+    EACH(i, LANE_SCORES) scores[i] -= rows->row_max[row_of(i)];
   }
   EACH(i, LANE_SCORES) {
     scores[i] = ptx_power_of_two(fma(scores[i], scale, -shift[row_of(i)]));
-    rows->total[row_of(i)] += scores[i];
+    rows->row_sum[row_of(i)] += scores[i];
   }
 }
 
-INLINE void shrink_sums(const Rows* rows, float sums[LANE_SUMS]) {
-  if (rows->must_shrink) EACH(i, LANE_SUMS) sums[i] *= rows->shrink[row_of(i)];
+INLINE void rescale_accumulators(const Rows* rows, float accumulators[LANE_ACCUMULATORS]) {
+  if (rows->must_rescale) EACH(i, LANE_ACCUMULATORS) accumulators[i] *= rows->rescale[row_of(i)];
 }
 
 INLINE void round_weights(uint weights[LANE_WEIGHTS], const float scores[LANE_SCORES]) {
@@ -105,39 +106,39 @@ INLINE void round_weights(uint weights[LANE_WEIGHTS], const float scores[LANE_SC
 }
 
 // A quad trades its pairs, so that each lane writes 16 bytes at once.
-INLINE void store_aligned_row(const Job* job, const Ending* ending, const float* sums,
+INLINE void store_aligned_row(const Job* job, const Ending* ending, const float* accumulators,
                               bool exists) {
-  EACH(piece, DEPTH / 32) {
+  EACH(piece, HEAD_DIM / 32) {
     uint pairs[4];
     EACH(i, 4) {
-      const float* pair = sums + 16 * piece + 4 * i;
+      const float* pair = accumulators + 16 * piece + 4 * i;
       pairs[i] = PTX_PAIR(TYPE, pair[0] * ending->factor, pair[1] * ending->factor);
     }
     const uint4 eight = ptx_quad_transpose((uint4)(pairs[0], pairs[1], pairs[2], pairs[3]));
     const uint column = 32 * piece + 4 * lane_column();
-    if (exists && column < job->depth) *(global uint4*)(ending->out + column) = eight;
+    if (exists && column < job->head_dim) *(global uint4*)(ending->out + column) = eight;
   }
 }
 
 INLINE void store_rows(const Job* job, const Task* task, const Rows* rows,
-                       const float sums[LANE_SUMS]) {
+                       const float accumulators[LANE_ACCUMULATORS]) {
   EACH(r, 2) {
     const uint row = task_row(rows, r);
     const bool exists = row < task->rows;
-    const Ending ending = end_row(job, task, row, rows->highest[r], ptx_quad_sum(rows->total[r]),
+    const Ending ending = end_row(job, task, row, rows->row_max[r], ptx_quad_sum(rows->row_sum[r]),
                                   exists && lane_column() == 0);
     if (!ALIGNED) {
-      EACH(i, LANE_SUMS) {
+      EACH(i, LANE_ACCUMULATORS) {
         if (exists && row_of(i) == r)
-          store_sum(job, &ending, lane_column() + column_of(i), sums[i]);
+          store_sum(job, &ending, lane_column() + column_of(i), accumulators[i]);
       }
-    } else if (job->parts <= 1) {
-      store_aligned_row(job, &ending, sums + 2 * r, exists);
+    } else if (job->splits <= 1) {
+      store_aligned_row(job, &ending, accumulators + 2 * r, exists);
     } else if (exists) {
       global float2* pairs = (global float2*)(ending.record + RECORD_HEAD + lane_column());
-      EACH(j, DEPTH / 8) {
-        if (8 * j < job->depth)
-          pairs[4 * j] = (float2)(sums[4 * j + 2 * r], sums[4 * j + 2 * r + 1]);
+      EACH(j, HEAD_DIM / 8) {
+        if (8 * j < job->head_dim)
+          pairs[4 * j] = (float2)(accumulators[4 * j + 2 * r], accumulators[4 * j + 2 * r + 1]);
       }
     }
   }

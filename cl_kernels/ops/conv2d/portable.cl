@@ -1,8 +1,9 @@
 // Convolution as a tiled matrix product on any GPU, in OpenCL C 1.2.
 //
 // A group owns TILE_PIXELS x TILE_FILTERS sums, and a work-item ITEM_PIXELS x ITEM_FILTERS of them,
-// as blocks of 4 x 4 that are spread over the tile. The group walks along k in slabs of TILE_DEPTH.
-// While it multiplies one slab from local memory, the next is on its way to registers.
+// as blocks of 4 x 4 that are spread over the tile. The group walks along k in k-tiles of
+// TILE_DEPTH. While it multiplies one k-tile from local memory, the next is on its way to
+// registers.
 //
 // Patches are gathered from the input in quads of four consecutive k, by the table of taps that
 // pack_filters.cl made along with the panels of weights. With QUADS_ARE_VECTORS a quad is four
@@ -15,12 +16,12 @@
 #define ITEMS_ACROSS (TILE_FILTERS / ITEM_FILTERS)
 #define GROUP_SIZE (ITEMS_DOWN * ITEMS_ACROSS)
 
-// Who gathers what: the group is a grid of readers, which is repeated to cover a slab.
-#define SLAB_QUADS (TILE_DEPTH / 4)
-#define READERS_ALONG_K (QUADS_ARE_VECTORS ? SLAB_QUADS : WEFT_CEIL_DIV(GROUP_SIZE, TILE_PIXELS))
+// Who gathers what: the group is a grid of readers, which is repeated to cover a k-tile.
+#define K_TILE_QUADS (TILE_DEPTH / 4)
+#define READERS_ALONG_K (QUADS_ARE_VECTORS ? K_TILE_QUADS : WEFT_CEIL_DIV(GROUP_SIZE, TILE_PIXELS))
 #define READERS_DOWN (GROUP_SIZE / READERS_ALONG_K)
 #define READER_PIXELS (TILE_PIXELS / READERS_DOWN)
-#define READER_QUADS (SLAB_QUADS / READERS_ALONG_K)
+#define READER_QUADS (K_TILE_QUADS / READERS_ALONG_K)
 #define WEIGHT_QUADS (TILE_DEPTH * TILE_FILTERS / 4)
 #define READER_WEIGHTS WEFT_CEIL_DIV(WEIGHT_QUADS, GROUP_SIZE)
 
@@ -30,9 +31,9 @@ typedef WEFT_VECTOR(TYPE, 4) Quad;
 typedef struct {
   Quad patches[TILE_DEPTH][TILE_PIXELS / 4 + 1];
   Quad weights[WEIGHT_QUADS];
-} Slab;
+} KTile;
 
-// A work-item's share of each slab.
+// A work-item's share of each k-tile.
 typedef struct {
   uint pixel, quad;
   Origin origins[READER_PIXELS];
@@ -77,37 +78,37 @@ WEFT_INLINE void fetch(Reader* reader, const Convolution* conv, const global Sto
     reader->weights[i] = weights[((uint)get_local_id(0) + i * GROUP_SIZE) % WEIGHT_QUADS];
 }
 
-WEFT_INLINE void deposit(const Reader* reader, local Slab* slab) {
+WEFT_INLINE void deposit(const Reader* reader, local KTile* k_tile) {
 #pragma unroll
   for (uint q = 0; q < READER_QUADS; ++q) {
 #pragma unroll
     for (uint p = 0; p < READER_PIXELS; ++p) {
       const uint k = 4 * (reader->quad + q * READERS_ALONG_K);
       const uint pixel = reader->pixel + p * READERS_DOWN;
-      ((local Value*)slab->patches[k + 0])[pixel] = reader->patches[p][q].s0;
-      ((local Value*)slab->patches[k + 1])[pixel] = reader->patches[p][q].s1;
-      ((local Value*)slab->patches[k + 2])[pixel] = reader->patches[p][q].s2;
-      ((local Value*)slab->patches[k + 3])[pixel] = reader->patches[p][q].s3;
+      ((local Value*)k_tile->patches[k + 0])[pixel] = reader->patches[p][q].s0;
+      ((local Value*)k_tile->patches[k + 1])[pixel] = reader->patches[p][q].s1;
+      ((local Value*)k_tile->patches[k + 2])[pixel] = reader->patches[p][q].s2;
+      ((local Value*)k_tile->patches[k + 3])[pixel] = reader->patches[p][q].s3;
     }
   }
 #pragma unroll
   for (uint i = 0; i < READER_WEIGHTS; ++i) {
     const uint quad = (uint)get_local_id(0) + i * GROUP_SIZE;
-    if (quad < WEIGHT_QUADS) slab->weights[quad] = reader->weights[i];
+    if (quad < WEIGHT_QUADS) k_tile->weights[quad] = reader->weights[i];
   }
 }
 
 // The work-item's blocks start at quads `down` and `across` of the tile.
-WEFT_INLINE void multiply(Quad sums[ITEM_PIXELS][ITEM_FILTERS / 4], const local Slab* slab,
+WEFT_INLINE void multiply(Quad sums[ITEM_PIXELS][ITEM_FILTERS / 4], const local KTile* k_tile,
                           uint down, uint across) {
 #pragma unroll
   for (uint k = 0; k < TILE_DEPTH; ++k) {
 #pragma unroll
     for (uint i = 0; i < ITEM_PIXELS / 4; ++i) {
-      const Quad patches = slab->patches[k][down + i * ITEMS_DOWN];
+      const Quad patches = k_tile->patches[k][down + i * ITEMS_DOWN];
 #pragma unroll
       for (uint j = 0; j < ITEM_FILTERS / 4; ++j) {
-        const Quad weights = slab->weights[k * (TILE_FILTERS / 4) + across + j * ITEMS_ACROSS];
+        const Quad weights = k_tile->weights[k * (TILE_FILTERS / 4) + across + j * ITEMS_ACROSS];
         sums[4 * i + 0][j] += patches.s0 * weights;
         sums[4 * i + 1][j] += patches.s1 * weights;
         sums[4 * i + 2][j] += patches.s2 * weights;
@@ -117,8 +118,8 @@ WEFT_INLINE void multiply(Quad sums[ITEM_PIXELS][ITEM_FILTERS / 4], const local 
   }
 }
 
-// With LONG_SUMS, the sums are moved to compensated totals after so many slabs.
-#define SERIAL_SLABS 32
+// With LONG_SUMS, the sums are moved to compensated totals after so many k-tiles.
+#define SERIAL_K_TILES 32
 
 WEFT_INLINE void move_to_totals(Quad sums[ITEM_PIXELS][ITEM_FILTERS / 4],
                                 Quad totals[ITEM_PIXELS][ITEM_FILTERS / 4]) {
@@ -146,12 +147,12 @@ WEFT_INLINE void store_quad(global Stored* to, long stride, Quad values, uint co
 kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void conv_portable(
     CONVOLUTION_PARAMETERS, const global Quad* restrict weights, const global Tap* restrict taps,
     ulong8 grid, uint output_has_quads) {
-  local Slab slabs[2];
+  local KTile k_tiles[2];
   const Convolution conv = CONVOLUTION;
   const Tile tile = tile_at(grid, get_group_id(0), TILE_PIXELS, TILE_FILTERS);
   const uint item = get_local_id(0);
-  const uint slab_count = WEFT_CEIL_DIV(conv.depth, TILE_DEPTH);
-  weights += (tile.group * grid.s0 + tile.filter / TILE_FILTERS) * slab_count * WEIGHT_QUADS;
+  const uint k_tile_count = WEFT_CEIL_DIV(conv.depth, TILE_DEPTH);
+  weights += (tile.group * grid.s0 + tile.filter / TILE_FILTERS) * k_tile_count * WEIGHT_QUADS;
 
   Reader reader;
   reader.pixel = QUADS_ARE_VECTORS ? item / READERS_ALONG_K : item % READERS_DOWN;
@@ -165,14 +166,14 @@ kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void conv_portabl
   const uint down = item / (2 * ITEMS_ACROSS) * 2 + item / 2 % 2;
   const uint across = item / 4 % (ITEMS_ACROSS / 2) * 2 + item % 2;
   Quad sums[ITEM_PIXELS][ITEM_FILTERS / 4] = {{0}}, totals[ITEM_PIXELS][ITEM_FILTERS / 4] = {{0}};
-  for (uint next = 1; next <= slab_count; ++next) {
-    deposit(&reader, &slabs[next % 2]);
+  for (uint next = 1; next <= k_tile_count; ++next) {
+    deposit(&reader, &k_tiles[next % 2]);
     barrier(CLK_LOCAL_MEM_FENCE);
     taps += TILE_DEPTH;
     weights += WEIGHT_QUADS;
-    if (next < slab_count) fetch(&reader, &conv, input, taps, weights);
-    multiply(sums, &slabs[next % 2], down, across);
-    if (LONG_SUMS && next % SERIAL_SLABS == 0) move_to_totals(sums, totals);
+    if (next < k_tile_count) fetch(&reader, &conv, input, taps, weights);
+    multiply(sums, &k_tiles[next % 2], down, across);
+    if (LONG_SUMS && next % SERIAL_K_TILES == 0) move_to_totals(sums, totals);
   }
 
 #pragma unroll

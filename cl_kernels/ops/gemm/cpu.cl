@@ -31,11 +31,11 @@
 
 // Where the sums lie between blocks.
 typedef struct {
-  global Sum* first;
+  global Accumulator* first;
   long row_stride;
   long column_stride;
-  Sum alpha;
-  Sum beta;
+  Accumulator alpha;
+  Accumulator beta;
 } Target;
 
 INLINE Target target_at(Target c, long row, long column) {
@@ -44,7 +44,7 @@ INLINE Target target_at(Target c, long row, long column) {
 }
 
 // Panel after panel, each `depth` rows of TILE_COLUMNS, the last one padded with zeros.
-INLINE void pack_block(Source b, int depth, int columns, local Sum* block) {
+INLINE void pack_block(Source b, int depth, int columns, local Accumulator* block) {
   const int whole = columns / TILE_COLUMNS * TILE_COLUMNS;
   const int step = b.column_stride == 1 ? ROWS_AT_ONCE : depth;
   for (int p = 0; p < depth; p += step) {
@@ -59,47 +59,49 @@ INLINE void pack_block(Source b, int depth, int columns, local Sum* block) {
   }
 }
 
-INLINE void store_whole_tile(Vector sums[TILE_ROWS][TILE_VECTORS], Target c) {
+INLINE void store_whole_tile(Vector accumulators[TILE_ROWS][TILE_VECTORS], Target c) {
 #pragma unroll
   for (int i = 0; i < TILE_ROWS; ++i) {
 #pragma unroll
     for (int v = 0; v < TILE_VECTORS; ++v) {
-      global Sum* to = c.first + i * c.row_stride + v * LANES;
-      Vector result = c.alpha * sums[i][v];
+      global Accumulator* to = c.first + i * c.row_stride + v * LANES;
+      Vector result = c.alpha * accumulators[i][v];
       if (c.beta != 0) result += c.beta * LOAD_VECTOR(to);
       STORE_VECTOR(result, to);
     }
   }
 }
 
-INLINE void store_elements(Vector sums[TILE_ROWS][TILE_VECTORS], int rows, int columns, Target c) {
+INLINE void store_elements(Vector accumulators[TILE_ROWS][TILE_VECTORS], int rows, int columns,
+                           Target c) {
   // Indexing the sums by a variable would move them to memory for the whole product.
-  Sum tile[TILE_ROWS][TILE_COLUMNS];
+  Accumulator tile[TILE_ROWS][TILE_COLUMNS];
 #pragma unroll
   for (int i = 0; i < TILE_ROWS; ++i) {
 #pragma unroll
-    for (int v = 0; v < TILE_VECTORS; ++v) STORE_VECTOR(c.alpha * sums[i][v], tile[i] + v * LANES);
+    for (int v = 0; v < TILE_VECTORS; ++v)
+      STORE_VECTOR(c.alpha * accumulators[i][v], tile[i] + v * LANES);
   }
   for (int i = 0; i < rows; ++i) {
     for (int j = 0; j < columns; ++j) {
-      global Sum* to = target_at(c, i, j).first;
+      global Accumulator* to = target_at(c, i, j).first;
       *to = c.beta != 0 ? tile[i][j] + c.beta * *to : tile[i][j];
     }
   }
 }
 
 // Computes a whole tile from padded operands, and stores the rows x columns that exist.
-INLINE void multiply_tile(local const Sum* a, local const Vector* panel, int depth, int rows,
-                          int columns, Target c) {
+INLINE void multiply_tile(local const Accumulator* a, local const Vector* panel, int depth,
+                          int rows, int columns, Target c) {
   const bool whole = rows == TILE_ROWS && columns == TILE_COLUMNS && c.column_stride == 1;
-  Vector sums[TILE_ROWS][TILE_VECTORS];
+  Vector accumulators[TILE_ROWS][TILE_VECTORS];
 #pragma unroll
   for (int i = 0; i < TILE_ROWS; ++i) {
 #pragma unroll
-    for (int v = 0; v < TILE_VECTORS; ++v) sums[i][v] = 0;
+    for (int v = 0; v < TILE_VECTORS; ++v) accumulators[i][v] = 0;
 #pragma unroll
     for (int j = TILE_COLUMNS - 1; j >= 0; j -= LINE) {
-      if (whole) PREFETCH((global const Sum*)c.first + i * c.row_stride + j);
+      if (whole) PREFETCH((global const Accumulator*)c.first + i * c.row_stride + j);
     }
   }
 
@@ -109,25 +111,25 @@ INLINE void multiply_tile(local const Sum* a, local const Vector* panel, int dep
     for (int i = 0; i < TILE_ROWS; ++i) {
 #pragma unroll
       for (int v = 0; v < TILE_VECTORS; ++v) {
-        sums[i][v] += a[i * STRIP_PITCH + p] * panel[p * TILE_VECTORS + v];
+        accumulators[i][v] += a[i * STRIP_PITCH + p] * panel[p * TILE_VECTORS + v];
       }
     }
   }
 
   if (whole) {
-    store_whole_tile(sums, c);
+    store_whole_tile(accumulators, c);
   } else {
-    store_elements(sums, rows, columns, c);
+    store_elements(accumulators, rows, columns, c);
   }
 }
 
 // Turns one row of complete sums into results, while it is still in the cache.
-INLINE void finish_row(const Output* out, Target sums, int columns, long row, long left) {
+INLINE void row_epilogue(const Output* out, Target accumulators, int columns, long row, long left) {
   const bool is_dense = out->column_stride == 1 && out->bias_column_stride <= 1;
   int j = 0;
   for (; is_dense && j + LANES <= columns; j += LANES) {
     global Result* to = entry_of(out, row, left + j);
-    Vector values = LOAD_VECTOR(sums.first + j);
+    Vector values = LOAD_VECTOR(accumulators.first + j);
     if (HAS_SCRATCH && out->beta != 0) values += out->beta * WEFT_LOAD_VECTOR(RESULT, LANES, to);
     if (HAS_BIAS) {
       const global Bias* bias = bias_of(out, row, left + j);
@@ -138,16 +140,16 @@ INLINE void finish_row(const Output* out, Target sums, int columns, long row, lo
   }
   for (; j < columns; ++j) {
     global Result* to = entry_of(out, row, left + j);
-    Sum value = *target_at(sums, 0, j).first;
+    Accumulator value = *target_at(accumulators, 0, j).first;
     if (HAS_SCRATCH && out->beta != 0) value += out->beta * WEFT_LOAD(RESULT, to);
-    WEFT_STORE(RESULT, to, finish(out, value, row, left + j));
+    WEFT_STORE(RESULT, to, epilogue(out, value, row, left + j));
   }
 }
 
 // Multiplies `height` rows of A by the packed block. The next strip, of `next_height` rows, is
 // fetched a slice at a time, while this one meets each panel.
-INLINE void multiply_strip(Source a, local Sum* strip, local const Vector* block, int height,
-                           int next_height, int depth, int columns, Target c) {
+INLINE void multiply_strip(Source a, local Accumulator* strip, local const Vector* block,
+                           int height, int next_height, int depth, int columns, Target c) {
   pack(a, height, depth, strip, STRIP_PITCH);
   const int padding = WEFT_CEIL_DIV(height, TILE_ROWS) * TILE_ROWS - height;
   clear(strip + height * STRIP_PITCH, padding * STRIP_PITCH);
@@ -169,19 +171,19 @@ INLINE int even_step(long size, int limit, int unit) {
 }
 
 kernel __attribute__((reqd_work_group_size(1, 1, 1))) void gemm_cpu(PRODUCT_PARAMETERS,
-                                                                    MATRIX(WEFT_VALUE(FACTOR),
+                                                                    MATRIX(WEFT_VALUE(OPERAND),
                                                                            scratch)) {
   WEFT_ONE_WIDE();
   local Vector block[BLOCK_DEPTH * BLOCK_COLUMNS / LANES];
   local Vector strip[STRIP_ROWS * STRIP_PITCH / LANES];
 
-  const ulong part = get_group_id(2) / batch_count(sizes);
-  const ulong batch = get_group_id(2) - part * batch_count(sizes);
-  const ulong skipped = part * part_k;
-  k = min(k - skipped, part_k);
+  const ulong split = get_group_id(2) / batch_count(sizes);
+  const ulong batch = get_group_id(2) - split * batch_count(sizes);
+  const ulong skipped = split * split_length;
+  k = min(k - skipped, split_length);
   const Source whole_a = {MATRIX_AT(a, batch) + skipped * a_strides.s1, a_strides.s0, a_strides.s1};
   const Source whole_b = {MATRIX_AT(b, batch) + skipped * b_strides.s0, b_strides.s0, b_strides.s1};
-  const Output out = OUTPUT_AT(batch, part);
+  const Output out = OUTPUT_AT(batch, split);
 #if HAS_SCRATCH
   const Target whole_c = {MATRIX_AT(scratch, batch), scratch_strides.s0, 1, alpha, 0};
 #else
@@ -199,16 +201,17 @@ kernel __attribute__((reqd_work_group_size(1, 1, 1))) void gemm_cpu(PRODUCT_PARA
     // The first pass applies beta, so it is made even if k is 0. Later ones add to it.
     for (long p = 0; p == 0 || p < k; p += depth_step) {
       const int depth = (int)min((long)k - p, (long)depth_step);
-      const bool finishes = (HAS_SCRATCH || HAS_BIAS || ACTIVATION != 0) && p + depth == k;
-      pack_block(starting_at(whole_b, p, j), depth, columns, (local Sum*)block);
+      const bool runs_epilogue = (HAS_SCRATCH || HAS_BIAS || ACTIVATION != 0) && p + depth == k;
+      pack_block(starting_at(whole_b, p, j), depth, columns, (local Accumulator*)block);
       for (long i = top; i < bottom; i += STRIP_ROWS) {
         const int height = (int)min(bottom - i, (long)STRIP_ROWS);
-        Target sums = target_at(whole_c, i, j);
-        if (p > 0) sums.beta = 1;
-        multiply_strip(starting_at(whole_a, i, p), (local Sum*)strip, block, height,
-                       (int)min(bottom - i - height, (long)STRIP_ROWS), depth, columns, sums);
-        for (int row = 0; finishes && row < height; ++row) {
-          finish_row(&out, target_at(sums, row, 0), columns, i + row, j);
+        Target accumulators = target_at(whole_c, i, j);
+        if (p > 0) accumulators.beta = 1;
+        multiply_strip(starting_at(whole_a, i, p), (local Accumulator*)strip, block, height,
+                       (int)min(bottom - i - height, (long)STRIP_ROWS), depth, columns,
+                       accumulators);
+        for (int row = 0; runs_epilogue && row < height; ++row) {
+          row_epilogue(&out, target_at(accumulators, row, 0), columns, i + row, j);
         }
       }
     }

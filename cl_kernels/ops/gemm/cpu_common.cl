@@ -4,8 +4,8 @@
 
 #include "product.cl"
 
-typedef WEFT_VECTOR(FACTOR, LANES) Vector;
-#define LOAD_FACTORS(from) WEFT_LOAD_VECTOR(FACTOR, LANES, from)
+typedef WEFT_VECTOR(OPERAND, LANES) Vector;
+#define LOAD_OPERANDS(from) WEFT_LOAD_VECTOR(OPERAND, LANES, from)
 #define LOAD_VECTOR(from) WEFT_JOIN(vload, LANES)(0, from)
 #define STORE_VECTOR(value, to) WEFT_JOIN(vstore, LANES)(value, 0, to)
 

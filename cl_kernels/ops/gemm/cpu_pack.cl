@@ -4,7 +4,7 @@
 #include "cpu_common.cl"
 
 // The sums in a cache line.
-#define LINE (WEFT_BYTES(FACTOR) == 8 ? 8 : 16)
+#define LINE (WEFT_BYTES(OPERAND) == 8 ? 8 : 16)
 
 // A hint only. Compilers that target the host drop OpenCL's own, and only they know Clang's.
 #if defined(__clang__) && (defined(__x86_64__) || defined(__aarch64__))
@@ -14,12 +14,12 @@
 #endif
 
 typedef struct {
-  global const Factor* first;
+  global const Operand* first;
   long row_stride;
   long column_stride;
 } Source;
 
-INLINE global const Factor* element(Source source, long row, long column) {
+INLINE global const Operand* element(Source source, long row, long column) {
   return source.first + row * source.row_stride + column * source.column_stride;
 }
 
@@ -29,12 +29,13 @@ INLINE Source starting_at(Source source, long row, long column) {
 }
 
 // Each shuffle sets all of its lanes: Oclgrind's check for uninitialised values crashes on others.
-INLINE void transpose_4x4(global const Factor* from, long stride, local Sum* to, int pitch) {
-  typedef WEFT_VECTOR(FACTOR, 8) Eight;
+INLINE void transpose_4x4(global const Operand* from, long stride, local Accumulator* to,
+                          int pitch) {
+  typedef WEFT_VECTOR(OPERAND, 8) Eight;
   const Eight upper =
-      (Eight)(WEFT_LOAD_VECTOR(FACTOR, 4, from), WEFT_LOAD_VECTOR(FACTOR, 4, from + stride));
-  const Eight lower = (Eight)(WEFT_LOAD_VECTOR(FACTOR, 4, from + 2 * stride),
-                              WEFT_LOAD_VECTOR(FACTOR, 4, from + 3 * stride));
+      (Eight)(WEFT_LOAD_VECTOR(OPERAND, 4, from), WEFT_LOAD_VECTOR(OPERAND, 4, from + stride));
+  const Eight lower = (Eight)(WEFT_LOAD_VECTOR(OPERAND, 4, from + 2 * stride),
+                              WEFT_LOAD_VECTOR(OPERAND, 4, from + 3 * stride));
   const Eight left = (Eight)(upper.s0415, lower.s0415);
   const Eight right = (Eight)(upper.s2637, lower.s2637);
   vstore4(left.s0145, 0, to);
@@ -45,23 +46,23 @@ INLINE void transpose_4x4(global const Factor* from, long stride, local Sum* to,
 
 // Copies rows x columns elements into rows that are `pitch` apart. A source that is dense in
 // either direction moves as vectors, all but its ragged edges.
-INLINE void pack(Source source, int rows, int columns, local Sum* to, int pitch) {
+INLINE void pack(Source source, int rows, int columns, local Accumulator* to, int pitch) {
   int done_rows = 0;
   int done_columns = 0;
   if (source.column_stride == 1) {
     done_rows = rows;
     done_columns = columns / LANES * LANES;
     for (int i = 0; i < rows; ++i) {
-      global const Factor* row = element(source, i, 0);
+      global const Operand* row = element(source, i, 0);
       for (int j = 0; j < done_columns; j += LANES) {
-        STORE_VECTOR(LOAD_FACTORS(row + j), to + i * pitch + j);
+        STORE_VECTOR(LOAD_OPERANDS(row + j), to + i * pitch + j);
       }
     }
   } else if (source.row_stride == 1) {
     done_rows = rows / 4 * 4;
     done_columns = columns / 4 * 4;
     for (int j = 0; j < done_columns; j += 4) {
-      global const Factor* column = element(source, 0, j);
+      global const Operand* column = element(source, 0, j);
       for (int i = 0; i < done_rows; i += 4) {
         transpose_4x4(column + i, source.column_stride, to + i * pitch + j, pitch);
       }
@@ -69,13 +70,13 @@ INLINE void pack(Source source, int rows, int columns, local Sum* to, int pitch)
   }
   for (int i = done_columns == columns ? done_rows : 0; i < rows; ++i) {
     for (int j = i < done_rows ? done_columns : 0; j < columns; ++j) {
-      to[i * pitch + j] = WEFT_LOAD(FACTOR, element(source, i, j));
+      to[i * pitch + j] = WEFT_LOAD(OPERAND, element(source, i, j));
     }
   }
 }
 
 // `count` is a multiple of LANES.
-INLINE void clear(local Sum* to, int count) {
+INLINE void clear(local Accumulator* to, int count) {
   for (int i = 0; i < count; i += LANES) STORE_VECTOR((Vector)(0), to + i);
 }
 

@@ -14,14 +14,14 @@
 
 // Past the edge of C the last row is used again, and its sums are not stored.
 typedef struct {
-  const global Factor* rows[ROWS];
+  const global Operand* rows[ROWS];
   long stride;
 } Rows;
 
-INLINE Sum add_lanes(Vector vector) {
-  Sum lanes[LANES];
+INLINE Accumulator add_lanes(Vector vector) {
+  Accumulator lanes[LANES];
   STORE_VECTOR(vector, lanes);
-  Sum total = 0;
+  Accumulator total = 0;
 #pragma unroll
   for (int lane = 0; lane < LANES; ++lane) total += lanes[lane];
   return total;
@@ -29,81 +29,81 @@ INLINE Sum add_lanes(Vector vector) {
 
 // Sets the sums from `start` to `end` along k, of STREAMS columns from `first` on. `last` is the
 // last that exists.
-INLINE void sum_columns(local Sum* sums, const Rows* a, const global Factor* b, long stride,
-                        long start, long end, int first, int last) {
+INLINE void sum_columns(local Accumulator* accumulators, const Rows* a, const global Operand* b,
+                        long stride, long start, long end, int first, int last) {
   Vector partial[STREAMS][ROWS] = {{0}};
   const long whole = end / LANES * LANES;
   for (long p = start; p < whole; p += LANES) {
 #pragma unroll
     for (int j = 0; j < STREAMS; ++j) {
-      const Vector factors = LOAD_FACTORS(b + min(first + j, last) * stride + p);
+      const Vector operands = LOAD_OPERANDS(b + min(first + j, last) * stride + p);
 #pragma unroll
-      for (int i = 0; i < ROWS; ++i) partial[j][i] += LOAD_FACTORS(a->rows[i] + p) * factors;
+      for (int i = 0; i < ROWS; ++i) partial[j][i] += LOAD_OPERANDS(a->rows[i] + p) * operands;
     }
   }
 #pragma unroll
   for (int j = 0; j < STREAMS; ++j) {
-    const global Factor* column = b + min(first + j, last) * stride;
+    const global Operand* column = b + min(first + j, last) * stride;
 #pragma unroll
     for (int i = 0; i < ROWS; ++i) {
-      Sum sum = add_lanes(partial[j][i]);
+      Accumulator sum = add_lanes(partial[j][i]);
       for (long p = whole; p < end; ++p) {
-        sum += WEFT_LOAD(FACTOR, a->rows[i] + p) * WEFT_LOAD(FACTOR, column + p);
+        sum += WEFT_LOAD(OPERAND, a->rows[i] + p) * WEFT_LOAD(OPERAND, column + p);
       }
-      sums[i * CHUNK + first + j] = sum;
+      accumulators[i * CHUNK + first + j] = sum;
     }
   }
 }
 
 // Adds the products with `count` rows of B, from row `first` on, to the sums.
-INLINE void add_rows(local Sum* sums, const Rows* a, const global Factor* b, long stride,
-                     long first, int count, int columns) {
-  Sum factors[ROWS][STREAMS];
+INLINE void add_rows(local Accumulator* accumulators, const Rows* a, const global Operand* b,
+                     long stride, long first, int count, int columns) {
+  Accumulator operands[ROWS][STREAMS];
 #pragma unroll
   for (int i = 0; i < ROWS; ++i) {
     for (int p = 0; p < count; ++p)
-      factors[i][p] = WEFT_LOAD(FACTOR, a->rows[i] + (first + p) * a->stride);
+      operands[i][p] = WEFT_LOAD(OPERAND, a->rows[i] + (first + p) * a->stride);
   }
   b += first * stride;
   const int whole = columns / LANES * LANES;
   for (int j = 0; j < whole; j += LANES) {
 #pragma unroll
     for (int i = 0; i < ROWS; ++i) {
-      Vector sum = LOAD_VECTOR(sums + i * CHUNK + j);
-      for (int p = 0; p < count; ++p) sum += factors[i][p] * LOAD_FACTORS(b + p * stride + j);
-      STORE_VECTOR(sum, sums + i * CHUNK + j);
+      Vector sum = LOAD_VECTOR(accumulators + i * CHUNK + j);
+      for (int p = 0; p < count; ++p) sum += operands[i][p] * LOAD_OPERANDS(b + p * stride + j);
+      STORE_VECTOR(sum, accumulators + i * CHUNK + j);
     }
   }
   for (int j = whole; j < columns; ++j) {
 #pragma unroll
     for (int i = 0; i < ROWS; ++i) {
       for (int p = 0; p < count; ++p)
-        sums[i * CHUNK + j] += factors[i][p] * WEFT_LOAD(FACTOR, b + p * stride + j);
+        accumulators[i * CHUNK + j] += operands[i][p] * WEFT_LOAD(OPERAND, b + p * stride + j);
     }
   }
 }
 
 // Sets the sums of a chunk's columns over one span of k.
-INLINE void sum_span(local Sum* sums, const Rows* a, const global Factor* chunk, ulong8 strides,
-                     long start, long end, int columns) {
+INLINE void sum_span(local Accumulator* accumulators, const Rows* a, const global Operand* chunk,
+                     ulong8 strides, long start, long end, int columns) {
 #if ALONG_K
   for (int j = 0; j < columns; j += STREAMS)
-    sum_columns(sums, a, chunk, strides.s1, start, end, j, columns - 1);
+    sum_columns(accumulators, a, chunk, strides.s1, start, end, j, columns - 1);
 #else
   for (int i = 0; i < ROWS; ++i) {
-    for (int j = 0; j < columns; ++j) sums[i * CHUNK + j] = 0;
+    for (int j = 0; j < columns; ++j) accumulators[i * CHUNK + j] = 0;
   }
   long p = start;
   for (; p + STREAMS <= end; p += STREAMS)
-    add_rows(sums, a, chunk, strides.s0, p, STREAMS, columns);
-  for (; p < end; ++p) add_rows(sums, a, chunk, strides.s0, p, 1, columns);
+    add_rows(accumulators, a, chunk, strides.s0, p, STREAMS, columns);
+  for (; p < end; ++p) add_rows(accumulators, a, chunk, strides.s0, p, 1, columns);
 #endif
 }
 
 kernel __attribute__((reqd_work_group_size(1, 1, 1))) void gemm_cpu_skinny(PRODUCT_PARAMETERS) {
   WEFT_ONE_WIDE();
-  local Sum sums[ROWS * CHUNK];
-  Sum totals[ROWS * CHUNK], excesses[ROWS * CHUNK];
+  local Accumulator accumulators[ROWS * CHUNK];
+  Accumulator totals[ROWS * CHUNK], excesses[ROWS * CHUNK];
 
   const ulong batch = get_group_id(2);
   const int m = sizes.s0;
@@ -116,15 +116,15 @@ kernel __attribute__((reqd_work_group_size(1, 1, 1))) void gemm_cpu_skinny(PRODU
   const long right = share_start(sizes.s1, LANES, 0, get_group_id(0) + 1);
   for (long left = share_start(sizes.s1, LANES, 0, get_group_id(0)); left < right; left += CHUNK) {
     const int columns = (int)min(right - left, (long)CHUNK);
-    const global Factor* chunk = MATRIX_AT(b, batch) + left * b_strides.s1;
+    const global Operand* chunk = MATRIX_AT(b, batch) + left * b_strides.s1;
     for (int i = 0; i < m; ++i) {
       for (int j = 0; j < columns; ++j) totals[i * CHUNK + j] = excesses[i * CHUNK + j] = 0;
     }
     for (long start = 0; start < k; start += SPAN) {
-      sum_span(sums, &rows, chunk, b_strides, start, min(start + SPAN, (long)k), columns);
+      sum_span(accumulators, &rows, chunk, b_strides, start, min(start + SPAN, (long)k), columns);
       for (int i = 0; i < m; ++i) {
         for (int at = i * CHUNK; at < i * CHUNK + columns; ++at)
-          WEFT_ADD_COMPENSATED(Sum, totals[at], excesses[at], sums[at]);
+          WEFT_ADD_COMPENSATED(Accumulator, totals[at], excesses[at], accumulators[at]);
       }
     }
     for (int i = 0; i < m; ++i) {

@@ -2,12 +2,12 @@
 //
 // There is one group for each compute unit, and it takes one job (jobs.cl) after another.
 //  - In warpgroup 0, one work-item has the copy engine keep a ring of STAGES stages full, each with
-//    64 of k for both factors. It runs ahead into the next job while the last is being stored.
-//  - Each other warpgroup owns 64 rows of the tile, whose sums stay in its registers.
+//    64 of k for both operands. It runs ahead into the next job while the last is being stored.
+//  - Each other warpgroup owns 64 rows of the tile, whose accumulators stay in its registers.
 //  - Each of their warps has BOXES boxes of 16 x 64 results, which it fills in turn for the copy
 //    engine to store. With none, the work-items store their results themselves.
 //
-// A_IS_K_MAJOR and B_IS_K_MAJOR give the factors' layouts. Each map has a third dimension of
+// A_IS_K_MAJOR and B_IS_K_MAJOR give the operands' layouts. Each map has a third dimension of
 // planes, spaced so that every matrix of the batch starts at one.
 
 #include <weft/ptx/tensor_copy.cl>
@@ -16,7 +16,7 @@
 #include "jobs.cl"
 
 #define CONSUMERS (TILE_M / 64)
-#define SUMS (TILE_N / 2)
+#define ACCUMULATORS (TILE_N / 2)
 
 // Whatever lies in local memory has rows of 64 numbers.
 #define ROW 64
@@ -65,17 +65,18 @@ INLINE void make_map(global uchar* maps, uint memory, uint place, Array array) {
                &tensor);
 }
 
-// For a factor that is `width` x k. A K-major tile is one box, and any other a box for each panel.
-INLINE Array factor_array(bool is_k_major, const global Factor* first, uint width, uint k,
-                          ulong width_stride, ulong k_stride, uint planes, ulong plane_stride,
-                          uint tile_width) {
+// For an operand that is `width` x k. A K-major tile is one box, and any other a box for each
+// panel.
+INLINE Array operand_array(bool is_k_major, const global Operand* first, uint width, uint k,
+                           ulong width_stride, ulong k_stride, uint planes, ulong plane_stride,
+                           uint tile_width) {
   const Array k_major = {first, width, k, planes, width_stride, plane_stride, tile_width};
   const Array other = {first, k, width, planes, k_stride, plane_stride, ROW};
   return is_k_major ? k_major : other;
 }
 
-INLINE void load_factor(bool is_k_major, uint tile_width, uint to, uint barrier,
-                        const global void* map, uint x, uint k, uint plane) {
+INLINE void load_operand(bool is_k_major, uint tile_width, uint to, uint barrier,
+                         const global void* map, uint x, uint k, uint plane) {
   if (is_k_major) return ptx_load_box_3d(to, barrier, map, k, x, plane);
 #pragma unroll
   for (uint panel = 0; panel < tile_width / ROW; ++panel) {
@@ -89,7 +90,8 @@ INLINE uint slice_bytes(bool is_k_major) {
 }
 
 // Works through a job's stages. One stage's products run while the warpgroup waits for the next.
-INLINE void multiply(float sums[SUMS], Job job, PtxPipeline* pipeline, uint memory, uint consumer) {
+INLINE void multiply(float accumulators[ACCUMULATORS], Job job, PtxPipeline* pipeline, uint memory,
+                     uint consumer) {
   const bool releases = get_local_id(0) % PTX_WARP == 0;
   const ulong a = ptx_describe_tile(memory + consumer * PANEL_BYTES, ROW_BYTES, PANEL_BYTES);
   const ulong b = ptx_describe_tile(memory + A_BYTES, ROW_BYTES, PANEL_BYTES);
@@ -99,10 +101,10 @@ INLINE void multiply(float sums[SUMS], Job job, PtxPipeline* pipeline, uint memo
     const uint stage = pipeline->stage * STAGE_BYTES;
     const bool is_first = k == job.first_k;
     ptx_await_full(*pipeline);
-    PTX_BEGIN_PRODUCTS(sums, TILE_N);
+    PTX_BEGIN_PRODUCTS(accumulators, TILE_N);
 #pragma unroll
     for (uint slice = 0; slice < ROW / 16; ++slice) {
-      PTX_WGMMA(FACTOR, TILE_N, sums,
+      PTX_WGMMA(OPERAND, TILE_N, accumulators,
                 ptx_move_in_tile(a, stage + slice * slice_bytes(A_IS_K_MAJOR)), A_MAJOR,
                 ptx_move_in_tile(b, stage + slice * slice_bytes(B_IS_K_MAJOR)), B_MAJOR,
                 slice > 0 || !is_first);
@@ -114,14 +116,14 @@ INLINE void multiply(float sums[SUMS], Job job, PtxPipeline* pipeline, uint memo
     ptx_advance(pipeline);
   }
   PTX_AWAIT_PRODUCTS_EXCEPT(0);
-  PTX_PIN(sums, SUMS);
+  PTX_PIN(accumulators, ACCUMULATORS);
   if (releases) ptx_release(previous);
 }
 
 #if BOXES > 0
 // Stores a warp's 16 rows through its boxes, of which `used` have been filled so far.
-INLINE void store_boxes(const float results[SUMS], uint boxes, uint* used, const global void* map,
-                        uint top, uint left, uint plane) {
+INLINE void store_boxes(const float results[ACCUMULATORS], uint boxes, uint* used,
+                        const global void* map, uint top, uint left, uint plane) {
   const uint lane = get_local_id(0) % PTX_WARP;
   const uint lane_place = ptx_swizzle(lane % 16 * ROW_BYTES + lane / 16 * 16, ROW_BYTES);
 #pragma unroll
@@ -158,12 +160,12 @@ gemm_hopper(PRODUCT_PARAMETERS, uint jobs, ulong a_plane_stride, ulong b_plane_s
 
   if (warp == 0) {
     make_map(maps, memory, 0,
-             factor_array(A_IS_K_MAJOR, a + a_offset, m, k, a_strides.s0, a_strides.s1,
-                          PLANE_OF(a, last) + 1, a_plane_stride, a_rows));
+             operand_array(A_IS_K_MAJOR, a + a_offset, m, k, a_strides.s0, a_strides.s1,
+                           PLANE_OF(a, last) + 1, a_plane_stride, a_rows));
   } else if (warp == 1) {
     make_map(maps, memory, 1,
-             factor_array(B_IS_K_MAJOR, b + b_offset, n, k, b_strides.s1, b_strides.s0,
-                          PLANE_OF(b, last) + 1, b_plane_stride, TILE_N));
+             operand_array(B_IS_K_MAJOR, b + b_offset, n, k, b_strides.s1, b_strides.s0,
+                           PLANE_OF(b, last) + 1, b_plane_stride, TILE_N));
   } else if (warp == 2 && BOXES > 0) {
     const Array array = {c + c_offset,   m, n, PLANE_OF(c, last) + 1, c_strides.s0,
                          c_plane_stride, 16};
@@ -179,15 +181,15 @@ gemm_hopper(PRODUCT_PARAMETERS, uint jobs, ulong a_plane_stride, ulong b_plane_s
     ptx_acquire_map(maps);
     ptx_acquire_map(maps + PTX_MAP_BYTES);
     for (uint index = get_group_id(0); index < jobs; index += get_num_groups(0)) {
-      const Job job = job_at(index, m, n, k, part_k);
+      const Job job = job_at(index, m, n, k, split_length);
       const uint a_plane = PLANE_OF(a, job.batch), b_plane = PLANE_OF(b, job.batch);
 #pragma unroll 1
       for (uint line = job.first_k; line < job.end_k; line += ROW) {
         const uint stage = memory + pipeline.stage * STAGE_BYTES;
         const uint full = ptx_begin_filling(pipeline, (a_rows + TILE_N) * ROW_BYTES);
-        load_factor(A_IS_K_MAJOR, TILE_M, stage, full, maps, job.row, line, a_plane);
-        load_factor(B_IS_K_MAJOR, TILE_N, stage + A_BYTES, full, maps + PTX_MAP_BYTES, job.column,
-                    line, b_plane);
+        load_operand(A_IS_K_MAJOR, TILE_M, stage, full, maps, job.row, line, a_plane);
+        load_operand(B_IS_K_MAJOR, TILE_N, stage + A_BYTES, full, maps + PTX_MAP_BYTES, job.column,
+                     line, b_plane);
         ptx_advance(&pipeline);
       }
     }
@@ -197,20 +199,20 @@ gemm_hopper(PRODUCT_PARAMETERS, uint jobs, ulong a_plane_stride, ulong b_plane_s
     uint boxes_used = 0;
     if (BOXES > 0 && ptx_elect()) ptx_acquire_map(maps + 2 * PTX_MAP_BYTES);
     for (uint index = get_group_id(0); index < jobs; index += get_num_groups(0)) {
-      const Job job = job_at(index, m, n, k, part_k);
-      float sums[SUMS];
-      multiply(sums, job, &pipeline, memory, strip_index / 4);
+      const Job job = job_at(index, m, n, k, split_length);
+      float accumulators[ACCUMULATORS];
+      multiply(accumulators, job, &pipeline, memory, strip_index / 4);
 
       const uint top = job.row + 16 * strip_index;
       if (top >= m) continue;
-      const Output out = OUTPUT_AT(job.batch, job.part);
+      const Output out = OUTPUT_AT(job.batch, job.split);
       const Strip strip = strip_at(top, job.column, m, n);
-      finish_strip(&out, strip, sums, SUMS);
+      strip_epilogue(&out, strip, accumulators, ACCUMULATORS);
 #if BOXES > 0
-      store_boxes(sums, memory + BOXES_START + strip_index * BOXES * BOX_BYTES, &boxes_used,
+      store_boxes(accumulators, memory + BOXES_START + strip_index * BOXES * BOX_BYTES, &boxes_used,
                   maps + 2 * PTX_MAP_BYTES, top, job.column, PLANE_OF(c, job.batch));
 #else
-      store_strip(&out, strip, sums, SUMS);
+      store_strip(&out, strip, accumulators, ACCUMULATORS);
 #endif
     }
     PTX_AWAIT_STORES_EXCEPT(0);

@@ -1,8 +1,8 @@
-// What the kernels for tensor cores have in common: the order of their jobs, and the way from a
-// warp's sums to C. A job is one part of k for one tile of TILE_M x TILE_N.
+// What the kernels for tensor cores have in common: the order of their jobs, and the epilogue, from
+// a warp's accumulators to C. A job is one split of k for one tile of TILE_M x TILE_N.
 //
 // Tiles go down a band of BAND rows of them before they go across, so that those in progress form a
-// square and share their factors in the L2 cache. C_PAIRS is true if C's rows are aligned pairs.
+// square and share their operands in the L2 cache. C_PAIRS is true if C's rows are aligned pairs.
 #pragma once
 
 #include <weft/ptx/mma.cl>
@@ -10,26 +10,26 @@
 #include "product.cl"
 
 typedef struct {
-  uint batch, part;
+  uint batch, split;
   uint row, column;
   uint first_k, end_k;
 } Job;
 
-INLINE Job job_at(uint index, uint m, uint n, uint k, uint part_k) {
+INLINE Job job_at(uint index, uint m, uint n, uint k, uint split_length) {
   const uint down = WEFT_CEIL_DIV(m, TILE_M), across = WEFT_CEIL_DIV(n, TILE_N);
-  const uint parts = WEFT_CEIL_DIV(k, part_k);
+  const uint splits = WEFT_CEIL_DIV(k, split_length);
   const uint tile = index % (down * across), matrix = index / (down * across);
   const uint band = tile / (BAND * across), place = tile % (BAND * across);
   const uint height = min(down - band * BAND, (uint)BAND);
 
   Job job;
-  job.batch = matrix / parts;
-  job.part = matrix % parts;
+  job.batch = matrix / splits;
+  job.split = matrix % splits;
   job.row = (band * BAND + place % height) * TILE_M;
   // Every other band runs backwards, and so starts with the part of B that was used last.
   job.column = (band % 2 == 0 ? place / height : across - 1 - place / height) * TILE_N;
-  job.first_k = job.part * part_k;
-  job.end_k = min(job.first_k + part_k, k);
+  job.first_k = job.split * split_length;
+  job.end_k = min(job.first_k + split_length, k);
   return job;
 }
 
@@ -63,13 +63,14 @@ INLINE global Result* entry_for(const Output* out, Strip strip, uint sum) {
 }
 
 // Turns a lane's `count` sums into results, where they are.
-INLINE void finish_strip(const Output* out, Strip strip, float* sums, uint count) {
+INLINE void strip_epilogue(const Output* out, Strip strip, float* accumulators, uint count) {
 #pragma unroll
-  for (uint i = 0; i < count; ++i) sums[i] *= out->alpha;
+  for (uint i = 0; i < count; ++i) accumulators[i] *= out->alpha;
   if (out->beta != 0) {
 #pragma unroll
     for (uint i = 0; i < count; ++i) {
-      if (exists(strip, i)) sums[i] += out->beta * WEFT_LOAD(RESULT, entry_for(out, strip, i));
+      if (exists(strip, i))
+        accumulators[i] += out->beta * WEFT_LOAD(RESULT, entry_for(out, strip, i));
     }
   }
 #if HAS_BIAS
@@ -79,11 +80,11 @@ INLINE void finish_strip(const Output* out, Strip strip, float* sums, uint count
     const uint row = min(row_of(strip, i), strip.m - 1);
     const uint column = min(column_of(strip, i), strip.n - 1);
     if (BIAS_HAS_ROWS || i % 4 < 2) biases[i % 2] = WEFT_LOAD(BIAS, bias_of(out, row, column));
-    sums[i] += biases[i % 2];
+    accumulators[i] += biases[i % 2];
   }
 #endif
 #pragma unroll
-  for (uint i = 0; i < count; ++i) sums[i] = ACTIVATE(sums[i]);
+  for (uint i = 0; i < count; ++i) accumulators[i] = ACTIVATE(accumulators[i]);
 }
 
 INLINE void store_strip(const Output* out, Strip strip, const float* results, uint count) {

@@ -9,16 +9,16 @@
 
 kernel void gemm_naive(PRODUCT_PARAMETERS) {
   FOR_EACH_ENTRY(batch, row, column) {
-    const global Factor* a_row = MATRIX_AT(a, batch) + row * a_strides.s0;
-    const global Factor* b_column = MATRIX_AT(b, batch) + column * b_strides.s1;
-    Sum sum = 0, excess = 0;
+    const global Operand* a_row = MATRIX_AT(a, batch) + row * a_strides.s0;
+    const global Operand* b_column = MATRIX_AT(b, batch) + column * b_strides.s1;
+    Accumulator sum = 0, excess = 0;
     for (ulong i = 0; i < k;) {
-      Sum run = 0;
+      Accumulator run = 0;
       for (const ulong end = min(i + RUN, k); i < end; ++i) {
-        run += WEFT_LOAD(FACTOR, a_row + i * a_strides.s1) *
-               WEFT_LOAD(FACTOR, b_column + i * b_strides.s0);
+        run += WEFT_LOAD(OPERAND, a_row + i * a_strides.s1) *
+               WEFT_LOAD(OPERAND, b_column + i * b_strides.s0);
       }
-      WEFT_ADD_COMPENSATED(Sum, sum, excess, run);
+      WEFT_ADD_COMPENSATED(Accumulator, sum, excess, run);
     }
     const Output out = OUTPUT_AT(batch, 0);
     store_result(&out, sum, row, column);

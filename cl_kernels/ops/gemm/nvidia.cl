@@ -1,7 +1,7 @@
 // GEMM on NVIDIA GPUs of compute capability 8.0 and later, in true single
 // precision: the tensor cores, which round their inputs, are not used.
 //
-// A group computes one tile of C (tile.cl) from slabs of A and B in local memory (slab.cl). Two
+// A group computes one tile of C (tile.cl) from k-tiles of A and B in local memory (k_tile.cl). Two
 // pipelines keep the multipliers busy:
 //  - Local memory is a ring of STAGES stages. While one is multiplied, asynchronous copies fill the
 //    others, a few pieces after each line so that they never queue up.
@@ -9,16 +9,16 @@
 
 #include <weft/ptx/async_copy.cl>
 
-#include "slab.cl"
+#include "k_tile.cl"
 
-// Starts one of `parts` equal parts of the work-item's copies for a slab of `depth` lines. Past the
-// last slab nothing is `wanted`: copying zeros then keeps the main loop free of branches.
-INLINE void copy_slab(const Reader* reader, local float* slab, uint depth, bool wanted, uint part,
-                      uint parts) {
+// Starts one of `parts` equal parts of the work-item's copies for a k-tile of `depth` lines. Past
+// the last k-tile nothing is `wanted`: copying zeros then keeps the main loop free of branches.
+INLINE void copy_k_tile(const Reader* reader, local float* k_tile, uint depth, bool wanted,
+                        uint part, uint parts) {
 #pragma unroll
   for (uint piece = 0; piece < MAX_PIECES; ++piece) {
     if (piece < reader->pieces && piece * parts / reader->pieces == part) {
-      local float* to = piece_target(reader, piece, slab);
+      local float* to = piece_target(reader, piece, k_tile);
       const global float* from = piece_source(reader, piece);
       const bool exists = wanted && has_piece(reader, piece, depth);
       if (reader->vectors) {
@@ -33,12 +33,12 @@ INLINE void copy_slab(const Reader* reader, local float* slab, uint depth, bool 
 // The same for both operands. All the parts of one stage make one batch.
 INLINE void copy_stage(Reader* a, Reader* b, local float* stage, uint depth, bool wanted, uint part,
                        uint parts) {
-  copy_slab(a, stage, depth, wanted, part, parts);
-  copy_slab(b, stage + A_SLAB_SIZE, depth, wanted, part, parts);
+  copy_k_tile(a, stage, depth, wanted, part, parts);
+  copy_k_tile(b, stage + A_K_TILE_SIZE, depth, wanted, part, parts);
   if (part == parts - 1) {
     ptx_commit_copies();
-    next_slab(a, depth);
-    next_slab(b, depth);
+    next_k_tile(a, depth);
+    next_k_tile(b, depth);
   }
 }
 
@@ -50,35 +50,35 @@ INLINE void await_stage(void) {
 
 kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void gemm_nvidia(
     PRODUCT_PARAMETERS) {
-  local Sum stages[STAGES * STAGE_SIZE] __attribute__((aligned(4 * sizeof(Sum))));
+  local Accumulator stages[STAGES * STAGE_SIZE] __attribute__((aligned(4 * sizeof(Accumulator))));
 
   const uint m = sizes.s0, n = sizes.s1, batch = get_group_id(2);
   const Corner tile = tile_corner(n);
   const Corner item = item_corner();
-  const Stretch stretch = group_stretch(k, part_k);
-  a = MATRIX_AT(a, batch) + stretch.first_line * a_strides.s1;
-  b = MATRIX_AT(b, batch) + stretch.first_line * b_strides.s0;
+  const Split split = group_split(k, split_length);
+  a = MATRIX_AT(a, batch) + split.first_line * a_strides.s1;
+  b = MATRIX_AT(b, batch) + split.first_line * b_strides.s0;
   Reader a_reader = make_reader(A_READ, TILE_M, tile.row, m, a, a_strides.s0, a_strides.s1);
   Reader b_reader = make_reader(B_READ, TILE_N, tile.column, n, b, b_strides.s1, b_strides.s0);
 
-  copy_stage(&a_reader, &b_reader, stages, stretch.first_depth, true, 0, 1);
+  copy_stage(&a_reader, &b_reader, stages, split.first_depth, true, 0, 1);
 #pragma unroll
   for (int stage = 1; stage < STAGES - 1; ++stage) {
     copy_stage(&a_reader, &b_reader, stages + stage * STAGE_SIZE, TILE_K,
-               stage <= stretch.later_slabs, 0, 1);
+               stage <= split.later_k_tiles, 0, 1);
   }
   await_stage();
 
   const local float* a_lines = stages + item.row;
-  const local float* b_lines = stages + A_SLAB_SIZE + item.column;
-  float sums[ITEM_M][ITEM_N] = {{0}};
-  Factors factors[2];
-  load_factors(&factors[0], a_lines, b_lines);
+  const local float* b_lines = stages + A_K_TILE_SIZE + item.column;
+  float accumulators[ITEM_M][ITEM_N] = {{0}};
+  Fragments fragments[2];
+  load_fragments(&fragments[0], a_lines, b_lines);
 
   uint reading = 0;
   uint filling = (STAGES - 1) * STAGE_SIZE;
 #pragma unroll 1
-  for (int left = stretch.later_slabs; left >= 0; --left) {
+  for (int left = split.later_k_tiles; left >= 0; --left) {
 #pragma unroll
     for (uint line = 0; line < TILE_K; ++line) {
       const uint next = (line + 1) % TILE_K;
@@ -87,16 +87,16 @@ kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void gemm_nvidia(
         filling = reading;
         reading = reading == (STAGES - 1) * STAGE_SIZE ? 0 : reading + STAGE_SIZE;
       }
-      load_factors(&factors[next % 2], a_lines + reading + next * A_PITCH,
-                   b_lines + reading + next * B_PITCH);
+      load_fragments(&fragments[next % 2], a_lines + reading + next * A_PITCH,
+                     b_lines + reading + next * B_PITCH);
       if (next != 0) {
         copy_stage(&a_reader, &b_reader, stages + filling, TILE_K, left >= STAGES - 1, line,
                    TILE_K - 1);
       }
-      accumulate(sums, &factors[line % 2]);
+      accumulate(accumulators, &fragments[line % 2]);
     }
   }
   PTX_AWAIT_COPIES_EXCEPT(0);  // The last zeros must land while the group still owns its memory.
-  const Output out = OUTPUT_AT(batch, stretch.part);
-  store_sums(&out, sums, tile, item, m, n);
+  const Output out = OUTPUT_AT(batch, split.index);
+  store_accumulators(&out, accumulators, tile, item, m, n);
 }

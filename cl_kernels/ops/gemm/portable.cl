@@ -1,38 +1,39 @@
 // GEMM on any GPU, in OpenCL C 1.2. Short floats become floats as they enter local memory.
 //
-// A group computes one tile of C (tile.cl) from slabs of A and B in local memory (slab.cl). While
-// it multiplies one slab, the next is on its way from global memory to registers. Local memory
-// holds STAGES (two) stages, used in turn, so one barrier for each slab is enough.
+// A group computes one tile of C (tile.cl) from k-tiles of A and B in local memory (k_tile.cl).
+// While it multiplies one k-tile, the next is on its way from global memory to registers. Local
+// memory holds STAGES (two) stages, used in turn, so one barrier for each k-tile is enough.
 
-#include "slab.cl"
+#include "k_tile.cl"
 
-// Reads the work-item's share of the next slab, which has `depth` lines.
-INLINE void fetch(Reader* reader, Factor4 held[MAX_PIECES], uint depth) {
+// Reads the work-item's share of the next k-tile, which has `depth` lines.
+INLINE void fetch(Reader* reader, Operand4 held[MAX_PIECES], uint depth) {
 #pragma unroll
   for (uint piece = 0; piece < MAX_PIECES; ++piece) {
     if (piece < reader->pieces) {
-      const global Factor* from = piece_source(reader, piece);
+      const global Operand* from = piece_source(reader, piece);
       if (!has_piece(reader, piece, depth)) {
         held[piece] = 0;
       } else if (reader->vectors) {
-        held[piece] = *(const global Factor4*)from;
+        held[piece] = *(const global Operand4*)from;
       } else {
         held[piece] = *from;
       }
     }
   }
-  next_slab(reader, depth);
+  next_k_tile(reader, depth);
 }
 
-INLINE void deposit(const Reader* reader, const Factor4 held[MAX_PIECES], local Sum* slab) {
+INLINE void deposit(const Reader* reader, const Operand4 held[MAX_PIECES],
+                    local Accumulator* k_tile) {
 #pragma unroll
   for (uint piece = 0; piece < MAX_PIECES; ++piece) {
     if (piece < reader->pieces) {
-      local Sum* to = piece_target(reader, piece, slab);
+      local Accumulator* to = piece_target(reader, piece, k_tile);
       if (reader->vectors) {
-        *(local Sum4*)to = WEFT_WIDEN(FACTOR, 4, held[piece]);
+        *(local Accumulator4*)to = WEFT_WIDEN(OPERAND, 4, held[piece]);
       } else {
-        *to = WEFT_WIDEN(FACTOR, , held[piece].s0);
+        *to = WEFT_WIDEN(OPERAND, , held[piece].s0);
       }
     }
   }
@@ -40,27 +41,27 @@ INLINE void deposit(const Reader* reader, const Factor4 held[MAX_PIECES], local 
 
 kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void gemm_portable(
     PRODUCT_PARAMETERS) {
-  local Sum stages[STAGES * STAGE_SIZE] __attribute__((aligned(4 * sizeof(Sum))));
+  local Accumulator stages[STAGES * STAGE_SIZE] __attribute__((aligned(4 * sizeof(Accumulator))));
 
   const uint m = sizes.s0, n = sizes.s1, batch = get_group_id(2);
   const Corner tile = tile_corner(n);
   const Corner item = item_corner();
-  const Stretch stretch = group_stretch(k, part_k);
-  a = MATRIX_AT(a, batch) + stretch.first_line * a_strides.s1;
-  b = MATRIX_AT(b, batch) + stretch.first_line * b_strides.s0;
+  const Split split = group_split(k, split_length);
+  a = MATRIX_AT(a, batch) + split.first_line * a_strides.s1;
+  b = MATRIX_AT(b, batch) + split.first_line * b_strides.s0;
   Reader a_reader = make_reader(A_READ, TILE_M, tile.row, m, a, a_strides.s0, a_strides.s1);
   Reader b_reader = make_reader(B_READ, TILE_N, tile.column, n, b, b_strides.s1, b_strides.s0);
 
-  Factor4 a_held[MAX_PIECES], b_held[MAX_PIECES];
-  fetch(&a_reader, a_held, stretch.first_depth);
-  fetch(&b_reader, b_held, stretch.first_depth);
+  Operand4 a_held[MAX_PIECES], b_held[MAX_PIECES];
+  fetch(&a_reader, a_held, split.first_depth);
+  fetch(&b_reader, b_held, split.first_depth);
 
-  Sum sums[ITEM_M][ITEM_N] = {{0}};
-  for (int left = stretch.later_slabs; left >= 0; --left) {
-    local Sum* a_slab = stages + (uint)left % STAGES * STAGE_SIZE;
-    local Sum* b_slab = a_slab + A_SLAB_SIZE;
-    deposit(&a_reader, a_held, a_slab);
-    deposit(&b_reader, b_held, b_slab);
+  Accumulator accumulators[ITEM_M][ITEM_N] = {{0}};
+  for (int left = split.later_k_tiles; left >= 0; --left) {
+    local Accumulator* a_k_tile = stages + (uint)left % STAGES * STAGE_SIZE;
+    local Accumulator* b_k_tile = a_k_tile + A_K_TILE_SIZE;
+    deposit(&a_reader, a_held, a_k_tile);
+    deposit(&b_reader, b_held, b_k_tile);
     barrier(CLK_LOCAL_MEM_FENCE);
 
     if (left > 0) {
@@ -69,12 +70,12 @@ kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void gemm_portabl
     }
 #pragma unroll
     for (uint line = 0; line < TILE_K; ++line) {
-      Factors factors;
-      load_factors(&factors, a_slab + line * A_PITCH + item.row,
-                   b_slab + line * B_PITCH + item.column);
-      accumulate(sums, &factors);
+      Fragments fragments;
+      load_fragments(&fragments, a_k_tile + line * A_PITCH + item.row,
+                     b_k_tile + line * B_PITCH + item.column);
+      accumulate(accumulators, &fragments);
     }
   }
-  const Output out = OUTPUT_AT(batch, stretch.part);
-  store_sums(&out, sums, tile, item, m, n);
+  const Output out = OUTPUT_AT(batch, split.index);
+  store_accumulators(&out, accumulators, tile, item, m, n);
 }

@@ -1,7 +1,7 @@
-// What all of GEMM's kernels have in common: their parameters, the batch, and the way from a sum to
-// an entry of C = activation(alpha * A * B + beta * C + bias).
+// What all of GEMM's kernels have in common: their parameters, the batch, and the epilogue, from an
+// accumulator to an entry of C = activation(alpha * A * B + beta * C + bias).
 //
-// Defines: the types FACTOR, RESULT and BIAS; HAS_BIAS, and BIAS_HAS_ROWS unless all its rows are
+// Defines: the types OPERAND, RESULT and BIAS; HAS_BIAS, and BIAS_HAS_ROWS unless all its rows are
 // the same; ACTIVATION, as weft::Activation; and BATCH_RANK, which is at least 1.
 #pragma once
 
@@ -11,18 +11,19 @@
 // Arrays stay in registers only if every index is a constant after inlining and unrolling.
 #define INLINE static inline __attribute__((always_inline))
 
-typedef WEFT_STORED(FACTOR) Factor;
-typedef WEFT_VALUE(FACTOR) Sum;
+typedef WEFT_STORED(OPERAND) Operand;
+typedef WEFT_VALUE(OPERAND) Accumulator;
 typedef WEFT_STORED(RESULT) Result;
 typedef WEFT_STORED(BIAS) Bias;
 
 // In `sizes` and in a matrix's strides, lane 0 is for the rows and lane 1 for the columns. The
-// batch's dimensions follow, the fastest-varying first. If `part_k` is less than k, each group sums
-// over one such part, and C has m rows for each. The types are spelt out for the host to check.
+// batch's dimensions follow, the fastest-varying first. If `split_length` is less than k, each
+// group sums over one such split, and C has m rows for each. The types are spelt out for the host
+// to check.
 #define MATRIX(type, name) global type *restrict name, ulong name##_offset, ulong8 name##_strides
-#define PRODUCT_PARAMETERS                                                                \
-  ulong8 sizes, ulong k, ulong part_k, WEFT_VALUE(FACTOR) alpha, WEFT_VALUE(FACTOR) beta, \
-      MATRIX(const WEFT_STORED(FACTOR), a), MATRIX(const WEFT_STORED(FACTOR), b),         \
+#define PRODUCT_PARAMETERS                                                                        \
+  ulong8 sizes, ulong k, ulong split_length, WEFT_VALUE(OPERAND) alpha, WEFT_VALUE(OPERAND) beta, \
+      MATRIX(const WEFT_STORED(OPERAND), a), MATRIX(const WEFT_STORED(OPERAND), b),               \
       MATRIX(const WEFT_STORED(BIAS), bias), MATRIX(WEFT_STORED(RESULT), c)
 
 INLINE ulong batch_count(ulong8 sizes) {
@@ -52,13 +53,13 @@ typedef struct {
   ulong row_stride, column_stride;
   const global Bias* bias;
   ulong bias_row_stride, bias_column_stride;
-  Sum alpha, beta;
+  Accumulator alpha, beta;
 } Output;
 
 // Initialises an Output from a kernel's parameters.
-#define OUTPUT_AT(batch, part)                                                                    \
+#define OUTPUT_AT(batch, split)                                                                   \
   {                                                                                               \
-    MATRIX_AT(c, batch) + (part)*sizes.s0 *c_strides.s0, c_strides.s0, c_strides.s1,              \
+    MATRIX_AT(c, batch) + (split)*sizes.s0 *c_strides.s0, c_strides.s0, c_strides.s1,             \
         MATRIX_AT(bias, batch), BIAS_HAS_ROWS ? bias_strides.s0 : 0, bias_strides.s1, alpha, beta \
   }
 
@@ -66,7 +67,7 @@ typedef struct {
 #define ACTIVATE(x) (x)
 #elif ACTIVATION == 1
 #define ACTIVATE(x) WEFT_RELU(x)
-#elif WEFT_BYTES(FACTOR) == 8
+#elif WEFT_BYTES(OPERAND) == 8
 #define ACTIVATE(x) (0.5 * (x) * (1.0 + erf((x)*M_SQRT1_2)))
 #else
 // The normal distribution's tail beyond t >= 0, to within 1.1e-7: a minimax fit of its logarithm.
@@ -89,16 +90,16 @@ INLINE const global Bias* bias_of(const Output* out, ulong row, ulong column) {
 }
 
 // From alpha * sum + beta * C to the result.
-INLINE Sum finish(const Output* out, Sum value, ulong row, ulong column) {
+INLINE Accumulator epilogue(const Output* out, Accumulator value, ulong row, ulong column) {
   if (HAS_BIAS) value += WEFT_LOAD(BIAS, bias_of(out, row, column));
   return ACTIVATE(value);
 }
 
-INLINE void store_result(const Output* out, Sum sum, ulong row, ulong column) {
+INLINE void store_result(const Output* out, Accumulator sum, ulong row, ulong column) {
   global Result* entry = entry_of(out, row, column);
-  Sum value = out->alpha * sum;
+  Accumulator value = out->alpha * sum;
   if (out->beta != 0) value += out->beta * WEFT_LOAD(RESULT, entry);
-  WEFT_STORE(RESULT, entry, finish(out, value, row, column));
+  WEFT_STORE(RESULT, entry, epilogue(out, value, row, column));
 }
 
 // For kernels with a work-item for each entry of C, or for several if they are very many.

@@ -16,17 +16,17 @@
 #define GROUP_COLUMNS (ITEMS_ACROSS * ITEM_COLUMNS)
 
 // Loads `count` entries, which are one or a pack.
-INLINE void load_entries(Sum* to, const global Factor* from, uint count) {
+INLINE void load_entries(Accumulator* to, const global Operand* from, uint count) {
   if (count == 1) {
-    *to = WEFT_LOAD(FACTOR, from);
+    *to = WEFT_LOAD(OPERAND, from);
   } else {
-    WEFT_JOIN(vstore, WEFT_PACK(FACTOR))(WEFT_LOAD_PACK(FACTOR, from), 0, to);
+    WEFT_JOIN(vstore, WEFT_PACK(OPERAND))(WEFT_LOAD_PACK(OPERAND, from), 0, to);
   }
 }
 
 // `b` is the line of B where the block starts. It arrives column by column.
-INLINE void load_block(Sum* block, const global Factor* b, ulong column_stride, ulong column,
-                       ulong n) {
+INLINE void load_block(Accumulator* block, const global Operand* b, ulong column_stride,
+                       ulong column, ulong n) {
 #if PACKS == PACKS_ALONG_N
   load_entries(block, b + min(column, n - ITEM_COLUMNS), ITEM_COLUMNS);
 #else
@@ -37,21 +37,23 @@ INLINE void load_block(Sum* block, const global Factor* b, ulong column_stride, 
 #endif
 }
 
-INLINE void add_products(Sum sums[ITEM_COLUMNS], const global Factor* a, const Sum* block) {
-  Sum factors[ITEM_DEPTH];
-  load_entries(factors, a, ITEM_DEPTH);
+INLINE void add_products(Accumulator accumulators[ITEM_COLUMNS], const global Operand* a,
+                         const Accumulator* block) {
+  Accumulator operands[ITEM_DEPTH];
+  load_entries(operands, a, ITEM_DEPTH);
 #pragma unroll
   for (uint j = 0; j < ITEM_COLUMNS; ++j) {
 #pragma unroll
-    for (uint p = 0; p < ITEM_DEPTH; ++p) sums[j] += factors[p] * block[j * ITEM_DEPTH + p];
+    for (uint p = 0; p < ITEM_DEPTH; ++p)
+      accumulators[j] += operands[p] * block[j * ITEM_DEPTH + p];
   }
 }
 
 // Leaves the group's totals for one row at the start of `totals`.
-INLINE void add_up(const Sum sums[ITEM_COLUMNS], local Sum* totals) {
+INLINE void add_up(const Accumulator accumulators[ITEM_COLUMNS], local Accumulator* totals) {
   const uint item = get_local_id(0);
 #pragma unroll
-  for (uint j = 0; j < ITEM_COLUMNS; ++j) totals[item * ITEM_COLUMNS + j] = sums[j];
+  for (uint j = 0; j < ITEM_COLUMNS; ++j) totals[item * ITEM_COLUMNS + j] = accumulators[j];
   for (uint kept = GROUP_SIZE * ITEM_COLUMNS / 2; kept >= GROUP_COLUMNS; kept /= 2) {
     barrier(CLK_LOCAL_MEM_FENCE);
     for (uint i = item; i < kept; i += GROUP_SIZE) totals[i] += totals[i + kept];
@@ -61,37 +63,37 @@ INLINE void add_up(const Sum sums[ITEM_COLUMNS], local Sum* totals) {
 
 kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void gemm_skinny(
     PRODUCT_PARAMETERS) {
-  local Sum totals[GROUP_SIZE * ITEM_COLUMNS];
+  local Accumulator totals[GROUP_SIZE * ITEM_COLUMNS];
 
-  const ulong m = sizes.s0, n = sizes.s1, part = get_group_id(1), batch = get_group_id(2);
+  const ulong m = sizes.s0, n = sizes.s1, split = get_group_id(1), batch = get_group_id(2);
   const uint item = get_local_id(0);
   const ulong left = get_group_id(0) * GROUP_COLUMNS;
   const ulong column = left + item % ITEMS_ACROSS * ITEM_COLUMNS;
-  const ulong end = min(k, (part + 1) * part_k);
+  const ulong end = min(k, (split + 1) * split_length);
   a = MATRIX_AT(a, batch);
   b = MATRIX_AT(b, batch);
 
-  Sum sums[ROWS][ITEM_COLUMNS] = {{0}};
+  Accumulator accumulators[ROWS][ITEM_COLUMNS] = {{0}};
 #if PACKS == PACKS_ALONG_K
 #pragma unroll 2
 #else
 #pragma unroll 8
 #endif
-  for (ulong line = part * part_k + item / ITEMS_ACROSS * ITEM_DEPTH; line < end;
+  for (ulong line = split * split_length + item / ITEMS_ACROSS * ITEM_DEPTH; line < end;
        line += ITEMS_DEEP * ITEM_DEPTH) {
-    Sum block[ITEM_COLUMNS * ITEM_DEPTH];
+    Accumulator block[ITEM_COLUMNS * ITEM_DEPTH];
     load_block(block, b + line * b_strides.s0, b_strides.s1, column, n);
 #pragma unroll
     for (uint row = 0; row < ROWS; ++row) {
-      add_products(sums[row], a + min((ulong)row, m - 1) * a_strides.s0 + line * a_strides.s1,
-                   block);
+      add_products(accumulators[row],
+                   a + min((ulong)row, m - 1) * a_strides.s0 + line * a_strides.s1, block);
     }
   }
 
-  const Output out = OUTPUT_AT(batch, part);
+  const Output out = OUTPUT_AT(batch, split);
 #pragma unroll
   for (uint row = 0; row < ROWS; ++row) {
-    add_up(sums[row], totals);
+    add_up(accumulators[row], totals);
     for (uint j = item; j < GROUP_COLUMNS; j += GROUP_SIZE) {
       if (row < m && left + j < n) store_result(&out, totals[j], row, left + j);
     }

@@ -9,8 +9,8 @@
 
 #include "product.cl"
 
-typedef WEFT_JOIN(WEFT_STORED(FACTOR), 4) Factor4;
-typedef WEFT_VECTOR(FACTOR, 4) Sum4;
+typedef WEFT_JOIN(WEFT_STORED(OPERAND), 4) Operand4;
+typedef WEFT_VECTOR(OPERAND, 4) Accumulator4;
 typedef WEFT_JOIN(WEFT_STORED(RESULT), 4) Result4;
 
 #define ITEMS_DOWN (TILE_M / ITEM_M)
@@ -23,8 +23,8 @@ typedef struct {
 
 // A work-item's entries of one column of A and of the matching row of B.
 typedef struct {
-  Sum a[ITEM_M], b[ITEM_N];
-} Factors;
+  Accumulator a[ITEM_M], b[ITEM_N];
+} Fragments;
 
 // Where the group's tile starts in C, which has n columns.
 INLINE Corner tile_corner(uint n) {
@@ -38,8 +38,8 @@ INLINE Corner tile_corner(uint n) {
 }
 
 // Where the work-item's first block starts in the tile. Four consecutive work-items form a square,
-// so that each shares its factors of A with one neighbour and those of B with another: local memory
-// serves such pairs with one access.
+// so that each shares its operands of A with one neighbour and those of B with another: local
+// memory serves such pairs with one access.
 INLINE Corner item_corner(void) {
   const uint item = get_local_id(0);
   const uint square = item / 4;
@@ -49,47 +49,51 @@ INLINE Corner item_corner(void) {
   return corner;
 }
 
-INLINE void load_four(Sum* to, const local Sum* from) {
-  const Sum4 four = *(const local Sum4*)from;
+INLINE void load_four(Accumulator* to, const local Accumulator* from) {
+  const Accumulator4 four = *(const local Accumulator4*)from;
   to[0] = four.s0;
   to[1] = four.s1;
   to[2] = four.s2;
   to[3] = four.s3;
 }
 
-// `a` and `b` point at the work-item's first entries in one line of each slab.
-INLINE void load_factors(Factors* factors, const local Sum* a, const local Sum* b) {
+// `a` and `b` point at the work-item's first entries in one line of each k-tile.
+INLINE void load_fragments(Fragments* fragments, const local Accumulator* a,
+                           const local Accumulator* b) {
 #pragma unroll
-  for (uint i = 0; i < ITEM_M; i += 4) load_four(factors->a + i, a + i * ITEMS_DOWN);
+  for (uint i = 0; i < ITEM_M; i += 4) load_four(fragments->a + i, a + i * ITEMS_DOWN);
 #pragma unroll
-  for (uint j = 0; j < ITEM_N; j += 4) load_four(factors->b + j, b + j * ITEMS_ACROSS);
+  for (uint j = 0; j < ITEM_N; j += 4) load_four(fragments->b + j, b + j * ITEMS_ACROSS);
 }
 
-// Adds the factors' outer product. The order snakes down one column and up the next, so that each
+// Adds the operands' outer product. The order snakes down one column and up the next, so that each
 // multiply-add shares an operand with the one before and has one register fewer to fetch.
-INLINE void accumulate(Sum sums[ITEM_M][ITEM_N], const Factors* factors) {
+INLINE void accumulate(Accumulator accumulators[ITEM_M][ITEM_N], const Fragments* fragments) {
 #pragma unroll
   for (uint j = 0; j < ITEM_N; ++j) {
 #pragma unroll
     for (uint turn = 0; turn < ITEM_M; ++turn) {
       const uint i = j % 2 == 0 ? turn : ITEM_M - 1 - turn;
-      sums[i][j] += factors->a[i] * factors->b[j];
+      accumulators[i][j] += fragments->a[i] * fragments->b[j];
     }
   }
 }
 
-INLINE void store_four(const Output* out, const Sum* sums, uint row, uint column) {
+INLINE void store_four(const Output* out, const Accumulator* accumulators, uint row, uint column) {
   global Result4* to = (global Result4*)(out->c + row * out->row_stride + column);
-  Sum4 values = out->alpha * (Sum4)(sums[0], sums[1], sums[2], sums[3]);
+  Accumulator4 values = out->alpha * (Accumulator4)(accumulators[0], accumulators[1],
+                                                    accumulators[2], accumulators[3]);
   if (out->beta != 0) values += out->beta * WEFT_WIDEN(RESULT, 4, *to);
-  values = (Sum4)(finish(out, values.s0, row, column), finish(out, values.s1, row, column + 1),
-                  finish(out, values.s2, row, column + 2), finish(out, values.s3, row, column + 3));
+  values = (Accumulator4)(epilogue(out, values.s0, row, column),
+                          epilogue(out, values.s1, row, column + 1),
+                          epilogue(out, values.s2, row, column + 2),
+                          epilogue(out, values.s3, row, column + 3));
   *to = WEFT_NARROW(RESULT, 4, values);
 }
 
 // Stores those of the work-item's entries that lie within m x n.
-INLINE void store_sums(const Output* out, Sum sums[ITEM_M][ITEM_N], Corner tile, Corner item,
-                       uint m, uint n) {
+INLINE void store_accumulators(const Output* out, Accumulator accumulators[ITEM_M][ITEM_N],
+                               Corner tile, Corner item, uint m, uint n) {
 #pragma unroll
   for (uint i = 0; i < ITEM_M; ++i) {
     const uint row = tile.row + item.row + i / 4 * 4 * ITEMS_DOWN + i % 4;
@@ -98,9 +102,9 @@ INLINE void store_sums(const Output* out, Sum sums[ITEM_M][ITEM_N], Corner tile,
       const uint column = tile.column + item.column + j / 4 * 4 * ITEMS_ACROSS + j % 4;
       if (row < m && column < n) {
 #if C_VECTORS
-        store_four(out, sums[i] + j, row, column);
+        store_four(out, accumulators[i] + j, row, column);
 #else
-        store_result(out, sums[i][j], row, column);
+        store_result(out, accumulators[i][j], row, column);
 #endif
       }
     }

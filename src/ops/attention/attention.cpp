@@ -50,7 +50,7 @@ void validate(const dispatch::Problem& problem) {
   const auto shape = [&](Role role) -> const Shape& { return problem.operands[role].layout.shape; };
   const Shape& q = shape(query);
   const Shape& k = shape(key);
-  if (k[batch_axis] != q[batch_axis] || k[depth_axis] != q[depth_axis] || shape(value) != k ||
+  if (k[batch_axis] != q[batch_axis] || k[head_dim_axis] != q[head_dim_axis] || shape(value) != k ||
       shape(output) != q) {
     throw InvalidArgument{
         fmt::format("attention: q ({}), k ({}), v ({}) and out ({}) do not fit together",
@@ -62,12 +62,12 @@ void validate(const dispatch::Problem& problem) {
                                       q[head_axis], k[head_axis]),
                           "the heads are the second dimension, and k's must divide q's"};
   }
-  if (q[depth_axis] > max_depth) {
+  if (q[head_dim_axis] > max_head_dim) {
     throw InvalidArgument{fmt::format("attention: the head size is {}, and can be at most {}",
-                                      q[depth_axis], max_depth),
+                                      q[head_dim_axis], max_head_dim),
                           "it is the last dimension; permuted() reorders a view's dimensions"};
   }
-  const std::size_t all_queries = Layout{q.without(depth_axis)}.count();
+  const std::size_t all_queries = Layout{q.without(head_dim_axis)}.count();
   if (std::max(all_queries, k[row_axis]) > max_rows) {
     throw InvalidArgument{
         fmt::format("attention: there are {} queries in all and {} keys a head, and each can be at "
@@ -80,7 +80,7 @@ void validate(const dispatch::Problem& problem) {
 double scale_of(const View& q, const AttentionOptions& options) {
   if (!options.scale) {
     // Any other rank is refused with the operands.
-    return q.shape().rank() == 4 ? 1 / std::sqrt(static_cast<double>(q.shape()[depth_axis])) : 1;
+    return q.shape().rank() == 4 ? 1 / std::sqrt(static_cast<double>(q.shape()[head_dim_axis])) : 1;
   }
   const double scale = *options.scale;
   // The kernels take it as an f32, after a multiplication by log2(e).
@@ -102,17 +102,18 @@ Sizes::Sizes(const dispatch::Problem& problem)
       key_heads{problem.operands[key].layout.shape[head_axis]},
       queries{problem.operands[query].layout.shape[row_axis]},
       keys{problem.operands[key].layout.shape[row_axis]},
-      depth{problem.operands[query].layout.shape[depth_axis]},
+      head_dim{problem.operands[query].layout.shape[head_dim_axis]},
       causal{problem.attributes[0] != 0} {}
 
-std::int64_t Sizes::lead() const {
+std::int64_t Sizes::causal_offset() const {
   const auto all = static_cast<std::int64_t>(keys);
   return causal ? all + 1 - static_cast<std::int64_t>(queries) : all;
 }
 
 std::size_t Sizes::keys_seen_by(std::size_t query_index) const {
-  return static_cast<std::size_t>(std::clamp<std::int64_t>(
-      static_cast<std::int64_t>(query_index) + lead(), 0, static_cast<std::int64_t>(keys)));
+  return static_cast<std::size_t>(
+      std::clamp<std::int64_t>(static_cast<std::int64_t>(query_index) + causal_offset(), 0,
+                               static_cast<std::int64_t>(keys)));
 }
 
 }  // namespace attention

@@ -8,22 +8,22 @@ namespace weft::ops::attention {
 
 /// The operands, and the dimensions of each.
 enum Role : std::uint8_t { query, key, value, output };
-enum Axis : std::uint8_t { batch_axis, head_axis, row_axis, depth_axis };
+enum Axis : std::uint8_t { batch_axis, head_axis, row_axis, head_dim_axis };
 
-inline constexpr std::size_t max_depth = 256;
+inline constexpr std::size_t max_head_dim = 256;
 
 /// A valid problem in attention's own words. Variants may see no keys, and then k and v are null.
 struct Sizes {
   explicit Sizes(const dispatch::Problem& problem);
 
   /// How many query heads use each key head.
-  std::size_t sharers() const { return heads / key_heads; }
-  /// Query i sees the first i + lead() keys, so far as there are that many.
-  std::int64_t lead() const;
+  std::size_t gqa_group() const { return heads / key_heads; }
+  /// Query i sees the first i + causal_offset() keys, so far as there are that many.
+  std::int64_t causal_offset() const;
   std::size_t keys_seen_by(std::size_t query_index) const;
 
   Scalar type;
-  std::size_t batches, heads, key_heads, queries, keys, depth;
+  std::size_t batches, heads, key_heads, queries, keys, head_dim;
   bool causal;
 };
 

@@ -7,7 +7,7 @@ namespace {
 
 /// Up to this many rows, vectors across the rows would be mostly empty.
 constexpr std::size_t few_cpu_rows = 16;
-/// What OpenCL promises, and enough for the smallest tiles at any head size.
+/// What OpenCL promises, and enough for the smallest tiles at any head dimension.
 constexpr std::size_t least_cpu_local_bytes = std::size_t{32} << 10;
 
 struct CpuTiling {
@@ -16,8 +16,8 @@ struct CpuTiling {
 
   std::size_t rows() const { return few_rows ? few_cpu_rows / 2 : lanes * tile_vectors; }
   /// The queries, the outputs, a block of keys or values, and its scores.
-  std::size_t local_floats(std::size_t depth) const {
-    return (2 * rows() + block_keys) * base::round_up(depth, lanes) + rows() * block_keys;
+  std::size_t local_floats(std::size_t head_dim) const {
+    return (2 * rows() + block_keys) * base::round_up(head_dim, lanes) + rows() * block_keys;
   }
 };
 
@@ -28,9 +28,9 @@ CpuTiling choose_cpu_tiling(const Sizes& sizes, dispatch::Planner& planner) {
   CpuTiling tiling{.lanes = lanes,
                    .tile_vectors = planner.tunable("tile_vectors", lanes == 16 ? 4 : 3, {2, 3, 4}),
                    .block_keys = planner.tunable("block_keys", 64, {16, 32, 48, 64, 128}),
-                   .few_rows = sizes.queries * sizes.sharers() <= few_cpu_rows};
+                   .few_rows = sizes.queries * sizes.gqa_group() <= few_cpu_rows};
   const auto fits = [&] {
-    return tiling.local_floats(sizes.depth) * sizeof(float) <= planner.limits.local_memory_bytes;
+    return tiling.local_floats(sizes.head_dim) * sizeof(float) <= planner.limits.local_memory_bytes;
   };
   if (!fits()) tiling.block_keys = 16;
   if (!fits()) tiling = {4, 2, 8, tiling.few_rows};
@@ -46,11 +46,11 @@ dispatch::Plan plan_cpu(const dispatch::Problem& problem, dispatch::Planner& pla
   const Sizes sizes{problem};
   const CpuTiling tiling = choose_cpu_tiling(sizes, planner);
   const Tasks tasks{problem,
-                    {tiling.rows(), tiling.block_keys, sizes.sharers()},
+                    {tiling.rows(), tiling.block_keys, sizes.gqa_group()},
                     planner.limits.compute_units,
                     planner};
   const RawLocal room{Type::of(Scalar::f32, tiling.lanes),
-                      tiling.local_floats(sizes.depth) / tiling.lanes};
+                      tiling.local_floats(sizes.head_dim) / tiling.lanes};
   dispatch::Plan plan;
   tasks.add_steps(
       plan, {.file = tiling.few_rows ? "ops/attention/cpu_few_rows.cl" : "ops/attention/cpu.cl",

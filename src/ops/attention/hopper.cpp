@@ -19,10 +19,10 @@ std::string why_not_hopper(const dispatch::Problem& problem, const DeviceInfo& d
 }
 
 dispatch::Plan plan_hopper(const dispatch::Problem& problem, dispatch::Planner& planner) {
-  const std::size_t depth = padded_depth(Sizes{problem});
+  const std::size_t head_dim = padded_head_dim(Sizes{problem});
   // Larger heads leave fewer registers for scores, and less local memory for keys.
   const std::size_t tile_keys =
-      depth <= 128 ? planner.tunable("tile_keys", 128, {64, 96, 128}) : 64;
+      head_dim <= 128 ? planner.tunable("tile_keys", 128, {64, 96, 128}) : 64;
   const std::size_t units = planner.limits.compute_units;
   const Tasks tasks{problem, {hopper_rows, tile_keys, 1}, units, planner};
 
@@ -32,7 +32,7 @@ dispatch::Plan plan_hopper(const dispatch::Problem& problem, dispatch::Planner& 
   if (tasks.count() > units) taken = plan.add_zeroed_scratch(sizeof(std::uint32_t));
   tasks.add_steps(plan,
                   {.file = "ops/attention/hopper.cl",
-                   .defines = {{"DEPTH", depth}, {"TILE_KEYS", tile_keys}},
+                   .defines = {{"HEAD_DIM", head_dim}, {"TILE_KEYS", tile_keys}},
                    .kernel = "attention_hopper",
                    .geometry = GridBlock{Grid{std::min(tasks.count(), units)}, Block{hopper_items}},
                    .arguments = {maps, taken},

@@ -14,17 +14,17 @@ std::string why_not_mma(const dispatch::Problem& problem, const DeviceInfo& devi
 
 dispatch::Plan plan_mma(const dispatch::Problem& problem, dispatch::Planner& planner) {
   const Sizes sizes{problem};
-  const std::size_t depth = padded_depth(sizes);
+  const std::size_t head_dim = padded_head_dim(sizes);
   const std::size_t warps = planner.tunable("warps", 4, {2, 4, 8});
   // Two tiles must fit in the 48 KiB that OpenCL allows.
-  const std::size_t tile_keys = depth <= 128 ? planner.tunable("tile_keys", 64, {32, 64}) : 32;
+  const std::size_t tile_keys = head_dim <= 128 ? planner.tunable("tile_keys", 64, {32, 64}) : 32;
   const Tasks tasks{problem,
-                    {warps * warp_rows, tile_keys, sizes.sharers()},
+                    {warps * warp_rows, tile_keys, sizes.gqa_group()},
                     planner.limits.compute_units * 3,
                     planner};
   dispatch::Plan plan;
   tasks.add_steps(plan, {.file = "ops/attention/mma.cl",
-                         .defines = {{"DEPTH", depth},
+                         .defines = {{"HEAD_DIM", head_dim},
                                      {"TILE_KEYS", tile_keys},
                                      {"WARPS", warps},
                                      {"ALIGNED", has_aligned_rows(problem, 8)}},

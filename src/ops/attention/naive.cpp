@@ -25,10 +25,10 @@ std::string why_not_naive(const dispatch::Problem& problem, const DeviceInfo& de
 /// With the heads in two dimensions, so that GEMM can broadcast a key head over its query heads.
 dispatch::Operand by_key_head(dispatch::Operand operand, std::size_t key_heads) {
   Layout& layout = operand.layout;
-  const std::size_t sharers = layout.shape[head_axis] / key_heads;
-  layout.shape[head_axis] = sharers;
+  const std::size_t gqa_group = layout.shape[head_axis] / key_heads;
+  layout.shape[head_axis] = gqa_group;
   layout.shape = layout.shape.with(head_axis, key_heads);
-  layout.strides = layout.strides.with(head_axis, layout.strides[head_axis] * sharers);
+  layout.strides = layout.strides.with(head_axis, layout.strides[head_axis] * gqa_group);
   return operand;
 }
 
@@ -44,8 +44,8 @@ dispatch::Plan plan_naive(const dispatch::Problem& problem, dispatch::Planner& p
   const auto operand = [&](Role role) {
     return by_key_head(problem.operands[role], sizes.key_heads);
   };
-  const Layout square =
-      Layout::packed({sizes.batches, sizes.key_heads, sizes.sharers(), sizes.queries, sizes.keys});
+  const Layout square = Layout::packed(
+      {sizes.batches, sizes.key_heads, sizes.gqa_group(), sizes.queries, sizes.keys});
   const dispatch::Operand all_scores{Scalar::f32, square};
   const std::size_t count = square.count();
   const Argument no_bias{nullptr};
@@ -66,7 +66,7 @@ dispatch::Plan plan_naive(const dispatch::Problem& problem, dispatch::Planner& p
             .scalars = {natural_scale, 0.0}});
 
   if (sizes.causal && count > 0)
-    add_step("attention_mask", {scores, count, sizes.queries, sizes.keys, sizes.lead()});
+    add_step("attention_mask", {scores, count, sizes.queries, sizes.keys, sizes.causal_offset()});
   add_part(plan, planner,
            {.operation = softmax_operation,
             .problem = {{all_scores, all_scores}},

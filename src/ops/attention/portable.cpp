@@ -10,18 +10,21 @@ namespace {
 
 /// The kernel's defines. All but the depth are powers of two.
 struct PortableTiling {
-  std::size_t depth, items_down, items_across, item_rows, slab_depth;
+  std::size_t head_dim, items_down, items_across, item_rows, k_tile_depth;
 
   std::size_t items() const { return items_down * items_across; }
   std::size_t rows() const { return items_down * item_rows; }
   std::size_t keys() const { return items_across * 4; }
-  std::size_t slab_floats() const {
-    return std::max((rows() + keys()) * (slab_depth + 4), 4 * depth);
+  std::size_t k_tile_floats() const {
+    return std::max((rows() + keys()) * (k_tile_depth + 4), 4 * head_dim);
   }
-  /// As many rows of v as fit where the slabs of q and k were.
-  std::size_t slab_keys() const { return std::min(std::bit_floor(slab_floats() / depth), keys()); }
+  /// As many rows of v as fit where the k-tiles of q and k were.
+  std::size_t k_tile_keys() const {
+    return std::min(std::bit_floor(k_tile_floats() / head_dim), keys());
+  }
   std::size_t local_bytes() const {
-    return (slab_floats() + rows() * (keys() + 4)) * sizeof(float) + rows() * sizeof(std::uint64_t);
+    return (k_tile_floats() + rows() * (keys() + 4)) * sizeof(float) +
+           rows() * sizeof(std::uint64_t);
   }
 };
 
@@ -31,15 +34,15 @@ bool wants_one_plain_form(const DeviceInfo& info) {
 }
 
 PortableTiling choose_portable_tiling(const Sizes& sizes, dispatch::Planner& planner) {
-  const std::size_t rows = sizes.queries * sizes.sharers();
+  const std::size_t rows = sizes.queries * sizes.gqa_group();
   const bool few_rows = rows <= 16 && !wants_one_plain_form(planner.device);
   const std::size_t few_down = rows <= 4 ? 4 : 8;
   PortableTiling tiling{
-      .depth = padded_depth(sizes),
+      .head_dim = padded_head_dim(sizes),
       .items_down = planner.tunable("items_down", few_rows ? few_down : 16, {4, 8, 16}),
       .items_across = 16,
       .item_rows = planner.tunable("item_rows", few_rows ? 1 : 4, {1, 2, 4, 8}),
-      .slab_depth = planner.tunable("slab_depth", few_rows ? 64 : 32, {16, 32, 64})};
+      .k_tile_depth = planner.tunable("slab_depth", few_rows ? 64 : 32, {16, 32, 64})};
 
   const geometry::DeviceLimits& limits = planner.limits;
   while (tiling.items() > std::min(limits.max_group_items, limits.max_group_extent[0]))
@@ -47,7 +50,7 @@ PortableTiling choose_portable_tiling(const Sizes& sizes, dispatch::Planner& pla
   const auto shrink = [&](std::size_t& size, std::size_t least) {
     while (size > least && tiling.local_bytes() > limits.local_memory_bytes) size /= 2;
   };
-  shrink(tiling.slab_depth, 16);
+  shrink(tiling.k_tile_depth, 16);
   shrink(tiling.items_down, 8);
   shrink(tiling.item_rows, 1);
   return tiling;
@@ -58,17 +61,17 @@ dispatch::Plan plan_portable(const dispatch::Problem& problem, dispatch::Planner
   const PortableTiling tiling = choose_portable_tiling(sizes, planner);
   const bool plain = wants_one_plain_form(planner.device);
   const Tasks tasks{problem,
-                    {tiling.rows(), tiling.keys(), sizes.sharers()},
+                    {tiling.rows(), tiling.keys(), sizes.gqa_group()},
                     planner.limits.compute_units * (tiling.item_rows == 1 ? 16 : 2),
                     planner};
   dispatch::Plan plan;
   tasks.add_steps(plan, {.file = "ops/attention/portable.cl",
-                         .defines = {{"DEPTH", tiling.depth},
+                         .defines = {{"HEAD_DIM", tiling.head_dim},
                                      {"ITEMS_DOWN", tiling.items_down},
                                      {"ITEMS_ACROSS", tiling.items_across},
                                      {"ITEM_ROWS", tiling.item_rows},
-                                     {"SLAB_DEPTH", tiling.slab_depth},
-                                     {"SLAB_KEYS", tiling.slab_keys()},
+                                     {"K_TILE_DEPTH", tiling.k_tile_depth},
+                                     {"K_TILE_KEYS", tiling.k_tile_keys()},
                                      {"ALIGNED", !plain && has_aligned_rows(problem, 4) ? 1 : 0},
                                      {"KEEP_LOOPS", plain ? 1 : 0}},
                          .kernel = "attention_portable",

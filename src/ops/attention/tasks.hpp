@@ -12,32 +12,32 @@ struct Tile {
   std::size_t bundle;
 };
 
-/// A problem cut into tasks: each is a tile's rows against all of their keys, or a part of them.
+/// A problem cut into tasks: each is a tile's rows against all of their keys, or a split of them.
 class Tasks {
  public:
-  /// Cuts the keys into parts ("key_parts", a tunable) if there are too few tiles for a device that
+  /// Splits the keys ("key_parts", a tunable) if there are too few tiles for a device that
   /// runs `at_once` tasks at a time.
   Tasks(const dispatch::Problem& problem, const Tile& tile, std::size_t at_once,
         dispatch::Planner& planner);
 
-  std::size_t count() const { return stacks_ * row_tiles_ * parts_; }
+  std::size_t count() const { return stacks_ * row_tiles_ * splits_; }
 
   /// Adds a step whose kernel starts with JOB_PARAMETERS, which go before its own arguments; and
-  /// then one that joins the parts, if there are several.
+  /// then one that joins the splits, if there are several.
   void add_steps(dispatch::Plan& plan, dispatch::Step step) const;
 
  private:
   const dispatch::Problem& problem_;
   Sizes sizes_;
   std::size_t bundle_, stacks_, row_tiles_;
-  std::size_t parts_ = 1, part_keys_ = 0;
+  std::size_t splits_ = 1, split_keys_ = 0;
 };
 
 /// Whether every row of every operand is whole, aligned pieces of `width` neighbouring elements,
 /// which is a power of two.
 bool has_aligned_rows(const dispatch::Problem& problem, std::size_t width);
 
-/// The head size that a GPU's kernel is built for: rounded up to a multiple of 64.
-std::size_t padded_depth(const Sizes& sizes);
+/// The head dimension that a GPU's kernel is built for: rounded up to a multiple of 64.
+std::size_t padded_head_dim(const Sizes& sizes);
 
 }  // namespace weft::ops::attention

@@ -27,7 +27,7 @@ struct Dealing {
 };
 
 /// Goes on with `step` unless the Progress shows an empty frontier.
-dispatch::Review review_of(dispatch::ScratchAt progress, std::size_t step) {
+dispatch::Readback readback_of(dispatch::ScratchAt progress, std::size_t step) {
   return {progress, [step](const dispatch::Status& status) {
             return status[0] == status[1] ? std::nullopt : std::optional{step};
           }};
@@ -73,7 +73,7 @@ dispatch::Plan plan_search(const dispatch::Problem& problem, dispatch::Planner& 
     launch("spread", spreading_groups, {});
     launch("walk", 1, {dealing.narrow, dealing.most_levels});
   }
-  plan.steps.back().review = review_of(progress, first_round);
+  plan.steps.back().readback = readback_of(progress, first_round);
   return plan;
 }
 

@@ -111,8 +111,8 @@ dispatch::Step Convolution::step(std::string_view file, std::string kernel) cons
                       {"ACTIVATION", static_cast<int>(activation)},
                       {"LONG_SUMS", has_long_sums()}},
           .kernel = std::move(kernel),
-          .arguments = {input.memory, dispatch::OperandAt{2}, output.memory, input.lanes(),
-                        output.lanes(), window.lanes(), filter_sizes, output_sizes}};
+          .arguments = {input.memory, dispatch::OperandAt{2}, output.memory, input.argument(),
+                        output.argument(), window.argument(), filter_sizes, output_sizes}};
 }
 
 }  // namespace conv2d

@@ -88,7 +88,7 @@ dispatch::Plan plan_cpu(const dispatch::Problem& problem, dispatch::Planner& pla
                                            {"BLOCK_DEPTH", blocking.depth}});
   step.geometry = GridBlock{Grid{grid.count}, Block{1}};
   step.arguments.insert(step.arguments.end(),
-                        {weights, grid.lanes(), pixels, panels, depth, group_panels});
+                        {weights, grid.argument(), pixels, panels, depth, group_panels});
   plan.steps.push_back(std::move(step));
   return plan;
 }

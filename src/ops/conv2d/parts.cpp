@@ -24,7 +24,7 @@ dispatch::ScratchAt add_packed_filters(dispatch::Plan& plan, const Convolution& 
   step.geometry = images::image_groups(count / run, limits);
   step.arguments.insert(
       step.arguments.end(),
-      {conv.weights.memory, conv.weights.lanes(), group_filters, packed,
+      {conv.weights.memory, conv.weights.argument(), group_filters, packed,
        panels.taps ? dispatch::Binding{*panels.taps} : dispatch::Binding{nullptr}, count / run, run,
        images::divisors({panels.depth, panels.filters / run, group_panels})});
   plan.steps.push_back(std::move(step));

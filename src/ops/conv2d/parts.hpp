@@ -33,7 +33,7 @@ struct TileGrid {
 
   std::size_t across, down, count;
 
-  dispatch::PerDimension lanes() const { return images::divisors({across, down}); }
+  dispatch::PerDimension argument() const { return images::divisors({across, down}); }
 };
 
 /// What the choice among a GPU kernel's tilings goes by.

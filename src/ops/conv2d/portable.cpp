@@ -18,8 +18,8 @@ struct PortableTiling {
   constexpr bool is_valid() const { return group_items() <= tile.pixels * depth / 4; }
 
   bool fits(Scalar type, const geometry::DeviceLimits& limits) const {
-    const std::size_t slab_values = depth * (tile.pixels + 4 + tile.filters);
-    return 2 * slab_values * size_of(images::value_type(type)) <= limits.local_memory_bytes &&
+    const std::size_t k_tile_values = depth * (tile.pixels + 4 + tile.filters);
+    return 2 * k_tile_values * size_of(images::value_type(type)) <= limits.local_memory_bytes &&
            group_items() <= std::min(limits.max_group_items, limits.max_group_extent[0]);
   }
 };
@@ -72,7 +72,7 @@ dispatch::Plan plan_portable(const dispatch::Problem& problem, dispatch::Planner
                                            {"QUADS_ARE_VECTORS", input_has_quads}});
   step.geometry = GridBlock{Grid{grid.count}, Block{tiling.group_items()}};
   step.arguments.insert(step.arguments.end(),
-                        {weights, taps, grid.lanes(), output_has_quads ? 1 : 0});
+                        {weights, taps, grid.argument(), output_has_quads ? 1 : 0});
   plan.steps.push_back(std::move(step));
   return plan;
 }

@@ -77,7 +77,7 @@ images::Images add_packed_copy(dispatch::Plan& plan, const images::Images& image
       {.file = "ops/conv2d/pad_channels.cl",
        .kernel = "pad_channels",
        .geometry = images::image_groups(packs, planner.limits),
-       .arguments = {images.memory, images.lanes(), images.channels() / groups, padded, packs,
+       .arguments = {images.memory, images.argument(), images.channels() / groups, padded, packs,
                      images::divisors({shape[1] / groups / pack, groups, shape[3], shape[2]})}});
   return {padded, {images.operand.type, layout}};
 }
@@ -154,7 +154,7 @@ dispatch::Step tensor_step(const std::string& name, const Convolution& conv, con
                                            {"TILE_FILTERS", tile.filters},
                                            {"OUTPUT_HAS_PACKS", output_has_packs}});
   step.arguments.insert(step.arguments.end(), {conv.weights.memory, conv.weights.layout().offset,
-                                               conv.weights.layout().strides[0], grid.lanes()});
+                                               conv.weights.layout().strides[0], grid.argument()});
   return step;
 }
 

@@ -27,10 +27,10 @@ dispatch::Plan plan_around(dispatch::Step step, const Walk& walk, const dispatch
   const std::size_t gathering = plan.steps.size();
   plan.steps.push_back(step);
   indexing.add_check(plan, step, status, problem, planner);
-  plan.steps[gathering].review =
-      dispatch::Review{status, [end = plan.steps.size()](const dispatch::Status& found) {
-                         return found[1] == 0 ? std::optional{end} : std::nullopt;
-                       }};
+  plan.steps[gathering].readback =
+      dispatch::Readback{status, [end = plan.steps.size()](const dispatch::Status& found) {
+                           return found[1] == 0 ? std::optional{end} : std::nullopt;
+                         }};
   return plan;
 }
 

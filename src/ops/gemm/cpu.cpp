@@ -4,8 +4,8 @@
 #include <numeric>
 
 #include "base/checked.hpp"
-#include "ops/gemm/cut.hpp"
 #include "ops/gemm/skinny.hpp"
+#include "ops/gemm/split_k.hpp"
 
 namespace weft::ops::gemm {
 namespace {
@@ -31,22 +31,22 @@ bool has_32_vector_registers([[maybe_unused]] const DeviceInfo& device) {
 #endif
 }
 
-std::size_t vector_lanes(const DeviceInfo& device, std::size_t sum_bytes) {
+std::size_t vector_lanes(const DeviceInfo& device, std::size_t accumulator_bytes) {
   return std::clamp<std::size_t>(std::bit_floor(device.float_vector_width), 4, 16) * sizeof(float) /
-         sum_bytes;
+         accumulator_bytes;
 }
 
-CpuBlocking choose_cpu_blocking(std::size_t sum_bytes, dispatch::Planner& planner) {
+CpuBlocking choose_cpu_blocking(std::size_t accumulator_bytes, dispatch::Planner& planner) {
   constexpr std::size_t kibibyte = 1024;
   constexpr std::size_t line_floats = 16;
-  CpuBlocking blocking{.lanes = vector_lanes(planner.device, sum_bytes)};
+  CpuBlocking blocking{.lanes = vector_lanes(planner.device, accumulator_bytes)};
 
   // The sums take three quarters of the registers, and a row of the panel most of the rest.
   blocking.tile_rows = planner.tunable("tile_rows", 6, {4, 6, 8, 12});
   blocking.tile_vectors =
       planner.tunable("tile_vectors", has_32_vector_registers(planner.device) ? 4 : 2, {2, 3, 4});
   // A strip stays in L1. A narrow panel does so too, while a wide one streams from L2.
-  const bool wide = blocking.tile_columns() * sum_bytes > 128;
+  const bool wide = blocking.tile_columns() * accumulator_bytes > 128;
   blocking.strip_rows = base::round_up(
       planner.tunable("strip_rows", wide ? 6 : 24, {6, 12, 24, 48}), blocking.tile_rows);
   blocking.depth = planner.tunable("depth", 256, {128, 192, 256, 384, 512});
@@ -54,12 +54,14 @@ CpuBlocking choose_cpu_blocking(std::size_t sum_bytes, dispatch::Planner& planne
   // OpenCL does not tell the size of L2, but CPU drivers size local memory after it. The block
   // gets half, and leaves the rest to A and C as they stream through.
   const std::size_t local_bytes = planner.limits.local_memory_bytes;
-  const std::size_t usual_kib = local_bytes >= 1024 * kibibyte ? 512 : 256;
-  const std::size_t block_kib = planner.tunable("block_kib", usual_kib, {128, 256, 512, 1024});
+  const std::size_t default_kib = local_bytes >= 1024 * kibibyte ? 512 : 256;
+  const std::size_t block_kib = planner.tunable("block_kib", default_kib, {128, 256, 512, 1024});
   const auto strip_bytes = [&] {
-    return blocking.strip_rows * (blocking.depth + line_floats) * sum_bytes;
+    return blocking.strip_rows * (blocking.depth + line_floats) * accumulator_bytes;
   };
-  const auto panel_bytes = [&] { return blocking.tile_columns() * blocking.depth * sum_bytes; };
+  const auto panel_bytes = [&] {
+    return blocking.tile_columns() * blocking.depth * accumulator_bytes;
+  };
   while (blocking.depth > line_floats && strip_bytes() + panel_bytes() > local_bytes / 2) {
     blocking.depth = base::round_up(blocking.depth / 2, line_floats);
   }
@@ -83,8 +85,8 @@ CpuSplit estimate_split(const Product& product, std::size_t across, std::size_t 
   constexpr double vectors_per_cycle = 2;
   constexpr double cycles_to_pack = 0.5;
   constexpr double cycles_to_store_alone = 2;
-  const auto share = [](std::size_t size, std::size_t tile, std::size_t parts) {
-    return base::ceil_div(base::ceil_div(size, tile), parts) * tile;
+  const auto share = [](std::size_t size, std::size_t tile, std::size_t splits) {
+    return base::ceil_div(base::ceil_div(size, tile), splits) * tile;
   };
   const auto real = [](std::size_t count) { return static_cast<double>(count); };
   const std::size_t rows = share(product.m, blocking.tile_rows, down);
@@ -129,8 +131,8 @@ std::optional<dispatch::Step> cpu_skinny_step(const Product& given, dispatch::Pl
   const bool along_k = product->b.row_stride == 1 && product->a.column_stride == 1;
   if (!along_k && product->b.column_stride != 1) return {};
 
-  const std::size_t sum_bytes = size_of(sum_type(given.a.type));
-  const std::size_t lanes = vector_lanes(planner.device, sum_bytes);
+  const std::size_t accumulator_bytes = size_of(accumulator_type(given.a.type));
+  const std::size_t lanes = vector_lanes(planner.device, accumulator_bytes);
   const std::size_t rows = std::bit_ceil(product->m);
   const std::size_t chunk_bytes =
       std::min<std::size_t>(16 * 1024, planner.limits.local_memory_bytes);
@@ -140,7 +142,8 @@ std::optional<dispatch::Step> cpu_skinny_step(const Product& given, dispatch::Pl
       {.file = "ops/gemm/cpu_skinny.cl",
        .defines = {{"LANES", static_cast<int>(lanes)},
                    {"ROWS", static_cast<int>(rows)},
-                   {"CHUNK", static_cast<int>(std::bit_floor(chunk_bytes / sum_bytes / rows))},
+                   {"CHUNK",
+                    static_cast<int>(std::bit_floor(chunk_bytes / accumulator_bytes / rows))},
                    {"ALONG_K", along_k}},
        .kernel = "gemm_cpu_skinny",
        .geometry = GridBlock{Grid{shares, 1, product->batches()}, Block{1, 1, 1}}});
@@ -150,18 +153,19 @@ dispatch::Plan plan_cpu(const dispatch::Problem& problem, dispatch::Planner& pla
   const Product given{problem};
   if (auto skinny = cpu_skinny_step(given, planner)) return {{std::move(*skinny)}};
 
-  const CpuBlocking blocking = choose_cpu_blocking(size_of(sum_type(given.a.type)), planner);
+  const CpuBlocking blocking =
+      choose_cpu_blocking(size_of(accumulator_type(given.a.type)), planner);
   const CpuSplit split =
       choose_cpu_split(given, blocking, cores_for_each(given, planner.limits.compute_units));
   const Product& product = split.product;
   const auto define = [](const char* name, std::size_t value) {
     return Define{name, static_cast<int>(value)};
   };
-  // The kernel adds up blocks of k, so its parts can be longer than a GPU's.
-  const std::size_t part_k =
-      base::ceil_div(product.k, accurate_parts(product, dispatch::max_serial_terms));
+  // The kernel adds up blocks of k, so its splits can be longer than a GPU's.
+  const std::size_t split_length =
+      base::ceil_div(product.k, accurate_splits(product, dispatch::max_serial_terms));
   dispatch::Plan plan;
-  add_in_parts(plan, product, part_k, [&](const Product& part) {
+  add_split_k(plan, product, split_length, [&](const Product& part) {
     dispatch::Step step{
         .file = "ops/gemm/cpu.cl",
         .defines = {define("LANES", blocking.lanes), define("TILE_ROWS", blocking.tile_rows),
@@ -170,9 +174,9 @@ dispatch::Plan plan_cpu(const dispatch::Problem& problem, dispatch::Planner& pla
                     define("BLOCK_DEPTH", blocking.depth),
                     define("BLOCK_COLUMNS", blocking.columns)},
         .kernel = "gemm_cpu",
-        .geometry = GridBlock{Grid{split.across, split.down, part.batches() * part.parts()},
+        .geometry = GridBlock{Grid{split.across, split.down, part.batches() * part.splits()},
                               Block{1, 1, 1}}};
-    (is_short_float(part.c.type) ? part.add_sums(plan) : Matrix{}).pass_to(step);
+    (is_short_float(part.c.type) ? part.add_accumulators(plan) : Matrix{}).pass_to(step);
     return part.complete(std::move(step));
   });
   return plan;

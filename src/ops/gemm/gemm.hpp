@@ -14,7 +14,7 @@ inline bool is_short_float(Scalar type) {
 }
 
 /// The type in which products of this one are added up.
-inline Scalar sum_type(Scalar type) {
+inline Scalar accumulator_type(Scalar type) {
   return is_short_float(type) ? Scalar::f32 : type;
 }
 

@@ -62,9 +62,9 @@ std::string why_not_hopper(const dispatch::Problem& problem, const DeviceInfo& d
 }
 
 dispatch::Plan plan_hopper(const dispatch::Problem& problem, dispatch::Planner& planner) {
-  constexpr Prices prices{
-      .line = 4000, .lines_to_start = 128, .launch = 1.5e7, .partial_sum = 2500, .factor = 300};
-  return plan_on_tensor_cores({hopper_tilings, prices, hopper_fits, hopper_step}, problem, planner);
+  constexpr CostModel costs{
+      .line = 4000, .lines_to_start = 128, .launch = 1.5e7, .partial_sum = 2500, .operand = 300};
+  return plan_on_tensor_cores({hopper_tilings, costs, hopper_fits, hopper_step}, problem, planner);
 }
 
 }  // namespace

@@ -19,7 +19,7 @@ constexpr std::array mma_tilings{
 };
 // clang-format on
 
-/// Whether each work-item has whole pieces of both factors to copy, a multiple of 8 rows apart.
+/// Whether each work-item has whole pieces of both operands to copy, a multiple of 8 rows apart.
 constexpr bool copies_evenly(const Tiling& tiling) {
   const std::size_t items = tiling.workers() * warp_items;
   return std::min(tiling.tile_m, tiling.tile_n) * tiling.tile_k / 8 >= items &&
@@ -72,9 +72,9 @@ std::string why_not_mma(const dispatch::Problem& problem, const DeviceInfo& devi
 }
 
 dispatch::Plan plan_mma(const dispatch::Problem& problem, dispatch::Planner& planner) {
-  constexpr Prices prices{
-      .line = 8000, .lines_to_start = 128, .launch = 8e6, .partial_sum = 1200, .factor = 150};
-  return plan_on_tensor_cores({mma_tilings, prices, mma_fits, mma_step}, problem, planner);
+  constexpr CostModel costs{
+      .line = 8000, .lines_to_start = 128, .launch = 8e6, .partial_sum = 1200, .operand = 150};
+  return plan_on_tensor_cores({mma_tilings, costs, mma_fits, mma_step}, problem, planner);
 }
 
 }  // namespace

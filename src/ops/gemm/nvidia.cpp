@@ -13,7 +13,7 @@ constexpr std::array nvidia_tilings{
     Tiling{32, 32, 16, 4, 4, 0.57},
 };
 // clang-format on
-static_assert(std::ranges::all_of(nvidia_tilings, suits_slabs));
+static_assert(std::ranges::all_of(nvidia_tilings, suits_k_tiles));
 
 std::string why_not_nvidia(const dispatch::Problem& problem, const DeviceInfo& device) {
   if (std::string why = dispatch::needs_ptx(problem, device); !why.empty()) return why;

@@ -15,7 +15,7 @@ constexpr std::array portable_tilings{
     Tiling{16, 16, 8, 4, 4, 0.20},  // For groups of 16.
 };
 // clang-format on
-static_assert(std::ranges::all_of(portable_tilings, suits_slabs));
+static_assert(std::ranges::all_of(portable_tilings, suits_k_tiles));
 
 dispatch::Plan plan_portable(const dispatch::Problem& problem, dispatch::Planner& planner) {
   constexpr TiledKernel kernel{.file = "ops/gemm/portable.cl",

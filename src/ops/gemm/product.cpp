@@ -51,11 +51,11 @@ void add_batch_dimension(Product& product, std::size_t size,
   }
 }
 
-dispatch::PerDimension lanes_of(std::size_t down, std::size_t across,
-                                const PerBatchDimension& batch) {
-  dispatch::PerDimension lanes{down, across};
-  std::ranges::copy(batch, lanes.begin() + 2);
-  return lanes;
+dispatch::PerDimension per_dimension(std::size_t down, std::size_t across,
+                                     const PerBatchDimension& batch) {
+  dispatch::PerDimension components{down, across};
+  std::ranges::copy(batch, components.begin() + 2);
+  return components;
 }
 
 }  // namespace
@@ -74,7 +74,7 @@ bool Matrix::has_aligned_rows(std::size_t columns, std::size_t alignment) const 
 
 void Matrix::pass_to(dispatch::Step& step) const {
   step.arguments.insert(step.arguments.end(),
-                        {memory, offset, lanes_of(row_stride, column_stride, batch_strides)});
+                        {memory, offset, per_dimension(row_stride, column_stride, batch_strides)});
 }
 
 Product::Product(const dispatch::Problem& problem)
@@ -87,7 +87,7 @@ Product::Product(const dispatch::Problem& problem)
   const Shape& whole = problem.operands[c_place].layout.shape;
   m = whole[whole.rank() - 2];
   n = whole[whole.rank() - 1];
-  k = part_k = left[left.rank() - 1];
+  k = split_length = left[left.rank() - 1];
   for (std::size_t from_end = 2; from_end < whole.rank(); ++from_end) {
     const std::size_t size = whole[whole.rank() - 1 - from_end];
     std::array<std::size_t, 4> strides{};
@@ -101,8 +101,8 @@ std::size_t Product::batches() const {
   return std::reduce(batch_sizes.begin(), batch_sizes.end(), std::size_t{1}, std::multiplies{});
 }
 
-std::size_t Product::parts() const {
-  return part_k < k ? base::ceil_div(k, part_k) : 1;
+std::size_t Product::splits() const {
+  return split_length < k ? base::ceil_div(k, split_length) : 1;
 }
 
 Product Product::mirrored() const {
@@ -119,10 +119,10 @@ Product Product::with_row_major_result() const {
   return m > 1 && (n == 1 || c.row_stride < c.column_stride) ? mirrored() : *this;
 }
 
-Matrix Product::add_sums(dispatch::Plan& plan) const {
+Matrix Product::add_accumulators(dispatch::Plan& plan) const {
   constexpr std::string_view what = "GEMM's partial sums";
-  Matrix sums{.type = sum_type(a.type), .row_stride = n, .column_stride = 1};
-  std::size_t count = base::checked_multiply(m * n, parts(), what);
+  Matrix sums{.type = accumulator_type(a.type), .row_stride = n, .column_stride = 1};
+  std::size_t count = base::checked_multiply(m * n, splits(), what);
   for (std::size_t d = 0; d < batch_rank; ++d) {
     sums.batch_strides.at(d) = count;
     count = base::checked_multiply(count, batch_sizes.at(d), what);
@@ -134,7 +134,7 @@ Matrix Product::add_sums(dispatch::Plan& plan) const {
 dispatch::Step Product::complete(dispatch::Step step) const {
   const bool has_bias = bias.type != Scalar::opaque;
   step.defines.insert(step.defines.end(),
-                      {dispatch::type_define("FACTOR", a.type),
+                      {dispatch::type_define("OPERAND", a.type),
                        dispatch::type_define("RESULT", c.type),
                        dispatch::type_define("BIAS", has_bias ? bias.type : c.type),
                        {"HAS_BIAS", has_bias},
@@ -142,7 +142,7 @@ dispatch::Step Product::complete(dispatch::Step step) const {
                        {"ACTIVATION", static_cast<int>(activation)},
                        {"BATCH_RANK", std::max<std::size_t>(batch_rank, 1)}});
   const std::vector<dispatch::Binding> own = std::move(step.arguments);
-  step.arguments = {lanes_of(m, n, batch_sizes), k, part_k, alpha, beta};
+  step.arguments = {per_dimension(m, n, batch_sizes), k, split_length, alpha, beta};
   for (const Matrix* matrix : {&a, &b, &bias, &c}) matrix->pass_to(step);
   step.arguments.insert(step.arguments.end(), own.begin(), own.end());
   return step;
@@ -155,13 +155,13 @@ Geometry entries_of(const Product& product) {
                  std::min(product.batches(), most_otherwise)};
 }
 
-void add_in_parts(dispatch::Plan& plan, const Product& product, std::size_t part_k,
-                  const std::function<dispatch::Step(const Product&)>& multiply) {
-  if (part_k >= product.k) return plan.steps.push_back(multiply(product));
+void add_split_k(dispatch::Plan& plan, const Product& product, std::size_t split_length,
+                 const std::function<dispatch::Step(const Product&)>& multiply) {
+  if (split_length >= product.k) return plan.steps.push_back(multiply(product));
 
   Product partial = product;
-  partial.part_k = part_k;
-  partial.c = partial.add_sums(plan);
+  partial.split_length = split_length;
+  partial.c = partial.add_accumulators(plan);
   partial.bias = {};
   partial.alpha = 1.0;
   partial.beta = 0.0;
@@ -169,7 +169,7 @@ void add_in_parts(dispatch::Plan& plan, const Product& product, std::size_t part
   plan.steps.push_back(multiply(partial));
 
   Product total = product;
-  total.k = partial.parts();
+  total.k = partial.splits();
   total.a = partial.c;
   total.b = {};
   plan.steps.push_back(total.complete(

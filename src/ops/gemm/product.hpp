@@ -41,8 +41,8 @@ struct Product {
   explicit Product(const dispatch::Problem& problem);
 
   std::size_t m = 0, n = 0, k = 0;
-  /// How much of k one group sums over. If that is not all, c holds each part's sums.
-  std::size_t part_k = 0;
+  /// How much of k one group sums over. If that is not all, c holds each split's sums.
+  std::size_t split_length = 0;
   std::size_t batch_rank = 0;
   PerBatchDimension batch_sizes{1, 1, 1, 1, 1, 1};
   Matrix a{}, b{}, bias{}, c{};
@@ -51,15 +51,15 @@ struct Product {
   Activation activation = Activation::none;
 
   std::size_t batches() const;
-  std::size_t parts() const;
+  std::size_t splits() const;
 
   /// The same product as its transpose: c' = b' a'.
   Product mirrored() const;
   /// Mirrored if c is column-major, since kernels write along its rows.
   Product with_row_major_result() const;
 
-  /// Scratch for the plain sums: a batch of row-major matrices with m rows for each part.
-  Matrix add_sums(dispatch::Plan& plan) const;
+  /// Scratch for the plain sums: a batch of row-major matrices with m rows for each split.
+  Matrix add_accumulators(dispatch::Plan& plan) const;
 
   /// Gives a step the defines of product.cl, and PRODUCT_PARAMETERS before its own arguments.
   dispatch::Step complete(dispatch::Step step) const;
@@ -68,9 +68,9 @@ struct Product {
 /// A geometry for FOR_EACH_ENTRY.
 Geometry entries_of(const Product& product);
 
-/// Adds the step that `multiply` makes of the product. If `part_k` is less than k, that step writes
-/// partial sums to scratch, and a second one adds them up.
-void add_in_parts(dispatch::Plan& plan, const Product& product, std::size_t part_k,
-                  const std::function<dispatch::Step(const Product&)>& multiply);
+/// Adds the step that `multiply` makes of the product. If `split_length` is less than k, that step
+/// writes partial sums to scratch, and a second one adds them up.
+void add_split_k(dispatch::Plan& plan, const Product& product, std::size_t split_length,
+                 const std::function<dispatch::Step(const Product&)>& multiply);
 
 }  // namespace weft::ops::gemm

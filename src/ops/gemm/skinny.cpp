@@ -4,7 +4,7 @@
 #include <bit>
 
 #include "base/checked.hpp"
-#include "ops/gemm/cut.hpp"
+#include "ops/gemm/split_k.hpp"
 
 namespace weft::ops::gemm {
 namespace {
@@ -39,7 +39,7 @@ Sweep choose_sweep(const Product& product, dispatch::Planner& planner) {
   }
   const bool runs_along_k = product.b.row_stride == 1 || product.n == 1;
   const geometry::DeviceLimits& limits = planner.limits;
-  const std::size_t item_bytes = sweep.item_columns * size_of(sum_type(product.b.type));
+  const std::size_t item_bytes = sweep.item_columns * size_of(accumulator_type(product.b.type));
   const std::size_t items = std::bit_floor(
       std::min({planner.tunable("group_items", runs_along_k ? 128 : 256, {64, 128, 256, 512}),
                 limits.max_group_items, limits.max_group_extent[0],
@@ -51,7 +51,7 @@ Sweep choose_sweep(const Product& product, dispatch::Planner& planner) {
 }
 
 /// Enough groups for every compute unit, as long as each work-item still has a few steps to take.
-std::size_t parts_to_fill(std::size_t groups, std::size_t steps, std::size_t units) {
+std::size_t splits_to_fill(std::size_t groups, std::size_t steps, std::size_t units) {
   constexpr std::size_t most = 256;
   if (4 * groups >= 3 * units) return 1;
   return std::bit_floor(std::clamp<std::size_t>(std::min(4 * units / groups, steps / 8), 1, most));
@@ -72,24 +72,25 @@ std::optional<dispatch::Plan> plan_skinny(const Product& product, dispatch::Plan
   const Sweep sweep = choose_sweep(*skinny, planner);
   const std::size_t groups = base::ceil_div(skinny->n, sweep.items_across * sweep.item_columns);
   const std::size_t step = sweep.items_deep * sweep.item_depth;
-  const std::size_t parts =
-      parts_to_fill(groups * skinny->batches(), skinny->k / step, planner.limits.compute_units);
+  const std::size_t splits =
+      splits_to_fill(groups * skinny->batches(), skinny->k / step, planner.limits.compute_units);
 
   dispatch::Plan plan;
-  add_in_parts(plan, *skinny, choose_part_k(parts, *skinny, step, accurate_steps * step, planner),
-               [&](const Product& part) {
-                 return part.complete(
-                     {.file = "ops/gemm/skinny.cl",
-                      .defines = {{"ROWS", std::bit_ceil(part.m)},
-                                  {"PACKS", static_cast<int>(sweep.packs)},
-                                  {"ITEM_COLUMNS", sweep.item_columns},
-                                  {"ITEM_DEPTH", sweep.item_depth},
-                                  {"ITEMS_ACROSS", sweep.items_across},
-                                  {"ITEMS_DEEP", sweep.items_deep}},
-                      .kernel = "gemm_skinny",
-                      .geometry = GridBlock{Grid{groups, part.parts(), part.batches()},
-                                            Block{sweep.items_across * sweep.items_deep, 1, 1}}});
-               });
+  add_split_k(plan, *skinny,
+              choose_split_length(splits, *skinny, step, accurate_steps * step, planner),
+              [&](const Product& part) {
+                return part.complete(
+                    {.file = "ops/gemm/skinny.cl",
+                     .defines = {{"ROWS", std::bit_ceil(part.m)},
+                                 {"PACKS", static_cast<int>(sweep.packs)},
+                                 {"ITEM_COLUMNS", sweep.item_columns},
+                                 {"ITEM_DEPTH", sweep.item_depth},
+                                 {"ITEMS_ACROSS", sweep.items_across},
+                                 {"ITEMS_DEEP", sweep.items_deep}},
+                     .kernel = "gemm_skinny",
+                     .geometry = GridBlock{Grid{groups, part.splits(), part.batches()},
+                                           Block{sweep.items_across * sweep.items_deep, 1, 1}}});
+              });
   return plan;
 }
 

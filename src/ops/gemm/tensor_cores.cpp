@@ -41,20 +41,20 @@ Matrix add_aligned_copy(dispatch::Plan& plan, const dispatch::Planner& planner,
   return copy;
 }
 
-/// For a factor that is k x width. TF32 has to be K-major, as only 16-bit numbers can be transposed
-/// on their way to the tensor cores.
-bool is_usable(const Matrix& factor, std::size_t width, const Product& product) {
-  if (is_k_major(factor, product.k))
-    return suits_copy_engine(factor.transposed(), width, product.k, product);
-  return is_short_float(factor.type) && suits_copy_engine(factor, product.k, width, product);
+/// For an operand that is k x width. TF32 has to be K-major, as only 16-bit numbers can be
+/// transposed on their way to the tensor cores.
+bool is_usable(const Matrix& operand, std::size_t width, const Product& product) {
+  if (is_k_major(operand, product.k))
+    return suits_copy_engine(operand.transposed(), width, product.k, product);
+  return is_short_float(operand.type) && suits_copy_engine(operand, product.k, width, product);
 }
 
-Matrix usable(dispatch::Plan& plan, const dispatch::Planner& planner, const Matrix& factor,
+Matrix usable(dispatch::Plan& plan, const dispatch::Planner& planner, const Matrix& operand,
               std::size_t width, const Product& product) {
-  if (is_usable(factor, width, product)) return factor;
-  if (is_short_float(factor.type) && factor.column_stride == 1 && !is_k_major(factor, product.k))
-    return add_aligned_copy(plan, planner, factor, product.k, width, product);
-  return add_aligned_copy(plan, planner, factor.transposed(), width, product.k, product)
+  if (is_usable(operand, width, product)) return operand;
+  if (is_short_float(operand.type) && operand.column_stride == 1 && !is_k_major(operand, product.k))
+    return add_aligned_copy(plan, planner, operand, product.k, width, product);
+  return add_aligned_copy(plan, planner, operand.transposed(), width, product.k, product)
       .transposed();
 }
 
@@ -67,14 +67,14 @@ Product oriented(const Product& product) {
 
 bool streams_better(const Product& product, dispatch::Planner& planner) {
   if (!as_skinny(product)) return false;
-  const bool usual = product.m == 1 || !is_usable(product.b, product.n, product);
-  return planner.tunable("skinny", usual ? 1 : 0, {0, 1}) != 0;
+  const bool default_value = product.m == 1 || !is_usable(product.b, product.n, product);
+  return planner.tunable("skinny", default_value ? 1 : 0, {0, 1}) != 0;
 }
 
 }  // namespace
 
-bool is_k_major(const Matrix& factor, std::size_t k) {
-  return factor.row_stride == 1 || (k == 1 && factor.column_stride != 1);
+bool is_k_major(const Matrix& operand, std::size_t k) {
+  return operand.row_stride == 1 || (k == 1 && operand.column_stride != 1);
 }
 
 std::size_t plane_stride(const Matrix& matrix) {
@@ -102,12 +102,13 @@ dispatch::Plan plan_on_tensor_cores(const TensorKernel& kernel, const dispatch::
   product.a = usable(plan, planner, product.a.transposed(), product.m, product).transposed();
   product.b = usable(plan, planner, product.b, product.n, product);
   const auto fits = [&](const Tiling& tiling) { return kernel.fits(tiling, product, planner); };
-  const std::optional<Cut> cut = choose_cut(kernel.tilings, fits, kernel.prices, product, planner);
-  if (!cut) return portable_variant.plan(problem, planner);
+  const std::optional<SplitK> split_k =
+      choose_split_k(kernel.tilings, fits, kernel.costs, product, planner);
+  if (!split_k) return portable_variant.plan(problem, planner);
 
-  const Tiling& tiling = cut->tiling;
+  const Tiling& tiling = split_k->tiling;
   const std::size_t band = planner.tunable("band", 16, {1, 2, 4, 8, 16, 32});
-  add_in_parts(plan, product, cut->part_k, [&](const Product& part) {
+  add_split_k(plan, product, split_k->split_length, [&](const Product& part) {
     dispatch::Step step = kernel.step(tiling, part, plan, planner);
     step.defines.insert(step.defines.end(),
                         {{"TILE_M", tiling.tile_m},

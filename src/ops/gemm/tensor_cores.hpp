@@ -1,13 +1,14 @@
-// What the hopper and mma variants have in common. Both move factors in aligned pieces of 16 bytes.
+// What the hopper and mma variants have in common. Both move operands in aligned pieces of 16
+// bytes.
 #pragma once
 
-#include "ops/gemm/cut.hpp"
+#include "ops/gemm/split_k.hpp"
 
 namespace weft::ops::gemm {
 
-/// Whether a factor with a row for each k (B, or the transpose of A) has its neighbouring entries
+/// Whether an operand with a row for each k (B, or the transpose of A) has its neighbouring entries
 /// along k. Otherwise, once it is aligned, they lie along m or n.
-bool is_k_major(const Matrix& factor, std::size_t k);
+bool is_k_major(const Matrix& operand, std::size_t k);
 
 /// The largest distance of which every matrix's place in the batch is a multiple.
 std::size_t plane_stride(const Matrix& matrix);
@@ -18,20 +19,20 @@ bool suits_copy_engine(const Matrix& matrix, std::size_t rows, std::size_t colum
 
 struct TensorKernel {
   std::span<const Tiling> tilings;
-  Prices prices;
+  CostModel costs;
   bool (*fits)(const Tiling&, const Product&, const dispatch::Planner&);
   /// All but the defines of jobs.cl and what `Product::complete` adds.
   dispatch::Step (*step)(const Tiling&, const Product&, dispatch::Plan&, dispatch::Planner&);
 };
 
-/// A factor that is not aligned is copied to scratch first. Products that gain nothing from tensor
-/// cores get the portable plan.
+/// An operand that is not aligned is copied to scratch first. Products that gain nothing from
+/// tensor cores get the portable plan.
 dispatch::Plan plan_on_tensor_cores(const TensorKernel& kernel, const dispatch::Problem& problem,
                                     dispatch::Planner& planner);
 
-/// A job is one part of one tile.
+/// A job is one split of one tile.
 inline std::size_t job_count(const Tiling& tiling, const Product& product) {
-  return tiling.tiles(product) * product.parts() * product.batches();
+  return tiling.tiles(product) * product.splits() * product.batches();
 }
 
 }  // namespace weft::ops::gemm

@@ -5,24 +5,24 @@
 namespace weft::ops::gemm {
 namespace {
 
-constexpr Prices tiled_prices{
+constexpr CostModel tiled_costs{
     .line = 3500, .lines_to_start = 32, .launch = 1.5e6, .partial_sum = 150};
 
-/// The READ_ values of slab.cl.
-enum class SlabRead { along_x, along_k, vectors };
+/// The READ_ values of k_tile.cl.
+enum class KTileRead { along_x, along_k, vectors };
 
 /// For an operand that has a row for each k: B, or the transpose of A.
-SlabRead best_read(const Matrix& matrix, std::size_t columns) {
-  if (matrix.has_vector_rows(columns, 4)) return SlabRead::vectors;
-  return matrix.row_stride == 1 ? SlabRead::along_k : SlabRead::along_x;
+KTileRead best_read(const Matrix& matrix, std::size_t columns) {
+  if (matrix.has_vector_rows(columns, 4)) return KTileRead::vectors;
+  return matrix.row_stride == 1 ? KTileRead::along_k : KTileRead::along_x;
 }
 
-bool slabs_fit(const Tiling& tiling, std::size_t stages, const Product& product,
-               const geometry::DeviceLimits& limits) {
+bool k_tiles_fit(const Tiling& tiling, std::size_t stages, const Product& product,
+                 const geometry::DeviceLimits& limits) {
   constexpr std::size_t most_padding = 2 * 4;
   const std::size_t local_bytes = stages * tiling.tile_k *
                                   (tiling.tile_m + tiling.tile_n + most_padding) *
-                                  size_of(sum_type(product.a.type));
+                                  size_of(accumulator_type(product.a.type));
   return local_bytes <= limits.local_memory_bytes &&
          tiling.workers() <= std::min(limits.max_group_items, limits.max_group_extent[0]) &&
          product.batches() <= limits.max_groups[2];
@@ -41,7 +41,7 @@ dispatch::Step tiled_step(const TiledKernel& kernel, const Tiling& tiling, const
                    {"B_READ", static_cast<int>(best_read(product.b, product.n))},
                    {"C_VECTORS", product.c.has_vector_rows(product.n, 4)}},
        .kernel = std::string{kernel.name},
-       .geometry = GridBlock{Grid{tiling.tiles(product), product.parts(), product.batches()},
+       .geometry = GridBlock{Grid{tiling.tiles(product), product.splits(), product.batches()},
                              Block{tiling.workers(), 1, 1}}});
 }
 
@@ -53,13 +53,14 @@ dispatch::Plan plan_tiled(const TiledKernel& kernel, const dispatch::Problem& pr
   if (auto skinny = plan_skinny(product, planner)) return std::move(*skinny);
 
   const auto fits = [&](const Tiling& tiling) {
-    return slabs_fit(tiling, kernel.stages, product, planner.limits);
+    return k_tiles_fit(tiling, kernel.stages, product, planner.limits);
   };
-  const std::optional<Cut> cut = choose_cut(kernel.tilings, fits, tiled_prices, product, planner);
-  if (!cut) return naive_variant.plan(problem, planner);
+  const std::optional<SplitK> split_k =
+      choose_split_k(kernel.tilings, fits, tiled_costs, product, planner);
+  if (!split_k) return naive_variant.plan(problem, planner);
   dispatch::Plan plan;
-  add_in_parts(plan, product, cut->part_k,
-               [&](const Product& part) { return tiled_step(kernel, cut->tiling, part); });
+  add_split_k(plan, product, split_k->split_length,
+              [&](const Product& part) { return tiled_step(kernel, split_k->tiling, part); });
   return plan;
 }
 

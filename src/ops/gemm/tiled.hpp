@@ -1,15 +1,15 @@
-// The host's side of the kernels that are built on cl_kernels/ops/gemm/{tile,slab}.cl. Their
+// The host's side of the kernels that are built on cl_kernels/ops/gemm/{tile,k_tile}.cl. Their
 // workers are work-items.
 #pragma once
 
 #include <algorithm>
 
-#include "ops/gemm/cut.hpp"
+#include "ops/gemm/split_k.hpp"
 
 namespace weft::ops::gemm {
 
 /// Whether the kernels can share out the sums and the copies evenly, given powers of two.
-constexpr bool suits_slabs(const Tiling& tiling) {
+constexpr bool suits_k_tiles(const Tiling& tiling) {
   const std::size_t narrow = std::min(tiling.tile_m, tiling.tile_n);
   return tiling.worker_m >= 4 && tiling.worker_n >= 4 && tiling.tile_m >= 2 * tiling.worker_m &&
          tiling.tile_n >= 2 * tiling.worker_n && tiling.tile_k >= 8 && tiling.workers() >= 8 &&
@@ -19,7 +19,7 @@ constexpr bool suits_slabs(const Tiling& tiling) {
 struct TiledKernel {
   std::string_view file;
   std::string_view name;
-  /// How many slabs of each operand it keeps in local memory.
+  /// How many k-tiles of each operand it keeps in local memory.
   std::size_t stages;
   std::span<const Tiling> tilings;
 };

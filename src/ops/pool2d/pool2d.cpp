@@ -20,9 +20,9 @@ Pool2dOptions options_of(const dispatch::Problem& problem) {
 }
 
 images::Window window_of(const Shape& input, const Pool2dOptions& options) {
-  const auto or_else = [](const Size2d& given, const Size2d& usual) {
-    return Size2d{given.height != 0 ? given.height : usual.height,
-                  given.width != 0 ? given.width : usual.width};
+  const auto or_else = [](const Size2d& given, const Size2d& default_value) {
+    return Size2d{given.height != 0 ? given.height : default_value.height,
+                  given.width != 0 ? given.width : default_value.width};
   };
   const Size2d size = or_else(options.window, {input[2], input[3]});
   return {size, or_else(options.stride, size), options.padding};

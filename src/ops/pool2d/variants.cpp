@@ -14,10 +14,10 @@ using images::Along;
 /// The arguments and defines that both kernels have.
 dispatch::Step pool_step(const Pool& pool, const images::ImageLanes& lanes,
                          const images::ImageWalk& walk) {
-  dispatch::Step step{
-      .defines = lanes.defines(),
-      .arguments = {pool.input.memory, pool.input.lanes(), pool.output.memory, pool.output.lanes(),
-                    pool.window.lanes(), pool.counts_padding ? 1 : 0, walk.vectors, walk.digits}};
+  dispatch::Step step{.defines = lanes.defines(),
+                      .arguments = {pool.input.memory, pool.input.argument(), pool.output.memory,
+                                    pool.output.argument(), pool.window.argument(),
+                                    pool.counts_padding ? 1 : 0, walk.vectors, walk.digits}};
   step.defines.push_back(dispatch::type_define("TYPE", pool.input.operand.type));
   step.defines.emplace_back("IS_MAX", pool.is_max);
   return step;
@@ -54,8 +54,8 @@ std::size_t choose_team(std::size_t windows, std::size_t pieces, bool members_ar
   const std::size_t to_fill =
       base::ceil_div(planner.limits.compute_units * items_to_fill_a_unit, windows);
   const std::size_t to_merge = members_are_neighbours ? std::min<std::size_t>(pieces / 6, 32) : 1;
-  const std::size_t usual = std::bit_floor(std::min(std::max(to_fill, to_merge), pieces));
-  return std::min(group_items, planner.tunable("team", std::min(usual, group_items),
+  const std::size_t default_value = std::bit_floor(std::min(std::max(to_fill, to_merge), pieces));
+  return std::min(group_items, planner.tunable("team", std::min(default_value, group_items),
                                                {1, 2, 4, 8, 16, 32, 64, 128, 256}));
 }
 

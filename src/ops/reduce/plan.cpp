@@ -55,7 +55,7 @@ class ReductionPlanner {
         partial_bytes_{reduction.finds_index ? 16 : size_of(fused_.type)},
         group_{plan_group()},
         unroll_{planner.tunable("unroll", is_cpu_ ? 2 : 8, {1, 2, 4, 8, 16})},
-        run_{planner.tunable("run", usual_run(), {4, 8, 16, 32, 64, 128, 256, 1024})} {
+        run_{planner.tunable("run", default_run(), {4, 8, 16, 32, 64, 128, 256, 1024})} {
     split_dimensions();
   }
 
@@ -73,7 +73,7 @@ class ReductionPlanner {
   static constexpr std::size_t cpu_strip = 64;
 
   /// In order, a GPU's work-item takes consecutive vectors, which must stay in the cache.
-  std::size_t usual_run() const {
+  std::size_t default_run() const {
     if (is_cpu_) return 256;
     return is_ordered_ ? 8 : 64;
   }

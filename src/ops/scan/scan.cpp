@@ -63,21 +63,21 @@ Rows::Rows(const dispatch::Problem& problem)
 }
 
 dispatch::Step Rows::step(std::string file, std::string kernel) const {
-  const auto lanes_of = [&](const Shape& numbers) {
-    dispatch::PerDimension lanes{};
-    for (std::size_t i = 0; i < across.size(); ++i) lanes[i] = numbers[across[i]];
-    return lanes;
+  const auto per_dimension = [&](const Shape& numbers) {
+    dispatch::PerDimension components{};
+    for (std::size_t i = 0; i < across.size(); ++i) components[i] = numbers[across[i]];
+    return components;
   };
   dispatch::Step step{.file = std::move(file), .kernel = std::move(kernel)};
   dispatch::OperatorCode::in(problem.code[0]).add_to(step, type);
   for (std::size_t i = 0; i < operand_names.size(); ++i) {
     const Layout& layout = problem.operands[i].layout;
     step.arguments.insert(step.arguments.end(), {memory[i], layout.offset, layout.strides[axis],
-                                                 lanes_of(layout.strides)});
+                                                 per_dimension(layout.strides)});
   }
   step.arguments.insert(step.arguments.end(),
-                        {across.size(), lanes_of(problem.operands[0].layout.shape), count, length,
-                         problem.attributes[exclusive_attribute]});
+                        {across.size(), per_dimension(problem.operands[0].layout.shape), count,
+                         length, problem.attributes[exclusive_attribute]});
   return step;
 }
 

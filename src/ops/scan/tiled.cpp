@@ -9,7 +9,7 @@ namespace {
 
 constexpr std::size_t pack_bytes = 16;
 constexpr const char* passes_file = "ops/scan/passes.cl";
-constexpr const char* usual_network = "WEFT_DEFINE_GROUP_SCAN";
+constexpr const char* default_network = "WEFT_DEFINE_GROUP_SCAN";
 
 struct Tiling {
   Scalar type;
@@ -92,10 +92,10 @@ dispatch::Plan plan_passes(const Rows& rows, const Tiling& tiling,
   return plan;
 }
 
-Tiling choose_tiling(const Rows& rows, dispatch::Planner& planner, std::size_t usual_packs,
+Tiling choose_tiling(const Rows& rows, dispatch::Planner& planner, std::size_t default_packs,
                      const char* network) {
   const std::size_t group = planner.tunable("group", 256, {64, 128, 256, 512});
-  const std::size_t packs = planner.tunable("packs", usual_packs, {3, 5, 7, 9, 11, 15, 21});
+  const std::size_t packs = planner.tunable("packs", default_packs, {3, 5, 7, 9, 11, 15, 21});
   Tiling tiling{rows.type, group, packs, {{"PACKS", packs}, {"NETWORK", network}}};
   tiling.fit(planner.limits, rows.length);
   return tiling;
@@ -112,7 +112,7 @@ dispatch::Plan plan_nvidia(const dispatch::Problem& problem, dispatch::Planner& 
   // The tickets' counter has a line of the cache to itself.
   constexpr std::size_t first_slot = 16;
   const Rows rows{problem};
-  Tiling tiling = choose_tiling(rows, planner, 11, usual_network);
+  Tiling tiling = choose_tiling(rows, planner, 11, default_network);
   tiling.defines.emplace_back("WEFT_USE_PTX");
   const std::size_t tiles = tiling.tiles_of(rows);
   if (tiles == 1 || suits_one_item_a_row(rows, planner.limits))
@@ -138,7 +138,7 @@ constinit const dispatch::Variant nvidia_variant{"nvidia", why_not_nvidia, plan_
 constinit const dispatch::Variant portable_variant{
     "portable", dispatch::runs_anywhere,
     [](const dispatch::Problem& problem, dispatch::Planner& planner) {
-      return plan_with(usual_network, problem, planner);
+      return plan_with(default_network, problem, planner);
     }};
 
 constinit const dispatch::Variant kogge_stone_variant{

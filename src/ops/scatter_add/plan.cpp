@@ -135,8 +135,8 @@ class ScatterPlan {
 
     // The check waits for the device anyway. If no row is crowded, it skips to the plain scatter.
     const std::size_t last = plan_.steps.size();
-    plan_.steps.back().review = {status, [last](const dispatch::Status&) { return last + 1; }};
-    auto& decide = plan_.steps[check].review->decide;
+    plan_.steps.back().readback = {status, [last](const dispatch::Status&) { return last + 1; }};
+    auto& decide = plan_.steps[check].readback->decide;
     decide = [last, on_check = decide](const dispatch::Status& found) {
       return found[0] == 0 && found[1] == 0 ? last : on_check(found);
     };

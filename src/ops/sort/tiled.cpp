@@ -17,7 +17,7 @@ bool is_general(const Sorting& sorting) {
 
 /// Nearly as many keys as 256 work-items can have in 48 KiB. The larger a tile, the longer the
 /// stretches that it writes, and nothing else decides the speed as much.
-std::size_t usual_each(const Sorting& sorting) {
+std::size_t default_each(const Sorting& sorting) {
   return std::max(sorting.key_bytes, sorting.value_bytes) == 8 ? 20 : 32;
 }
 
@@ -80,7 +80,7 @@ dispatch::Plan plan_nvidia(const dispatch::Problem& problem, dispatch::Planner& 
       sorting,
       "ops/sort/nvidia.cl",
       planner.tunable("items", 256, {256, 512}),
-      planner.tunable("each", usual_each(sorting), {8, 16, 20, 24, 32}),
+      planner.tunable("each", default_each(sorting), {8, 16, 20, 24, 32}),
       {{"WEFT_USE_PTX"}, {"LOOK_BACK", planner.tunable("look_back", 4, {1, 2, 4, 8, 16})}}};
   if (tiling.tiles() == 1) return tiling.plan_one_tile();
 
@@ -108,7 +108,7 @@ Tiling choose_portable_tiling(const Sorting& sorting, dispatch::Planner& planner
   const std::size_t items =
       planner.tunable("items", limits.is_cpu ? 64 : 256, {1, 32, 64, 128, 256, 512});
   const std::size_t each =
-      planner.tunable("each", limits.is_cpu ? 4 : usual_each(sorting), {4, 8, 16, 20, 24, 32});
+      planner.tunable("each", limits.is_cpu ? 4 : default_each(sorting), {4, 8, 16, 20, 24, 32});
   Tiling tiling{sorting, "ops/sort/portable.cl",
                 std::min(items, std::bit_floor(limits.max_group_items)), each};
   // The counters take as much room as 16 keys a work-item do, so fewer keys would save none.

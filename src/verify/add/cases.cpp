@@ -50,7 +50,7 @@ extern constinit const Contract contract{.operation = ops::add_operation,
                                          .reference = reference,
                                          .contract_cases = contract_cases,
                                          .shape_form = "N",
-                                         .usual_shape = streaming_shape,
+                                         .default_shape = streaming_shape,
                                          .bench_case = bench_case};
 
 }  // namespace weft::verify::add

@@ -15,17 +15,17 @@ namespace {
 Layout layout_for(const Shape& shape, Storage storage, std::size_t operand) {
   const std::size_t heads = shape[head_axis];
   const std::size_t rows = shape[row_axis];
-  const std::size_t depth = shape[depth_axis];
+  const std::size_t head_dim = shape[head_dim_axis];
   switch (storage) {
     case Storage::interleaved: {
-      const std::size_t token = 3 * heads * depth;
-      return {shape, {rows * token, depth, token, 1}, operand % 3 * heads * depth};
+      const std::size_t token = 3 * heads * head_dim;
+      return {shape, {rows * token, head_dim, token, 1}, operand % 3 * heads * head_dim};
     }
     case Storage::misaligned: {
-      const std::size_t head = rows * (depth + 3) + 1;
-      return {shape, {heads * head, head, depth + 3, 1}, operand + 1};
+      const std::size_t head = rows * (head_dim + 3) + 1;
+      return {shape, {heads * head, head, head_dim + 3, 1}, operand + 1};
     }
-    case Storage::transposed: return {shape, {heads * rows * depth, rows * depth, 1, rows}};
+    case Storage::transposed: return {shape, {heads * rows * head_dim, rows * head_dim, 1, rows}};
     default: return Layout::packed(shape);
   }
 }
@@ -35,10 +35,10 @@ Layout layout_for(const Shape& shape, Storage storage, std::size_t operand) {
 Case make_case(const Recipe& recipe) {
   constexpr std::array storage_names{"packed", "interleaved", "misaligned", "transposed"};
   const Shape& q = recipe.shape;
-  const Shape k{q[batch_axis], q[head_axis] / recipe.sharers, recipe.keys, q[depth_axis]};
+  const Shape k{q[batch_axis], q[head_axis] / recipe.gqa_group, recipe.keys, q[head_dim_axis]};
   const double work = static_cast<double>(Layout{q}.count()) * static_cast<double>(recipe.keys);
   // A product of two numbers that are uniform from -1 to 1 has a deviation of a third.
-  const double scale = 3 * recipe.spread / std::sqrt(static_cast<double>(q[depth_axis]));
+  const double scale = 3 * recipe.spread / std::sqrt(static_cast<double>(q[head_dim_axis]));
   Case made{.description = fmt::format("{} {} over {}{}, {}, spread {}", to_string(recipe.type),
                                        to_string(q), to_string(k), recipe.causal ? ", causal" : "",
                                        storage_names.at(static_cast<std::size_t>(recipe.storage)),
@@ -55,8 +55,8 @@ Case make_case(const Recipe& recipe) {
 
 namespace {
 
-// Each pair of type and head size is a program of its own, and so for `naive` is each type with
-// each rank of batch. Few occur here; tests/attention has the rest.
+// Each pair of type and head dimension is a program of its own, and so for `naive` is each type
+// with each rank of batch. Few occur here; tests/attention has the rest.
 std::vector<Case> contract_cases() {
   using enum Scalar;
   using enum Storage;
@@ -104,7 +104,7 @@ Case bench_case(const Benchmark& asked) {
                 .keys = asked.shape[row_axis],
                 .causal = asked.form == "causal"};
   if (asked.form.ends_with("decode")) recipe.shape[row_axis] = 1;
-  if (asked.form == "grouped_decode") recipe.sharers = std::gcd(asked.shape[head_axis], 4U);
+  if (asked.form == "grouped_decode") recipe.gqa_group = std::gcd(asked.shape[head_axis], 4U);
   return make_case(recipe);
 }
 
@@ -116,11 +116,11 @@ Cost cost(const dispatch::Problem& problem) {
                                     : real(sizes.queries) * real(sizes.keys);
   const double elements =
       real(problem.operands[query].layout.count()) + real(problem.operands[key].layout.count());
-  return {4 * pairs * real(sizes.batches * sizes.heads * sizes.depth),
+  return {4 * pairs * real(sizes.batches * sizes.heads * sizes.head_dim),
           2 * elements * real(size_of(sizes.type))};
 }
 
-std::vector<std::size_t> usual_shape(const DeviceInfo& device) {
+std::vector<std::size_t> default_shape(const DeviceInfo& device) {
   if (device.type == DeviceType::cpu || device.shares_host_memory) return {1, 8, 2048, 64};
   return {4, 16, 4096, 128};
 }
@@ -131,10 +131,10 @@ constexpr std::array<std::string_view, 3> forms{"causal", "decode", "grouped_dec
 
 extern constinit const Contract contract{.operation = ops::attention_operation,
                                          .cost = cost,
-                                         .judge = judge,
+                                         .verify_outputs = verify_outputs,
                                          .contract_cases = contract_cases,
                                          .shape_form = "BxHxNxD",
-                                         .usual_shape = usual_shape,
+                                         .default_shape = default_shape,
                                          .forms = forms,
                                          .bench_case = bench_case};
 

@@ -24,10 +24,10 @@ struct Recipe {
   Shape shape{};
   std::size_t keys = 0;
   /// How many query heads use each key head.
-  std::size_t sharers = 1;
+  std::size_t gqa_group = 1;
   bool causal = false;
   Storage storage = Storage::packed;
-  /// The scores' standard deviation. At the usual scale it would be a third, and the weights so
+  /// The scores' standard deviation. At the default scale it would be a third, and the weights so
   /// even that a few keys more or less would not show.
   double spread = 2.5;
 };

@@ -12,9 +12,9 @@
 namespace weft::verify::attention {
 namespace {
 
-/// About this many elements of k are read to judge one result.
+/// About this many elements of k are read to verify one result.
 constexpr std::size_t reference_budget = std::size_t{1} << 23;
-constexpr std::size_t min_judged_rows = 128;
+constexpr std::size_t min_verified_rows = 128;
 
 struct RowIndex {
   std::size_t batch, head, row;
@@ -22,7 +22,7 @@ struct RowIndex {
 
 void read_row(const HostArray& array, const RowIndex& at, std::span<double> row) {
   const Shape& strides = array.operand().layout.strides;
-  const std::size_t step = strides[depth_axis];
+  const std::size_t step = strides[head_dim_axis];
   visit_scalar(array.operand().type, [&]<class T>(T) {
     const T* from = array.data<T>() + at.batch * strides[batch_axis] +
                     at.head * strides[head_axis] + at.row * strides[row_axis];
@@ -38,14 +38,14 @@ struct Score {
 
 std::vector<Score> score_row(const Sizes& sizes, double scale, std::span<const HostArray> operands,
                              const RowIndex& at) {
-  std::vector<double> q(sizes.depth);
-  std::vector<double> k(sizes.depth);
+  std::vector<double> q(sizes.head_dim);
+  std::vector<double> k(sizes.head_dim);
   read_row(operands[query], at, q);
   std::vector<Score> scores(sizes.keys_seen_by(at.row));
   for (std::size_t j = 0; j < scores.size(); ++j) {
-    read_row(operands[key], {at.batch, at.head / sizes.sharers(), j}, k);
+    read_row(operands[key], {at.batch, at.head / sizes.gqa_group(), j}, k);
     Score score;
-    for (std::size_t i = 0; i < sizes.depth; ++i) {
+    for (std::size_t i = 0; i < sizes.head_dim; ++i) {
       score.value += q[i] * k[i];
       score.magnitude += std::abs(q[i] * k[i]);
     }
@@ -60,40 +60,41 @@ std::vector<Score> score_row(const Sizes& sizes, double scale, std::span<const H
 std::vector<Expected> expected_row(const Sizes& sizes, double scale,
                                    std::span<const HostArray> operands, const RowIndex& at) {
   const std::vector<Score> scores = score_row(sizes, scale, operands, at);
-  std::vector<Expected> row(sizes.depth);
+  std::vector<Expected> row(sizes.head_dim);
   if (scores.empty()) return row;
 
-  const double highest = std::ranges::max(scores, {}, &Score::value).value;
+  const double row_max = std::ranges::max(scores, {}, &Score::value).value;
   const double in_sums = unit_roundoff(Scalar::f32);
   const double any_weight =
       unit_roundoff(sizes.type) + in_sums * (8 + std::sqrt(static_cast<double>(scores.size())));
-  double total = 0;
-  double total_error = 0;
-  std::vector<double> v(sizes.depth);
+  double row_sum = 0;
+  double row_sum_error = 0;
+  std::vector<double> v(sizes.head_dim);
   for (std::size_t j = 0; j < scores.size(); ++j) {
-    const double weight = std::exp(scores[j].value - highest);
+    const double weight = std::exp(scores[j].value - row_max);
     const double error = weight * (any_weight + 8 * in_sums * scores[j].magnitude);
-    total += weight;
-    total_error += error;
-    read_row(operands[value], {at.batch, at.head / sizes.sharers(), j}, v);
-    for (std::size_t i = 0; i < sizes.depth; ++i) {
+    row_sum += weight;
+    row_sum_error += error;
+    read_row(operands[value], {at.batch, at.head / sizes.gqa_group(), j}, v);
+    for (std::size_t i = 0; i < sizes.head_dim; ++i) {
       row[i].value += weight * v[i];
       row[i].tolerance += error * std::abs(v[i]);
     }
   }
   const double underflow = sizes.type == Scalar::f16 ? 0x1p-24 : std::numeric_limits<float>::min();
   for (Expected& entry : row) {
-    entry.value /= total;
-    entry.tolerance = (entry.tolerance + total_error * std::abs(entry.value)) / total + underflow;
+    entry.value /= row_sum;
+    entry.tolerance =
+        (entry.tolerance + row_sum_error * std::abs(entry.value)) / row_sum + underflow;
   }
   return row;
 }
 
 /// All rows, or a sample in which one in four is near an end of its head.
-std::vector<RowIndex> rows_to_judge(const Sizes& sizes) {
+std::vector<RowIndex> rows_to_verify(const Sizes& sizes) {
   const std::size_t all = sizes.batches * sizes.heads * sizes.queries;
   const std::size_t affordable =
-      std::max(reference_budget / (sizes.keys * sizes.depth + 1), min_judged_rows);
+      std::max(reference_budget / (sizes.keys * sizes.head_dim + 1), min_verified_rows);
   std::vector<RowIndex> rows;
   for (std::size_t i = 0; i < std::min(all, affordable); ++i) {
     const std::size_t number = all <= affordable ? i : scramble(i) % all;
@@ -107,19 +108,19 @@ std::vector<RowIndex> rows_to_judge(const Sizes& sizes) {
 
 }  // namespace
 
-// Whole rows are judged, since one element of a row costs half as much as all of them.
-std::string judge(const Case& test_case, std::span<const HostArray> before,
-                  std::span<const HostArray> after) {
+// Whole rows are verified, since one element of a row costs half as much as all of them.
+std::string verify_outputs(const Case& test_case, std::span<const HostArray> before,
+                           std::span<const HostArray> after) {
   const Sizes sizes{test_case.problem};
   const double scale = test_case.scalars[natural_scale.index].real();
-  const std::vector<RowIndex> rows = rows_to_judge(sizes);
+  const std::vector<RowIndex> rows = rows_to_verify(sizes);
   std::vector<std::string> faults(rows.size());
   base::in_parallel(rows.size(), 4, [&](std::size_t first, std::size_t end) {
-    std::vector<double> found(sizes.depth);
+    std::vector<double> found(sizes.head_dim);
     for (std::size_t r = first; r < end; ++r) {
       const std::vector<Expected> expected = expected_row(sizes, scale, before, rows[r]);
       read_row(after[output], rows[r], found);
-      for (std::size_t i = 0; i < sizes.depth && faults[r].empty(); ++i) {
+      for (std::size_t i = 0; i < sizes.head_dim && faults[r].empty(); ++i) {
         if (std::abs(found[i] - expected[i].value) <= expected[i].tolerance) continue;
         faults[r] = fmt::format("out[{}, {}, {}, {}] is {}, but should be {} within {:.2g}",
                                 rows[r].batch, rows[r].head, rows[r].row, i, found[i],

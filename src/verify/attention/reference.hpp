@@ -7,7 +7,7 @@ namespace weft::verify::attention {
 
 using namespace ops::attention;
 
-std::string judge(const Case& test_case, std::span<const HostArray> before,
-                  std::span<const HostArray> after);
+std::string verify_outputs(const Case& test_case, std::span<const HostArray> before,
+                           std::span<const HostArray> after);
 
 }  // namespace weft::verify::attention

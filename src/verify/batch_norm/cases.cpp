@@ -91,7 +91,7 @@ Case bench_case(const Benchmark& asked) {
                   asked.form.starts_with("nhwc"));
 }
 
-std::vector<std::size_t> usual_shape(const DeviceInfo& device) {
+std::vector<std::size_t> default_shape(const DeviceInfo& device) {
   return {device.type == DeviceType::cpu ? 16U : 128U, 256, 56, 56};
 }
 
@@ -104,7 +104,7 @@ extern constinit const Contract contract{.operation = ops::batch_norm_operation,
                                          .reference = reference,
                                          .contract_cases = contract_cases,
                                          .shape_form = "NxCxHxW",
-                                         .usual_shape = usual_shape,
+                                         .default_shape = default_shape,
                                          .forms = forms,
                                          .bench_case = bench_case};
 

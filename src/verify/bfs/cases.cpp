@@ -1,4 +1,4 @@
-// The cases of breadth-first search, and the serial search that judges them.
+// The cases of breadth-first search, and the serial search that verifies them.
 #include <algorithm>
 #include <bit>
 
@@ -43,8 +43,8 @@ Case search_case(const csr::Pattern& pattern, std::size_t source, bool has_gaps 
   return made;
 }
 
-std::string judge(const Case& test_case, std::span<const HostArray> before,
-                  std::span<const HostArray> after) {
+std::string verify_outputs(const Case& test_case, std::span<const HostArray> before,
+                           std::span<const HostArray> after) {
   const auto source = static_cast<std::size_t>(test_case.scalars[source_scalar].real());
   const std::vector<std::int32_t> expected = search_serially(before, source);
   const HostArray& levels = after[levels_operand];
@@ -66,7 +66,7 @@ std::vector<Case> contract_cases() {
       search_case(csr::power_law(1000, 8), 999),
       // A hub, rows of whole pieces, and many vertices that lead nowhere or cannot be reached.
       search_case(csr::listed({{1, 1001}, {20, piece_edges}, {700, 1}, {900, 0}}, 1621), 0, true),
-      // More levels than one launch walks, and more wide ones than one review covers.
+      // More levels than one launch walks, and more wide ones than one readback covers.
       search_case(csr::chain(50'000), 3),
       search_case(csr::listed({{200'000, 2}}, 200'000), 1, true),
       search_case(csr::power_law(100'003, 12), 1),
@@ -90,7 +90,7 @@ Cost cost(const dispatch::Problem& problem) {
   return {0, csr::structure_bytes(problem) + sizeof(std::int32_t) * vertices};
 }
 
-std::vector<std::size_t> usual_shape(const DeviceInfo& device) {
+std::vector<std::size_t> default_shape(const DeviceInfo& device) {
   const std::size_t wanted = std::size_t{1} << (device.type == DeviceType::cpu ? 20 : 22);
   return {std::min(wanted, std::bit_floor(device.global_memory_bytes / 1024)), 16};
 }
@@ -101,11 +101,11 @@ constexpr std::array<std::string_view, 2> forms{"regular", "chain"};
 
 extern constinit const Contract contract{.operation = ops::bfs_operation,
                                          .cost = cost,
-                                         .judge = judge,
+                                         .verify_outputs = verify_outputs,
                                          .contract_cases = contract_cases,
                                          .shape_form = "VERTICESxDEGREE",
-                                         .usual_shape = usual_shape,
-                                         .usual_type = Scalar::i32,
+                                         .default_shape = default_shape,
+                                         .default_type = Scalar::i32,
                                          .forms = forms,
                                          .bench_case = bench_case};
 

@@ -77,7 +77,7 @@ std::vector<Case> row_cases(const Normalization& operation, Scalar other_type) {
   return cases;
 }
 
-std::vector<std::size_t> usual_rows(const DeviceInfo& device) {
+std::vector<std::size_t> default_rows(const DeviceInfo& device) {
   const bool is_large = device.type != DeviceType::cpu && device.global_memory_bytes >> 32 > 1;
   return {is_large ? 65'536U : 4096U, 4096};
 }
@@ -157,10 +157,10 @@ Reference norm_reference(const Normalization& operation, const Case& test_case,
   return [&operation, operands, sets = Sets{operation, operands[x_operand]},
           moments = std::move(moments), epsilon = test_case.scalars[epsilon_scalar.index].real()](
              std::size_t, const Shape& index) {
-    const auto parameter = [&](std::size_t operand, double usual) {
+    const auto parameter = [&](std::size_t operand, double default_value) {
       return operands[operand].operand().is_given()
                  ? operands[operand][{operation.vector_length(index)}]
-                 : usual;
+                 : default_value;
     };
     const auto [mean, variance] = moments[sets.set_of(index)];
     const double normal = (operands[x_operand][index] - mean) / std::sqrt(variance + epsilon);

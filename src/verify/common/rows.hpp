@@ -20,7 +20,7 @@ Case level_case(const Normalization& operation, const Shape& shape, double level
 /// The shapes and layouts that every operation on rows must take, and one other type.
 std::vector<Case> row_cases(const Normalization& operation, Scalar other_type);
 
-std::vector<std::size_t> usual_rows(const DeviceInfo& device);
+std::vector<std::size_t> default_rows(const DeviceInfo& device);
 
 Cost cost(const dispatch::Problem& problem);
 
@@ -69,7 +69,7 @@ constexpr Contract contract_of(const dispatch::Operation& operation,
           .reference = reference,
           .contract_cases = cases,
           .shape_form = "RxC",
-          .usual_shape = usual_rows,
+          .default_shape = default_rows,
           .bench_case = [](const Benchmark& asked) {
             return packed_case(rule, Shape{asked.shape}, asked.type);
           }};

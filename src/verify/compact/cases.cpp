@@ -1,4 +1,4 @@
-// Compaction's cases, and the serial loop that judges them.
+// Compaction's cases, and the serial loop that verifies them.
 #include <cstring>
 
 #include <fmt/core.h>
@@ -56,8 +56,8 @@ Case case_of(const Sample& sample, Scalar type, Scalar flag_type, Scalar count_t
           .fill = fill};
 }
 
-std::string judge(const Case& /*test_case*/, std::span<const HostArray> before,
-                  std::span<const HostArray> after) {
+std::string verify_outputs(const Case& /*test_case*/, std::span<const HostArray> before,
+                           std::span<const HostArray> after) {
   const Elements values{before[values_operand]};
   const Elements kept{after[kept_operand]};
   const Layout& flags = before[flags_operand].operand().layout;
@@ -125,10 +125,10 @@ Cost cost(const dispatch::Problem& problem) {
 
 extern constinit const Contract contract{.operation = ops::compact_operation,
                                          .cost = cost,
-                                         .judge = judge,
+                                         .verify_outputs = verify_outputs,
                                          .contract_cases = contract_cases,
                                          .shape_form = "N",
-                                         .usual_shape = streaming_shape,
+                                         .default_shape = streaming_shape,
                                          .bench_case = bench_case};
 
 }  // namespace weft::verify::compact

@@ -135,7 +135,7 @@ Cost cost(const dispatch::Problem& problem) {
   return {2 * outputs * real(conv.depth()), real(size_of(conv.type())) * (inputs + outputs)};
 }
 
-std::vector<std::size_t> usual_shape(const DeviceInfo& device) {
+std::vector<std::size_t> default_shape(const DeviceInfo& device) {
   return {device.shares_host_memory ? 8U : 64U, 128, 28, 28, 128, 3};
 }
 
@@ -150,7 +150,7 @@ extern constinit const Contract contract{.operation = ops::conv2d_operation,
                                          .reference = reference,
                                          .contract_cases = contract_cases,
                                          .shape_form = "NxCxHxWxKxR",
-                                         .usual_shape = usual_shape,
+                                         .default_shape = default_shape,
                                          .forms = forms,
                                          .bench_case = bench_case};
 

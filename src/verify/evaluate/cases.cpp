@@ -142,7 +142,7 @@ extern constinit const Contract contract{.operation = ops::evaluate_operation,
                                          .reference = reference,
                                          .contract_cases = contract_cases,
                                          .shape_form = "N",
-                                         .usual_shape = streaming_shape,
+                                         .default_shape = streaming_shape,
                                          .forms = forms,
                                          .bench_case = bench_case};
 

@@ -63,7 +63,7 @@ std::vector<Pair<Host>> pairs_of(const std::array<Pair<Host>, 8>& ordinary,
   return pairs;
 }
 
-/// Without its operands' values, or a judge. They are the rows' numbers, a and b.
+/// Without its operands' values, or a check. They are the rows' numbers, a and b.
 template <class Host>
 Case table_case(std::string_view what, const std::vector<Probe<Host>>& probes, Scalar type,
                 std::size_t columns) {
@@ -240,7 +240,8 @@ Case make_case(std::string_view what, decltype(&library) probes_of, Scalar type)
     for (const std::size_t side : {0U, 1U})
       operands[1 + side].generate([&](std::size_t column) { return pairs[column][side]; });
   };
-  made.judge = [probes, type](std::span<const HostArray> before, std::span<const HostArray> after) {
+  made.verify_outputs = [probes, type](std::span<const HostArray> before,
+                                       std::span<const HostArray> after) {
     const std::size_t columns = before[1].operand().layout.count();
     for (std::size_t row = 0; row < probes.size(); ++row) {
       const Probe<Host>& probe = probes[row];
@@ -323,7 +324,8 @@ Case make_case(Scalar type) {
     for (std::size_t i = 0; i < 2 * pairs.size(); ++i)
       operands[1 + i % 2].data<T>()[i / 2] = pairs[i / 2][i % 2];
   };
-  made.judge = [probes, pairs](std::span<const HostArray>, std::span<const HostArray> after) {
+  made.verify_outputs = [probes, pairs](std::span<const HostArray>,
+                                        std::span<const HostArray> after) {
     const HostArray& y = after[fusion::max_inputs];
     for (std::size_t row = 0; row < probes.size(); ++row) {
       const T* result = y.data<T>() + row * y.operand().layout.strides[0];

@@ -69,7 +69,7 @@ Cost cost(const dispatch::Problem& problem) {
   return {0, bytes(Indexing::indices) + 2 * bytes(indexing.list())};
 }
 
-std::vector<std::size_t> usual_shape(const DeviceInfo& device) {
+std::vector<std::size_t> default_shape(const DeviceInfo& device) {
   const std::size_t wanted = std::size_t{1} << (device.type == DeviceType::cpu ? 16 : 20);
   const std::size_t rows = std::min(wanted, std::bit_floor(device.global_memory_bytes >> 14));
   return {rows, rows, 256};
@@ -82,7 +82,7 @@ extern constinit const Contract contract{.operation = ops::gather_operation,
                                          .reference = reference,
                                          .contract_cases = contract_cases,
                                          .shape_form = "NxKxW",
-                                         .usual_shape = usual_shape,
+                                         .default_shape = default_shape,
                                          .bench_case = bench_case};
 
 }  // namespace weft::verify::gather

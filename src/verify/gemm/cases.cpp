@@ -131,7 +131,7 @@ Cost cost(const dispatch::Problem& problem) {
   return total;
 }
 
-std::vector<std::size_t> usual_shape(const DeviceInfo& device) {
+std::vector<std::size_t> default_shape(const DeviceInfo& device) {
   const std::size_t size = device.type == DeviceType::cpu ? 1024
                            : device.shares_host_memory    ? 2048
                                                           : 4096;
@@ -147,7 +147,7 @@ extern constinit const Contract contract{.operation = ops::gemm_operation,
                                          .reference = reference,
                                          .contract_cases = contract_cases,
                                          .shape_form = "MxNxK",
-                                         .usual_shape = usual_shape,
+                                         .default_shape = default_shape,
                                          .forms = forms,
                                          .bench_case = bench_case};
 

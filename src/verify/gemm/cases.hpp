@@ -26,7 +26,7 @@ struct Recipe {
   std::optional<Shape> b_batch{};
   std::optional<Shape> bias{};
   Activation activation = Activation::none;
-  /// Whether c and the bias are f32, though the factors are shorter.
+  /// Whether c and the bias are f32, though the operands are shorter.
   bool is_wide = false;
   bool allows_tf32 = false;
 };

@@ -55,11 +55,11 @@ Reference reference(const Case& test_case, std::span<const HostArray> operands) 
   return [&test_case, operands](std::size_t, const Shape& index) {
     const dispatch::Problem& problem = test_case.problem;
     const Scalar result = problem.operands[c_place].type;
-    const double unit = unit_roundoff(sum_type(result));
-    const double factors_error = may_use_tf32(problem) ? 2 * 0x1p-11 : 0;
+    const double unit = unit_roundoff(accumulator_type(result));
+    const double operands_error = may_use_tf32(problem) ? 2 * 0x1p-11 : 0;
     const Total total = total_at(test_case, operands, index);
     auto value = static_cast<double>(total.sum);
-    double tolerance = (16 * unit + factors_error) * static_cast<double>(total.magnitude);
+    double tolerance = (16 * unit + operands_error) * static_cast<double>(total.magnitude);
 
     const auto activation = static_cast<Activation>(problem.attributes[activation_place]);
     if (activation == Activation::relu) value = std::max(value, 0.0);

@@ -117,7 +117,7 @@ Cost cost(const dispatch::Problem& problem) {
   return {0, bytes};
 }
 
-std::vector<std::size_t> usual_shape(const DeviceInfo& device) {
+std::vector<std::size_t> default_shape(const DeviceInfo& device) {
   const bool is_large = device.type != DeviceType::cpu && !device.shares_host_memory &&
                         device.max_allocation_bytes >> 30 >= 4;
   return {std::size_t{1} << (is_large ? 30 : 26)};
@@ -129,11 +129,11 @@ constexpr std::array<std::string_view, 3> forms{"one_bin", "many_bins", "million
 
 extern constinit const Contract contract{.operation = ops::histogram_operation,
                                          .cost = cost,
-                                         .judge = judge,
+                                         .verify_outputs = verify_outputs,
                                          .contract_cases = contract_cases,
                                          .shape_form = "N",
-                                         .usual_shape = usual_shape,
-                                         .usual_type = Scalar::u8,
+                                         .default_shape = default_shape,
+                                         .default_type = Scalar::u8,
                                          .forms = forms,
                                          .bench_case = bench_case};
 

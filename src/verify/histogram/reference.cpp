@@ -54,8 +54,8 @@ std::vector<std::size_t> count_on_host(const HostArray& values, const Rule& rule
 
 }  // namespace
 
-std::string judge(const Case& test_case, std::span<const HostArray> before,
-                  std::span<const HostArray> after) {
+std::string verify_outputs(const Case& test_case, std::span<const HostArray> before,
+                           std::span<const HostArray> after) {
   const HostArray& values = before[values_operand];
   const HostArray& counts = after[counts_operand];
   const dispatch::Scalars& scalars = test_case.scalars;

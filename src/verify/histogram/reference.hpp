@@ -7,7 +7,7 @@ namespace weft::verify::histogram {
 
 using namespace ops::histogram;
 
-std::string judge(const Case& test_case, std::span<const HostArray> before,
-                  std::span<const HostArray> after);
+std::string verify_outputs(const Case& test_case, std::span<const HostArray> before,
+                           std::span<const HostArray> after);
 
 }  // namespace weft::verify::histogram

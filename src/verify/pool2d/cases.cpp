@@ -131,7 +131,7 @@ Cost cost(const dispatch::Problem& problem) {
           real(size_of(pool.input.operand.type)) * (real(pool.input.layout().count()) + outputs)};
 }
 
-std::vector<std::size_t> usual_shape(const DeviceInfo& device) {
+std::vector<std::size_t> default_shape(const DeviceInfo& device) {
   return {device.shares_host_memory ? 8U : 64U, 64, 112, 112};
 }
 
@@ -146,7 +146,7 @@ extern constinit const Contract contract{.operation = ops::pool2d_operation,
                                          .reference = reference,
                                          .contract_cases = contract_cases,
                                          .shape_form = "NxCxHxW",
-                                         .usual_shape = usual_shape,
+                                         .default_shape = default_shape,
                                          .forms = forms,
                                          .bench_case = bench_case};
 

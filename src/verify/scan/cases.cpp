@@ -1,4 +1,4 @@
-// Scan's cases, and the serial scan that judges them.
+// Scan's cases, and the serial scan that verifies them.
 #include <algorithm>
 #include <cmath>
 #include <numeric>
@@ -35,7 +35,7 @@ struct HostRow {
 };
 
 template <std::integral T>
-std::string judge_row(const HostRow<T>& row, bool mirrors) {
+std::string verify_row(const HostRow<T>& row, bool mirrors) {
   std::uint64_t sum = 0;
   for (std::size_t i = 0; i < row.length; ++i) {
     const std::uint64_t before = sum;
@@ -51,7 +51,7 @@ std::string judge_row(const HostRow<T>& row, bool mirrors) {
 /// Each addition rounds a partial sum, which is at most twice the largest prefix, and the errors of
 /// random data grow as the root of their number. A scan in tiles has few additions in a row.
 template <std::floating_point T>
-std::string judge_row(const HostRow<T>& row, bool /*mirrors*/) {
+std::string verify_row(const HostRow<T>& row, bool /*mirrors*/) {
   constexpr double roundoff = std::numeric_limits<T>::epsilon() / 2;
   double sum = 0;
   double lost = 0;
@@ -78,7 +78,7 @@ std::string judge_row(const HostRow<T>& row, bool /*mirrors*/) {
 }
 
 template <class T>
-std::string judge_rows(const Rows& rows, const HostArray& in, const HostArray& out) {
+std::string verify_rows(const Rows& rows, const HostArray& in, const HostArray& out) {
   const bool mirrors = rows.problem.code[0].code == mirroring_sum().state();
   const Shape others = in.operand().layout.shape.without(rows.axis);
   const Shape& in_strides = in.operand().layout.strides;
@@ -94,7 +94,7 @@ std::string judge_rows(const Rows& rows, const HostArray& in, const HostArray& o
                          out_strides[rows.axis],
                          rows.length,
                          rows.problem.attributes[exclusive_attribute] != 0};
-    if (const std::string wrong = judge_row(row, mirrors); !wrong.empty())
+    if (const std::string wrong = verify_row(row, mirrors); !wrong.empty())
       return fmt::format("in row {}, {}", number, wrong);
   }
   return {};
@@ -117,16 +117,16 @@ Case case_of(const Sample& sample, Scalar type, const Operator& op, bool is_excl
           .is_large = sample.in.count() > 20'000};
 }
 
-std::string judge(const Case& test_case, std::span<const HostArray> before,
-                  std::span<const HostArray> after) {
+std::string verify_outputs(const Case& test_case, std::span<const HostArray> before,
+                           std::span<const HostArray> after) {
   const Rows rows{test_case.problem};
   if (rows.length == 0) return {};
   switch (rows.type) {
-    case Scalar::f32: return judge_rows<float>(rows, before[0], after[1]);
-    case Scalar::f64: return judge_rows<double>(rows, before[0], after[1]);
+    case Scalar::f32: return verify_rows<float>(rows, before[0], after[1]);
+    case Scalar::f64: return verify_rows<double>(rows, before[0], after[1]);
     case Scalar::i32:
-    case Scalar::u32: return judge_rows<std::uint32_t>(rows, before[0], after[1]);
-    default: return judge_rows<std::uint64_t>(rows, before[0], after[1]);
+    case Scalar::u32: return verify_rows<std::uint32_t>(rows, before[0], after[1]);
+    default: return verify_rows<std::uint64_t>(rows, before[0], after[1]);
   }
 }
 
@@ -189,10 +189,10 @@ constexpr std::array<std::string_view, 3> forms{"exclusive", "rows", "columns"};
 
 extern constinit const Contract contract{.operation = ops::scan_operation,
                                          .cost = cost,
-                                         .judge = judge,
+                                         .verify_outputs = verify_outputs,
                                          .contract_cases = contract_cases,
                                          .shape_form = "N",
-                                         .usual_shape = streaming_shape,
+                                         .default_shape = streaming_shape,
                                          .forms = forms,
                                          .bench_case = bench_case};
 

@@ -28,7 +28,7 @@ std::vector<std::size_t> places_along(const Layout& layout, std::size_t first, s
 }
 
 template <class T, class Sum>
-std::string judge_as(std::span<const HostArray> before, const HostArray& result) {
+std::string verify_as(std::span<const HostArray> before, const HostArray& result) {
   const Layout& updates = before[0].operand().layout;
   const Shape& picks = before[1].operand().layout.shape;
   const Layout& target = before[2].operand().layout;
@@ -87,14 +87,14 @@ Case all_to_one_row(Case test_case) {
   return with_indices(std::move(test_case), "all the same", [](std::size_t) { return 0.0; });
 }
 
-std::string judge(const Case&, std::span<const HostArray> before,
-                  std::span<const HostArray> after) {
+std::string verify_outputs(const Case&, std::span<const HostArray> before,
+                           std::span<const HostArray> after) {
   switch (before[0].operand().type) {
-    case Scalar::f32: return judge_as<float, double>(before, after[2]);
-    case Scalar::f64: return judge_as<double, double>(before, after[2]);
+    case Scalar::f32: return verify_as<float, double>(before, after[2]);
+    case Scalar::f64: return verify_as<double, double>(before, after[2]);
     case Scalar::i32:
-    case Scalar::u32: return judge_as<std::uint32_t, std::uint32_t>(before, after[2]);
-    default: return judge_as<std::uint64_t, std::uint64_t>(before, after[2]);
+    case Scalar::u32: return verify_as<std::uint32_t, std::uint32_t>(before, after[2]);
+    default: return verify_as<std::uint64_t, std::uint64_t>(before, after[2]);
   }
 }
 
@@ -143,7 +143,7 @@ Cost cost(const dispatch::Problem& problem) {
                               indices.count() * size_of(index_type))};
 }
 
-std::vector<std::size_t> usual_shape(const DeviceInfo& device) {
+std::vector<std::size_t> default_shape(const DeviceInfo& device) {
   const std::size_t wanted = std::size_t{1} << (device.type == DeviceType::cpu ? 16 : 18);
   const std::size_t rows = std::min(wanted, std::bit_floor(device.global_memory_bytes >> 14));
   return {rows, rows / 2, 256};
@@ -155,10 +155,10 @@ constexpr std::array<std::string_view, 1> forms{"one_row"};
 
 extern constinit const Contract contract{.operation = ops::scatter_add_operation,
                                          .cost = cost,
-                                         .judge = judge,
+                                         .verify_outputs = verify_outputs,
                                          .contract_cases = contract_cases,
                                          .shape_form = "NxKxW",
-                                         .usual_shape = usual_shape,
+                                         .default_shape = default_shape,
                                          .forms = forms,
                                          .bench_case = bench_case};
 

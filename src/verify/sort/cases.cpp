@@ -82,7 +82,7 @@ Case case_of(std::string_view about, const Sketch& sketch) {
   made.fill = [sketch](std::span<HostArray> operands) {
     set_bits(operands[keys_in], [&](std::size_t i) { return sketch.bits(i, sketch.key); });
     if (sketch.value == Scalar::opaque) return;
-    // They rise from end to end of their range, as the judge needs.
+    // They rise from end to end of their range, as `verify_outputs` needs.
     const std::size_t spare_bits = 64 - 8 * size_of(sketch.value);
     const std::uint64_t step = std::numeric_limits<std::uint64_t>::max() / (sketch.count + 1);
     set_bits(operands[values_in], [&](std::size_t i) { return i * step >> spare_bits; });
@@ -128,7 +128,7 @@ Cost cost(const dispatch::Problem& problem) {
   return {0, 2 * static_cast<double>(sorting.count * sorting.pair_bytes())};
 }
 
-std::vector<std::size_t> usual_shape(const DeviceInfo& device) {
+std::vector<std::size_t> default_shape(const DeviceInfo& device) {
   const bool is_large = device.type != DeviceType::cpu && !device.shares_host_memory &&
                         device.global_memory_bytes >> 30 >= 8;
   return {std::size_t{1} << (is_large ? 28 : 24)};
@@ -140,11 +140,11 @@ constexpr std::array<std::string_view, 4> forms{"pairs", "equal", "skewed", "des
 
 extern constinit const Contract contract{.operation = ops::sort_operation,
                                          .cost = cost,
-                                         .judge = judge,
+                                         .verify_outputs = verify_outputs,
                                          .contract_cases = contract_cases,
                                          .shape_form = "N",
-                                         .usual_shape = usual_shape,
-                                         .usual_type = Scalar::u32,
+                                         .default_shape = default_shape,
+                                         .default_type = Scalar::u32,
                                          .forms = forms,
                                          .bench_case = bench_case};
 

@@ -13,7 +13,7 @@
 namespace weft::verify::sort {
 namespace {
 
-constexpr std::size_t judged_a_thread = 1 << 18;
+constexpr std::size_t verified_a_thread = 1 << 18;
 
 /// An operand's elements as bits. Those of one that is not given are 0.
 class Bits {
@@ -58,7 +58,7 @@ bool is_below(T a, T b) {
 template <class Test>
 std::optional<std::size_t> find_any(std::size_t count, const Test& is_wrong) {
   std::atomic<std::size_t> found = count;
-  base::in_parallel(count, judged_a_thread, [&](std::size_t first, std::size_t end) {
+  base::in_parallel(count, verified_a_thread, [&](std::size_t first, std::size_t end) {
     while (first < end && !is_wrong(first)) ++first;
     if (first < end) found = first;
   });
@@ -81,7 +81,7 @@ std::optional<std::size_t> find_disorder(const Bits& keys, Scalar type, std::siz
 /// The same for any order of the same pairs.
 std::uint64_t fingerprint(const Bits& keys, const Bits& values, std::size_t count) {
   std::atomic<std::uint64_t> total = 0;
-  base::in_parallel(count, judged_a_thread, [&](std::size_t first, std::size_t end) {
+  base::in_parallel(count, verified_a_thread, [&](std::size_t first, std::size_t end) {
     std::uint64_t sum = 0;
     for (std::size_t i = first; i < end; ++i) sum += scramble(scramble(keys[i] + 1) + values[i]);
     total += sum;
@@ -91,8 +91,8 @@ std::uint64_t fingerprint(const Bits& keys, const Bits& values, std::size_t coun
 
 }  // namespace
 
-std::string judge(const Case& test_case, std::span<const HostArray> before,
-                  std::span<const HostArray> after) {
+std::string verify_outputs(const Case& test_case, std::span<const HostArray> before,
+                           std::span<const HostArray> after) {
   const dispatch::Operand& operand = test_case.problem.operands[keys_in];
   const std::size_t count = operand.layout.count();
   const bool descending = test_case.problem.attributes[descending_attribute] != 0;

@@ -1,4 +1,4 @@
-// SpMV's cases, and the plain loop that judges every row of them.
+// SpMV's cases, and the plain loop that verifies every row of them.
 #include <algorithm>
 #include <bit>
 #include <cmath>
@@ -64,8 +64,8 @@ Case product_case(const csr::Pattern& pattern, const Form& form) {
   return made;
 }
 
-std::string judge(const Case& test_case, std::span<const HostArray> before,
-                  std::span<const HostArray> after) {
+std::string verify_outputs(const Case& test_case, std::span<const HostArray> before,
+                           std::span<const HostArray> after) {
   constexpr std::size_t rows_a_thread = 1 << 12;
   const HostArray& y = after[y_operand];
   const auto expect = y.operand().type == Scalar::f32 ? expected_row<float> : expected_row<double>;
@@ -122,7 +122,7 @@ Cost cost(const dispatch::Problem& problem) {
               numbers * static_cast<double>(size_of(problem.operands[y_operand].type))};
 }
 
-std::vector<std::size_t> usual_shape(const DeviceInfo& device) {
+std::vector<std::size_t> default_shape(const DeviceInfo& device) {
   const std::size_t wanted = std::size_t{1} << (device.type == DeviceType::cpu ? 20 : 22);
   return {std::min(wanted, std::bit_floor(device.global_memory_bytes / 2048)), 27};
 }
@@ -133,10 +133,10 @@ constexpr std::array<std::string_view, 1> forms{"power_law"};
 
 extern constinit const Contract contract{.operation = ops::spmv_operation,
                                          .cost = cost,
-                                         .judge = judge,
+                                         .verify_outputs = verify_outputs,
                                          .contract_cases = contract_cases,
                                          .shape_form = "ROWSxLENGTH",
-                                         .usual_shape = usual_shape,
+                                         .default_shape = default_shape,
                                          .forms = forms,
                                          .bench_case = bench_case};
 

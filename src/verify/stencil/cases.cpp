@@ -113,7 +113,7 @@ Cost cost(const dispatch::Problem& problem) {
           (2 * count + taps) * static_cast<double>(size_of(problem.operands[0].type))};
 }
 
-std::vector<std::size_t> usual_shape(const DeviceInfo& device) {
+std::vector<std::size_t> default_shape(const DeviceInfo& device) {
   std::size_t side = device.type == DeviceType::cpu ? 4096 : 16384;
   while (side * side > device.global_memory_bytes / 64) side /= 2;
   return {side, side, 5, 5};
@@ -128,7 +128,7 @@ extern constinit const Contract contract{.operation = ops::stencil_operation,
                                          .reference = reference,
                                          .contract_cases = contract_cases,
                                          .shape_form = "HxWxRxS",
-                                         .usual_shape = usual_shape,
+                                         .default_shape = default_shape,
                                          .forms = forms,
                                          .bench_case = bench_case};
 

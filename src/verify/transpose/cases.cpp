@@ -45,7 +45,7 @@ Cost cost(const dispatch::Problem& problem) {
   return {0, bytes_of(problem)};
 }
 
-std::vector<std::size_t> usual_shape(const DeviceInfo& device) {
+std::vector<std::size_t> default_shape(const DeviceInfo& device) {
   std::size_t side = device.type == DeviceType::cpu ? 4096 : 16384;
   while (side * side > device.global_memory_bytes / 64) side /= 2;
   return {side, side};
@@ -58,7 +58,7 @@ extern constinit const Contract contract{.operation = ops::transpose_operation,
                                          .reference = reference,
                                          .contract_cases = contract_cases,
                                          .shape_form = "RxC",
-                                         .usual_shape = usual_shape,
+                                         .default_shape = default_shape,
                                          .bench_case = bench_case};
 
 }  // namespace weft::verify::transpose

@@ -49,7 +49,7 @@ bool Images::has_channel_packs(std::size_t pack) const {
          is_aligned(0) && is_aligned(2) && is_aligned(3);
 }
 
-dispatch::PerDimension Images::lanes() const {
+dispatch::PerDimension Images::argument() const {
   const Shape& strides = layout().strides;
   return {layout().offset, layout().end(), strides[0], strides[1],
           strides[2],      strides[3],     height(),   width()};
@@ -88,7 +88,7 @@ Size2d Window::positions(std::string_view operation, const Shape& input) const {
           (padded.width - reach.width) / stride.width + 1};
 }
 
-dispatch::PerDimension Window::lanes() const {
+dispatch::PerDimension Window::argument() const {
   return {size.height,    size.width,    stride.height,   stride.width,
           padding.height, padding.width, dilation.height, dilation.width};
 }

@@ -40,7 +40,7 @@ struct Images {
   bool has_channel_packs(std::size_t pack) const;
 
   /// What `weft_images` takes.
-  dispatch::PerDimension lanes() const;
+  dispatch::PerDimension argument() const;
 };
 
 struct Window {
@@ -51,7 +51,7 @@ struct Window {
   Size2d positions(std::string_view operation, const Shape& input) const;
 
   /// What `weft_window` takes.
-  dispatch::PerDimension lanes() const;
+  dispatch::PerDimension argument() const;
 };
 
 /// Up to four numbers above 0, prepared for `weft_divisor`.

@@ -132,10 +132,10 @@ void Indexing::add_check(dispatch::Plan& plan, const dispatch::Step& bound,
   find.arguments.insert(find.arguments.end(), {shift, status});
   dispatch::Step describe = find;
 
-  find.review =
-      dispatch::Review{status, [after = plan.steps.size() + 2](const dispatch::Status& found) {
-                         return found[0] == 0 ? std::optional{after} : std::nullopt;
-                       }};
+  find.readback =
+      dispatch::Readback{status, [after = plan.steps.size() + 2](const dispatch::Status& found) {
+                           return found[0] == 0 ? std::optional{after} : std::nullopt;
+                         }};
 
   describe.kernel = "describe_bad_index";
   describe.geometry = GridBlock{};
@@ -145,7 +145,7 @@ void Indexing::add_check(dispatch::Plan& plan, const dispatch::Step& bound,
                                       bad_index_text(found, picks), operands[table], table_rows),
                           "an index must be at least 0, and less than the number of rows"};
   };
-  describe.review = dispatch::Review{status, refuse};
+  describe.readback = dispatch::Readback{status, refuse};
   plan.steps.insert(plan.steps.end(), {find, describe});
 }
 

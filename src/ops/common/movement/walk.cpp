@@ -112,8 +112,8 @@ dispatch::Step walk_step(std::string file, std::string kernel, const Walk& walk,
 }
 
 dispatch::Step unit_step(std::string file, std::string kernel, const Walk& walk,
-                         std::size_t usual_units, dispatch::Planner& planner) {
-  const std::size_t units = planner.tunable("units", usual_units, {1, 2, 4, 8, 16});
+                         std::size_t default_units, dispatch::Planner& planner) {
+  const std::size_t units = planner.tunable("units", default_units, {1, 2, 4, 8, 16});
   const std::size_t group = std::min(planner.tunable("group", 256, {64, 128, 256, 512, 1024}),
                                      planner.limits.max_group_items);
   dispatch::Step step = walk_step(std::move(file), std::move(kernel), walk, {});

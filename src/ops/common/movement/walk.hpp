@@ -69,7 +69,7 @@ dispatch::Step walk_step(std::string file, std::string kernel, const Walk& walk,
 /// For a kernel of one unit type, in which each work-item owns UNITS units, a group's size apart.
 /// Its next parameter is the number of units.
 dispatch::Step unit_step(std::string file, std::string kernel, const Walk& walk,
-                         std::size_t usual_units, dispatch::Planner& planner);
+                         std::size_t default_units, dispatch::Planner& planner);
 
 /// For a CPU's kernel, which goes on with WEFT_SHARE_PARAMETERS: each work-item owns as many whole
 /// blocks as make about `share` units.

@@ -1,4 +1,4 @@
-#include "ops/gemm/cut.hpp"
+#include "ops/gemm/split_k.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -15,30 +15,30 @@ constexpr std::size_t max_tiled_count = (std::size_t{1} << 31) - 1024;
 
 constexpr std::size_t accurate_tile_k = 2048;
 
-constexpr std::initializer_list<std::int64_t> part_counts{1, 2, 3, 4, 6, 8, 16, 32, 64, 128, 256};
+constexpr std::initializer_list<std::int64_t> split_counts{1, 2, 3, 4, 6, 8, 16, 32, 64, 128, 256};
 
 /// The time of the compute unit with the most work. Large tiles are faster, but leave units idle if
-/// there are few, and waste more at the edges. Cutting k into `parts` makes more groups, at the
+/// there are few, and waste more at the edges. Cutting k into `splits` makes more groups, at the
 /// price of a second launch.
-double estimated_time(const Tiling& tiling, std::size_t parts, const Prices& prices,
+double estimated_time(const Tiling& tiling, std::size_t splits, const CostModel& costs,
                       const Product& product, std::size_t units) {
   const auto real = [](std::size_t count) { return static_cast<double>(count); };
   const double share = real(product.batches()) / real(units);
   const std::size_t turns =
-      base::ceil_div(tiling.tiles(product) * product.batches() * parts, units);
+      base::ceil_div(tiling.tiles(product) * product.batches() * splits, units);
   const double line = real(turns * tiling.tile_m * tiling.tile_n) / tiling.speed;
-  const double lines = real(base::ceil_div(product.k, parts)) + prices.lines_to_start;
-  const double reading = prices.factor * real(product.m + product.n) * real(product.k) * share;
-  const double time = std::max(std::hypot(line, prices.line) * lines, reading);
-  if (parts == 1) return time;
-  return time + prices.launch + prices.partial_sum * real(parts * product.m * product.n) * share;
+  const double lines = real(base::ceil_div(product.k, splits)) + costs.lines_to_start;
+  const double reading = costs.operand * real(product.m + product.n) * real(product.k) * share;
+  const double time = std::max(std::hypot(line, costs.line) * lines, reading);
+  if (splits == 1) return time;
+  return time + costs.launch + costs.partial_sum * real(splits * product.m * product.n) * share;
 }
 
-std::size_t best_parts(const Tiling& tiling, const Prices& prices, const Product& product,
-                       std::size_t units) {
+std::size_t best_splits(const Tiling& tiling, const CostModel& costs, const Product& product,
+                        std::size_t units) {
   if (tiling.tiles(product) * product.batches() >= 4 * units) return 1;
-  const std::int64_t best = *std::ranges::min_element(part_counts, {}, [&](std::int64_t parts) {
-    return estimated_time(tiling, static_cast<std::size_t>(parts), prices, product, units);
+  const std::int64_t best = *std::ranges::min_element(split_counts, {}, [&](std::int64_t splits) {
+    return estimated_time(tiling, static_cast<std::size_t>(splits), costs, product, units);
   });
   return static_cast<std::size_t>(best);
 }
@@ -55,9 +55,10 @@ std::size_t Tiling::tiles(const Product& product) const {
   return base::ceil_div(product.m, tile_m) * base::ceil_div(product.n, tile_n);
 }
 
-std::optional<Cut> choose_cut(std::span<const Tiling> tilings,
-                              const std::function<bool(const Tiling&)>& fits, const Prices& prices,
-                              const Product& product, dispatch::Planner& planner) {
+std::optional<SplitK> choose_split_k(std::span<const Tiling> tilings,
+                                     const std::function<bool(const Tiling&)>& fits,
+                                     const CostModel& costs, const Product& product,
+                                     dispatch::Planner& planner) {
   std::vector<std::int64_t> fitting;
   for (const Tiling& tiling : tilings) {
     if (fits(tiling) && can_count(tiling, product, planner.limits))
@@ -68,7 +69,7 @@ std::optional<Cut> choose_cut(std::span<const Tiling> tilings,
   const std::size_t units = planner.limits.compute_units;
   const std::int64_t fastest = *std::ranges::min_element(fitting, {}, [&](std::int64_t place) {
     const Tiling& tiling = tilings.data()[place];
-    return estimated_time(tiling, best_parts(tiling, prices, product, units), prices, product,
+    return estimated_time(tiling, best_splits(tiling, costs, product, units), costs, product,
                           units);
   });
   const auto setting = planner.settings.find("tiling");
@@ -80,21 +81,22 @@ std::optional<Cut> choose_cut(std::span<const Tiling> tilings,
   }
   planner.tunables.push_back({"tiling", chosen, std::move(fitting)});
   const Tiling& tiling = tilings.data()[chosen];
-  return Cut{tiling, choose_part_k(best_parts(tiling, prices, product, units), product,
-                                   tiling.tile_k, accurate_tile_k, planner)};
+  return SplitK{tiling, choose_split_length(best_splits(tiling, costs, product, units), product,
+                                            tiling.tile_k, accurate_tile_k, planner)};
 }
 
-std::size_t accurate_parts(const Product& product, std::size_t accurate_k) {
+std::size_t accurate_splits(const Product& product, std::size_t accurate_k) {
   if (product.k <= dispatch::max_serial_terms) return 1;
   const std::size_t affordable_k = 16 * std::min(product.m, product.n);
   return base::ceil_div(product.k, std::max(accurate_k, affordable_k));
 }
 
-std::size_t choose_part_k(std::size_t usual_parts, const Product& product, std::size_t step,
-                          std::size_t accurate_k, dispatch::Planner& planner) {
-  const std::size_t parts = std::max(planner.tunable("k_parts", usual_parts, part_counts),
-                                     accurate_parts(product, accurate_k));
-  return base::round_up(base::ceil_div(product.k, parts), step);
+std::size_t choose_split_length(std::size_t default_splits, const Product& product,
+                                std::size_t step, std::size_t accurate_k,
+                                dispatch::Planner& planner) {
+  const std::size_t splits = std::max(planner.tunable("k_parts", default_splits, split_counts),
+                                      accurate_splits(product, accurate_k));
+  return base::round_up(base::ceil_div(product.k, splits), step);
 }
 
 }  // namespace weft::ops::gemm

@@ -1,4 +1,4 @@
-#include "profile/rig.hpp"
+#include "profile/bench_context.hpp"
 
 #include <algorithm>
 #include <bit>
@@ -28,7 +28,7 @@ std::size_t bytes_beyond_caches(const DeviceInfo& device) {
 
 }  // namespace
 
-Rig::Rig(const Queue& callers)
+BenchContext::BenchContext(const Queue& callers)
     : queue{callers.context(), callers.device()},
       is_cpu{dispatch::needs_cpu({}, device()).empty()},
       is_simulator{device::find_quirks(device().platform).is_simulator},
@@ -39,32 +39,32 @@ Source profile_source(std::string_view file) {
   return {std::string{base::embedded_file(path).value()}, path};
 }
 
-Program Rig::build(std::string_view file, std::vector<Define> defines) const {
+Program BenchContext::build(std::string_view file, std::vector<Define> defines) const {
   const BuildOptions options{.defines = std::move(defines), .flags = {"-w"}};
   return program::build(
       context(), program::SourceFrontend{profile_source(file), options, program::Probed::values});
 }
 
-std::size_t Rig::group_for(const Kernel& kernel, std::size_t wanted) const {
+std::size_t BenchContext::group_for(const Kernel& kernel, std::size_t wanted) const {
   return std::bit_floor(std::min(
       {wanted, kernel.limits(queue.device()).max_group_items, device().max_group_extent[0]}));
 }
 
-GridBlock Rig::one_wave(const Kernel& kernel) const {
+GridBlock BenchContext::one_wave(const Kernel& kernel) const {
   if (is_cpu) return {Grid{device().compute_units}, Block{1}};
   // They hide memory's latency, and leave each work-item 64 registers on most GPUs.
   constexpr std::size_t groups_per_unit = 4;
   return {Grid{groups_per_unit * device().compute_units}, Block{group_for(kernel)}};
 }
 
-double Rig::seconds(const Action& enqueue) {
+double BenchContext::seconds(const Action& enqueue) {
   const auto start = std::chrono::steady_clock::now();
   enqueue();
   queue.finish();
   return std::chrono::duration<double>{std::chrono::steady_clock::now() - start}.count();
 }
 
-double Rig::median_seconds(const Action& enqueue) {
+double BenchContext::median_seconds(const Action& enqueue) {
   constexpr double warm_up_seconds = 0.005;
   constexpr double batch_seconds = 0.001;
   constexpr double budget_seconds = 0.02;

@@ -1,6 +1,6 @@
-// How slabs of q, k and v reach local memory in portable.cl, as float4s.
+// How k-tiles of q, k and v reach local memory in portable.cl, as float4s.
 //
-// A slab is copied in panels of PANEL_FOURS fours, with a row to each so many work-items. A
+// A k-tile is copied in panels of PANEL_FOURS fours, with a row to each so many work-items. A
 // work-item fetches all of its pieces before it deposits any, so that it waits for memory once.
 //
 // ALIGNED is true if all rows are aligned runs of four elements.
@@ -10,8 +10,8 @@
 
 #define GROUP_SIZE (ITEMS_DOWN * ITEMS_ACROSS)
 #define TILE_ROWS (ITEMS_DOWN * ITEM_ROWS)
-#define SLAB_FOURS (SLAB_DEPTH / 4)
-#define PANEL_FOURS (GROUP_SIZE < SLAB_FOURS ? GROUP_SIZE : SLAB_FOURS)
+#define K_TILE_FOURS (K_TILE_DEPTH / 4)
+#define PANEL_FOURS (GROUP_SIZE < K_TILE_FOURS ? GROUP_SIZE : K_TILE_FOURS)
 #define ROWS_AT_ONCE (GROUP_SIZE / PANEL_FOURS)
 #define TURNS(rows) WEFT_CEIL_DIV(rows, ROWS_AT_ONCE)
 #define PIECES(rows, fours) (TURNS(rows) * (fours) / PANEL_FOURS)
@@ -21,10 +21,10 @@ typedef WEFT_JOIN(WEFT_STORED(TYPE), 4) Four;
 // Four elements of a row, with zeros past its end or if it is not wanted.
 INLINE Four read_four(const Job* job, const global Stored* row, ulong stride, uint column,
                       bool is_wanted) {
-  if (!is_wanted || column >= job->depth) return 0;
+  if (!is_wanted || column >= job->head_dim) return 0;
 #if !ALIGNED
   Stored four[4];
-  EACH(i, 4) four[i] = column + i < job->depth ? row[(column + i) * stride] : 0;
+  EACH(i, 4) four[i] = column + i < job->head_dim ? row[(column + i) * stride] : 0;
   return (Four)(four[0], four[1], four[2], four[3]);
 #elif WEFT_BYTES(TYPE) == 2
   return as_ushort4(*(const global uint2*)(row + column));
@@ -57,7 +57,7 @@ INLINE void fetch_keys(const Job* job, const Task* task, const Tensor* from, uin
 
 INLINE void fetch_queries(const Job* job, const local ulong* offsets, uint first_column,
                           Four* held) {
-  EACH(turn, TURNS(TILE_ROWS)) EACH(panel, SLAB_FOURS / PANEL_FOURS) {
+  EACH(turn, TURNS(TILE_ROWS)) EACH(panel, K_TILE_FOURS / PANEL_FOURS) {
     *held++ = read_four(job, job->q.first + offsets[panel_row(turn) % TILE_ROWS],
                         job->q.column_stride, first_column + 4 * panel_four(panel), true);
   }

@@ -1,10 +1,10 @@
 // How A and B reach local memory in the GPU kernels: who copies what, from where to where.
 //
-// A group walks along k in slabs of TILE_K lines. A line holds the tile's part of one column of A,
-// or of one row of B, so both operands look alike: x runs along a line, and k across the lines.
+// A group walks along k in k-tiles of TILE_K lines. A line holds the tile's part of one column of
+// A, or of one row of B, so both operands look alike: x runs along a line, and k across the lines.
 // Whatever their strides, they are read in place, and the edges need no branch:
 //  - Past the edge of C, x stays at its last value. The sums that this spoils are never stored.
-//  - The first slab is the short one, filled up with zeros. All that follow are whole.
+//  - The first k-tile is the short one, filled up with zeros. All that follow are whole.
 //
 // Defines: TILE_K; and A_READ and B_READ, each one of the READ_ values.
 #pragma once
@@ -12,7 +12,7 @@
 #include "tile.cl"
 
 #define READ_ALONG_X 0  // Neighbouring work-items take neighbouring x. Right for any strides.
-#define READ_ALONG_K 1  // They take neighbouring k, whose stride is 1, and so transpose the slab.
+#define READ_ALONG_K 1  // They take neighbouring k, whose stride is 1, and so transpose the k-tile.
 #define READ_VECTORS 2  // As along x, where the lines are aligned vectors of four.
 
 // How many neighbours read along k. Eight floats are one sector of a GPU's cache line.
@@ -23,14 +23,14 @@
 #define A_PITCH PITCH(TILE_M, A_READ)
 #define B_PITCH PITCH(TILE_N, B_READ)
 
-// A stage is one slab of A followed by one of B.
-#define A_SLAB_SIZE (TILE_K * A_PITCH)
+// A stage is one k-tile of A followed by one of B.
+#define A_K_TILE_SIZE (TILE_K * A_PITCH)
 #define STAGE_SIZE (TILE_K * (A_PITCH + B_PITCH))
 
 // A bound on any reader's `pieces` that is a constant expression, to unroll by.
 #define MAX_PIECES ((TILE_M > TILE_N ? TILE_M : TILE_N) * TILE_K / GROUP_SIZE)
 
-// A work-item's share of each slab of one operand: a grid of pieces, each one entry or four.
+// A work-item's share of each k-tile of one operand: a grid of pieces, each one entry or four.
 typedef struct {
   // The same for all work-items. The compiler folds these away.
   bool vectors;
@@ -38,16 +38,16 @@ typedef struct {
   uint pieces, pieces_in_line;
   uint x_spacing, k_spacing;  // From one piece to the next.
 
-  uint x, k;  // The first piece's place in the slab.
+  uint x, k;  // The first piece's place in the k-tile.
 
   uint tile_x, last_x;
   ulong x_stride, k_stride;
-  const global Factor* slab;  // The next slab's first line, at x = 0 of the matrix.
+  const global Operand* k_tile;  // The next k-tile's first line, at x = 0 of the matrix.
 } Reader;
 
 // For a tile that is `width` wide and starts at `tile_x`, in a matrix that is `extent` wide.
 INLINE Reader make_reader(uint read, uint width, uint tile_x, uint extent,
-                          const global Factor* matrix, ulong x_stride, ulong k_stride) {
+                          const global Operand* matrix, ulong x_stride, ulong k_stride) {
   const bool along_k = read == READ_ALONG_K;
   const uint piece_size = read == READ_VECTORS ? 4 : 1;
   const uint line_pieces = width / piece_size;
@@ -69,7 +69,7 @@ INLINE Reader make_reader(uint read, uint width, uint tile_x, uint extent,
   reader.last_x = extent - piece_size;
   reader.x_stride = x_stride;
   reader.k_stride = along_k ? 1 : k_stride;
-  reader.slab = matrix;
+  reader.k_tile = matrix;
   return reader;
 }
 
@@ -82,40 +82,41 @@ INLINE uint piece_k(const Reader* reader, uint piece) {
   return piece / reader->pieces_in_line * reader->k_spacing;
 }
 
-// Whether a slab of `depth` lines has this piece. Costs nothing where depth is TILE_K.
+// Whether a k-tile of `depth` lines has this piece. Costs nothing where depth is TILE_K.
 INLINE bool has_piece(const Reader* reader, uint piece, uint depth) {
   return depth == TILE_K || reader->k + piece_k(reader, piece) < depth;
 }
 
 // In these two, the brackets hold what the compiler can work out once, before the main loop.
-INLINE const global Factor* piece_source(const Reader* reader, uint piece) {
+INLINE const global Operand* piece_source(const Reader* reader, uint piece) {
   const uint x = min(reader->tile_x + reader->x + piece_x(reader, piece), reader->last_x);
-  return reader->slab + (x * reader->x_stride + reader->k * reader->k_stride) +
+  return reader->k_tile + (x * reader->x_stride + reader->k * reader->k_stride) +
          piece_k(reader, piece) * reader->k_stride;
 }
 
-INLINE local Sum* piece_target(const Reader* reader, uint piece, local Sum* slab) {
-  return slab + (reader->k * reader->pitch + reader->x) +
+INLINE local Accumulator* piece_target(const Reader* reader, uint piece,
+                                       local Accumulator* k_tile) {
+  return k_tile + (reader->k * reader->pitch + reader->x) +
          (piece_k(reader, piece) * reader->pitch + piece_x(reader, piece));
 }
 
-INLINE void next_slab(Reader* reader, uint depth) {
-  reader->slab += depth * reader->k_stride;
+INLINE void next_k_tile(Reader* reader, uint depth) {
+  reader->k_tile += depth * reader->k_stride;
 }
 
-// The lines that a group sums over. The grid's second dimension counts the parts of k.
+// The lines that a group sums over. The grid's second dimension counts the splits of k.
 typedef struct {
-  uint part, first_line;
+  uint index, first_line;
   uint first_depth;  // 0 to TILE_K lines.
-  int later_slabs;
-} Stretch;
+  int later_k_tiles;
+} Split;
 
-INLINE Stretch group_stretch(uint k, uint part_k) {
-  Stretch stretch;
-  stretch.part = get_group_id(1);
-  stretch.first_line = stretch.part * part_k;
-  const uint lines = min(part_k, k - stretch.first_line);
-  stretch.later_slabs = lines == 0 ? 0 : (lines - 1) / TILE_K;
-  stretch.first_depth = lines - stretch.later_slabs * TILE_K;
-  return stretch;
+INLINE Split group_split(uint k, uint split_length) {
+  Split split;
+  split.index = get_group_id(1);
+  split.first_line = split.index * split_length;
+  const uint lines = min(split_length, k - split.first_line);
+  split.later_k_tiles = lines == 0 ? 0 : (lines - 1) / TILE_K;
+  split.first_depth = lines - split.later_k_tiles * TILE_K;
+  return split;
 }

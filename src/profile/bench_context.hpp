@@ -16,8 +16,8 @@ using Word = std::uint32_t;
 using Action = std::function<void()>;
 
 /// The device under measurement.
-struct Rig {
-  explicit Rig(const Queue& callers);
+struct BenchContext {
+  explicit BenchContext(const Queue& callers);
 
   const DeviceInfo& device() const { return queue.device().info(); }
   const Context& context() const { return queue.context(); }
