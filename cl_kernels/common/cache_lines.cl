@@ -1,6 +1,8 @@
 // Moving memory on a CPU, a cache line at a time.
 #pragma once
 
+#include <weft/common/inline.cl>
+
 #define WEFT_LINE_BYTES 64
 
 #if defined(__clang__) && (defined(__x86_64__) || defined(__aarch64__))
@@ -23,9 +25,8 @@ typedef struct __attribute__((packed, may_alias)) {
 } WeftUnalignedLine;
 
 // Copies `count` neighbouring units. The two may be the very same, but not overlap otherwise.
-static inline __attribute__((always_inline)) void weft_copy_stretch(global UNIT* to,
-                                                                    global const UNIT* from,
-                                                                    ulong count, bool streams) {
+WEFT_INLINE void weft_copy_stretch(global UNIT* to, global const UNIT* from, ulong count,
+                                   bool streams) {
   const ulong line = WEFT_LINE_BYTES / sizeof(UNIT);
   ulong i = 0;
   // Parts of lines at its ends would cost a short stretch more than streaming saves.

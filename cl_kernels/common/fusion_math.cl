@@ -4,9 +4,6 @@
 #include <weft/common/activations.cl>
 #include <weft/common/fusion_guards.cl>
 
-// A struct that is passed by its address stays in registers only if the callee is inlined.
-#define WEFT_INLINE static inline __attribute__((always_inline))
-
 typedef VECTOR_OF(float) WeftFloats;
 
 // 2^x, for x from -126 to 0.
@@ -22,20 +19,9 @@ WEFT_INLINE WeftFloats weft_small_exp2(WeftFloats x) {
   return VECTOR_OF(as_float)(VECTOR_OF(as_uint)(power) + (VECTOR_OF(as_uint)(shifted) << 23));
 }
 
-// relu(x) - |x| P(-|x|), where P is the normal distribution. The polynomial is a minimax fit to
-// log2 P, and gives P within 2e-7, as a good `erf` would. But on a CPU it is several times faster.
+// On a CPU this is several times faster than with OpenCL's own functions.
 WEFT_INLINE WeftFloats VECTOR_OF(weft_gelu_float)(WeftFloats x) {
-  // From 6 on, P is below 1e-9.
-  const WeftFloats size = fabs(x) < 6.0f ? fabs(x) : 0.0f;
-  WeftFloats log_tail = -1.17812726e-6f * size + 2.00814629e-5f;
-  log_tail = log_tail * size - 9.9359997e-5f;
-  log_tail = log_tail * size - 0.000330027018f;
-  log_tail = log_tail * size + 0.00728831487f;
-  log_tail = log_tail * size - 0.0526294559f;
-  log_tail = log_tail * size - 0.459172666f;
-  log_tail = log_tail * size - 1.15110826f;
-  log_tail = log_tail * size - 1.0f;
-  return WEFT_RELU(x) - size * weft_small_exp2(log_tail);
+  return WEFT_GELU_WITH(weft_small_exp2, x);
 }
 
 // Defines weft_odd_float_TYPE, which rounds to odd: it truncates, and sets the last bit if that
@@ -60,6 +46,6 @@ WEFT_DEFINE_ROUND_TO_ODD(ulong, WEFT_SATURATING(ulong))
 WEFT_DEFINE_ROUND_TO_ODD(double, VECTOR_OF(convert_double))
 
 WEFT_INLINE VECTOR_OF(double) VECTOR_OF(weft_gelu_double)(VECTOR_OF(double) x) {
-  return x < -DBL_MAX ? 0.0 : 0.5 * x * erfc(-M_SQRT1_2 * x);
+  return WEFT_GELU_double(x);
 }
 #endif

@@ -25,6 +25,7 @@
 
 #include <weft/common/arithmetic.cl>
 #include <weft/common/group_scan.cl>
+#include <weft/common/inline.cl>
 #include <weft/common/work_group.cl>
 
 #define WEFT_RANK_DIGITS 256
@@ -36,7 +37,6 @@
 #else
 #define WEFT_RANK_FOR(i, count) _Pragma("unroll") for (uint i = 0; i < (count); ++i)
 #endif
-#define WEFT_RANK_INLINE static inline __attribute__((always_inline))
 
 #ifdef WEFT_USE_PTX
 #include <weft/ptx/shuffle.cl>
@@ -69,7 +69,7 @@ WEFT_DEFINE_GROUP_SCAN(weft_rank_scan, uint, WEFT_RANK_ADD)
 
 // Turns each count into the place of the first digit that it counted. Each work-item owns some
 // neighbouring digits, in all teams.
-WEFT_RANK_INLINE void weft_rank_place_counters(local uint* room, local uint* starts, uint items) {
+WEFT_INLINE void weft_rank_place_counters(local uint* room, local uint* starts, uint items) {
   const uint share = WEFT_CEIL_DIV(WEFT_RANK_DIGITS, items);
   const uint first = get_local_id(0) * share;
   const uint teams = items / WEFT_RANK_TEAM(items);
@@ -98,7 +98,7 @@ WEFT_RANK_INLINE void weft_rank_place_counters(local uint* room, local uint* sta
     const uint member = item % WEFT_RANK_TEAM(items);                                           \
     return (item - member) * (each) + k * WEFT_RANK_TEAM(items) + member;                       \
   }                                                                                             \
-  WEFT_RANK_INLINE void name(uint* entries, local uint* room, local uint* starts) {             \
+  WEFT_INLINE void name(uint* entries, local uint* room, local uint* starts) {                  \
     const uint item = get_local_id(0);                                                          \
     const uint member = item % WEFT_RANK_TEAM(items);                                           \
     local uint* counters = room + item / WEFT_RANK_TEAM(items) * WEFT_RANK_PITCH;               \

@@ -11,9 +11,6 @@
 typedef WEFT_STORED(TYPE) Stored;
 typedef WEFT_VALUE(TYPE) Value;
 
-// Arrays stay in registers only if every index is a constant after inlining and unrolling.
-#define WEFT_INLINE static inline __attribute__((always_inline))
-
 typedef struct {
   long offset, end;  // The first element's index in the allocation, and one past the last's.
   long image_stride, channel_stride, row_stride, column_stride;

@@ -5,6 +5,7 @@
 #pragma once
 
 #include <weft/common/arithmetic.cl>
+#include <weft/common/inline.cl>
 
 #ifdef cl_khr_fp64
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable

@@ -4,6 +4,7 @@
 #pragma once
 
 #include <weft/common/arithmetic.cl>
+#include <weft/common/inline.cl>
 
 // No typedef, since a kernel's parameter of such a type costs a second compilation.
 #if WEFT_PLACE_BITS == 32
@@ -34,9 +35,8 @@ static inline WeftSize weft_divide(WeftSize* number, WeftSize divisor, ulong rec
 }
 
 // The block of this number, among those of `width` columns by `height` rows.
-static inline __attribute__((always_inline)) WeftBlock weft_block(WeftSize number, WeftSize width,
-                                                                  WeftSize height,
-                                                                  WEFT_WALK_PARAMETERS) {
+WEFT_INLINE WeftBlock weft_block(WeftSize number, WeftSize width, WeftSize height,
+                                 WEFT_WALK_PARAMETERS) {
   WeftBlock block = {0, 0, 0, 0, 0, 1, 1};
 #pragma unroll
   for (uint dimension = 0; dimension < 8; ++dimension) {

@@ -15,8 +15,8 @@
 typedef Vector Line[TILE_VECTORS];
 
 // strip[i] += numbers[i * across + step * along] * lines[step], over all steps.
-INLINE void multiply(Line strip[STRIP], const local float* numbers, size_t across, size_t along,
-                     const local Line* lines, size_t steps) {
+WEFT_INLINE void multiply(Line strip[STRIP], const local float* numbers, size_t across,
+                          size_t along, const local Line* lines, size_t steps) {
 #pragma unroll 2
   for (size_t step = 0; step < steps; ++step) {
     EACH(i, STRIP) {
@@ -27,8 +27,8 @@ INLINE void multiply(Line strip[STRIP], const local float* numbers, size_t acros
 }
 
 // Rows beyond the task's repeat its last. `spare` has room for one.
-INLINE void transpose_queries(const Job* job, const Task* task, local Line* queries,
-                              local Vector* spare) {
+WEFT_INLINE void transpose_queries(const Job* job, const Task* task, local Line* queries,
+                                   local Vector* spare) {
   for (uint row = 0; row < TILE_ROWS; ++row) {
     if (row < task->rows)
       copy_row(job, job->q.first + row_offset(job, &job->q, task, row), job->q.column_stride,

@@ -12,7 +12,7 @@
 // How many sums are under way at once, to cover the latency of a multiply-add.
 #define CHAINS 4
 
-INLINE float4 add_down_to_four(Vector x) {
+WEFT_INLINE float4 add_down_to_four(Vector x) {
 #if LANES == 16
   return (x.lo + x.hi).lo + (x.lo + x.hi).hi;
 #elif LANES == 8
@@ -23,15 +23,15 @@ INLINE float4 add_down_to_four(Vector x) {
 }
 
 // The sum of each vector's lanes.
-INLINE float4 add_lanes(const Vector x[CHAINS]) {
+WEFT_INLINE float4 add_lanes(const Vector x[CHAINS]) {
   const float8 first = (float8)(add_down_to_four(x[0]), add_down_to_four(x[1]));
   const float8 second = (float8)(add_down_to_four(x[2]), add_down_to_four(x[3]));
   const float8 pairs = (float8)(first.even + first.odd, second.even + second.odd);
   return pairs.even + pairs.odd;
 }
 
-INLINE void score_block(const local Vector* query, const local Vector* block, uint vectors,
-                        local float* scores) {
+WEFT_INLINE void score_block(const local Vector* query, const local Vector* block, uint vectors,
+                             local float* scores) {
   for (uint key = 0; key < BLOCK_KEYS; key += CHAINS) {
     Vector products[CHAINS];
     EACH(i, CHAINS) products[i] = 0;
@@ -42,7 +42,8 @@ INLINE void score_block(const local Vector* query, const local Vector* block, ui
 }
 
 // Turns a row's scores into weights, and gives the factor by which its accumulators are rescaled.
-INLINE Vector exponentiate(local Vector* scores, float scale, float* row_max, Vector* row_sum) {
+WEFT_INLINE Vector exponentiate(local Vector* scores, float scale, float* row_max,
+                                Vector* row_sum) {
   Vector tops = *row_max;
   for (uint v = 0; v < BLOCK_VECTORS; ++v) tops = higher(tops, scores[v]);
   const float before = *row_max;
@@ -57,8 +58,8 @@ INLINE Vector exponentiate(local Vector* scores, float scale, float* row_max, Ve
   return rescale;
 }
 
-INLINE void add_block(local Vector* accumulators, Vector rescale, const local float* weights,
-                      const local Vector* block, uint vectors) {
+WEFT_INLINE void add_block(local Vector* accumulators, Vector rescale, const local float* weights,
+                           const local Vector* block, uint vectors) {
   for (uint v = 0; v < vectors; ++v) {
     Vector added[CHAINS];
     EACH(i, CHAINS) added[i] = 0;

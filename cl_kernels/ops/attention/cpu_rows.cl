@@ -9,13 +9,13 @@ typedef WEFT_JOIN(uint, LANES) Counts;
 #define AS_COUNTS WEFT_JOIN(as_uint, LANES)
 
 // Keeps `so_far` if the other is NaN, as fmax would, but in one instruction.
-INLINE Vector higher(Vector so_far, Vector other) {
+WEFT_INLINE Vector higher(Vector so_far, Vector other) {
   return other > so_far ? other : so_far;
 }
 
 // 2^x for x <= 0, to a few roundings, and 0 below 2^-125. It is a polynomial in x's fraction,
 // scaled by x's whole part.
-INLINE Vector power_of_two(Vector x) {
+WEFT_INLINE Vector power_of_two(Vector x) {
   // Adding this leaves the nearest integer in the low bits, with the bias of an exponent.
   const float rounder = 0x1.8p23f + 127;
   const Vector rounded = x + rounder;
@@ -30,12 +30,13 @@ INLINE Vector power_of_two(Vector x) {
 }
 
 // The vectors that hold one row.
-INLINE uint row_vectors(const Job* job) {
+WEFT_INLINE uint row_vectors(const Job* job) {
   return WEFT_CEIL_DIV(job->head_dim, LANES);
 }
 
 // Copies a row as floats, and fills its last vector with zeros.
-INLINE void copy_row(const Job* job, const global Stored* from, ulong stride, local Vector* to) {
+WEFT_INLINE void copy_row(const Job* job, const global Stored* from, ulong stride,
+                          local Vector* to) {
   const uint whole = stride == 1 ? job->head_dim / LANES : 0;
   for (uint i = 0; i < whole; ++i) to[i] = WEFT_LOAD_VECTOR(TYPE, LANES, from + i * LANES);
   for (uint i = whole * LANES; i < row_vectors(job) * LANES; ++i)
@@ -43,8 +44,8 @@ INLINE void copy_row(const Job* job, const global Stored* from, ulong stride, lo
 }
 
 // Copies `count` rows of k or v. The task's last stands in for any beyond it, which are masked.
-INLINE void copy_block(const Job* job, const Task* task, const Tensor* from, uint first_key,
-                       uint count, local Vector* block) {
+WEFT_INLINE void copy_block(const Job* job, const Task* task, const Tensor* from, uint first_key,
+                            uint count, local Vector* block) {
   for (uint key = 0; key < count; ++key) {
     copy_row(job, key_row(from, task, min(first_key + key, task->end_key - 1)), from->column_stride,
              block + key * row_vectors(job));

@@ -18,17 +18,17 @@
 // product's reads and frees their stage for the next task.
 #define HOLD_QUERIES (HEAD_DIM <= 128)
 
-INLINE void release(Ring* ring) {
+WEFT_INLINE void release(Ring* ring) {
   if (ptx_elect()) ptx_release(ring->at);
   ptx_advance(&ring->at);
 }
 
 // Where the `step`th 16 columns of a tile start.
-INLINE uint step_bytes(const Ring* ring, uint step) {
+WEFT_INLINE uint step_bytes(const Ring* ring, uint step) {
   return step / 4 * panel_bytes(ring) + step % 4 * 32;
 }
 
-INLINE void load_queries(uint queries[HEAD_DIM / 4], const Ring* q, uint warp) {
+WEFT_INLINE void load_queries(uint queries[HEAD_DIM / 4], const Ring* q, uint warp) {
   const uint lane = get_local_id(0) % PTX_WARP;
   const uint row = tile_of(q) + (warp * WARP_ROWS + lane % 16) * ROW_BYTES + lane / 16 * 16;
   EACH(step, HEAD_DIM / 16) {
@@ -37,8 +37,8 @@ INLINE void load_queries(uint queries[HEAD_DIM / 4], const Ring* q, uint warp) {
 }
 
 // Starts scores = q * k'.
-INLINE void start_scores(float scores[LANE_SCORES], const uint queries[HEAD_DIM / 4],
-                         const Stages* stages, uint consumer) {
+WEFT_INLINE void start_scores(float scores[LANE_SCORES], const uint queries[HEAD_DIM / 4],
+                              const Stages* stages, uint consumer) {
   const ulong q = ptx_describe_tile(tile_of(&stages->q) + consumer * 64 * ROW_BYTES, ROW_BYTES, 0);
   const ulong k = ptx_describe_tile(tile_of(&stages->k), ROW_BYTES, 0);
   PTX_BEGIN_PRODUCTS(scores, TILE_KEYS);
@@ -56,8 +56,8 @@ INLINE void start_scores(float scores[LANE_SCORES], const uint queries[HEAD_DIM 
 }
 
 // Starts sums += weights * v.
-INLINE void start_accumulating(float accumulators[LANE_ACCUMULATORS], uint weights[LANE_WEIGHTS],
-                               const Ring* ring) {
+WEFT_INLINE void start_accumulating(float accumulators[LANE_ACCUMULATORS],
+                                    uint weights[LANE_WEIGHTS], const Ring* ring) {
   const ulong v = ptx_describe_tile(tile_of(ring), ROW_BYTES, panel_bytes(ring));
   ptx_await_full(ring->at);
   PTX_PIN_BITS(weights, LANE_WEIGHTS);
@@ -69,15 +69,15 @@ INLINE void start_accumulating(float accumulators[LANE_ACCUMULATORS], uint weigh
   ptx_commit_products();
 }
 
-INLINE void finish_accumulating(float accumulators[LANE_ACCUMULATORS], Ring* ring) {
+WEFT_INLINE void finish_accumulating(float accumulators[LANE_ACCUMULATORS], Ring* ring) {
   PTX_AWAIT_PRODUCTS_EXCEPT(0);
   PTX_PIN(accumulators, LANE_ACCUMULATORS);
   release(ring);
 }
 
 // Releases each stage as soon as it can. A task without keys takes one tile, all of it masked.
-INLINE void walk_keys(const Task* task, Stages* stages, uint warp, float scale, Rows* rows,
-                      float accumulators[LANE_ACCUMULATORS]) {
+WEFT_INLINE void walk_keys(const Task* task, Stages* stages, uint warp, float scale, Rows* rows,
+                           float accumulators[LANE_ACCUMULATORS]) {
   const uint consumer = warp / 4;
   float scores[LANE_SCORES];
   uint weights[LANE_WEIGHTS];
@@ -119,7 +119,7 @@ INLINE void walk_keys(const Task* task, Stages* stages, uint warp, float scale, 
 
 // The shuffles show the compiler that all lanes will take the same path, so that it keeps the
 // stages in the registers that a warp shares, where the tensor cores want their addresses.
-INLINE Task read_task(const Stages* stages) {
+WEFT_INLINE Task read_task(const Stages* stages) {
   Task task = *posted_task(stages);
   ptx_sync_warp();
   task.rows = ptx_shuffle_from(task.rows, 0);
@@ -128,7 +128,7 @@ INLINE Task read_task(const Stages* stages) {
   return task;
 }
 
-INLINE void consume(const Job* job, Stages stages, uint warp) {
+WEFT_INLINE void consume(const Job* job, Stages stages, uint warp) {
   while (true) {
     ptx_await_full(stages.q.at);
     const Task task = read_task(&stages);

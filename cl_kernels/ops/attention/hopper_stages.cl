@@ -30,14 +30,14 @@ typedef struct {
 // The tiles, and then the maps' drafts, the barriers and the task.
 #define STAGES_BYTES (TILES_BYTES + 1024)
 
-INLINE Ring take_ring(uint* tiles, uint* barriers, uint stages, uint rows) {
+WEFT_INLINE Ring take_ring(uint* tiles, uint* barriers, uint stages, uint rows) {
   const Ring ring = {ptx_pipeline(*barriers, stages), *tiles, rows};
   *tiles += stages * TILE_BYTES(rows);
   *barriers += PTX_PIPELINE_BYTES(stages);
   return ring;
 }
 
-INLINE Stages lay_out_stages(uint memory) {
+WEFT_INLINE Stages lay_out_stages(uint memory) {
   Stages stages;
   stages.drafts = memory + TILES_BYTES;
   uint barriers = stages.drafts + 3 * PTX_MAP_BYTES;
@@ -48,22 +48,22 @@ INLINE Stages lay_out_stages(uint memory) {
   return stages;
 }
 
-INLINE uint tile_of(const Ring* ring) {
+WEFT_INLINE uint tile_of(const Ring* ring) {
   return ring->tiles + ring->at.stage * TILE_BYTES(ring->rows);
 }
 
-INLINE uint panel_bytes(const Ring* ring) {
+WEFT_INLINE uint panel_bytes(const Ring* ring) {
   return ring->rows * ROW_BYTES;
 }
 
 // One with no rows says that there are no more.
-INLINE local Task* posted_task(const Stages* stages) {
+WEFT_INLINE local Task* posted_task(const Stages* stages) {
   return PTX_SHARED_POINTER(Task, stages->task);
 }
 
 // By a whole warp. Each consumer warp will release a stage for itself.
-INLINE void set_up_ring(const Job* job, const Ring* ring, const Tensor* tensor, uint heads,
-                        uint rows, global uchar* map, uint draft) {
+WEFT_INLINE void set_up_ring(const Job* job, const Ring* ring, const Tensor* tensor, uint heads,
+                             uint rows, global uchar* map, uint draft) {
   const PtxTensor array = {
       tensor->first,
       sizeof(Stored),
@@ -77,7 +77,8 @@ INLINE void set_up_ring(const Job* job, const Ring* ring, const Tensor* tensor, 
 }
 
 // By the whole group, before a barrier. `maps` has room for those of q, k and v.
-INLINE void set_up_stages(const Job* job, const Stages* stages, global uchar* maps, uint warp) {
+WEFT_INLINE void set_up_stages(const Job* job, const Stages* stages, global uchar* maps,
+                               uint warp) {
   global uchar* map = maps + warp * PTX_MAP_BYTES;
   const uint draft = stages->drafts + warp * PTX_MAP_BYTES;
   const uint key_heads = job->heads / job->gqa_group;
@@ -86,7 +87,7 @@ INLINE void set_up_stages(const Job* job, const Stages* stages, global uchar* ma
   if (warp == 2) set_up_ring(job, &stages->v, &job->v, key_heads, job->keys, map, draft);
 }
 
-INLINE void load_tile(Ring* ring, const global uchar* map, uint row, uint head, uint batch) {
+WEFT_INLINE void load_tile(Ring* ring, const global uchar* map, uint row, uint head, uint batch) {
   const uint full = ptx_begin_filling(ring->at, TILE_BYTES(ring->rows));
   EACH(panel, HEAD_DIM / PANEL_COLUMNS) {
     ptx_load_box_4d(tile_of(ring) + panel * panel_bytes(ring), full, map, panel * PANEL_COLUMNS,
@@ -95,14 +96,15 @@ INLINE void load_tile(Ring* ring, const global uchar* map, uint row, uint head, 
   ptx_advance(&ring->at);
 }
 
-INLINE void post_task(const Stages* stages, Task task) {
+WEFT_INLINE void post_task(const Stages* stages, Task task) {
   ptx_await_empty(stages->q.at);
   *posted_task(stages) = task;
 }
 
 // By one work-item. It loads in the order in which the consumers ask: k a tile ahead of v. A group
 // starts with the task of its own number; `taken` counts the others, and is null if there are none.
-INLINE void produce(const Job* job, Stages stages, const global uchar* maps, global uint* taken) {
+WEFT_INLINE void produce(const Job* job, Stages stages, const global uchar* maps,
+                         global uint* taken) {
   const global uchar* k_map = maps + PTX_MAP_BYTES;
   const global uchar* v_map = maps + 2 * PTX_MAP_BYTES;
   EACH(i, 3) ptx_acquire_map(maps + i * PTX_MAP_BYTES);

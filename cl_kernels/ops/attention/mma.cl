@@ -16,22 +16,22 @@
 
 // Where the piece `first_piece + piece` of the row `first_row + row` lies. The first of each pair
 // is a constant, so that few addresses need working out.
-INLINE uint piece_address(uint tile, uint first_row, uint row, uint first_piece, uint piece) {
+WEFT_INLINE uint piece_address(uint tile, uint first_row, uint row, uint first_piece, uint piece) {
   const uint near = (first_row % 8 + row) * ROW_BYTES + (first_piece % 8 + piece) * 16;
   return tile + ptx_swizzle(near, ROW_BYTES) +
          (first_piece / 8 * TILE_KEYS + first_row / 8 * 8) * ROW_BYTES;
 }
 
 // Two neighbouring elements of a row, with zeros past its end.
-INLINE uint read_pair(const Job* job, const global Stored* row, ulong stride, uint column) {
+WEFT_INLINE uint read_pair(const Job* job, const global Stored* row, ulong stride, uint column) {
   if (column >= job->head_dim) return 0;
   if (ALIGNED) return *(const global uint*)(row + column);
   const uint second = column + 1 < job->head_dim ? row[(column + 1) * stride] : 0;
   return row[column * stride] | second << 16;
 }
 
-INLINE void load_queries(const Job* job, const Task* task, const Rows* rows,
-                         uint queries[HEAD_DIM / 4]) {
+WEFT_INLINE void load_queries(const Job* job, const Task* task, const Rows* rows,
+                              uint queries[HEAD_DIM / 4]) {
   EACH(r, 2) {
     const global Stored* row =
         job->q.first + row_offset(job, &job->q, task, min(task_row(rows, r), task->rows - 1));
@@ -41,8 +41,8 @@ INLINE void load_queries(const Job* job, const Task* task, const Rows* rows,
 }
 
 // Starts to copy a tile, with zeros beyond the task's keys and the head dimension.
-INLINE void copy_tile(const Job* job, const Task* task, const Tensor* from, uint first_key,
-                      uint tile) {
+WEFT_INLINE void copy_tile(const Job* job, const Task* task, const Tensor* from, uint first_key,
+                           uint tile) {
   const uint row = get_local_id(0) / 8, piece = get_local_id(0) % 8;
   const global Stored* source = key_row(from, task, first_key + row);
   EACH(turn, TILE_KEYS / ROWS_AT_ONCE) {
@@ -65,13 +65,14 @@ INLINE void copy_tile(const Job* job, const Task* task, const Tensor* from, uint
 }
 
 // After this the tile last copied is whole, and every warp has finished with the other.
-INLINE void await_tile(void) {
+WEFT_INLINE void await_tile(void) {
   PTX_AWAIT_COPIES_EXCEPT(0);
   barrier(CLK_LOCAL_MEM_FENCE);
 }
 
 // scores = q * k'.
-INLINE void find_scores(float scores[LANE_SCORES], const uint queries[HEAD_DIM / 4], uint tile) {
+WEFT_INLINE void find_scores(float scores[LANE_SCORES], const uint queries[HEAD_DIM / 4],
+                             uint tile) {
   const uint lane = get_local_id(0) % PTX_WARP;
   EACH(i, LANE_SCORES) scores[i] = 0;
   EACH(step, HEAD_DIM / 16) EACH(j, TILE_KEYS / 16) {
@@ -83,8 +84,8 @@ INLINE void find_scores(float scores[LANE_SCORES], const uint queries[HEAD_DIM /
 }
 
 // sums += weights * v.
-INLINE void add_values(float accumulators[LANE_ACCUMULATORS], const uint weights[LANE_WEIGHTS],
-                       uint tile) {
+WEFT_INLINE void add_values(float accumulators[LANE_ACCUMULATORS], const uint weights[LANE_WEIGHTS],
+                            uint tile) {
   const uint lane = get_local_id(0) % PTX_WARP;
   EACH(step, TILE_KEYS / 16) EACH(j, HEAD_DIM / 16) {
     uint v[4];

@@ -16,16 +16,16 @@
 #define OPERANDS_SIZE ((TILE_ROWS + TILE_KEYS) * K_TILE_PITCH)
 #define K_TILE_SIZE (OPERANDS_SIZE > HEAD_DIM ? OPERANDS_SIZE : HEAD_DIM)
 
-INLINE uint item_across(void) {
+WEFT_INLINE uint item_across(void) {
   return get_local_id(0) % ITEMS_ACROSS;
 }
 
-INLINE uint item_row(uint i) {
+WEFT_INLINE uint item_row(uint i) {
   return get_local_id(0) / ITEMS_ACROSS + i * ITEMS_DOWN;
 }
 
-INLINE void add_scores(float scores[ITEM_ROWS][4], const local float4* queries,
-                       const local float4* keys) {
+WEFT_INLINE void add_scores(float scores[ITEM_ROWS][4], const local float4* queries,
+                            const local float4* keys) {
   UNROLL(2)
   for (uint four = 0; four < K_TILE_FOURS; ++four) {
     float4 k[4];
@@ -40,8 +40,8 @@ INLINE void add_scores(float scores[ITEM_ROWS][4], const local float4* queries,
   }
 }
 
-INLINE void add_values(float4 accumulators[ITEM_ROWS][ITEM_FOURS], const local float4* weights,
-                       const local float4* values) {
+WEFT_INLINE void add_values(float4 accumulators[ITEM_ROWS][ITEM_FOURS], const local float4* weights,
+                            const local float4* values) {
 #pragma unroll 1
   for (uint four = 0; four < K_TILE_KEYS / 4; ++four) {
     EACH(c, ITEM_FOURS) {
@@ -57,7 +57,7 @@ INLINE void add_values(float4 accumulators[ITEM_ROWS][ITEM_FOURS], const local f
 }
 
 // A row of the weights, which is also where the work-items that share the row compare notes.
-INLINE local float* notes_on(local float4* weights, uint i) {
+WEFT_INLINE local float* notes_on(local float4* weights, uint i) {
   return (local float*)(weights + item_row(i) * WEIGHT_PITCH);
 }
 

@@ -19,8 +19,8 @@
 typedef WEFT_JOIN(WEFT_STORED(TYPE), 4) Four;
 
 // Four elements of a row, with zeros past its end or if it is not wanted.
-INLINE Four read_four(const Job* job, const global Stored* row, ulong stride, uint column,
-                      bool is_wanted) {
+WEFT_INLINE Four read_four(const Job* job, const global Stored* row, ulong stride, uint column,
+                           bool is_wanted) {
   if (!is_wanted || column >= job->head_dim) return 0;
 #if !ALIGNED
   Stored four[4];
@@ -33,17 +33,17 @@ INLINE Four read_four(const Job* job, const global Stored* row, ulong stride, ui
 #endif
 }
 
-INLINE uint panel_row(uint turn) {
+WEFT_INLINE uint panel_row(uint turn) {
   return get_local_id(0) / PANEL_FOURS + turn * ROWS_AT_ONCE;
 }
 
-INLINE uint panel_four(uint panel) {
+WEFT_INLINE uint panel_four(uint panel) {
   return get_local_id(0) % PANEL_FOURS + panel * PANEL_FOURS;
 }
 
 // From k or v, with zeros for keys beyond the task's.
-INLINE void fetch_keys(const Job* job, const Task* task, const Tensor* from, uint first_key,
-                       uint keys, uint first_column, uint fours, Four* held) {
+WEFT_INLINE void fetch_keys(const Job* job, const Task* task, const Tensor* from, uint first_key,
+                            uint keys, uint first_column, uint fours, Four* held) {
   const global Stored* row = key_row(from, task, first_key + panel_row(0));
   EACH(turn, TURNS(keys)) {
     const bool exists = panel_row(turn) < keys && first_key + panel_row(turn) < task->end_key;
@@ -55,15 +55,15 @@ INLINE void fetch_keys(const Job* job, const Task* task, const Tensor* from, uin
   }
 }
 
-INLINE void fetch_queries(const Job* job, const local ulong* offsets, uint first_column,
-                          Four* held) {
+WEFT_INLINE void fetch_queries(const Job* job, const local ulong* offsets, uint first_column,
+                               Four* held) {
   EACH(turn, TURNS(TILE_ROWS)) EACH(panel, K_TILE_FOURS / PANEL_FOURS) {
     *held++ = read_four(job, job->q.first + offsets[panel_row(turn) % TILE_ROWS],
                         job->q.column_stride, first_column + 4 * panel_four(panel), true);
   }
 }
 
-INLINE void deposit(const Four* held, uint rows, uint fours, local float4* to, uint pitch) {
+WEFT_INLINE void deposit(const Four* held, uint rows, uint fours, local float4* to, uint pitch) {
   EACH(turn, TURNS(rows)) EACH(panel, fours / PANEL_FOURS) {
     const float4 four = WEFT_WIDEN(TYPE, 4, *held++);
     if (rows >= ROWS_AT_ONCE || panel_row(turn) < rows)

@@ -14,9 +14,6 @@
 
 #include <weft/common/vectors.cl>
 
-// Arrays stay in registers only if every index is a constant after inlining and unrolling.
-#define INLINE static inline __attribute__((always_inline))
-
 // KEEP_LOOPS is for devices that would take seconds to compile the unrolled form.
 #define PRAGMA(text) _Pragma(#text)
 #if KEEP_LOOPS
@@ -69,19 +66,19 @@ typedef struct {
 
 // Divides `*number` and gives the remainder. The `min` keeps LLVM from seeing a `%`, which it would
 // join to the division with a `freeze` that Oclgrind cannot check.
-INLINE uint take_digit(uint* number, uint base) {
+WEFT_INLINE uint take_digit(uint* number, uint base) {
   const uint whole = *number;
   *number = whole / base;
   return whole - min(*number * base, whole);
 }
 
 // The end of the task's keys that a row sees. It may lie before their start.
-INLINE uint end_key_of(const Job* job, const Task* task, uint row) {
+WEFT_INLINE uint end_key_of(const Job* job, const Task* task, uint row) {
   const long query = (task->first_row + row) / job->bundle;
   return (uint)clamp(query + job->causal_offset, 0L, (long)task->end_key);
 }
 
-INLINE void place_stack(const Job* job, Task* task, uint stack) {
+WEFT_INLINE void place_stack(const Job* job, Task* task, uint stack) {
   task->stack = stack;
   task->batch = stack * job->bundle;
   task->first_head = take_digit(&task->batch, job->heads);
@@ -90,7 +87,7 @@ INLINE void place_stack(const Job* job, Task* task, uint stack) {
 
 // Tasks come a section at a time: a few stacks whose keys fit in the cache together. Within one,
 // the last rows come first, since they see the most keys and short tasks even out the finish.
-INLINE Task find_task(const Job* job, uint number, uint tile_rows) {
+WEFT_INLINE Task find_task(const Job* job, uint number, uint tile_rows) {
   Task task;
   task.split = take_digit(&number, job->splits);
   uint in_section = take_digit(&number, job->section_stacks * job->row_tiles);
@@ -107,7 +104,7 @@ INLINE Task find_task(const Job* job, uint number, uint tile_rows) {
 }
 
 // Where a row starts in q or out.
-INLINE ulong row_offset(const Job* job, const Tensor* tensor, const Task* task, uint row) {
+WEFT_INLINE ulong row_offset(const Job* job, const Tensor* tensor, const Task* task, uint row) {
   uint query = task->first_row + row;
   const uint head = task->first_head + take_digit(&query, job->bundle);
   return task->batch * tensor->batch_stride + head * tensor->head_stride +
@@ -115,7 +112,7 @@ INLINE ulong row_offset(const Job* job, const Tensor* tensor, const Task* task, 
 }
 
 // The start of a key's row in k or v.
-INLINE const global Stored* key_row(const Tensor* tensor, const Task* task, uint key) {
+WEFT_INLINE const global Stored* key_row(const Tensor* tensor, const Task* task, uint key) {
   return tensor->first +
          (task->batch * tensor->batch_stride + task->key_head * tensor->head_stride) +
          key * tensor->row_stride;
@@ -125,13 +122,13 @@ INLINE const global Stored* key_row(const Tensor* tensor, const Task* task, uint
 // sum, and the row's `head_dim` accumulators.
 #define RECORD_HEAD 2
 
-INLINE global float* partial_record(const Job* job, const Task* task, uint row) {
+WEFT_INLINE global float* partial_record(const Job* job, const Task* task, uint row) {
   const ulong number = (ulong)task->stack * job->bundle * job->queries + task->first_row + row;
   return job->partials + (number * job->splits + task->split) * (RECORD_HEAD + job->head_dim);
 }
 
 // What a row's sums are multiplied by in the end. One that saw no key gives zeros.
-INLINE float normaliser(float row_sum) {
+WEFT_INLINE float normaliser(float row_sum) {
   return row_sum == 0 ? 0.0f : 1 / row_sum;
 }
 
@@ -143,8 +140,8 @@ typedef struct {
 } Ending;
 
 // Of the work-items that share a row, one must be its leader.
-INLINE Ending end_row(const Job* job, const Task* task, uint row, float row_max, float row_sum,
-                      bool is_leader) {
+WEFT_INLINE Ending end_row(const Job* job, const Task* task, uint row, float row_max, float row_sum,
+                           bool is_leader) {
   Ending ending = {job->out.first + row_offset(job, &job->out, task, row), job->partials,
                    normaliser(row_sum)};
   if (job->splits > 1) {
@@ -157,7 +154,7 @@ INLINE Ending end_row(const Job* job, const Task* task, uint row, float row_max,
   return ending;
 }
 
-INLINE void store_sum(const Job* job, const Ending* ending, uint column, float sum) {
+WEFT_INLINE void store_sum(const Job* job, const Ending* ending, uint column, float sum) {
   if (column >= job->head_dim) return;
   if (job->splits > 1) {
     ending->record[RECORD_HEAD + column] = sum;

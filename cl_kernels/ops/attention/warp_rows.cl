@@ -34,31 +34,31 @@ typedef struct {
 } Rows;
 
 // Which of the lane's rows, and which column from `lane_column` on, its score or sum i belongs to.
-INLINE uint row_of(uint i) {
+WEFT_INLINE uint row_of(uint i) {
   return i / 2 % 2;
 }
 
-INLINE int column_of(uint i) {
+WEFT_INLINE int column_of(uint i) {
   return i / 4 * 8 + i % 2;
 }
 
-INLINE int lane_column(void) {
+WEFT_INLINE int lane_column(void) {
   return get_local_id(0) % 4 * 2;
 }
 
-INLINE uint task_row(const Rows* rows, uint r) {
+WEFT_INLINE uint task_row(const Rows* rows, uint r) {
   return rows->first + (uint)get_local_id(0) % PTX_WARP / 4 + 8 * r;
 }
 
-INLINE Rows start_rows(const Job* job, const Task* task, uint warp,
-                       float accumulators[LANE_ACCUMULATORS]) {
+WEFT_INLINE Rows start_rows(const Job* job, const Task* task, uint warp,
+                            float accumulators[LANE_ACCUMULATORS]) {
   Rows rows = {warp * WARP_ROWS, {0}, {NO_SCORE, NO_SCORE}};
   EACH(r, 2) rows.end_key[r] = end_key_of(job, task, task_row(&rows, r));
   EACH(i, LANE_ACCUMULATORS) accumulators[i] = 0;
   return rows;
 }
 
-INLINE void mask_scores(const Rows* rows, float scores[LANE_SCORES], uint first_key) {
+WEFT_INLINE void mask_scores(const Rows* rows, float scores[LANE_SCORES], uint first_key) {
   if (!ptx_ballot(first_key + TILE_KEYS > rows->end_key[0])) return;
   int seen[2];
   EACH(r, 2) seen[r] = (int)sub_sat(rows->end_key[r], first_key) - lane_column();
@@ -68,7 +68,7 @@ INLINE void mask_scores(const Rows* rows, float scores[LANE_SCORES], uint first_
 }
 
 // Turns a tile's scores into weights. `rescale_accumulators` must follow before those are used.
-INLINE void exponentiate(Rows* rows, float scores[LANE_SCORES], uint first_key, float scale) {
+WEFT_INLINE void exponentiate(Rows* rows, float scores[LANE_SCORES], uint first_key, float scale) {
   mask_scores(rows, scores, first_key);
   float tops[4];
   EACH(i, LANE_SCORES) tops[i % 4] = i < 4 ? scores[i] : fmax(tops[i % 4], scores[i]);
@@ -97,17 +97,17 @@ INLINE void exponentiate(Rows* rows, float scores[LANE_SCORES], uint first_key, 
   }
 }
 
-INLINE void rescale_accumulators(const Rows* rows, float accumulators[LANE_ACCUMULATORS]) {
+WEFT_INLINE void rescale_accumulators(const Rows* rows, float accumulators[LANE_ACCUMULATORS]) {
   if (rows->must_rescale) EACH(i, LANE_ACCUMULATORS) accumulators[i] *= rows->rescale[row_of(i)];
 }
 
-INLINE void round_weights(uint weights[LANE_WEIGHTS], const float scores[LANE_SCORES]) {
+WEFT_INLINE void round_weights(uint weights[LANE_WEIGHTS], const float scores[LANE_SCORES]) {
   EACH(i, LANE_WEIGHTS) weights[i] = PTX_PAIR(TYPE, scores[2 * i], scores[2 * i + 1]);
 }
 
 // A quad trades its pairs, so that each lane writes 16 bytes at once.
-INLINE void store_aligned_row(const Job* job, const Ending* ending, const float* accumulators,
-                              bool exists) {
+WEFT_INLINE void store_aligned_row(const Job* job, const Ending* ending, const float* accumulators,
+                                   bool exists) {
   EACH(piece, HEAD_DIM / 32) {
     uint pairs[4];
     EACH(i, 4) {
@@ -120,8 +120,8 @@ INLINE void store_aligned_row(const Job* job, const Ending* ending, const float*
   }
 }
 
-INLINE void store_rows(const Job* job, const Task* task, const Rows* rows,
-                       const float accumulators[LANE_ACCUMULATORS]) {
+WEFT_INLINE void store_rows(const Job* job, const Task* task, const Rows* rows,
+                            const float accumulators[LANE_ACCUMULATORS]) {
   EACH(r, 2) {
     const uint row = task_row(rows, r);
     const bool exists = row < task->rows;

@@ -129,12 +129,4 @@ WEFT_INLINE Value bias_of(const Convolution* conv, const global Stored* bias, ui
 }
 
 // For a value or a vector of them.
-#if ACTIVATION == 0
-#define ACTIVATE(x) (x)
-#elif ACTIVATION == 1
-#define ACTIVATE(x) WEFT_RELU(x)
-#elif WEFT_BYTES(TYPE) == 8
-#define ACTIVATE(x) (0.5 * (x) * (1.0 + erf((x)*M_SQRT1_2)))
-#else
-#define ACTIVATE(x) WEFT_GELU(x)
-#endif
+#define ACTIVATE(x) WEFT_ACTIVATE(ACTIVATION, TYPE, x)

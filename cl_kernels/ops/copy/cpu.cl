@@ -3,13 +3,12 @@
 #include <weft/common/walk.cl>
 #include <weft/common/work_group.cl>
 
-#define INLINE static inline __attribute__((always_inline))
 #define SIDE 16
 typedef WEFT_JOIN(UNIT, SIDE) Vector;
 
 // Unit by unit, with the longer side in the inner loop. The pairs are for (columns, rows).
-INLINE void copy_singly(global UNIT* to, ulong2 to_steps, global const UNIT* from,
-                        ulong2 from_steps, ulong2 extent) {
+WEFT_INLINE void copy_singly(global UNIT* to, ulong2 to_steps, global const UNIT* from,
+                             ulong2 from_steps, ulong2 extent) {
   if (extent.x < min(extent.y, (ulong)SIDE)) {
     extent = extent.yx;
     to_steps = to_steps.yx;
@@ -22,8 +21,8 @@ INLINE void copy_singly(global UNIT* to, ulong2 to_steps, global const UNIT* fro
 }
 
 // A square of SIDE units, turned in registers: four rounds of dealing even and odd lanes apart.
-INLINE void transpose_square(global UNIT* to, ulong to_stride, global const UNIT* from,
-                             ulong from_stride, bool streams) {
+WEFT_INLINE void transpose_square(global UNIT* to, ulong to_stride, global const UNIT* from,
+                                  ulong from_stride, bool streams) {
   Vector lines[SIDE], dealt[SIDE];
 #pragma unroll
   for (int i = 0; i < SIDE; ++i) lines[i] = vload16(0, from + i * from_stride);
@@ -47,8 +46,8 @@ INLINE void transpose_square(global UNIT* to, ulong to_stride, global const UNIT
 }
 
 // For a `to` with packed rows and a `from` with packed columns.
-INLINE void transpose_block(global UNIT* to, ulong to_stride, global const UNIT* from,
-                            ulong from_stride, ulong2 extent, bool streams) {
+WEFT_INLINE void transpose_block(global UNIT* to, ulong to_stride, global const UNIT* from,
+                                 ulong from_stride, ulong2 extent, bool streams) {
   streams = streams && sizeof(Vector) >= WEFT_LINE_BYTES &&
             ((size_t)to | to_stride * sizeof(UNIT)) % sizeof(Vector) == 0;
   const ulong2 whole = extent / SIDE * SIDE;

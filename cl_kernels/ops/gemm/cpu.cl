@@ -38,13 +38,13 @@ typedef struct {
   Accumulator beta;
 } Target;
 
-INLINE Target target_at(Target c, long row, long column) {
+WEFT_INLINE Target target_at(Target c, long row, long column) {
   c.first += row * c.row_stride + column * c.column_stride;
   return c;
 }
 
 // Panel after panel, each `depth` rows of TILE_COLUMNS, the last one padded with zeros.
-INLINE void pack_block(Source b, int depth, int columns, local Accumulator* block) {
+WEFT_INLINE void pack_block(Source b, int depth, int columns, local Accumulator* block) {
   const int whole = columns / TILE_COLUMNS * TILE_COLUMNS;
   const int step = b.column_stride == 1 ? ROWS_AT_ONCE : depth;
   for (int p = 0; p < depth; p += step) {
@@ -59,7 +59,7 @@ INLINE void pack_block(Source b, int depth, int columns, local Accumulator* bloc
   }
 }
 
-INLINE void store_whole_tile(Vector accumulators[TILE_ROWS][TILE_VECTORS], Target c) {
+WEFT_INLINE void store_whole_tile(Vector accumulators[TILE_ROWS][TILE_VECTORS], Target c) {
 #pragma unroll
   for (int i = 0; i < TILE_ROWS; ++i) {
 #pragma unroll
@@ -72,8 +72,8 @@ INLINE void store_whole_tile(Vector accumulators[TILE_ROWS][TILE_VECTORS], Targe
   }
 }
 
-INLINE void store_elements(Vector accumulators[TILE_ROWS][TILE_VECTORS], int rows, int columns,
-                           Target c) {
+WEFT_INLINE void store_elements(Vector accumulators[TILE_ROWS][TILE_VECTORS], int rows, int columns,
+                                Target c) {
   // Indexing the sums by a variable would move them to memory for the whole product.
   Accumulator tile[TILE_ROWS][TILE_COLUMNS];
 #pragma unroll
@@ -91,8 +91,8 @@ INLINE void store_elements(Vector accumulators[TILE_ROWS][TILE_VECTORS], int row
 }
 
 // Computes a whole tile from padded operands, and stores the rows x columns that exist.
-INLINE void multiply_tile(local const Accumulator* a, local const Vector* panel, int depth,
-                          int rows, int columns, Target c) {
+WEFT_INLINE void multiply_tile(local const Accumulator* a, local const Vector* panel, int depth,
+                               int rows, int columns, Target c) {
   const bool whole = rows == TILE_ROWS && columns == TILE_COLUMNS && c.column_stride == 1;
   Vector accumulators[TILE_ROWS][TILE_VECTORS];
 #pragma unroll
@@ -124,7 +124,8 @@ INLINE void multiply_tile(local const Accumulator* a, local const Vector* panel,
 }
 
 // Turns one row of complete sums into results, while it is still in the cache.
-INLINE void row_epilogue(const Output* out, Target accumulators, int columns, long row, long left) {
+WEFT_INLINE void row_epilogue(const Output* out, Target accumulators, int columns, long row,
+                              long left) {
   const bool is_dense = out->column_stride == 1 && out->bias_column_stride <= 1;
   int j = 0;
   for (; is_dense && j + LANES <= columns; j += LANES) {
@@ -148,8 +149,8 @@ INLINE void row_epilogue(const Output* out, Target accumulators, int columns, lo
 
 // Multiplies `height` rows of A by the packed block. The next strip, of `next_height` rows, is
 // fetched a slice at a time, while this one meets each panel.
-INLINE void multiply_strip(Source a, local Accumulator* strip, local const Vector* block,
-                           int height, int next_height, int depth, int columns, Target c) {
+WEFT_INLINE void multiply_strip(Source a, local Accumulator* strip, local const Vector* block,
+                                int height, int next_height, int depth, int columns, Target c) {
   pack(a, height, depth, strip, STRIP_PITCH);
   const int padding = WEFT_CEIL_DIV(height, TILE_ROWS) * TILE_ROWS - height;
   clear(strip + height * STRIP_PITCH, padding * STRIP_PITCH);
@@ -165,7 +166,7 @@ INLINE void multiply_strip(Source a, local Accumulator* strip, local const Vecto
 }
 
 // A step of whole units, at most `limit`, that crosses `size` without leaving a sliver at the end.
-INLINE int even_step(long size, int limit, int unit) {
+WEFT_INLINE int even_step(long size, int limit, int unit) {
   const long steps = max(WEFT_CEIL_DIV(size, limit), 1L);
   return (int)max(WEFT_CEIL_DIV(size, steps * unit), 1L) * unit;
 }

@@ -11,7 +11,7 @@ typedef WEFT_VECTOR(OPERAND, LANES) Vector;
 
 // Where the share of group `index` starts, when the groups along `dimension` divide `size` evenly
 // in whole tiles.
-INLINE long share_start(long size, int tile, uint dimension, size_t index) {
+WEFT_INLINE long share_start(long size, int tile, uint dimension, size_t index) {
   const long tiles = WEFT_CEIL_DIV(size, tile);
   return min(size, tiles * (long)index / (long)get_num_groups(dimension) * tile);
 }

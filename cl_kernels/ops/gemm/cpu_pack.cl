@@ -19,18 +19,18 @@ typedef struct {
   long column_stride;
 } Source;
 
-INLINE global const Operand* element(Source source, long row, long column) {
+WEFT_INLINE global const Operand* element(Source source, long row, long column) {
   return source.first + row * source.row_stride + column * source.column_stride;
 }
 
-INLINE Source starting_at(Source source, long row, long column) {
+WEFT_INLINE Source starting_at(Source source, long row, long column) {
   source.first = element(source, row, column);
   return source;
 }
 
 // Each shuffle sets all of its lanes: Oclgrind's check for uninitialised values crashes on others.
-INLINE void transpose_4x4(global const Operand* from, long stride, local Accumulator* to,
-                          int pitch) {
+WEFT_INLINE void transpose_4x4(global const Operand* from, long stride, local Accumulator* to,
+                               int pitch) {
   typedef WEFT_VECTOR(OPERAND, 8) Eight;
   const Eight upper =
       (Eight)(WEFT_LOAD_VECTOR(OPERAND, 4, from), WEFT_LOAD_VECTOR(OPERAND, 4, from + stride));
@@ -46,7 +46,7 @@ INLINE void transpose_4x4(global const Operand* from, long stride, local Accumul
 
 // Copies rows x columns elements into rows that are `pitch` apart. A source that is dense in
 // either direction moves as vectors, all but its ragged edges.
-INLINE void pack(Source source, int rows, int columns, local Accumulator* to, int pitch) {
+WEFT_INLINE void pack(Source source, int rows, int columns, local Accumulator* to, int pitch) {
   int done_rows = 0;
   int done_columns = 0;
   if (source.column_stride == 1) {
@@ -76,12 +76,12 @@ INLINE void pack(Source source, int rows, int columns, local Accumulator* to, in
 }
 
 // `count` is a multiple of LANES.
-INLINE void clear(local Accumulator* to, int count) {
+WEFT_INLINE void clear(local Accumulator* to, int count) {
   for (int i = 0; i < count; i += LANES) STORE_VECTOR((Vector)(0), to + i);
 }
 
 // Asks for about one element in each cache line of rows x columns.
-INLINE void prefetch_lines(Source source, int rows, int columns) {
+WEFT_INLINE void prefetch_lines(Source source, int rows, int columns) {
   const int row_step = source.row_stride == 1 ? LINE : 1;
   const int column_step = source.column_stride == 1 ? LINE : 1;
   for (int j = 0; j < columns; j += column_step) {

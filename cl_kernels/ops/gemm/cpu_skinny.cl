@@ -18,7 +18,7 @@ typedef struct {
   long stride;
 } Rows;
 
-INLINE Accumulator add_lanes(Vector vector) {
+WEFT_INLINE Accumulator add_lanes(Vector vector) {
   Accumulator lanes[LANES];
   STORE_VECTOR(vector, lanes);
   Accumulator total = 0;
@@ -29,8 +29,9 @@ INLINE Accumulator add_lanes(Vector vector) {
 
 // Sets the sums from `start` to `end` along k, of STREAMS columns from `first` on. `last` is the
 // last that exists.
-INLINE void sum_columns(local Accumulator* accumulators, const Rows* a, const global Operand* b,
-                        long stride, long start, long end, int first, int last) {
+WEFT_INLINE void sum_columns(local Accumulator* accumulators, const Rows* a,
+                             const global Operand* b, long stride, long start, long end, int first,
+                             int last) {
   Vector partial[STREAMS][ROWS] = {{0}};
   const long whole = end / LANES * LANES;
   for (long p = start; p < whole; p += LANES) {
@@ -56,8 +57,8 @@ INLINE void sum_columns(local Accumulator* accumulators, const Rows* a, const gl
 }
 
 // Adds the products with `count` rows of B, from row `first` on, to the sums.
-INLINE void add_rows(local Accumulator* accumulators, const Rows* a, const global Operand* b,
-                     long stride, long first, int count, int columns) {
+WEFT_INLINE void add_rows(local Accumulator* accumulators, const Rows* a, const global Operand* b,
+                          long stride, long first, int count, int columns) {
   Accumulator operands[ROWS][STREAMS];
 #pragma unroll
   for (int i = 0; i < ROWS; ++i) {
@@ -84,8 +85,9 @@ INLINE void add_rows(local Accumulator* accumulators, const Rows* a, const globa
 }
 
 // Sets the sums of a chunk's columns over one span of k.
-INLINE void sum_span(local Accumulator* accumulators, const Rows* a, const global Operand* chunk,
-                     ulong8 strides, long start, long end, int columns) {
+WEFT_INLINE void sum_span(local Accumulator* accumulators, const Rows* a,
+                          const global Operand* chunk, ulong8 strides, long start, long end,
+                          int columns) {
 #if ALONG_K
   for (int j = 0; j < columns; j += STREAMS)
     sum_columns(accumulators, a, chunk, strides.s1, start, end, j, columns - 1);

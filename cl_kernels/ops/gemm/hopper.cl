@@ -53,7 +53,7 @@ typedef struct {
   uint box_rows;
 } Array;
 
-INLINE void make_map(global uchar* maps, uint memory, uint place, Array array) {
+WEFT_INLINE void make_map(global uchar* maps, uint memory, uint place, Array array) {
   const PtxTensor tensor = {array.first,
                             2,
                             3,
@@ -67,16 +67,16 @@ INLINE void make_map(global uchar* maps, uint memory, uint place, Array array) {
 
 // For an operand that is `width` x k. A K-major tile is one box, and any other a box for each
 // panel.
-INLINE Array operand_array(bool is_k_major, const global Operand* first, uint width, uint k,
-                           ulong width_stride, ulong k_stride, uint planes, ulong plane_stride,
-                           uint tile_width) {
+WEFT_INLINE Array operand_array(bool is_k_major, const global Operand* first, uint width, uint k,
+                                ulong width_stride, ulong k_stride, uint planes, ulong plane_stride,
+                                uint tile_width) {
   const Array k_major = {first, width, k, planes, width_stride, plane_stride, tile_width};
   const Array other = {first, k, width, planes, k_stride, plane_stride, ROW};
   return is_k_major ? k_major : other;
 }
 
-INLINE void load_operand(bool is_k_major, uint tile_width, uint to, uint barrier,
-                         const global void* map, uint x, uint k, uint plane) {
+WEFT_INLINE void load_operand(bool is_k_major, uint tile_width, uint to, uint barrier,
+                              const global void* map, uint x, uint k, uint plane) {
   if (is_k_major) return ptx_load_box_3d(to, barrier, map, k, x, plane);
 #pragma unroll
   for (uint panel = 0; panel < tile_width / ROW; ++panel) {
@@ -85,13 +85,13 @@ INLINE void load_operand(bool is_k_major, uint tile_width, uint to, uint barrier
 }
 
 // From one 16 of k to the next.
-INLINE uint slice_bytes(bool is_k_major) {
+WEFT_INLINE uint slice_bytes(bool is_k_major) {
   return is_k_major ? 32 : 16 * ROW_BYTES;
 }
 
 // Works through a job's stages. One stage's products run while the warpgroup waits for the next.
-INLINE void multiply(float accumulators[ACCUMULATORS], Job job, PtxPipeline* pipeline, uint memory,
-                     uint consumer) {
+WEFT_INLINE void multiply(float accumulators[ACCUMULATORS], Job job, PtxPipeline* pipeline,
+                          uint memory, uint consumer) {
   const bool releases = get_local_id(0) % PTX_WARP == 0;
   const ulong a = ptx_describe_tile(memory + consumer * PANEL_BYTES, ROW_BYTES, PANEL_BYTES);
   const ulong b = ptx_describe_tile(memory + A_BYTES, ROW_BYTES, PANEL_BYTES);
@@ -122,8 +122,8 @@ INLINE void multiply(float accumulators[ACCUMULATORS], Job job, PtxPipeline* pip
 
 #if BOXES > 0
 // Stores a warp's 16 rows through its boxes, of which `used` have been filled so far.
-INLINE void store_boxes(const float results[ACCUMULATORS], uint boxes, uint* used,
-                        const global void* map, uint top, uint left, uint plane) {
+WEFT_INLINE void store_boxes(const float results[ACCUMULATORS], uint boxes, uint* used,
+                             const global void* map, uint top, uint left, uint plane) {
   const uint lane = get_local_id(0) % PTX_WARP;
   const uint lane_place = ptx_swizzle(lane % 16 * ROW_BYTES + lane / 16 * 16, ROW_BYTES);
 #pragma unroll

@@ -15,7 +15,7 @@ typedef struct {
   uint first_k, end_k;
 } Job;
 
-INLINE Job job_at(uint index, uint m, uint n, uint k, uint split_length) {
+WEFT_INLINE Job job_at(uint index, uint m, uint n, uint k, uint split_length) {
   const uint down = WEFT_CEIL_DIV(m, TILE_M), across = WEFT_CEIL_DIV(n, TILE_N);
   const uint splits = WEFT_CEIL_DIV(k, split_length);
   const uint tile = index % (down * across), matrix = index / (down * across);
@@ -39,31 +39,31 @@ typedef struct {
   uint m, n;
 } Strip;
 
-INLINE Strip strip_at(uint top, uint left, uint m, uint n) {
+WEFT_INLINE Strip strip_at(uint top, uint left, uint m, uint n) {
   const uint lane = get_local_id(0) % 32;
   const Strip strip = {top + lane / 4, left + lane % 4 * 2, m, n};
   return strip;
 }
 
-INLINE uint row_of(Strip strip, uint sum) {
+WEFT_INLINE uint row_of(Strip strip, uint sum) {
   return strip.row + sum / 2 % 2 * 8;
 }
 
-INLINE uint column_of(Strip strip, uint sum) {
+WEFT_INLINE uint column_of(Strip strip, uint sum) {
   return strip.column + sum / 4 * 8 + sum % 2;
 }
 
-INLINE bool exists(Strip strip, uint sum) {
+WEFT_INLINE bool exists(Strip strip, uint sum) {
   return row_of(strip, sum) < strip.m && column_of(strip, sum) < strip.n;
 }
 
-INLINE global Result* entry_for(const Output* out, Strip strip, uint sum) {
+WEFT_INLINE global Result* entry_for(const Output* out, Strip strip, uint sum) {
   return out->c + row_of(strip, sum) * out->row_stride +
          column_of(strip, sum) * (C_PAIRS ? 1 : out->column_stride);
 }
 
 // Turns a lane's `count` sums into results, where they are.
-INLINE void strip_epilogue(const Output* out, Strip strip, float* accumulators, uint count) {
+WEFT_INLINE void strip_epilogue(const Output* out, Strip strip, float* accumulators, uint count) {
 #pragma unroll
   for (uint i = 0; i < count; ++i) accumulators[i] *= out->alpha;
   if (out->beta != 0) {
@@ -87,7 +87,7 @@ INLINE void strip_epilogue(const Output* out, Strip strip, float* accumulators, 
   for (uint i = 0; i < count; ++i) accumulators[i] = ACTIVATE(accumulators[i]);
 }
 
-INLINE void store_strip(const Output* out, Strip strip, const float* results, uint count) {
+WEFT_INLINE void store_strip(const Output* out, Strip strip, const float* results, uint count) {
 #pragma unroll
   for (uint i = 0; i < count; i += C_PAIRS ? 2 : 1) {
     if (!exists(strip, i)) continue;

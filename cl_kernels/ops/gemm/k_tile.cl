@@ -46,8 +46,8 @@ typedef struct {
 } Reader;
 
 // For a tile that is `width` wide and starts at `tile_x`, in a matrix that is `extent` wide.
-INLINE Reader make_reader(uint read, uint width, uint tile_x, uint extent,
-                          const global Operand* matrix, ulong x_stride, ulong k_stride) {
+WEFT_INLINE Reader make_reader(uint read, uint width, uint tile_x, uint extent,
+                               const global Operand* matrix, ulong x_stride, ulong k_stride) {
   const bool along_k = read == READ_ALONG_K;
   const uint piece_size = read == READ_VECTORS ? 4 : 1;
   const uint line_pieces = width / piece_size;
@@ -74,33 +74,33 @@ INLINE Reader make_reader(uint read, uint width, uint tile_x, uint extent,
 }
 
 // A piece's distance from the work-item's first.
-INLINE uint piece_x(const Reader* reader, uint piece) {
+WEFT_INLINE uint piece_x(const Reader* reader, uint piece) {
   return piece % reader->pieces_in_line * reader->x_spacing;
 }
 
-INLINE uint piece_k(const Reader* reader, uint piece) {
+WEFT_INLINE uint piece_k(const Reader* reader, uint piece) {
   return piece / reader->pieces_in_line * reader->k_spacing;
 }
 
 // Whether a k-tile of `depth` lines has this piece. Costs nothing where depth is TILE_K.
-INLINE bool has_piece(const Reader* reader, uint piece, uint depth) {
+WEFT_INLINE bool has_piece(const Reader* reader, uint piece, uint depth) {
   return depth == TILE_K || reader->k + piece_k(reader, piece) < depth;
 }
 
 // In these two, the brackets hold what the compiler can work out once, before the main loop.
-INLINE const global Operand* piece_source(const Reader* reader, uint piece) {
+WEFT_INLINE const global Operand* piece_source(const Reader* reader, uint piece) {
   const uint x = min(reader->tile_x + reader->x + piece_x(reader, piece), reader->last_x);
   return reader->k_tile + (x * reader->x_stride + reader->k * reader->k_stride) +
          piece_k(reader, piece) * reader->k_stride;
 }
 
-INLINE local Accumulator* piece_target(const Reader* reader, uint piece,
-                                       local Accumulator* k_tile) {
+WEFT_INLINE local Accumulator* piece_target(const Reader* reader, uint piece,
+                                            local Accumulator* k_tile) {
   return k_tile + (reader->k * reader->pitch + reader->x) +
          (piece_k(reader, piece) * reader->pitch + piece_x(reader, piece));
 }
 
-INLINE void next_k_tile(Reader* reader, uint depth) {
+WEFT_INLINE void next_k_tile(Reader* reader, uint depth) {
   reader->k_tile += depth * reader->k_stride;
 }
 
@@ -111,7 +111,7 @@ typedef struct {
   int later_k_tiles;
 } Split;
 
-INLINE Split group_split(uint k, uint split_length) {
+WEFT_INLINE Split group_split(uint k, uint split_length) {
   Split split;
   split.index = get_group_id(1);
   split.first_line = split.index * split_length;

@@ -27,14 +27,14 @@ typedef struct {
   uint rows, row_bytes, panel_row_bytes;
 } KTile;
 
-INLINE KTile make_k_tile(bool is_k_major, uint width) {
+WEFT_INLINE KTile make_k_tile(bool is_k_major, uint width) {
   const uint row_bytes = is_k_major ? STEP_BYTES : 2 * width;
   const KTile k_tile = {is_k_major, is_k_major ? width : STEP_K, row_bytes,
                         row_bytes < 128 ? row_bytes : 128};
   return k_tile;
 }
 
-INLINE uint place_in(KTile k_tile, uint row, uint byte) {
+WEFT_INLINE uint place_in(KTile k_tile, uint row, uint byte) {
   const uint width = k_tile.panel_row_bytes;
   return ptx_swizzle((byte / width * k_tile.rows + row) * width + byte % width, width);
 }
@@ -48,8 +48,8 @@ typedef struct {
   uint place;
 } Copier;
 
-INLINE Copier make_copier(KTile k_tile, const global Operand* matrix, ulong width_stride,
-                          ulong k_stride, uint x, uint width, Job job) {
+WEFT_INLINE Copier make_copier(KTile k_tile, const global Operand* matrix, ulong width_stride,
+                               ulong k_stride, uint x, uint width, Job job) {
   const uint row = get_local_id(0) / (k_tile.row_bytes / 16);
   const uint byte = get_local_id(0) % (k_tile.row_bytes / 16) * 16;
   const uint first_row = row + (k_tile.is_k_major ? x : job.first_k);
@@ -63,7 +63,7 @@ INLINE Copier make_copier(KTile k_tile, const global Operand* matrix, ulong widt
 }
 
 // Starts to copy the next k-tile. Whatever lies past an edge becomes zeros.
-INLINE void copy_k_tile(KTile k_tile, Copier* copier, uint to) {
+WEFT_INLINE void copy_k_tile(KTile k_tile, Copier* copier, uint to) {
   const int spacing = GROUP_SIZE / (k_tile.row_bytes / 16);
   const uint bytes = clamp(copier->columns_left, 0, WEFT_PACK(OPERAND)) * WEFT_BYTES(OPERAND);
 #pragma unroll
@@ -82,14 +82,15 @@ INLINE void copy_k_tile(KTile k_tile, Copier* copier, uint to) {
 
 // Where the lane's row of a block lies, for the first 16 of m or n from `x` on, and the first
 // slice.
-INLINE uint lane_place(KTile k_tile, uint x, uint x_half, uint k_half) {
+WEFT_INLINE uint lane_place(KTile k_tile, uint x, uint x_half, uint k_half) {
   const uint row = get_local_id(0) % 8;
   return k_tile.is_k_major ? place_in(k_tile, x + 8 * x_half + row, 16 * k_half)
                            : place_in(k_tile, 8 * k_half + row, 2 * (x + 8 * x_half));
 }
 
 // Loads four blocks for each 16 of the warp's `width`.
-INLINE void load_slice(uint* blocks, KTile k_tile, uint from, uint place, uint width, uint slice) {
+WEFT_INLINE void load_slice(uint* blocks, KTile k_tile, uint from, uint place, uint width,
+                            uint slice) {
 #pragma unroll
   for (uint x = 0; x < width; x += 16) {
     // Whole rows leave the swizzle as it is, and a move within a row only flips bits.
@@ -110,7 +111,7 @@ typedef struct {
 } Slice;
 
 // The order snakes, so that each product shares an operand with the one before.
-INLINE void multiply_slice(float accumulators[WARP_M / 16][WARP_N / 2], Slice* slice) {
+WEFT_INLINE void multiply_slice(float accumulators[WARP_M / 16][WARP_N / 2], Slice* slice) {
 #if IS_TF32
 #pragma unroll
   for (uint i = 0; i < WARP_M / 4; ++i) slice->a[i] = ptx_round_to_tf32(slice->a[i]);

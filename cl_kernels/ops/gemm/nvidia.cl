@@ -13,8 +13,8 @@
 
 // Starts one of `parts` equal parts of the work-item's copies for a k-tile of `depth` lines. Past
 // the last k-tile nothing is `wanted`: copying zeros then keeps the main loop free of branches.
-INLINE void copy_k_tile(const Reader* reader, local float* k_tile, uint depth, bool wanted,
-                        uint part, uint parts) {
+WEFT_INLINE void copy_k_tile(const Reader* reader, local float* k_tile, uint depth, bool wanted,
+                             uint part, uint parts) {
 #pragma unroll
   for (uint piece = 0; piece < MAX_PIECES; ++piece) {
     if (piece < reader->pieces && piece * parts / reader->pieces == part) {
@@ -31,8 +31,8 @@ INLINE void copy_k_tile(const Reader* reader, local float* k_tile, uint depth, b
 }
 
 // The same for both operands. All the parts of one stage make one batch.
-INLINE void copy_stage(Reader* a, Reader* b, local float* stage, uint depth, bool wanted, uint part,
-                       uint parts) {
+WEFT_INLINE void copy_stage(Reader* a, Reader* b, local float* stage, uint depth, bool wanted,
+                            uint part, uint parts) {
   copy_k_tile(a, stage, depth, wanted, part, parts);
   copy_k_tile(b, stage + A_K_TILE_SIZE, depth, wanted, part, parts);
   if (part == parts - 1) {
@@ -43,7 +43,7 @@ INLINE void copy_stage(Reader* a, Reader* b, local float* stage, uint depth, boo
 }
 
 // Afterwards the oldest stage in flight has arrived, and the group has left the one before it.
-INLINE void await_stage(void) {
+WEFT_INLINE void await_stage(void) {
   PTX_AWAIT_COPIES_EXCEPT(STAGES - 2);
   barrier(CLK_LOCAL_MEM_FENCE);
 }

@@ -7,7 +7,7 @@
 #include "k_tile.cl"
 
 // Reads the work-item's share of the next k-tile, which has `depth` lines.
-INLINE void fetch(Reader* reader, Operand4 held[MAX_PIECES], uint depth) {
+WEFT_INLINE void fetch(Reader* reader, Operand4 held[MAX_PIECES], uint depth) {
 #pragma unroll
   for (uint piece = 0; piece < MAX_PIECES; ++piece) {
     if (piece < reader->pieces) {
@@ -24,8 +24,8 @@ INLINE void fetch(Reader* reader, Operand4 held[MAX_PIECES], uint depth) {
   next_k_tile(reader, depth);
 }
 
-INLINE void deposit(const Reader* reader, const Operand4 held[MAX_PIECES],
-                    local Accumulator* k_tile) {
+WEFT_INLINE void deposit(const Reader* reader, const Operand4 held[MAX_PIECES],
+                         local Accumulator* k_tile) {
 #pragma unroll
   for (uint piece = 0; piece < MAX_PIECES; ++piece) {
     if (piece < reader->pieces) {

@@ -8,9 +8,6 @@
 #include <weft/common/activations.cl>
 #include <weft/common/vectors.cl>
 
-// Arrays stay in registers only if every index is a constant after inlining and unrolling.
-#define INLINE static inline __attribute__((always_inline))
-
 typedef WEFT_STORED(OPERAND) Operand;
 typedef WEFT_VALUE(OPERAND) Accumulator;
 typedef WEFT_STORED(RESULT) Result;
@@ -26,13 +23,13 @@ typedef WEFT_STORED(BIAS) Bias;
       MATRIX(const WEFT_STORED(OPERAND), a), MATRIX(const WEFT_STORED(OPERAND), b),               \
       MATRIX(const WEFT_STORED(BIAS), bias), MATRIX(WEFT_STORED(RESULT), c)
 
-INLINE ulong batch_count(ulong8 sizes) {
+WEFT_INLINE ulong batch_count(ulong8 sizes) {
   return sizes.s2 * sizes.s3 * sizes.s4 * sizes.s5 * sizes.s6 * sizes.s7;
 }
 
 // How far a matrix of the batch lies from the first. It takes no remainder: LLVM would join that to
 // the division with a `freeze`, which Oclgrind cannot check.
-INLINE ulong batch_offset(ulong8 sizes, ulong8 strides, ulong batch) {
+WEFT_INLINE ulong batch_offset(ulong8 sizes, ulong8 strides, ulong batch) {
   const ulong size[] = {sizes.s2, sizes.s3, sizes.s4, sizes.s5, sizes.s6};
   const ulong stride[] = {strides.s2, strides.s3, strides.s4, strides.s5, strides.s6, strides.s7};
   ulong offset = batch * stride[0];
@@ -63,39 +60,23 @@ typedef struct {
         MATRIX_AT(bias, batch), BIAS_HAS_ROWS ? bias_strides.s0 : 0, bias_strides.s1, alpha, beta \
   }
 
-#if ACTIVATION == 0
-#define ACTIVATE(x) (x)
-#elif ACTIVATION == 1
-#define ACTIVATE(x) WEFT_RELU(x)
-#elif WEFT_BYTES(OPERAND) == 8
-#define ACTIVATE(x) (0.5 * (x) * (1.0 + erf((x)*M_SQRT1_2)))
-#else
-// The normal distribution's tail beyond t >= 0, to within 1.1e-7: a minimax fit of its logarithm.
-// Unlike erf it has no branch, which counts where the tensor cores wait meanwhile.
-// clang-format off
-#define NORMAL_TAIL(t)                                                                          \
-  exp2((((((((-7.27888391e-7f * (t) + 1.32079194e-5f) * (t) - 6.00980748e-5f) * (t) -           \
-           4.37153736e-4f) * (t) + 7.43696047e-3f) * (t) - 5.27319349e-2f) * (t) -              \
-         0.459141463f) * (t) - 1.15111125f) * (t) - 1.0f)
-// clang-format on
-#define ACTIVATE(x) ((x) * (0.5f + copysign(0.5f - NORMAL_TAIL(fabs(x)), x)))
-#endif
+#define ACTIVATE(x) WEFT_ACTIVATE(ACTIVATION, OPERAND, x)
 
-INLINE global Result* entry_of(const Output* out, ulong row, ulong column) {
+WEFT_INLINE global Result* entry_of(const Output* out, ulong row, ulong column) {
   return out->c + row * out->row_stride + column * out->column_stride;
 }
 
-INLINE const global Bias* bias_of(const Output* out, ulong row, ulong column) {
+WEFT_INLINE const global Bias* bias_of(const Output* out, ulong row, ulong column) {
   return out->bias + row * out->bias_row_stride + column * out->bias_column_stride;
 }
 
 // From alpha * sum + beta * C to the result.
-INLINE Accumulator epilogue(const Output* out, Accumulator value, ulong row, ulong column) {
+WEFT_INLINE Accumulator epilogue(const Output* out, Accumulator value, ulong row, ulong column) {
   if (HAS_BIAS) value += WEFT_LOAD(BIAS, bias_of(out, row, column));
   return ACTIVATE(value);
 }
 
-INLINE void store_result(const Output* out, Accumulator sum, ulong row, ulong column) {
+WEFT_INLINE void store_result(const Output* out, Accumulator sum, ulong row, ulong column) {
   global Result* entry = entry_of(out, row, column);
   Accumulator value = out->alpha * sum;
   if (out->beta != 0) value += out->beta * WEFT_LOAD(RESULT, entry);

@@ -16,7 +16,7 @@
 #define GROUP_COLUMNS (ITEMS_ACROSS * ITEM_COLUMNS)
 
 // Loads `count` entries, which are one or a pack.
-INLINE void load_entries(Accumulator* to, const global Operand* from, uint count) {
+WEFT_INLINE void load_entries(Accumulator* to, const global Operand* from, uint count) {
   if (count == 1) {
     *to = WEFT_LOAD(OPERAND, from);
   } else {
@@ -25,8 +25,8 @@ INLINE void load_entries(Accumulator* to, const global Operand* from, uint count
 }
 
 // `b` is the line of B where the block starts. It arrives column by column.
-INLINE void load_block(Accumulator* block, const global Operand* b, ulong column_stride,
-                       ulong column, ulong n) {
+WEFT_INLINE void load_block(Accumulator* block, const global Operand* b, ulong column_stride,
+                            ulong column, ulong n) {
 #if PACKS == PACKS_ALONG_N
   load_entries(block, b + min(column, n - ITEM_COLUMNS), ITEM_COLUMNS);
 #else
@@ -37,8 +37,8 @@ INLINE void load_block(Accumulator* block, const global Operand* b, ulong column
 #endif
 }
 
-INLINE void add_products(Accumulator accumulators[ITEM_COLUMNS], const global Operand* a,
-                         const Accumulator* block) {
+WEFT_INLINE void add_products(Accumulator accumulators[ITEM_COLUMNS], const global Operand* a,
+                              const Accumulator* block) {
   Accumulator operands[ITEM_DEPTH];
   load_entries(operands, a, ITEM_DEPTH);
 #pragma unroll
@@ -50,7 +50,7 @@ INLINE void add_products(Accumulator accumulators[ITEM_COLUMNS], const global Op
 }
 
 // Leaves the group's totals for one row at the start of `totals`.
-INLINE void add_up(const Accumulator accumulators[ITEM_COLUMNS], local Accumulator* totals) {
+WEFT_INLINE void add_up(const Accumulator accumulators[ITEM_COLUMNS], local Accumulator* totals) {
   const uint item = get_local_id(0);
 #pragma unroll
   for (uint j = 0; j < ITEM_COLUMNS; ++j) totals[item * ITEM_COLUMNS + j] = accumulators[j];

@@ -27,7 +27,7 @@ typedef struct {
 } Fragments;
 
 // Where the group's tile starts in C, which has n columns.
-INLINE Corner tile_corner(uint n) {
+WEFT_INLINE Corner tile_corner(uint n) {
   const uint group = get_group_id(0);
   const uint tiles_across = WEFT_CEIL_DIV(n, TILE_N);
   const uint tiles_above = group / tiles_across;
@@ -40,7 +40,7 @@ INLINE Corner tile_corner(uint n) {
 // Where the work-item's first block starts in the tile. Four consecutive work-items form a square,
 // so that each shares its operands of A with one neighbour and those of B with another: local
 // memory serves such pairs with one access.
-INLINE Corner item_corner(void) {
+WEFT_INLINE Corner item_corner(void) {
   const uint item = get_local_id(0);
   const uint square = item / 4;
   const uint squares_across = ITEMS_ACROSS / 2;
@@ -49,7 +49,7 @@ INLINE Corner item_corner(void) {
   return corner;
 }
 
-INLINE void load_four(Accumulator* to, const local Accumulator* from) {
+WEFT_INLINE void load_four(Accumulator* to, const local Accumulator* from) {
   const Accumulator4 four = *(const local Accumulator4*)from;
   to[0] = four.s0;
   to[1] = four.s1;
@@ -58,8 +58,8 @@ INLINE void load_four(Accumulator* to, const local Accumulator* from) {
 }
 
 // `a` and `b` point at the work-item's first entries in one line of each k-tile.
-INLINE void load_fragments(Fragments* fragments, const local Accumulator* a,
-                           const local Accumulator* b) {
+WEFT_INLINE void load_fragments(Fragments* fragments, const local Accumulator* a,
+                                const local Accumulator* b) {
 #pragma unroll
   for (uint i = 0; i < ITEM_M; i += 4) load_four(fragments->a + i, a + i * ITEMS_DOWN);
 #pragma unroll
@@ -68,7 +68,7 @@ INLINE void load_fragments(Fragments* fragments, const local Accumulator* a,
 
 // Adds the operands' outer product. The order snakes down one column and up the next, so that each
 // multiply-add shares an operand with the one before and has one register fewer to fetch.
-INLINE void accumulate(Accumulator accumulators[ITEM_M][ITEM_N], const Fragments* fragments) {
+WEFT_INLINE void accumulate(Accumulator accumulators[ITEM_M][ITEM_N], const Fragments* fragments) {
 #pragma unroll
   for (uint j = 0; j < ITEM_N; ++j) {
 #pragma unroll
@@ -79,7 +79,8 @@ INLINE void accumulate(Accumulator accumulators[ITEM_M][ITEM_N], const Fragments
   }
 }
 
-INLINE void store_four(const Output* out, const Accumulator* accumulators, uint row, uint column) {
+WEFT_INLINE void store_four(const Output* out, const Accumulator* accumulators, uint row,
+                            uint column) {
   global Result4* to = (global Result4*)(out->c + row * out->row_stride + column);
   Accumulator4 values = out->alpha * (Accumulator4)(accumulators[0], accumulators[1],
                                                     accumulators[2], accumulators[3]);
@@ -92,8 +93,8 @@ INLINE void store_four(const Output* out, const Accumulator* accumulators, uint 
 }
 
 // Stores those of the work-item's entries that lie within m x n.
-INLINE void store_accumulators(const Output* out, Accumulator accumulators[ITEM_M][ITEM_N],
-                               Corner tile, Corner item, uint m, uint n) {
+WEFT_INLINE void store_accumulators(const Output* out, Accumulator accumulators[ITEM_M][ITEM_N],
+                                    Corner tile, Corner item, uint m, uint n) {
 #pragma unroll
   for (uint i = 0; i < ITEM_M; ++i) {
     const uint row = tile.row + item.row + i / 4 * 4 * ITEMS_DOWN + i % 4;

@@ -5,8 +5,6 @@
 
 #include <weft/common/types.cl>
 
-#define INLINE static inline __attribute__((always_inline))
-
 typedef WEFT_STORED(TYPE) Stored;
 
 // Bytes are counted as they are, and only their 256 counts are put into bins.
@@ -41,7 +39,7 @@ typedef struct {
 
 // Every device rounds a subtraction and a product alike. Some take subnormal numbers for zero, so
 // the range is tested on the bits, which also leaves out NaN. An edge of zero comes as -0.
-INLINE uint bin_of(Stored stored, Bins bins) {
+WEFT_INLINE uint bin_of(Stored stored, Bins bins) {
   const EDGE value = WEFT_WIDEN(TYPE, , stored);
   const bool is_inside =
       (ORDINAL(value) >= ORDINAL(bins.lower)) & (ORDINAL(value) < ORDINAL(bins.upper));
@@ -51,7 +49,7 @@ INLINE uint bin_of(Stored stored, Bins bins) {
 
 #else
 
-INLINE uint bin_of(Stored stored, Bins bins) {
+WEFT_INLINE uint bin_of(Stored stored, Bins bins) {
   const long value = stored > LONG_MAX ? LONG_MAX : stored;
   const ulong scaled = ((ulong)value - bins.lower) * bins.scale;
   const uint bin = bins.divisor == 1 ? scaled : scaled / bins.divisor;

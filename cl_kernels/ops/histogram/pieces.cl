@@ -25,7 +25,7 @@ typedef struct {
   uint length;
 } Piece;
 
-INLINE Piece piece_at(Pieces pieces, ulong number) {
+WEFT_INLINE Piece piece_at(Pieces pieces, ulong number) {
   ulong place = 0;
   if (number >= pieces.pieces_a_row) {
     ulong row = number / pieces.pieces_a_row;

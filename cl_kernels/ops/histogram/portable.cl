@@ -17,7 +17,7 @@ typedef struct {
 } Tally;
 
 // A slot of the cache belongs to the first bin that asks for it. Others go to global memory.
-INLINE void add_to_cache(const Tally* tally, uint bin, uint amount) {
+WEFT_INLINE void add_to_cache(const Tally* tally, uint bin, uint amount) {
   if (bin == NO_BIN) return;
   const uint slot = mul_hi(bin * 0x9e3779b9u, tally->slots);
   const uint owner = atomic_cmpxchg(tally->counters + tally->slots + slot, NO_BIN, bin);
@@ -27,7 +27,7 @@ INLINE void add_to_cache(const Tally* tally, uint bin, uint amount) {
     add_to_bin(tally->counts, bin, amount);
 }
 
-INLINE void add_repeats(const Tally* tally, bool is_cached) {
+WEFT_INLINE void add_repeats(const Tally* tally, bool is_cached) {
   const uint slot = tally->last_bin - tally->first_bin;
   if (is_cached)
     add_to_cache(tally, tally->last_bin, tally->repeats);
@@ -35,11 +35,11 @@ INLINE void add_repeats(const Tally* tally, bool is_cached) {
     atomic_add(tally->counters + slot * tally->copies, tally->repeats);
 }
 
-INLINE void count_byte(const Tally* tally, uint byte) {
+WEFT_INLINE void count_byte(const Tally* tally, uint byte) {
   atomic_inc(tally->counters + byte * tally->copies);
 }
 
-INLINE void count_value(Tally* tally, Stored value, bool is_cached) {
+WEFT_INLINE void count_value(Tally* tally, Stored value, bool is_cached) {
 #if COUNTS_BYTES
   count_byte(tally, (uchar)value);
 #else
@@ -53,7 +53,7 @@ INLINE void count_value(Tally* tally, Stored value, bool is_cached) {
 #endif
 }
 
-INLINE void count_pack(Tally* tally, uint4 bits, bool is_cached) {
+WEFT_INLINE void count_pack(Tally* tally, uint4 bits, bool is_cached) {
 #if COUNTS_BYTES
   // Shifts of whole words: through the union, counting takes half as long again on NVIDIA's GPUs.
   const uint words[4] = {bits.s0, bits.s1, bits.s2, bits.s3};
@@ -69,7 +69,7 @@ INLINE void count_pack(Tally* tally, uint4 bits, bool is_cached) {
 #endif
 }
 
-INLINE void count_piece(Tally* tally, Piece piece, ulong stride, bool is_cached) {
+WEFT_INLINE void count_piece(Tally* tally, Piece piece, ulong stride, bool is_cached) {
   const uint item = get_local_id(0), items = get_local_size(0);
   const uint before_packs = -(size_t)piece.values % 16 / sizeof(Stored);
   const uint head = stride == 1 ? min(before_packs, piece.length) : piece.length;
@@ -90,7 +90,7 @@ INLINE void count_piece(Tally* tally, Piece piece, ulong stride, bool is_cached)
     count_value(tally, piece.values[(i < head ? i : i + pack_count * PACK) * stride], is_cached);
 }
 
-INLINE void count_pieces(Tally* tally, Pieces pieces, bool is_cached) {
+WEFT_INLINE void count_pieces(Tally* tally, Pieces pieces, bool is_cached) {
   barrier(CLK_LOCAL_MEM_FENCE);
   FOR_OWN_PIECES(number, pieces) {
     count_piece(tally, piece_at(pieces, number), pieces.stride, is_cached);

@@ -21,7 +21,7 @@
 #endif
 
 // Several sets of counters, so that a run of equal digits is no chain of dependent additions.
-INLINE void count_coded(Pairs from, uint count, uint pass, Coding coding, uint* counts) {
+WEFT_INLINE void count_coded(Pairs from, uint count, uint pass, Coding coding, uint* counts) {
   uint sets[4][DIGITS + 16] = {{0}};
   for (uint rounds = count / 4; rounds > 0; --rounds) {
 #pragma unroll
@@ -42,17 +42,17 @@ static void count_digits(Pairs from, uint count, uint pass, uint order, uint* co
 }
 
 // Writes a line's entries from `first` up to `end`. Its entry 0 belongs at `place`.
-#define DEFINE_FLUSH(name, T)                                                                   \
-  INLINE void name(global T* to, ulong stride, long place, const T* line, uint first, uint end, \
-                   bool streams) {                                                              \
-    if (end - first < LINE || stride != 1) {                                                    \
-      for (uint i = first; i < end; ++i) to[(place + i) * stride] = line[i];                    \
-    } else if (streams && ((size_t)(to + place) | LINE * sizeof(T)) % 64 == 0) {                \
-      for (uint i = 0; i < LINE * sizeof(T) / 64; ++i)                                          \
-        STORE_PAST_CACHE((global uint16*)(to + place) + i, ((const uint16*)line)[i]);           \
-    } else {                                                                                    \
-      for (uint i = 0; i < LINE / 16; ++i) vstore16(vload16(i, line), i, to + place);           \
-    }                                                                                           \
+#define DEFINE_FLUSH(name, T)                                                              \
+  WEFT_INLINE void name(global T* to, ulong stride, long place, const T* line, uint first, \
+                        uint end, bool streams) {                                          \
+    if (end - first < LINE || stride != 1) {                                               \
+      for (uint i = first; i < end; ++i) to[(place + i) * stride] = line[i];               \
+    } else if (streams && ((size_t)(to + place) | LINE * sizeof(T)) % 64 == 0) {           \
+      for (uint i = 0; i < LINE * sizeof(T) / 64; ++i)                                     \
+        STORE_PAST_CACHE((global uint16*)(to + place) + i, ((const uint16*)line)[i]);      \
+    } else {                                                                               \
+      for (uint i = 0; i < LINE / 16; ++i) vstore16(vload16(i, line), i, to + place);      \
+    }                                                                                      \
   }
 DEFINE_FLUSH(flush_keys, Key)
 DEFINE_FLUSH(flush_values, Value)
@@ -67,7 +67,7 @@ typedef struct {
   uint skipped[DIGITS];
 } Lines;
 
-INLINE void flush(Lines* lines, Pairs to, uint digit, uint end, bool streams) {
+WEFT_INLINE void flush(Lines* lines, Pairs to, uint digit, uint end, bool streams) {
   const long place = lines->place[digit];
   const uint first = lines->skipped[digit];
   flush_keys(to.keys, to.key_stride, place, lines->keys + digit * LINE, first, end, streams);
@@ -80,8 +80,8 @@ INLINE void flush(Lines* lines, Pairs to, uint digit, uint end, bool streams) {
   lines->skipped[digit] = 0;
 }
 
-INLINE void scatter_coded(Lines* lines, Pairs from, Pairs to, uint count, uint pass, Coding coding,
-                          bool streams) {
+WEFT_INLINE void scatter_coded(Lines* lines, Pairs from, Pairs to, uint count, uint pass,
+                               Coding coding, bool streams) {
   for (; count > 0; --count, from = pairs_from(from, 1)) {
     const Key key = *from.keys;
     const uint digit = digit_of(encode(key, coding), pass);

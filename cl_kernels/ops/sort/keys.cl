@@ -16,9 +16,6 @@ typedef WEFT_BITS(VALUE) Value;
 typedef uchar Value;
 #endif
 
-// For functions whose arrays must stay in registers, or that are specialised by a constant.
-#define INLINE static inline __attribute__((always_inline))
-
 #define DIGITS 256
 #define PASSES WEFT_BYTES(KEY)
 #define KEY_BITS (8 * PASSES)

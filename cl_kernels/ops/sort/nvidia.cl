@@ -27,7 +27,7 @@ typedef struct {
 
 // Each lane counts in a bank of its own, whatever the keys: bank b holds digits of pass b % PASSES,
 // and the lanes go through a key's digits from different starts.
-INLINE void count_key(local uint* counters, Key code) {
+WEFT_INLINE void count_key(local uint* counters, Key code) {
   const uint lane = get_local_id(0) % BANKS;
   code = rotate(code, (Key)(KEY_BITS - 8 * (lane % PASSES)));
 #pragma unroll

@@ -60,7 +60,7 @@ kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void sum_counts(global
 }
 
 // Sets `next` to where the group's first key of each digit goes.
-INLINE void find_places(local Index* next, global const Index* counts, local Index* room) {
+WEFT_INLINE void find_places(local Index* next, global const Index* counts, local Index* room) {
   const uint pitch = get_num_groups(0) + 1;
   const uint share = WEFT_CEIL_DIV(DIGITS, ITEMS);
   const uint first = get_local_id(0) * share, end = min(first + share, (uint)DIGITS);

@@ -37,7 +37,7 @@ typedef union {
 } Room;
 
 // A short tile is filled with the last code, which stays behind its keys.
-INLINE void load_codes(Key* codes, Pairs from, Index first, uint count, uint order) {
+WEFT_INLINE void load_codes(Key* codes, Pairs from, Index first, uint count, uint order) {
   const Coding coding = coding_of(order);
   const ulong own = (ulong)first + rank_position(0);
   if (count == TILE) {
@@ -51,23 +51,23 @@ INLINE void load_codes(Key* codes, Pairs from, Index first, uint count, uint ord
   if (order != 0) FOR_EACH(k) codes[k] = encode(codes[k], coding);
 }
 
-INLINE void load_values(Value* values, Pairs from, Index first, uint count) {
+WEFT_INLINE void load_values(Value* values, Pairs from, Index first, uint count) {
   const ulong own = (ulong)first + rank_position(0);
   FOR_EACH(k) {
     values[k] = rank_position(k) < count ? VALUE_AT(from, own + k * WEFT_RANK_TEAM(ITEMS)) : 0;
   }
 }
 
-INLINE void rank_codes(const Key* codes, uint* ranks, uint pass, local Room* room,
-                       local uint* starts) {
+WEFT_INLINE void rank_codes(const Key* codes, uint* ranks, uint pass, local Room* room,
+                            local uint* starts) {
   FOR_EACH(k) ranks[k] = digit_of(codes[k], pass);
   rank(ranks, room->counters, starts);
 }
 
 // Writes out the codes that lie sorted in `room`, and then moves their values. Number i of them
 // goes to `i + shifts[digit]`.
-INLINE void store_tile(Pairs from, Pairs to, Index first, uint count, const uint* ranks, uint pass,
-                       uint order, local Room* room, local const Index* shifts) {
+WEFT_INLINE void store_tile(Pairs from, Pairs to, Index first, uint count, const uint* ranks,
+                            uint pass, uint order, local Room* room, local const Index* shifts) {
   const uint item = get_local_id(0);
   const Coding coding = coding_of(order);
   Index places[EACH];

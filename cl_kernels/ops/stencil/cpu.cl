@@ -18,19 +18,18 @@
 typedef WEFT_JOIN(WEFT_VALUE(TYPE), LANES) Vector;
 #define LOAD WEFT_JOIN(vload, LANES)
 #define STORE WEFT_JOIN(vstore, LANES)
-#define INLINE static inline __attribute__((always_inline))
 
 // A macro, since `values` may be global or private.
 #define ADD_WEIGHTED(sums, weight, values) \
   _Pragma("unroll") for (int v = 0; v < VECTORS; ++v) sums[v] += (weight)*LOAD(v, values)
 
-INLINE void move_to_totals(Vector sums[VECTORS], Vector totals[VECTORS]) {
+WEFT_INLINE void move_to_totals(Vector sums[VECTORS], Vector totals[VECTORS]) {
 #pragma unroll
   for (int v = 0; v < VECTORS; ++v) WEFT_MOVE_TO_TOTAL(Vector, totals[v], sums[v]);
 }
 
-INLINE void store_span(global Real* to, ulong stride, const Vector sums[VECTORS], ulong count,
-                       bool streams) {
+WEFT_INLINE void store_span(global Real* to, ulong stride, const Vector sums[VECTORS], ulong count,
+                            bool streams) {
   if (count == SPAN && stride == 1) {
 #pragma unroll
     for (int v = 0; v < VECTORS; ++v) {

@@ -18,14 +18,14 @@ typedef WEFT_JOIN(WEFT_VALUE(TYPE), 4) Quad;
 #define LOADS_ACROSS WEFT_CEIL_DIV(HALO_COLUMNS, GROUP_COLUMNS)
 #define LOADS_DOWN WEFT_CEIL_DIV(HALO_ROWS, GROUP_ROWS)
 
-#define INLINE static inline __attribute__((always_inline))
 #define ITEM_X ((uint)get_local_id(0) % GROUP_COLUMNS)
 #define ITEM_Y ((uint)get_local_id(0) / GROUP_COLUMNS)
 #define OUTSIDE ((WeftSize)-1)
 
 // How far into the plane each of the halo's columns lies, and then each of its rows. The pairs are
 // for (columns, rows).
-INLINE void map_halo(local WeftSize* map, long2 corner, ulong2 size, ulong2 strides, uint border) {
+WEFT_INLINE void map_halo(local WeftSize* map, long2 corner, ulong2 size, ulong2 strides,
+                          uint border) {
 #pragma unroll 1
   for (uint k = get_local_id(0); k < HALO_COLUMNS + HALO_ROWS; k += GROUP) {
     const bool is_row = k >= HALO_COLUMNS;
@@ -36,7 +36,7 @@ INLINE void map_halo(local WeftSize* map, long2 corner, ulong2 size, ulong2 stri
 }
 
 // All loads come before the first store, so that they are in flight together.
-INLINE void load_halo(local Real* halo, global const Real* plane, local const WeftSize* map) {
+WEFT_INLINE void load_halo(local Real* halo, global const Real* plane, local const WeftSize* map) {
   Real values[LOADS_DOWN][LOADS_ACROSS];
 #pragma unroll
   for (uint i = 0; i < LOADS_DOWN; ++i) {
@@ -59,8 +59,8 @@ INLINE void load_halo(local Real* halo, global const Real* plane, local const We
 }
 
 // One row of the patch, which has `count` weights.
-INLINE void apply_row(Quad sums[ITEM_ROWS], local const Quad* window, local const Real* weights,
-                      uint count) {
+WEFT_INLINE void apply_row(Quad sums[ITEM_ROWS], local const Quad* window,
+                           local const Real* weights, uint count) {
   Real lines[ITEM_ROWS][4 * WINDOW_QUADS];
 #pragma unroll
   for (uint r = 0; r < ITEM_ROWS; ++r) {
@@ -76,7 +76,7 @@ INLINE void apply_row(Quad sums[ITEM_ROWS], local const Quad* window, local cons
 }
 
 // The first `count` numbers, at least one.
-INLINE void store_quad(global Real* to, WeftSize stride, Quad sum, WeftSize count) {
+WEFT_INLINE void store_quad(global Real* to, WeftSize stride, Quad sum, WeftSize count) {
   if (count >= 4 && stride == 1 && (size_t)to % sizeof(Quad) == 0) {
     *(global Quad*)to = sum;
     return;
