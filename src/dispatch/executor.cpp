@@ -75,7 +75,7 @@ std::shared_ptr<const Prepared> prepare(const Queue& queue, const Call& call) {
   key.operation = &call.operation;
   key.variant = call.variant.empty() ? nullptr : &find_variant(call.operation, call.variant);
   key.device = queue.device().native();
-  key.problem.attributes = call.attributes;
+  key.problem.options = call.options;
   key.problem.code = call.code;
   key.settings = call.settings;
   for (std::size_t i = 0; i < call.views.size(); ++i)

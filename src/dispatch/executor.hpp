@@ -13,7 +13,7 @@ struct Call {
   /// In the order of the operation's operands. Null for one that is left out.
   std::span<const View* const> views;
   Scalars scalars{};
-  decltype(Problem::attributes) attributes{};
+  PackedOptions options{};
   decltype(Problem::code) code{};
   /// Empty for the first that suits.
   std::string_view variant{};

@@ -70,8 +70,7 @@ std::size_t PlanCache::KeyHash::operator()(const PlanKey& key) const {
     std::ranges::for_each(operand.layout.strides, mix);
     mix(operand.layout.offset);
   }
-  for (const std::int64_t attribute : key.problem.attributes)
-    mix(static_cast<std::size_t>(attribute));
+  for (const std::int64_t word : key.problem.options.words()) mix(static_cast<std::size_t>(word));
   for (const CodeRef& part : key.problem.code) mix(part.code ? part.code->hash : 0);
   return hash;
 }

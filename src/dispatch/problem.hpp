@@ -11,6 +11,8 @@
 #include <weft/argument.hpp>
 #include <weft/view.hpp>
 
+#include "dispatch/options.hpp"
+
 namespace weft::dispatch {
 
 inline constexpr std::size_t max_operands = 12;
@@ -57,8 +59,7 @@ struct CodeRef {
 /// All that a plan may depend on. It is a value, and the key to a prepared plan.
 struct Problem {
   std::array<Operand, max_operands> operands{};
-  /// The operation's own choices, such as an axis.
-  std::array<std::int64_t, 12> attributes{};
+  PackedOptions options{};
   std::array<CodeRef, 2> code{};
 
   friend bool operator==(const Problem&, const Problem&) = default;

@@ -31,13 +31,12 @@ tuning::Topic topic_of(const Operation& operation, const Variant& variant, const
     if (problem.operands[i].is_given())
       words.push_back(fmt::format("{}={}", operation.operands[i], class_of(problem.operands[i])));
   }
-  std::span attributes{problem.attributes.data(), problem.attributes.size()};
-  while (!attributes.empty() && attributes.back() == 0)
-    attributes = attributes.first(attributes.size() - 1);
-  const auto spell = [](std::int64_t attribute) { return std::to_string(attribute); };
-  if (!attributes.empty()) words.push_back("(" + base::join(attributes, ",", spell) + ")");
+  std::span<const std::int64_t> options = problem.options.words();
+  while (!options.empty() && options.back() == 0) options = options.first(options.size() - 1);
+  const auto spell = [](std::int64_t option) { return std::to_string(option); };
+  if (!options.empty()) words.push_back(fmt::format("({})", base::join(options, ",", spell)));
   for (const CodeRef& part : problem.code) {
-    if (part.code) words.push_back("@" + base::digest(part.code->text).substr(0, 8));
+    if (part.code) words.push_back(fmt::format("@{:.8}", base::digest(part.code->text)));
   }
   return {fmt::format("{}/{}", operation.name, variant.name), base::join(words, " ")};
 }

@@ -69,7 +69,7 @@ Trial::Trial(Queue& queue, const Contract& contract, Case test_case)
 }
 
 dispatch::Call Trial::call(const dispatch::Variant& variant, const Settings& settings) const {
-  return {operation_,         view_pointers_, case_.scalars, case_.problem.attributes,
+  return {operation_,         view_pointers_, case_.scalars, case_.problem.options,
           case_.problem.code, variant.name,   settings};
 }
 

@@ -3,6 +3,7 @@
 #include <weft/ops/stencil.hpp>
 
 #include "movement/layouts.hpp"
+#include "ops/stencil/stencil.hpp"
 #include "verify/trial.hpp"
 
 namespace weft::test {
@@ -72,8 +73,9 @@ TEST_CASE("a stencil agrees with its reference under any layouts") {
       const auto operand = [&](const Shape& sizes) {
         return dispatch::Operand{Scalar::f32, RandomArray<float>{queue, random, sizes}.layout};
       };
-      const dispatch::Problem problem{{operand(shape), operand(filter), operand(shape)},
-                                      {round % 3, round % 2}};
+      const dispatch::Problem problem{
+          {operand(shape), operand(filter), operand(shape)},
+          ops::stencil::Options{static_cast<Border>(round % 3), round % 2 != 0}};
       verify::Trial trial{queue, contract, {.problem = problem}};
       const auto* variant =
           verify::variants_for(contract.operation, problem, queue.device().info(), name).front();

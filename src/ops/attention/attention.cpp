@@ -103,7 +103,7 @@ Sizes::Sizes(const dispatch::Problem& problem)
       queries{problem.operands[query].layout.shape[row_axis]},
       keys{problem.operands[key].layout.shape[row_axis]},
       head_dim{problem.operands[query].layout.shape[head_dim_axis]},
-      causal{problem.attributes[0] != 0} {}
+      causal{problem.options.as<Options>().causal} {}
 
 std::int64_t Sizes::causal_offset() const {
   const auto all = static_cast<std::int64_t>(keys);
@@ -133,7 +133,7 @@ Event attention(Queue& queue, const View& q, const View& k, const View& v, const
   return dispatch::execute(queue, {.operation = ops::attention_operation,
                                    .views = views,
                                    .scalars = ops::attention::scalars_for(scale),
-                                   .attributes = {options.causal ? 1 : 0},
+                                   .options = ops::attention::Options{.causal = options.causal},
                                    .variant = options.variant});
 }
 

@@ -12,6 +12,12 @@ enum Axis : std::uint8_t { batch_axis, head_axis, row_axis, head_dim_axis };
 
 inline constexpr std::size_t max_head_dim = 256;
 
+struct Options {
+  bool causal = false;
+
+  auto fields() { return std::tie(causal); }
+};
+
 /// A valid problem in attention's own words. Variants may see no keys, and then k and v are null.
 struct Sizes {
   explicit Sizes(const dispatch::Problem& problem);

@@ -1,7 +1,6 @@
 #include "ops/conv2d/conv2d.hpp"
 
 #include <algorithm>
-#include <bit>
 
 #include <fmt/core.h>
 
@@ -17,12 +16,12 @@ constexpr std::array<std::string_view, 4> operand_names{"input", "weights", "bia
 constexpr std::array variants{&hopper_variant, &mma_variant, &cpu_variant, &portable_variant};
 
 Conv2dOptions options_of(const dispatch::Problem& problem) {
-  const auto at = [&](std::size_t i) { return static_cast<std::size_t>(problem.attributes[i]); };
-  return {.stride = {at(0), at(1)},
-          .padding = {at(2), at(3)},
-          .dilation = {at(4), at(5)},
-          .groups = at(6),
-          .activation = static_cast<Activation>(at(7))};
+  const auto options = problem.options.as<Options>();
+  return {.stride = options.stride,
+          .padding = options.padding,
+          .dilation = options.dilation,
+          .groups = options.groups,
+          .activation = options.activation};
 }
 
 images::Window window_of(const Shape& weights, const Conv2dOptions& options) {
@@ -73,13 +72,6 @@ void validate(const dispatch::Problem& problem) {
 }
 
 }  // namespace
-
-decltype(dispatch::Problem::attributes) attributes_of(const Conv2dOptions& options) {
-  return std::bit_cast<decltype(dispatch::Problem::attributes)>(std::array<std::uint64_t, 12>{
-      options.stride.height, options.stride.width, options.padding.height, options.padding.width,
-      options.dilation.height, options.dilation.width, options.groups,
-      static_cast<std::uint64_t>(options.activation)});
-}
 
 Convolution::Convolution(const dispatch::Problem& problem)
     : input{images::Images::of(problem, 0)},
@@ -144,7 +136,7 @@ Event conv2d(Queue& queue, const View& input, const View& weights, const View& o
   const std::array views{&input, &weights, options.bias ? &*options.bias : nullptr, &output};
   return dispatch::execute(queue, {.operation = ops::conv2d_operation,
                                    .views = views,
-                                   .attributes = ops::conv2d::attributes_of(options),
+                                   .options = ops::conv2d::Options::of(options),
                                    .variant = options.variant});
 }
 

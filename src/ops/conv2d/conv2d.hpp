@@ -7,7 +7,21 @@
 
 namespace weft::ops::conv2d {
 
-decltype(dispatch::Problem::attributes) attributes_of(const Conv2dOptions& options);
+/// Those of Conv2dOptions that a plan depends on.
+struct Options {
+  Size2d stride = 0, padding = 0, dilation = 0;
+  std::size_t groups = 0;
+  Activation activation = Activation::none;
+
+  static Options of(const Conv2dOptions& given) {
+    return {given.stride, given.padding, given.dilation, given.groups, given.activation};
+  }
+
+  auto fields() {
+    return std::tie(stride.height, stride.width, padding.height, padding.width, dilation.height,
+                    dilation.width, groups, activation);
+  }
+};
 
 /// A valid problem in convolution's own words. For each group it is a product of `pixels` x `depth`
 /// patches and `depth` x `filters` weights: see cl_kernels/ops/conv2d/convolution.cl.

@@ -17,7 +17,7 @@ using movement::Walk;
 dispatch::Plan plan_around(dispatch::Step step, const Walk& walk, const dispatch::Problem& problem,
                            const dispatch::Planner& planner) {
   indexing.bind(step, problem, walk);
-  if (problem.attributes[Indexing::skips_check] != 0) {
+  if (!Indexing::checks_indices(problem)) {
     step.arguments.emplace_back(Argument{nullptr});
     return {{std::move(step)}};
   }
@@ -76,10 +76,11 @@ extern constinit const dispatch::Operation gather_operation{
 Event gather(Queue& queue, const View& table, const View& indices, const View& out,
              const GatherOptions& options) {
   const std::array views{&table, &indices, &out};
-  return dispatch::execute(queue, {.operation = ops::gather_operation,
-                                   .views = views,
-                                   .attributes = {options.check_indices ? 0 : 1},
-                                   .variant = options.variant});
+  return dispatch::execute(
+      queue, {.operation = ops::gather_operation,
+              .views = views,
+              .options = ops::movement::Indexing::Options{.skips_check = !options.check_indices},
+              .variant = options.variant});
 }
 
 }  // namespace weft

@@ -88,9 +88,11 @@ void validate_types(const dispatch::Problem& problem) {
 void validate(const dispatch::Problem& problem) {
   validate_shapes(problem);
   validate_types(problem);
-  const std::int64_t activation = problem.attributes[activation_place];
-  if (activation < 0 || activation > static_cast<std::int64_t>(Activation::gelu))
-    throw InvalidArgument{fmt::format("gemm: there is no activation number {}", activation)};
+  const Activation activation = problem.options.as<Options>().activation;
+  if (activation < Activation::none || activation > Activation::gelu) {
+    throw InvalidArgument{
+        fmt::format("gemm: there is no activation number {}", static_cast<int>(activation))};
+  }
 }
 
 }  // namespace
@@ -109,12 +111,12 @@ Event gemm(Queue& queue, const View& a, const View& b, const View& c, const Gemm
     const std::array views{&left, &right, options.bias ? &*options.bias : nullptr, &c};
     // An empty sum adds nothing, even if alpha is infinite, as 1 / K then is.
     const double alpha = left.layout().count() == 0 ? 0 : options.alpha;
-    return dispatch::execute(
-        queue, {.operation = ops::gemm_operation,
-                .views = views,
-                .scalars = {alpha, options.beta},
-                .attributes = {static_cast<std::int64_t>(options.activation), options.allow_tf32},
-                .variant = options.variant});
+    return dispatch::execute(queue,
+                             {.operation = ops::gemm_operation,
+                              .views = views,
+                              .scalars = {alpha, options.beta},
+                              .options = ops::gemm::Options{options.activation, options.allow_tf32},
+                              .variant = options.variant});
   };
   // With alpha 0 the sum is left empty, so that NaNs in a and b do not spread. Shapes that do not
   // agree go on as they are, to be refused.

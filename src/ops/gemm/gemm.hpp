@@ -1,13 +1,21 @@
 #pragma once
 
+#include <weft/ops/activation.hpp>
+
 #include "dispatch/operation.hpp"
 
 namespace weft::ops::gemm {
 
-/// The places of a problem's operands, attributes and scalars.
+/// The places of a problem's operands and scalars.
 enum OperandPlace : std::size_t { a_place, b_place, bias_place, c_place };
-enum AttributePlace : std::size_t { activation_place, tf32_place };
 enum ScalarPlace : std::size_t { alpha_place, beta_place };
+
+struct Options {
+  Activation activation = Activation::none;
+  bool allow_tf32 = false;
+
+  auto fields() { return std::tie(activation, allow_tf32); }
+};
 
 inline bool is_short_float(Scalar type) {
   return type == Scalar::f16 || type == Scalar::bf16;
@@ -20,7 +28,7 @@ inline Scalar accumulator_type(Scalar type) {
 
 /// Whether the problem is in f32, and the caller lets it be rounded to TF32.
 inline bool may_use_tf32(const dispatch::Problem& problem) {
-  return problem.operands[a_place].type == Scalar::f32 && problem.attributes[tf32_place] != 0;
+  return problem.operands[a_place].type == Scalar::f32 && problem.options.as<Options>().allow_tf32;
 }
 
 extern const dispatch::Variant hopper_variant;

@@ -82,7 +82,7 @@ Product::Product(const dispatch::Problem& problem)
       b{first_matrix(problem, b_place)},
       bias{first_matrix(problem, bias_place)},
       c{first_matrix(problem, c_place)},
-      activation{static_cast<Activation>(problem.attributes[activation_place])} {
+      activation{problem.options.as<Options>().activation} {
   const Shape& left = problem.operands[a_place].layout.shape;
   const Shape& whole = problem.operands[c_place].layout.shape;
   m = whole[whole.rank() - 2];

@@ -1,7 +1,5 @@
 #include "ops/pool2d/pool2d.hpp"
 
-#include <bit>
-
 #include <fmt/core.h>
 
 #include "dispatch/executor.hpp"
@@ -15,8 +13,8 @@ constexpr std::array<std::string_view, 2> operand_names{"input", "output"};
 constexpr std::array variants{&cpu_variant, &portable_variant};
 
 Pool2dOptions options_of(const dispatch::Problem& problem) {
-  const auto at = [&](std::size_t i) { return static_cast<std::size_t>(problem.attributes[i]); };
-  return {.window = {at(0), at(1)}, .stride = {at(2), at(3)}, .padding = {at(4), at(5)}};
+  const auto options = problem.options.as<Options>();
+  return {.window = options.window, .stride = options.stride, .padding = options.padding};
 }
 
 images::Window window_of(const Shape& input, const Pool2dOptions& options) {
@@ -47,20 +45,12 @@ void validate(const dispatch::Problem& problem) {
 
 }  // namespace
 
-decltype(dispatch::Problem::attributes) attributes_of(Pooling pooling,
-                                                      const Pool2dOptions& options) {
-  return std::bit_cast<decltype(dispatch::Problem::attributes)>(std::array<std::uint64_t, 12>{
-      options.window.height, options.window.width, options.stride.height, options.stride.width,
-      options.padding.height, options.padding.width, pooling == Pooling::max ? 1U : 0U,
-      options.counts_padding ? 1U : 0U});
-}
-
 Pool::Pool(const dispatch::Problem& problem)
     : input{images::Images::of(problem, 0)},
       output{images::Images::of(problem, 1)},
       window{window_of(input.layout().shape, options_of(problem))},
-      is_max{problem.attributes[6] != 0},
-      counts_padding{problem.attributes[7] != 0} {}
+      is_max{problem.options.as<Options>().is_max},
+      counts_padding{problem.options.as<Options>().counts_padding} {}
 
 }  // namespace pool2d
 
@@ -98,7 +88,7 @@ Event pool2d(Queue& queue, Pooling pooling, const View& input, const View& outpu
   const std::array views{&input, &output};
   return dispatch::execute(queue, {.operation = ops::pool2d_operation,
                                    .views = views,
-                                   .attributes = ops::pool2d::attributes_of(pooling, options),
+                                   .options = ops::pool2d::Options::of(pooling, options),
                                    .variant = options.variant});
 }
 

@@ -86,7 +86,7 @@ class ReductionPlanner {
   }
 
   void split_dimensions() {
-    const auto& [axis, finds_index] = static_cast<const Request&>(reduction_);
+    const auto& [axis, finds_index] = static_cast<const Options&>(reduction_);
     const Shape& shape = reduction_.shape;
     if (!axis) {
       const Walk all = fusion::walk_of(shape, fused_.inputs, {});

@@ -1,7 +1,6 @@
 #include "ops/reduce/reduce.hpp"
 
 #include <bit>
-#include <tuple>
 #include <utility>
 
 #include <fmt/core.h>
@@ -80,19 +79,8 @@ void validate(const dispatch::Problem& problem) {
 
 }  // namespace
 
-Request Request::in(const dispatch::Problem& problem) {
-  const auto& [has_axis, axis, finds_index] =
-      std::tie(problem.attributes[0], problem.attributes[1], problem.attributes[2]);
-  return {has_axis != 0 ? std::optional{static_cast<std::size_t>(axis)} : std::nullopt,
-          finds_index != 0};
-}
-
-decltype(dispatch::Problem::attributes) Request::attributes() const {
-  return {axis.has_value(), static_cast<std::int64_t>(axis.value_or(0)), finds_index};
-}
-
 Reduction::Reduction(const dispatch::Problem& problem)
-    : Request{Request::in(problem)},
+    : Options{problem.options.as<Options>()},
       formula{fusion::Formula::in(problem)},
       inputs{formula.inputs_in(problem)},
       op{dispatch::OperatorCode::in(problem.code[1])},
@@ -111,11 +99,11 @@ namespace reduce {
 namespace {
 
 Event enqueue(Queue& queue, const Expression& x, const View& result, const Operator& op,
-              const Request& request, std::string_view variant) {
+              const Options& options, std::string_view variant) {
   return fusion::evaluate(queue,
                           {.operation = reduce_operation,
                            .views = {},
-                           .attributes = request.attributes(),
+                           .options = options,
                            .code = {dispatch::CodeRef{}, dispatch::CodeRef{op.state()}},
                            .variant = variant},
                           evaluate_operation, x, result);

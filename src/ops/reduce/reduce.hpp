@@ -8,18 +8,16 @@ namespace weft::ops::reduce {
 
 namespace fusion = dispatch::fusion;
 
-/// A problem's attributes.
-struct Request {
+struct Options {
   std::optional<std::size_t> axis{};
   /// Whether the result is where the operator's choice lies, rather than its value.
   bool finds_index = false;
 
-  static Request in(const dispatch::Problem& problem);
-  decltype(dispatch::Problem::attributes) attributes() const;
+  auto fields() { return std::tie(axis, finds_index); }
 };
 
 /// A problem by its parts.
-struct Reduction : Request {
+struct Reduction : Options {
   explicit Reduction(const dispatch::Problem& problem);
 
   /// The elements that make one result.

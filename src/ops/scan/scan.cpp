@@ -40,8 +40,7 @@ void validate(const dispatch::Problem& problem) {
   if (shape.rank() == 0) {
     throw InvalidArgument{"scan: 'in' has no dimension to scan along", "reshape it to {1}"};
   }
-  if (const auto axis = static_cast<std::size_t>(problem.attributes[axis_attribute]);
-      axis >= shape.rank()) {
+  if (const std::size_t axis = problem.options.as<Options>().axis; axis >= shape.rank()) {
     throw InvalidArgument{fmt::format("scan: the shape {} has no axis {}", to_string(shape), axis),
                           fmt::format("its axes are 0 to {}", shape.rank() - 1)};
   }
@@ -52,7 +51,7 @@ void validate(const dispatch::Problem& problem) {
 Rows::Rows(const dispatch::Problem& problem)
     : problem{problem},
       type{problem.operands[0].type},
-      axis{static_cast<std::size_t>(problem.attributes[axis_attribute])},
+      axis{problem.options.as<Options>().axis},
       length{problem.operands[0].layout.shape[axis]},
       count{Layout::packed(problem.operands[0].layout.shape.without(axis)).count()} {
   const Layout& out = problem.operands[1].layout;
@@ -77,7 +76,7 @@ dispatch::Step Rows::step(std::string file, std::string kernel) const {
   }
   step.arguments.insert(step.arguments.end(),
                         {across.size(), per_dimension(problem.operands[0].layout.shape), count,
-                         length, problem.attributes[exclusive_attribute]});
+                         length, int{problem.options.as<Options>().exclusive}});
   return step;
 }
 
@@ -95,12 +94,11 @@ extern constinit const dispatch::Operation scan_operation{.name = "scan",
 Event scan(Queue& queue, const View& in, const View& out, const ScanOptions& options) {
   const std::array views{&in, &out};
   const std::size_t axis = options.axis.value_or(in.shape().rank() - 1);
-  return dispatch::execute(
-      queue, {.operation = ops::scan_operation,
-              .views = views,
-              .attributes = {static_cast<std::int64_t>(axis), options.exclusive ? 1 : 0},
-              .code = {dispatch::CodeRef{options.op.state()}},
-              .variant = options.variant});
+  return dispatch::execute(queue, {.operation = ops::scan_operation,
+                                   .views = views,
+                                   .options = ops::scan::Options{axis, options.exclusive},
+                                   .code = {dispatch::CodeRef{options.op.state()}},
+                                   .variant = options.variant});
 }
 
 }  // namespace weft

@@ -4,8 +4,13 @@
 
 namespace weft::ops::scan {
 
-/// A problem's attributes. Its first code is the operator.
-enum Attribute : std::uint8_t { axis_attribute, exclusive_attribute };
+/// The operator is the problem's first code.
+struct Options {
+  std::size_t axis = 0;
+  bool exclusive = false;
+
+  auto fields() { return std::tie(axis, exclusive); }
+};
 
 /// A valid problem as `count` rows of `length` elements, each of which is scanned alone.
 struct Rows {

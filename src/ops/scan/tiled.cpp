@@ -72,9 +72,9 @@ void add_passes(dispatch::Plan& plan, const Rows& rows, const Tiling& tiling) {
     plan.steps.push_back(tiling.tile_step(rows, passes_file, "total_tiles", carries));
 
     const dispatch::Operand totals{rows.type, Layout::packed({rows.count, tiles})};
-    dispatch::Problem of_totals{.operands = {totals, totals}, .code = rows.problem.code};
-    of_totals.attributes[axis_attribute] = 1;
-    of_totals.attributes[exclusive_attribute] = 1;
+    const dispatch::Problem of_totals{.operands = {totals, totals},
+                                      .options = Options{.axis = 1, .exclusive = true},
+                                      .code = rows.problem.code};
     Rows total_rows{of_totals};
     total_rows.memory = {carries, carries};
     add_passes(plan, total_rows, tiling);

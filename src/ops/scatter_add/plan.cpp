@@ -47,7 +47,7 @@ class ScatterPlan {
 
  private:
   const Shape& shape() const { return target_.operand.layout.shape; }
-  bool checks() const { return problem_.attributes[Indexing::skips_check] == 0; }
+  bool checks() const { return Indexing::checks_indices(problem_); }
 
   dispatch::ScratchAt add_status() { return plan_.add_zeroed_scratch(sizeof(dispatch::Status)); }
 

@@ -22,7 +22,7 @@ void validate(const dispatch::Problem& problem) {
   }
   // With an empty output no kernel runs that could say so.
   if (problem.operands[indexing.table].layout.shape[0] == 0 && updates.layout.count() > 0 &&
-      problem.attributes[Indexing::skips_check] == 0) {
+      Indexing::checks_indices(problem)) {
     throw InvalidArgument{"scatter_add: 'target' has 0 rows, so every index is out of range"};
   }
 }
@@ -42,10 +42,11 @@ extern constinit const dispatch::Operation scatter_add_operation{
 Event scatter_add(Queue& queue, const View& updates, const View& indices, const View& target,
                   const ScatterAddOptions& options) {
   const std::array views{&updates, &indices, &target};
-  return dispatch::execute(queue, {.operation = ops::scatter_add_operation,
-                                   .views = views,
-                                   .attributes = {options.check_indices ? 0 : 1},
-                                   .variant = options.variant});
+  return dispatch::execute(
+      queue, {.operation = ops::scatter_add_operation,
+              .views = views,
+              .options = ops::movement::Indexing::Options{.skips_check = !options.check_indices},
+              .variant = options.variant});
 }
 
 }  // namespace weft

@@ -56,7 +56,7 @@ unsigned order_of(const dispatch::Problem& problem) {
   const Scalar type = problem.operands[keys_in].type;
   return (type == Scalar::i32 || type == Scalar::i64 ? signed_keys : 0) |
          (is_floating(type) ? floating_keys : 0) |
-         (problem.attributes[descending_attribute] != 0 ? descending : 0);
+         (problem.options.as<Options>().descending ? descending : 0);
 }
 
 }  // namespace
@@ -129,7 +129,7 @@ Event sort_views(Queue& queue, const std::array<const View*, 4>& views,
                  const SortOptions& options) {
   return dispatch::execute(queue, {.operation = ops::sort_operation,
                                    .views = views,
-                                   .attributes = {options.descending ? 1 : 0},
+                                   .options = ops::sort::Options{.descending = options.descending},
                                    .variant = options.variant});
 }
 

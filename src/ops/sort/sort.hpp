@@ -5,8 +5,12 @@
 namespace weft::ops::sort {
 
 enum OperandIndex : std::size_t { keys_in, values_in, keys_out, values_out };
-/// The one attribute.
-inline constexpr std::size_t descending_attribute = 0;
+
+struct Options {
+  bool descending = false;
+
+  auto fields() { return std::tie(descending); }
+};
 
 inline constexpr std::size_t digit_count = 256;
 

@@ -13,7 +13,6 @@ namespace {
 constexpr std::array<std::string_view, 5> operand_names{"offsets", "indices", "values", "x", "y"};
 constexpr std::array variants{&nvidia_variant, &cpu_variant, &portable_variant};
 
-/// The matrix's number of columns is the problem's one attribute.
 void validate(const dispatch::Problem& problem) {
   const dispatch::Operand& values = problem.operands[values_operand];
   csr::validate(problem);
@@ -29,7 +28,7 @@ void validate(const dispatch::Problem& problem) {
                                       to_string(problem.operands[i].type))};
   }
   const std::size_t rows = csr::Sizes{problem}.rows;
-  const auto columns = static_cast<std::size_t>(problem.attributes[0]);
+  const std::size_t columns = problem.options.as<csr::Options>().columns;
   const Shape& x = problem.operands[x_operand].layout.shape;
   const Shape& y = problem.operands[y_operand].layout.shape;
   if (x != Shape{columns} || y != Shape{rows}) {
@@ -60,7 +59,7 @@ Event spmv(Queue& queue, const CsrMatrix& a, const View& x, const View& y,
     return dispatch::execute(queue, {.operation = ops::spmv_operation,
                                      .views = views,
                                      .scalars = {options.alpha, options.beta},
-                                     .attributes = {static_cast<std::int64_t>(a.columns())},
+                                     .options = ops::csr::Options{.columns = a.columns()},
                                      .variant = options.variant});
   };
   // With alpha 0 the rows are left empty, so that NaNs in the matrix and in x do not spread.

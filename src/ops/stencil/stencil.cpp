@@ -51,11 +51,10 @@ extern constinit const dispatch::Operation stencil_operation{.name = "stencil",
 Event stencil(Queue& queue, const View& in, const View& filter, const View& out,
               const StencilOptions& options) {
   const std::array views{&in, &filter, &out};
-  return dispatch::execute(
-      queue, {.operation = ops::stencil_operation,
-              .views = views,
-              .attributes = {static_cast<std::int64_t>(options.border), options.flip ? 1 : 0},
-              .variant = options.variant});
+  return dispatch::execute(queue, {.operation = ops::stencil_operation,
+                                   .views = views,
+                                   .options = ops::stencil::Options{options.border, options.flip},
+                                   .variant = options.variant});
 }
 
 }  // namespace weft

@@ -7,7 +7,12 @@
 
 namespace weft::ops::stencil {
 
-enum Attribute { border_attribute, flip_attribute };
+struct Options {
+  Border border = Border::zero;
+  bool flip = false;
+
+  auto fields() { return std::tie(border, flip); }
+};
 
 /// A filter along one dimension of a plane.
 struct Reach {
@@ -26,7 +31,7 @@ struct Planes {
   /// The place of the weight that comes first.
   std::size_t filter_offset = 0;
   Scalar type;
-  std::int64_t border;
+  Border border;
 
   explicit Planes(const dispatch::Problem& problem);
 

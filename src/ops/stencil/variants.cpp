@@ -71,7 +71,7 @@ Tiling choose_tiling(const Planes& planes, dispatch::Planner& planner) {
 Planes::Planes(const dispatch::Problem& problem)
     : filter_offset{problem.operands[1].layout.offset},
       type{problem.operands[0].type},
-      border{problem.attributes[border_attribute]} {
+      border{problem.options.as<Options>().border} {
   const Layout& in = problem.operands[0].layout;
   const Layout& filter = problem.operands[1].layout;
   const Layout& out = problem.operands[2].layout;
@@ -85,7 +85,7 @@ Planes::Planes(const dispatch::Problem& problem)
                            Dimension{in.shape[axis], {out.strides[axis], in.strides[axis]}});
     const std::size_t taps = filter.shape[i];
     Reach reach{taps, taps > 1 ? static_cast<std::int64_t>(filter.strides[i]) : 0, taps / 2};
-    if (problem.attributes[flip_attribute] != 0 && taps > 0) {
+    if (problem.options.as<Options>().flip && taps > 0) {
       filter_offset += (taps - 1) * filter.strides[i];
       reach = {taps, -reach.stride, taps - 1 - reach.before};
     }
@@ -103,7 +103,7 @@ dispatch::Plan Planes::plan_of(dispatch::Step step) const {
       step.arguments.end(),
       {dispatch::OperandAt{0}, walk.offsets.from, dispatch::OperandAt{2}, walk.offsets.to,
        dispatch::OperandAt{1}, filter_offset, across.taps, across.stride, across.before, down.taps,
-       down.stride, down.before, border});
+       down.stride, down.before, static_cast<int>(border)});
   return {{std::move(step)}};
 }
 

@@ -43,7 +43,7 @@ Case make_case(const Recipe& recipe) {
                                        to_string(q), to_string(k), recipe.causal ? ", causal" : "",
                                        storage_names.at(static_cast<std::size_t>(recipe.storage)),
                                        recipe.spread),
-            .problem = {.attributes = {recipe.causal ? 1 : 0}},
+            .problem = {.options = Options{.causal = recipe.causal}},
             .scalars = scalars_for(scale),
             .is_large = work > 500'000};
   for (const Role role : {query, key, value, output}) {

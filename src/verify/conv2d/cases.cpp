@@ -40,7 +40,7 @@ Case make_case(Scalar type, const Layer& layer, images::ImageStorage from,
                          layer.has_bias ? dispatch::Operand{type, {{layer.filters}, {2}, 3}}
                                         : dispatch::Operand{},
                          images::stored_images(type, output, to)},
-                        attributes_of(options)}};
+                        Options::of(options)}};
   made.is_large = Layout::packed(output).count() * Convolution{made.problem}.depth() > 1'000'000;
   return made;
 }

@@ -49,7 +49,7 @@ std::vector<Case> contract_cases() {
   for (const std::size_t table_rows : {0U, 10U}) {
     Case& bad = cases.emplace_back(packed_case(indexing, {table_rows, 12}, f32, {99}, i32));
     bad.description += ", unchecked and partly out of range";
-    bad.problem.attributes[Indexing::skips_check] = 1;
+    bad.problem.options = Indexing::Options{.skips_check = true};
     bad.fill = [](std::span<HostArray> operands) {
       operands[1].generate([](std::size_t number) { return static_cast<double>(number % 15) - 3; });
     };

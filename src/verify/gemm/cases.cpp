@@ -55,7 +55,7 @@ Case make_case(std::size_t m, std::size_t n, std::size_t k, const Recipe& recipe
     operands[bias_place] = {result, Layout::packed(*recipe.bias)};
     operands[bias_place].layout.offset = recipe.offset;
   }
-  made.problem.attributes = {static_cast<std::int64_t>(recipe.activation), recipe.allows_tf32};
+  made.problem.options = Options{recipe.activation, recipe.allows_tf32};
   made.is_large = operands[c_place].layout.count() * k > 1'000'000;
   return made;
 }

@@ -61,7 +61,7 @@ Reference reference(const Case& test_case, std::span<const HostArray> operands) 
     auto value = static_cast<double>(total.sum);
     double tolerance = (16 * unit + operands_error) * static_cast<double>(total.magnitude);
 
-    const auto activation = static_cast<Activation>(problem.attributes[activation_place]);
+    const auto activation = problem.options.as<Options>().activation;
     if (activation == Activation::relu) value = std::max(value, 0.0);
     if (activation == Activation::gelu) {
       // GELU's slope is at most 1.13, and OpenCL allows erf 16 units in the last place.

@@ -47,7 +47,7 @@ Case make_case(Scalar type, Pooling pooling, const Shape& input, const Pool2dOpt
               options.counts_padding ? "counted" : "uncounted", images::to_string(options.padding)),
           .problem = {{images::stored_images(type, input, from),
                        images::stored_images(type, pool2d_shape(input, options), to)},
-                      attributes_of(pooling, options)},
+                      Options::of(pooling, options)},
           .is_large = Layout::packed(input).count() > 50'000};
 }
 

@@ -50,7 +50,7 @@ Case make_case(const Task& task, const Layout& x, std::optional<std::size_t> axi
   if (factor) problem.operands[1] = {task.type, *factor};
   problem.operands[fusion::max_inputs] = {task.result,
                                           Layout::packed(axis ? x.shape.without(*axis) : Shape{})};
-  problem.attributes = Request{axis, task.finds_index}.attributes();
+  problem.options = Options{axis, task.finds_index};
   problem.code = {fusion::lower(expression).value().formula, {task.op.state()}};
 
   if (task.op.state()->kind == OperatorKind::custom) {

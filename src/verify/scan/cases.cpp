@@ -93,7 +93,7 @@ std::string verify_rows(const Rows& rows, const HostArray& in, const HostArray& 
                          in_strides[rows.axis],
                          out_strides[rows.axis],
                          rows.length,
-                         rows.problem.attributes[exclusive_attribute] != 0};
+                         rows.problem.options.as<Options>().exclusive};
     if (const std::string wrong = verify_row(row, mirrors); !wrong.empty())
       return fmt::format("in row {}, {}", number, wrong);
   }
@@ -112,7 +112,7 @@ Case case_of(const Sample& sample, Scalar type, const Operator& op, bool is_excl
               fmt::format("{} {} of {} along axis {}{}", is_exclusive ? "exclusive" : "inclusive",
                           to_string(sample.in.shape), to_string(type), sample.axis, sample.remark),
           .problem = {.operands = {{{type, sample.in}, {type, sample.out}}},
-                      .attributes = {static_cast<std::int64_t>(sample.axis), is_exclusive ? 1 : 0},
+                      .options = Options{sample.axis, is_exclusive},
                       .code = {dispatch::CodeRef{op.state()}}},
           .is_large = sample.in.count() > 20'000};
 }

@@ -121,7 +121,7 @@ std::vector<Case> contract_cases() {
   Case& bad = cases.emplace_back(with_indices(
       packed_case(indexing, {10, 12}, f32, {399}, i32), "unchecked and partly out of range",
       [](std::size_t number) { return static_cast<double>(number / 2 % 15) - 3; }));
-  bad.problem.attributes[Indexing::skips_check] = 1;
+  bad.problem.options = Indexing::Options{.skips_check = true};
 
   cases.push_back(packed_case(indexing, {20, 5}, f64, {900}, u32));
   std::ranges::transform(cases, cases.begin(), made_exact);

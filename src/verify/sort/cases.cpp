@@ -78,7 +78,7 @@ Case case_of(std::string_view about, const Sketch& sketch) {
     made.problem.operands[i] = {
         type, {Shape{sketch.count}, Shape{1 + (i + 1) * sketch.gap}, (i + 1) * sketch.offset}};
   }
-  made.problem.attributes[descending_attribute] = sketch.descending ? 1 : 0;
+  made.problem.options = Options{.descending = sketch.descending};
   made.fill = [sketch](std::span<HostArray> operands) {
     set_bits(operands[keys_in], [&](std::size_t i) { return sketch.bits(i, sketch.key); });
     if (sketch.value == Scalar::opaque) return;

@@ -95,7 +95,7 @@ std::string verify_outputs(const Case& test_case, std::span<const HostArray> bef
                            std::span<const HostArray> after) {
   const dispatch::Operand& operand = test_case.problem.operands[keys_in];
   const std::size_t count = operand.layout.count();
-  const bool descending = test_case.problem.attributes[descending_attribute] != 0;
+  const bool descending = test_case.problem.options.as<Options>().descending;
   const Bits keys{after[keys_out]}, values{after[values_out]}, given_values{before[values_in]};
 
   if (const auto at = find_disorder(keys, operand.type, count, descending)) {

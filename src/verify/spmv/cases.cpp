@@ -56,7 +56,7 @@ Case product_case(const csr::Pattern& pattern, const Form& form) {
   made.problem.operands[values_operand] = vector(pattern.entries(), 1);
   made.problem.operands[x_operand] = vector(pattern.columns, 3);
   made.problem.operands[y_operand] = vector(pattern.rows, 2);
-  made.problem.attributes[0] = static_cast<std::int64_t>(pattern.columns);
+  made.problem.options = csr::Options{.columns = pattern.columns};
   made.scalars = {form.is_general ? -1.5 : 1.0, form.is_general ? 0.25 : 0.0};
   made.reads_outputs = form.is_general;
   made.description +=

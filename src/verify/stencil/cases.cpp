@@ -30,20 +30,19 @@ Case packed_case(const Shape& shape, const Shape& filter, Border border,
   return {.description =
               fmt::format("{} of {} by {}, {}", to_string(shape), to_string(type),
                           to_string(filter), border_names.at(static_cast<std::size_t>(border))),
-          .problem = {.operands = {image, weights, image},
-                      .attributes = {static_cast<std::int64_t>(border)}},
+          .problem = {.operands = {image, weights, image}, .options = Options{.border = border}},
           .is_large = image.layout.count() * weights.layout.count() > 1'000'000};
 }
 
 Case flipped(Case test_case) {
   test_case.description += ", flipped";
-  test_case.problem.attributes[flip_attribute] = 1;
+  test_case.problem.options = Options{test_case.problem.options.as<Options>().border, true};
   return test_case;
 }
 
 Reference reference(const Case& test_case, std::span<const HostArray> operands) {
-  const auto border = static_cast<Border>(test_case.problem.attributes[border_attribute]);
-  const std::int64_t direction = test_case.problem.attributes[flip_attribute] != 0 ? -1 : 1;
+  const auto options = test_case.problem.options.as<Options>();
+  const std::int64_t direction = options.flip ? -1 : 1;
   return [=](std::size_t, const Shape& index) {
     const auto& [type, in] = operands[0].operand();
     const Layout& filter = operands[1].operand().layout;
@@ -56,7 +55,7 @@ Reference reference(const Case& test_case, std::span<const HostArray> operands) 
       for (std::size_t i = 0; i < tap.rank(); ++i) {
         const auto step = static_cast<std::int64_t>(tap[i] - filter.shape[i] / 2);
         const auto at = settle(static_cast<std::int64_t>(index[leading + i]) + direction * step,
-                               in.shape[leading + i], border);
+                               in.shape[leading + i], options.border);
         is_zero |= !at;
         source[leading + i] = at.value_or(0);
       }

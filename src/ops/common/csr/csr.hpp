@@ -9,6 +9,13 @@ namespace weft::ops::csr {
 inline constexpr std::size_t offsets_operand = 0;
 inline constexpr std::size_t indices_operand = 1;
 
+/// For an operation that must know the width of the matrix, which its operands do not show.
+struct Options {
+  std::size_t columns = 0;
+
+  auto fields() { return std::tie(columns); }
+};
+
 struct Sizes {
   explicit Sizes(const dispatch::Problem& problem)
       : rows{problem.operands[offsets_operand].layout.count() - 1},

@@ -25,7 +25,7 @@ std::size_t largest_of(Scalar type) {
 
 dispatch::Plan plan_check(const dispatch::Problem& problem, dispatch::Planner& planner) {
   const Layout& faults = problem.operands[faults_operand].layout;
-  const auto columns = static_cast<std::size_t>(problem.attributes[0]);
+  const std::size_t columns = problem.options.as<Options>().columns;
   const std::size_t last_index = largest_of(problem.operands[indices_operand].type);
   const std::size_t group =
       planner.limits.is_cpu ? 1 : std::min<std::size_t>(256, planner.limits.max_group_items);
@@ -63,7 +63,7 @@ std::size_t find_fault(Queue& queue, const CsrMatrix& matrix) {
   const std::array views{&matrix.offsets(), &matrix.indices(), &faults_view};
   dispatch::execute(queue, {.operation = check_operation,
                             .views = views,
-                            .attributes = {static_cast<std::int64_t>(matrix.columns())}})
+                            .options = Options{.columns = matrix.columns()}})
       .wait();
   return std::ranges::min(queue.download(faults));
 }

@@ -12,7 +12,12 @@ Shape list_shape(const Shape& table, Shape indices);
 /// An operation whose operands are (from, indices, to). One of `from` and `to` is a table, whose
 /// first dimension the indices count along, and the other is a list, with a row for each index.
 struct Indexing {
-  enum Attribute { skips_check };
+  struct Options {
+    bool skips_check = false;
+
+    auto fields() { return std::tie(skips_check); }
+  };
+
   static constexpr std::size_t indices = 1;
 
   std::string_view name;
@@ -20,6 +25,10 @@ struct Indexing {
   std::size_t table;
 
   constexpr std::size_t list() const { return 2 - table; }
+
+  static bool checks_indices(const dispatch::Problem& problem) {
+    return !problem.options.as<Options>().skips_check;
+  }
 
   void validate(const dispatch::Problem& problem) const;
 
