@@ -16,9 +16,6 @@
 namespace weft::dispatch {
 namespace {
 
-/// A program that meets ever new shapes starts afresh at this many. The programs stay.
-constexpr std::size_t max_plans = 4096;
-
 /// A step could not be built, and what it relied on is no longer offered to plans.
 struct Withdrawn : Error {
   using Error::Error;
@@ -77,14 +74,27 @@ std::size_t PlanCache::KeyHash::operator()(const PlanKey& key) const {
 
 std::shared_ptr<const Prepared> PlanCache::get(const Queue& queue, const PlanKey& key) {
   std::unique_lock lock{mutex_};
-  if (const auto found = plans_.find(key); found != plans_.end()) return found->second;
+  if (const auto* found = plans_.find(key)) return *found;
   // Other threads go on meanwhile. If two build one program, the disk cache compiles it once.
   lock.unlock();
   auto prepared = std::make_shared<const Prepared>(prepare(queue, key));
   lock.lock();
-  if (plans_.size() >= max_plans) plans_.clear();
-  plans_.emplace(key, prepared);
+  plans_.insert(key, prepared);
+  evict();
   return prepared;
+}
+
+void PlanCache::evict() {
+  const auto is_idle = [](const std::shared_ptr<Built>& built) {
+    return std::ranges::all_of(
+        built->kernels, [](const auto& named) { return named.second.state().use_count() == 1; });
+  };
+  plans_.shrink_to(capacity_.plans);
+  while (programs_.size() > capacity_.programs) {
+    if (programs_.evict_if(is_idle)) continue;
+    if (plans_.size() <= 1) break;
+    plans_.shrink_to(plans_.size() - 1);
+  }
 }
 
 Prepared PlanCache::prepare(const Queue& queue, const PlanKey& key) {
@@ -101,7 +111,22 @@ Prepared PlanCache::prepare(const Queue& queue, const PlanKey& key) {
 
 void PlanCache::forget_plans() {
   const std::lock_guard lock{mutex_};
-  plans_.clear();
+  plans_.shrink_to(0);
+  tuned_.shrink_to(0);
+}
+
+PlanCache::TunedValues PlanCache::tuned_values(const Queue& queue, const tuning::Topic& topic) {
+  const std::size_t device = runtime::core_of(queue.context())->index_of(queue.device());
+  const std::string key = fmt::format("{} {} {}", device, topic.kernel, topic.shape_class);
+  std::unique_lock lock{mutex_};
+  if (const TunedValues* found = tuned_.find(key)) return *found;
+  lock.unlock();
+  auto records = std::make_shared<const std::vector<tuning::Record>>(
+      tuning::Library::of(queue.context()).find(queue.device().info(), topic));
+  lock.lock();
+  tuned_.insert(key, records);
+  tuned_.shrink_to(capacity_.tuning_classes);
+  return records;
 }
 
 std::vector<Tunable> PlanCache::tunables(const Queue& queue, const Variant& variant,
@@ -121,7 +146,8 @@ Prepared PlanCache::plan_tuned(const Queue& queue, const PlanKey& key) {
   if (!key.settings.empty()) return plan_and_build(queue, key, variant, key.settings);
 
   const tuning::Topic topic = topic_of(*key.operation, variant, key.problem);
-  for (const tuning::Record& record : tuning::Library::of(queue.context()).find(device, topic)) {
+  const TunedValues tuned = tuned_values(queue, topic);
+  for (const tuning::Record& record : *tuned) {
     if (record.settings.empty()) break;  // The default values won.
     try {
       Prepared prepared = plan_and_build(queue, key, variant, record.settings);
@@ -162,14 +188,23 @@ Prepared PlanCache::plan_and_build(const Queue& queue, const PlanKey& key, const
 
 Kernel PlanCache::kernel_for(const Queue& queue, const Step& step, bool has_default_values) {
   try {
-    const Program program = program_for(queue.context(), step);
+    std::shared_ptr<Built> built = program_for(queue.context(), step);
+    std::string name = step.kernel;
     if (breaks_long_loops(queue.device())) {
-      return program_for(queue.context(), step, loop_checked_kernels(program.signatures()))
-          .kernel(loop_checked_name(step.kernel));
+      built = program_for(queue.context(), step, loop_checked_kernels(built->program.signatures()));
+      name = loop_checked_name(name);
     }
-    Kernel kernel = program.kernel(step.kernel);
-    if (step.uses_hopper_step || step.exceeds_local_limit) program::waive_local_limit(kernel);
-    return kernel;
+    // One device of a context may need the limit waived, and another not.
+    const bool waives_limit = step.uses_hopper_step || step.exceeds_local_limit;
+    const std::string key = waives_limit ? name + " unlimited" : name;
+    std::unique_lock lock{mutex_};
+    if (const auto found = built->kernels.find(key); found != built->kernels.end())
+      return found->second;
+    lock.unlock();
+    const Kernel kernel = built->program.kernel(name);
+    if (waives_limit) program::waive_local_limit(kernel);
+    lock.lock();
+    return built->kernels.emplace(key, kernel).first->second;
   } catch (const Error& error) {
     // Other values may be at fault themselves, and say nothing of the driver.
     if (!has_default_values) throw;
@@ -188,13 +223,13 @@ Kernel PlanCache::kernel_for(const Queue& queue, const Step& step, bool has_defa
   }
 }
 
-Program PlanCache::program_for(const Context& context, const Step& step,
-                               const std::string& appendix) {
+std::shared_ptr<PlanCache::Built> PlanCache::program_for(const Context& context, const Step& step,
+                                                         const std::string& appendix) {
   std::string key = step.file + appendix;
   for (const Define& define : step.defines) key += '\n' + define.name() + '=' + define.tokens();
   for (const Header& header : step.headers) key += '\0' + header.name + '\0' + header.text;
   std::unique_lock lock{mutex_};
-  if (const auto found = programs_.find(key); found != programs_.end()) return found->second;
+  if (const auto* found = programs_.find(key)) return *found;
   lock.unlock();
 
   const std::string path = "weft/" + step.file;
@@ -207,7 +242,7 @@ Program PlanCache::program_for(const Context& context, const Step& step,
                             : program::build(context,
                                              program::SourceFrontend{source, options, program::Probed::values});
   lock.lock();
-  return programs_.emplace(std::move(key), program).first->second;
+  return programs_.insert(key, std::make_shared<Built>(Built{program}));
 }
 
 HopperVerdict hopper_verdict(const Queue& queue) {

@@ -5,12 +5,13 @@
 #include <map>
 #include <memory>
 #include <mutex>
-#include <unordered_map>
 
 #include <weft/queue.hpp>
 
 #include "dispatch/hopper/tier.hpp"
+#include "dispatch/lru_map.hpp"
 #include "dispatch/operation.hpp"
+#include "tuning/record.hpp"
 
 namespace weft::dispatch {
 
@@ -36,17 +37,25 @@ struct PlanKey {
   friend bool operator==(const PlanKey&, const PlanKey&) = default;
 };
 
-/// The suite's plans and programs in one context. Threads may share it.
+/// The suite's plans, programs and tuned values in one context. Threads may share it.
 class PlanCache {
  public:
   using Build = std::function<Program(const Context&, const Source&, const BuildOptions&)>;
+
+  /// Beyond these, what was used least recently goes, one by one. A program stays as long as a plan
+  /// that launches it does.
+  struct Capacity {
+    std::size_t plans = 4096;
+    std::size_t programs = 512;
+    std::size_t tuning_classes = 4096;
+  };
 
   static PlanCache& of(const Context& context);
 
   /// Validates, plans and builds, or finds the result of that without allocating.
   std::shared_ptr<const Prepared> get(const Queue& queue, const PlanKey& key);
 
-  /// Makes each call plan again, as after tuning.
+  /// Makes each call look for tuned values and plan again, as after tuning.
   void forget_plans();
 
   /// Plans without building, and gives the parameters that the variant declared.
@@ -57,6 +66,9 @@ class PlanCache {
   /// called before the first operation.
   void set_build(Build build) { build_ = std::move(build); }
 
+  /// For tests, before the first operation.
+  void set_capacity(const Capacity& capacity) { capacity_ = capacity; }
+
   hopper::Tier& hopper_tier() { return hopper_; }
 
  private:
@@ -64,20 +76,33 @@ class PlanCache {
     std::size_t operator()(const PlanKey& key) const;
   };
 
+  /// A program with those of its kernels that plans have asked for, which they share.
+  struct Built {
+    Program program;
+    std::map<std::string, Kernel> kernels{};
+  };
+  using TunedValues = std::shared_ptr<const std::vector<tuning::Record>>;
+
+  /// The caller holds the mutex.
+  void evict();
+  TunedValues tuned_values(const Queue& queue, const tuning::Topic& topic);
   Prepared prepare(const Queue& queue, const PlanKey& key);
   Prepared plan_tuned(const Queue& queue, const PlanKey& key);
   Prepared plan_and_build(const Queue& queue, const PlanKey& key, const Variant& variant,
                           const Settings& settings);
   Kernel kernel_for(const Queue& queue, const Step& step, bool has_default_values);
   /// `appendix` is source to follow the file's own.
-  Program program_for(const Context& context, const Step& step, const std::string& appendix = {});
+  std::shared_ptr<Built> program_for(const Context& context, const Step& step,
+                                     const std::string& appendix = {});
 
   Build build_;
+  Capacity capacity_;
   hopper::Tier hopper_;
   std::atomic<bool> may_exceed_local_limit_ = true;
   std::mutex mutex_;
-  std::unordered_map<PlanKey, std::shared_ptr<const Prepared>, KeyHash> plans_;
-  std::map<std::string, Program> programs_;
+  LruMap<PlanKey, std::shared_ptr<const Prepared>, KeyHash> plans_;
+  LruMap<std::string, std::shared_ptr<Built>> programs_;
+  LruMap<std::string, TunedValues> tuned_;
 };
 
 /// The verdict for a queue's device. It refers to the queue.
