@@ -59,18 +59,24 @@ void check_no_overlap(const Call& call, const Problem& problem) {
 /// Turns a Binding into this call's argument.
 struct ArgumentOf {
   const Call& call;
+  const Shifts& shifts;
   std::span<const runtime::Pool::Lease> scratch;
 
   Argument operator()(OperandAt at) const { return allocation_of(call, at.index); }
+  Argument operator()(const OffsetAt& at) const { return at.shifted(shifts[at.index]); }
   Argument operator()(ScratchAt at) const { return scratch[at.index].memory().get(); }
   Argument operator()(ScalarAt at) const { return call.scalars[at.index].argument(); }
   Argument operator()(const PerDimension& components) const { return components; }
   Argument operator()(const Argument& argument) const { return argument; }
 };
 
-}  // namespace
+/// A plan, and where the call's operands lie against those that it was made for.
+struct Placed {
+  std::shared_ptr<const Prepared> prepared;
+  Shifts shifts;
+};
 
-std::shared_ptr<const Prepared> prepare(const Queue& queue, const Call& call) {
+Placed place(const Queue& queue, const Call& call) {
   PlanKey key;
   key.operation = &call.operation;
   key.variant = call.variant.empty() ? nullptr : &find_variant(call.operation, call.variant);
@@ -81,11 +87,18 @@ std::shared_ptr<const Prepared> prepare(const Queue& queue, const Call& call) {
   for (std::size_t i = 0; i < call.views.size(); ++i)
     key.problem.operands.at(i) = operand_of(queue, call, i);
   check_no_overlap(call, key.problem);
-  return PlanCache::of(queue.context()).get(queue, key);
+  const Shifts shifts = take_shifts(call.operation, key.problem);
+  return {PlanCache::of(queue.context()).get(queue, key), shifts};
+}
+
+}  // namespace
+
+std::shared_ptr<const Prepared> prepare(const Queue& queue, const Call& call) {
+  return place(queue, call).prepared;
 }
 
 Event execute(Queue& queue, const Call& call) {
-  const auto prepared = prepare(queue, call);
+  const auto [prepared, shifts] = place(queue, call);
   const Plan& plan = prepared->plan;
 
   // Given back on return: the pool lets only later commands of this queue have it.
@@ -101,7 +114,7 @@ Event execute(Queue& queue, const Call& call) {
   for (std::size_t i = 0; i < plan.steps.size();) {
     const Step& step = plan.steps[i];
     for (std::size_t j = 0; j < step.arguments.size(); ++j) {
-      arguments.at(j) = std::visit(ArgumentOf{call, scratch}, step.arguments[j]);
+      arguments.at(j) = std::visit(ArgumentOf{call, shifts, scratch}, step.arguments[j]);
     }
     const std::span<const Argument> used{arguments.data(), step.arguments.size()};
     const Kernel& kernel = prepared->kernels[i];

@@ -41,6 +41,20 @@ std::string needs_hopper(const Problem&, const DeviceInfo& device) {
   return "it needs an NVIDIA GPU of compute capability 9.0";
 }
 
+Shifts take_shifts(const Operation& operation, Problem& problem) {
+  // No plan cares for more than a vector of 16 elements, or a sector of 32 bytes.
+  constexpr std::size_t max_alignment_elements = 32;
+  Shifts shifts{};
+  if (operation.plans_by_offsets) return shifts;
+  for (std::size_t i = 0; i < operation.operands.size(); ++i) {
+    std::size_t& offset = problem.operands[i].layout.offset;
+    const std::size_t lowest_bit = offset & (0 - offset);
+    shifts[i] = offset - lowest_bit % max_alignment_elements;
+    offset -= shifts[i];
+  }
+  return shifts;
+}
+
 bool has_work(const Operation& operation, const Problem& problem) {
   operation.validate(problem);
   bool any = false;

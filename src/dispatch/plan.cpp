@@ -10,6 +10,12 @@
 
 namespace weft::dispatch {
 
+Binding offset_in(const Binding& memory, std::size_t planned, std::size_t unit_elements) {
+  if (const auto* operand = std::get_if<OperandAt>(&memory))
+    return OffsetAt{operand->index, planned, unit_elements};
+  return Argument{planned};
+}
+
 ScratchAt Plan::add_zeroed_scratch(std::size_t bytes) {
   const std::size_t words = base::ceil_div(bytes, 4);
   const ScratchAt scratch = add_scratch(4 * words);
@@ -35,6 +41,19 @@ std::size_t Planner::tunable(std::string_view name, std::size_t default_value,
   return static_cast<std::size_t>(value);
 }
 
+void rebind_operands(Step& step, std::span<const Binding> operands) {
+  const auto memory_for = [&](std::size_t index) {
+    return index < operands.size() ? operands[index] : Binding{Argument{nullptr}};
+  };
+  for (Binding& binding : step.arguments) {
+    if (const auto* operand = std::get_if<OperandAt>(&binding)) {
+      binding = memory_for(operand->index);
+    } else if (const auto* offset = std::get_if<OffsetAt>(&binding)) {
+      binding = offset_in(memory_for(offset->index), offset->planned, offset->unit_elements);
+    }
+  }
+}
+
 void add_part(Plan& plan, const Planner& planner, const Part& part) {
   const Operation& operation = part.operation;
   if (!has_work(operation, part.problem)) return;
@@ -52,13 +71,11 @@ void add_part(Plan& plan, const Planner& planner, const Part& part) {
     for (Binding& binding : step.arguments) {
       if (auto* scratch = std::get_if<ScratchAt>(&binding)) {
         scratch->index += first_scratch;
-      } else if (const auto* operand = std::get_if<OperandAt>(&binding)) {
-        const bool is_given = operand->index < part.operands.size();
-        binding = is_given ? part.operands[operand->index] : Binding{Argument{nullptr}};
       } else if (const auto* scalar = std::get_if<ScalarAt>(&binding)) {
         binding = part.scalars.at(scalar->index);
       }
     }
+    rebind_operands(step, part.operands);
     if (step.readback) {
       step.readback->status.index += first_scratch;
       step.readback->decide = [first_step, decide = step.readback->decide](const Status& status) {

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <functional>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <variant>
@@ -25,9 +26,21 @@ inline constexpr std::size_t max_step_arguments = 64;
 /// compensated.
 inline constexpr std::size_t max_serial_terms = 1 << 16;
 
-/// The whole allocation of one of the call's views; the kernel adds the layout's offset.
+/// The whole allocation of one of the call's views; the kernel adds an OffsetAt.
 struct OperandAt {
   std::size_t index;
+};
+/// A place in such an allocation. A plan is made for the least offset that is aligned like the
+/// call's, so one plan serves a view wherever it lies, and the call adds the difference.
+struct OffsetAt {
+  std::size_t index;
+  /// By the offset in the plan's problem.
+  std::size_t planned;
+  /// It counts in units of so many elements, to which the operand must be aligned.
+  std::size_t unit_elements = 1;
+
+  /// For a view that lies `shift` elements beyond the plan's.
+  std::size_t shifted(std::size_t shift) const { return planned + shift / unit_elements; }
 };
 /// Uninitialised device memory for the length of the call, from `Plan::add_scratch`.
 struct ScratchAt {
@@ -41,7 +54,15 @@ struct ScalarAt {
 using PerDimension = std::array<std::uint64_t, Shape::max_rank>;
 
 /// What a kernel's parameter gets. A plain Argument is a number or local memory.
-using Binding = std::variant<OperandAt, ScratchAt, ScalarAt, PerDimension, Argument>;
+using Binding = std::variant<OperandAt, OffsetAt, ScratchAt, ScalarAt, PerDimension, Argument>;
+
+/// Where an operand's first element lies.
+inline OffsetAt offset_of(const Problem& problem, std::size_t index) {
+  return {index, problem.operands[index].layout.offset};
+}
+
+/// A place in `memory`, which is an operand, scratch or null.
+Binding offset_in(const Binding& memory, std::size_t planned, std::size_t unit_elements = 1);
 
 /// A few words in which kernels tell the host something: a fault in the data, or work that is left.
 using Status = std::array<std::uint32_t, 8>;
@@ -126,6 +147,9 @@ struct Part {
   /// Empty for the first that suits.
   std::string_view variant{};
 };
+
+/// Makes a step that was planned for other operands take these. Any beyond them are null.
+void rebind_operands(Step& step, std::span<const Binding> operands);
 
 /// Adds a part's steps and scratch to a plan. Its parameters keep their default values.
 void add_part(Plan& plan, const Planner& planner, const Part& part);

@@ -19,7 +19,7 @@ inline constexpr std::size_t max_operands = 12;
 inline constexpr std::size_t max_scalars = 16;
 
 /// A view without its memory. The offset counts from the start of the allocation, which is what a
-/// kernel receives, so it shows how the data is aligned.
+/// kernel receives, so it shows how the data is aligned. In a plan's problem it shows only that.
 struct Operand {
   Scalar type = Scalar::opaque;
   Layout layout{};

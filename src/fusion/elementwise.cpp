@@ -56,7 +56,8 @@ Plan plan_elementwise(const Formula& formula, const Problem& problem, OperandAt 
 
   Step step = fused.begin_step("ops/evaluate/evaluate.cl", "evaluate", walk);
   step.defines.emplace_back("OUTPUT_CARRIER", carrier_of(fused.lanes * size_of(type)));
-  step.arguments.insert(step.arguments.end(), {output, layout.offset, rows, strip, vectors});
+  step.arguments.insert(step.arguments.end(),
+                        {output, offset_of(problem, output.index), rows, strip, vectors});
   if (target == Target::cpu) {
     const std::size_t run =
         planner.tunable("run_kib", 256, {16, 64, 256, 1024}) * 1024 / (fused.lanes * element_bytes);

@@ -96,7 +96,8 @@ Step Fused::begin_step(std::string file, std::string kernel, const Walk& walk,
             .headers = headers_of(formula, type, lanes)};
   for (std::size_t i = 0; i < inputs.size(); ++i) step.arguments.emplace_back(strides_of(i));
   for (std::size_t i = 0; i < inputs.size(); ++i)
-    step.arguments.insert(step.arguments.end(), {OperandAt{i}, inputs[i].layout.offset});
+    step.arguments.insert(step.arguments.end(),
+                          {OperandAt{i}, OffsetAt{i, inputs[i].layout.offset}});
   for (std::size_t i = 0; i < formula.count(Instruction::Kind::number); ++i)
     step.arguments.emplace_back(ScalarAt{i});
   step.arguments.emplace_back(walk.size());

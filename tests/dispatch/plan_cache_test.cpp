@@ -1,3 +1,5 @@
+#include <weft/ops/copy.hpp>
+
 #include "dispatch/executor.hpp"
 #include "ops/common/operations.hpp"
 #include "support/device.hpp"
@@ -48,6 +50,21 @@ TEST_CASE("the program that was used least recently goes first, with its plans")
   CHECK(bytes.expired());
   CHECK(!words.expired());
   CHECK(!shorts.expired());
+}
+
+TEST_CASE("one plan copies to every offset that is aligned alike") {
+  Queue queue = make_queue();
+  const auto from = queue.upload(counting<float>(8)),
+             to = queue.upload(std::vector<float>(128, -1));
+  const WeakPlan plan = plan_copy(queue, from, to.slice(4, 8));
+  std::vector<float> expected(to.size(), -1);
+  for (const std::size_t offset : {4U, 20U, 44U, 116U}) {
+    CHECK(plan_copy(queue, from, to.slice(offset, 8)).lock() == plan.lock());
+    copy(queue, from, to.slice(offset, 8), {.variant = "portable"});
+    for (std::size_t i = 0; i < 8; ++i) expected[offset + i] = static_cast<float>(i);
+  }
+  CHECK(queue.download(to) == expected);
+  CHECK(plan_copy(queue, from, to.slice(3, 8)).lock() != plan.lock());
 }
 
 }  // namespace weft::test

@@ -45,13 +45,13 @@ typedef struct {
 } Job;
 
 // clang-format off
-#define TENSOR_PARAMETERS(name) global Stored* name, ulong8 name##_layout
+#define TENSOR_PARAMETERS(name) global Stored* name, ulong name##_offset, ulong8 name##_strides
 #define JOB_PARAMETERS                                                                      \
   TENSOR_PARAMETERS(q), TENSOR_PARAMETERS(k), TENSOR_PARAMETERS(v), TENSOR_PARAMETERS(out), \
   global float* partials, ulong8 sizes, ulong8 cuts, float scale
 
 #define TENSOR(name) \
-  {name + name##_layout.s4, name##_layout.s0, name##_layout.s1, name##_layout.s2, name##_layout.s3}
+  {name + name##_offset, name##_strides.s0, name##_strides.s1, name##_strides.s2, name##_strides.s3}
 #define JOB_FROM_PARAMETERS                                                 \
   {TENSOR(q), TENSOR(k), TENSOR(v), TENSOR(out), partials,                  \
    sizes.s0, sizes.s1, sizes.s2, sizes.s3, sizes.s4, sizes.s5,              \

@@ -35,11 +35,10 @@ std::size_t accurate_splits(const Sizes& sizes) {
   return sizes.keys / std::max(split_keys, 16 * sizes.queries * sizes.gqa_group());
 }
 
-/// The strides and the offset. A stride that leads nowhere is 0, and so suits any alignment.
-dispatch::PerDimension per_dimension(const Layout& layout) {
+/// A stride that leads nowhere is 0, and so suits any alignment.
+dispatch::PerDimension strides_of(const Layout& layout) {
   const auto stride = [&](Axis axis) { return layout.shape[axis] > 1 ? layout.strides[axis] : 0; };
-  return {stride(batch_axis), stride(head_axis), stride(row_axis), layout.strides[head_dim_axis],
-          layout.offset};
+  return {stride(batch_axis), stride(head_axis), stride(row_axis), layout.strides[head_dim_axis]};
 }
 
 }  // namespace
@@ -62,8 +61,8 @@ Tasks::Tasks(const dispatch::Problem& problem, const Tile& tile, std::size_t at_
 void Tasks::add_steps(dispatch::Plan& plan, dispatch::Step step) const {
   std::vector<dispatch::Binding> job;
   for (const Role role : {query, key, value, output})
-    job.insert(job.end(),
-               {dispatch::OperandAt{role}, per_dimension(problem_.operands[role].layout)});
+    job.insert(job.end(), {dispatch::OperandAt{role}, offset_of(problem_, role),
+                           strides_of(problem_.operands[role].layout)});
 
   const std::size_t all_rows = sizes_.batches * sizes_.heads * sizes_.queries;
   if (splits_ == 1) {
@@ -95,12 +94,11 @@ void Tasks::add_steps(dispatch::Plan& plan, dispatch::Step step) const {
 
 bool has_aligned_rows(const dispatch::Problem& problem, std::size_t width) {
   return std::ranges::all_of(std::array{query, key, value, output}, [&](Role role) {
-    const dispatch::PerDimension components = per_dimension(problem.operands[role].layout);
-    const std::size_t head_dim = problem.operands[role].layout.shape[head_dim_axis];
-    return components[head_dim_axis] == 1 && (components[batch_axis] | components[head_axis] |
-                                              components[row_axis] | components[4] | head_dim) %
-                                                     width ==
-                                                 0;
+    const Layout& layout = problem.operands[role].layout;
+    const dispatch::PerDimension strides = strides_of(layout);
+    const std::size_t starts =
+        layout.offset | strides[batch_axis] | strides[head_axis] | strides[row_axis];
+    return strides[head_dim_axis] == 1 && (starts | layout.shape[head_dim_axis]) % width == 0;
   });
 }
 

@@ -33,8 +33,9 @@ dispatch::Plan plan(const dispatch::Problem& problem, dispatch::Planner& planner
   const std::size_t mean = finds ? found_mean : given_mean;
   for (const std::size_t operand : {mean, mean + 1}) {
     const Layout& layout = problem.operands[operand].layout;
-    statistics.arguments.insert(statistics.arguments.end(),
-                                {dispatch::OperandAt{operand}, layout.offset, layout.strides[0]});
+    statistics.arguments.insert(
+        statistics.arguments.end(),
+        {dispatch::OperandAt{operand}, offset_of(problem, operand), layout.strides[0]});
   }
 
   if (finds) {

@@ -53,9 +53,10 @@ dispatch::Plan plan_search(const dispatch::Problem& problem, dispatch::Planner& 
                                                {"TEAM", dealing.team},
                                                {"BATCH", dealing.batch}});
   if (dealing.peeks) common.defines.emplace_back("PEEKS");
-  common.arguments.insert(common.arguments.end(),
-                          {dispatch::OperandAt{levels_operand}, levels.offset, levels.strides[0],
-                           plan.add_scratch(capacity * sizeof(std::uint64_t)), capacity, progress});
+  common.arguments.insert(
+      common.arguments.end(),
+      {dispatch::OperandAt{levels_operand}, offset_of(problem, levels_operand), levels.strides[0],
+       plan.add_scratch(capacity * sizeof(std::uint64_t)), capacity, progress});
   const auto launch = [&](const char* kernel, std::size_t groups,
                           std::initializer_list<dispatch::Binding> arguments) {
     dispatch::Step& step = plan.steps.emplace_back(common);

@@ -32,8 +32,8 @@ std::uint64_t flag_mask(Scalar type) {
 
 void pass_line(dispatch::Step& step, const dispatch::Problem& problem, std::size_t operand) {
   const Layout& layout = problem.operands[operand].layout;
-  step.arguments.insert(step.arguments.end(),
-                        {dispatch::OperandAt{operand}, layout.offset, layout.strides[0]});
+  step.arguments.insert(step.arguments.end(), {dispatch::OperandAt{operand},
+                                               offset_of(problem, operand), layout.strides[0]});
 }
 
 dispatch::Plan plan_tiles(const dispatch::Problem& problem, const dispatch::Planner& planner,
@@ -69,9 +69,10 @@ dispatch::Plan plan_tiles(const dispatch::Problem& problem, const dispatch::Plan
   step.kernel = "move_tiles";
   pass_line(step, problem, values_operand);
   pass_line(step, problem, kept_operand);
-  step.arguments.insert(step.arguments.end(), {problem.operands[kept_operand].layout.shape[0],
-                                               dispatch::OperandAt{count_operand},
-                                               count.layout.offset, size_of(count.type)});
+  step.arguments.insert(
+      step.arguments.end(),
+      {problem.operands[kept_operand].layout.shape[0], dispatch::OperandAt{count_operand},
+       offset_of(problem, count_operand), size_of(count.type)});
   plan.steps.push_back(std::move(step));
   return plan;
 }

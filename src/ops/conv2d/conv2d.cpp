@@ -112,6 +112,7 @@ dispatch::Step Convolution::step(std::string_view file, std::string kernel) cons
 extern constinit const dispatch::Operation conv2d_operation{.name = "conv2d",
                                                             .operands = conv2d::operand_names,
                                                             .inputs = 3,
+                                                            .plans_by_offsets = true,
                                                             .variants = conv2d::variants,
                                                             .validate = conv2d::validate};
 

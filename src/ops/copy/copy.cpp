@@ -55,8 +55,8 @@ bool is_crosswise(const Walk& walk) {
 }
 
 dispatch::Step with_arrays(dispatch::Step step, const Walk& walk) {
-  step.arguments.insert(step.arguments.end(), {dispatch::OperandAt{0}, walk.offsets.from,
-                                               dispatch::OperandAt{1}, walk.offsets.to});
+  step.arguments.insert(step.arguments.end(), {dispatch::OperandAt{0}, walk.from_offset(0),
+                                               dispatch::OperandAt{1}, walk.to_offset(1)});
   return step;
 }
 

@@ -73,8 +73,9 @@ bool Matrix::has_aligned_rows(std::size_t columns, std::size_t alignment) const 
 }
 
 void Matrix::pass_to(dispatch::Step& step) const {
-  step.arguments.insert(step.arguments.end(),
-                        {memory, offset, per_dimension(row_stride, column_stride, batch_strides)});
+  step.arguments.insert(
+      step.arguments.end(),
+      {memory, offset_in(memory, offset), per_dimension(row_stride, column_stride, batch_strides)});
 }
 
 Product::Product(const dispatch::Problem& problem)

@@ -62,9 +62,10 @@ class Counting {
   void add_steps(dispatch::Plan& plan, std::string kernel, const GridBlock& geometry,
                  std::initializer_list<dispatch::Binding> own_arguments) const {
     using dispatch::ScalarAt;
-    const std::vector<dispatch::Binding> counts{dispatch::OperandAt{counts_operand},
-                                                counts_.layout.offset, counts_.layout.strides[0],
-                                                size_of(counts_.type) / 4};
+    const std::vector<dispatch::Binding> counts{
+        dispatch::OperandAt{counts_operand},
+        dispatch::OffsetAt{counts_operand, counts_.layout.offset}, counts_.layout.strides[0],
+        size_of(counts_.type) / 4};
     dispatch::Step step{.file = file_,
                         .defines = {dispatch::type_define("TYPE", values_.type)},
                         .kernel = "clear_counts",
@@ -98,7 +99,7 @@ class Counting {
       strides[i - 1] = dimensions_[i].stride;
     }
     return {dispatch::OperandAt{values_operand},
-            values_.layout.offset,
+            dispatch::OffsetAt{values_operand, values_.layout.offset},
             sizes,
             strides,
             row().size,

@@ -181,7 +181,8 @@ class ReductionPlanner {
                          {"STRIP_VECTORS", is_cpu_ ? cpu_strip : 1},
                          {"UNROLL_STEPS", unroll_}});
     step.arguments.insert(step.arguments.end(),
-                          {dispatch::OperandAt{fusion::max_inputs}, reduction_.result.layout.offset,
+                          {dispatch::OperandAt{fusion::max_inputs},
+                           dispatch::OffsetAt{fusion::max_inputs, reduction_.result.layout.offset},
                            partials_, parts});
     step.arguments.insert(step.arguments.end(), own_arguments);
     step.geometry = geometry::cover_tiles(Extent{items}, Extent{group}, Block{group});

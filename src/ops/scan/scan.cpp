@@ -71,8 +71,9 @@ dispatch::Step Rows::step(std::string file, std::string kernel) const {
   dispatch::OperatorCode::in(problem.code[0]).add_to(step, type);
   for (std::size_t i = 0; i < operand_names.size(); ++i) {
     const Layout& layout = problem.operands[i].layout;
-    step.arguments.insert(step.arguments.end(), {memory[i], layout.offset, layout.strides[axis],
-                                                 per_dimension(layout.strides)});
+    step.arguments.insert(step.arguments.end(),
+                          {memory[i], offset_in(memory[i], layout.offset), layout.strides[axis],
+                           per_dimension(layout.strides)});
   }
   step.arguments.insert(step.arguments.end(),
                         {across.size(), per_dimension(problem.operands[0].layout.shape), count,

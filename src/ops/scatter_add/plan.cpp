@@ -74,11 +74,7 @@ class ScatterPlan {
     dispatch::Planner planner = planner_;
     dispatch::Step step =
         scatter_({.operands = {updates.operand, indices.operand, target.operand}}, planner);
-    const std::array arrays{&updates, &indices, &target};
-    for (Binding& binding : step.arguments) {
-      if (const auto* operand = std::get_if<dispatch::OperandAt>(&binding))
-        binding = arrays.at(operand->index)->memory;
-    }
+    rebind_operands(step, std::array{updates.memory, indices.memory, target.memory});
     return plan_.steps.emplace_back(std::move(step));
   }
 

@@ -65,8 +65,9 @@ std::vector<dispatch::Binding> arguments(std::initializer_list<Pairs> pairs,
                                          std::initializer_list<dispatch::Binding> others) {
   std::vector<dispatch::Binding> all;
   for (const auto& [keys, values] : pairs) {
-    all.insert(all.end(), {keys.memory, keys.offset, keys.stride, values.memory, values.offset,
-                           values.stride});
+    for (const Array* array : {&keys, &values})
+      all.insert(all.end(),
+                 {array->memory, offset_in(array->memory, array->offset), array->stride});
   }
   all.insert(all.end(), others);
   return all;

@@ -17,8 +17,8 @@ struct Tiling {
 
 void pass_vector(dispatch::Step& step, const dispatch::Problem& problem, std::size_t operand) {
   const Layout& layout = problem.operands[operand].layout;
-  step.arguments.insert(step.arguments.end(),
-                        {dispatch::OperandAt{operand}, layout.offset, layout.strides[0]});
+  step.arguments.insert(step.arguments.end(), {dispatch::OperandAt{operand},
+                                               offset_of(problem, operand), layout.strides[0]});
 }
 
 /// As the indices' type holds it. A matrix with no columns has no entries either.
@@ -56,9 +56,9 @@ dispatch::Plan plan_path(const dispatch::Problem& problem, const Tiling& tiling)
   dispatch::Step multiply = carry;
   multiply.kernel = "multiply_tiles";
   multiply.geometry = groups(tiles);
-  multiply.arguments.insert(
-      multiply.arguments.end(),
-      {dispatch::ScalarAt{beta_scalar}, dispatch::OperandAt{values_operand}, values.layout.offset});
+  multiply.arguments.insert(multiply.arguments.end(),
+                            {dispatch::ScalarAt{beta_scalar}, dispatch::OperandAt{values_operand},
+                             offset_of(problem, values_operand)});
   pass_vector(multiply, problem, x_operand);
   multiply.arguments.emplace_back(last_column(problem));
 

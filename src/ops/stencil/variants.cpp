@@ -101,9 +101,9 @@ dispatch::Plan Planes::plan_of(dispatch::Step step) const {
   step.defines.push_back(dispatch::type_define("TYPE", type));
   step.arguments.insert(
       step.arguments.end(),
-      {dispatch::OperandAt{0}, walk.offsets.from, dispatch::OperandAt{2}, walk.offsets.to,
-       dispatch::OperandAt{1}, filter_offset, across.taps, across.stride, across.before, down.taps,
-       down.stride, down.before, static_cast<int>(border)});
+      {dispatch::OperandAt{0}, walk.from_offset(0), dispatch::OperandAt{2}, walk.to_offset(2),
+       dispatch::OperandAt{1}, dispatch::OffsetAt{1, filter_offset}, across.taps, across.stride,
+       across.before, down.taps, down.stride, down.before, static_cast<int>(border)});
   return {{std::move(step)}};
 }
 

@@ -58,9 +58,9 @@ dispatch::Step step(const dispatch::Problem& problem, std::string file, std::str
           .defines = {dispatch::type_define("OFFSET_TYPE", unsigned_like(offsets)),
                       dispatch::type_define("INDEX_TYPE", unsigned_like(indices))},
           .kernel = std::move(kernel),
-          .arguments = {dispatch::OperandAt{offsets_operand}, offsets.layout.offset,
-                        dispatch::OperandAt{indices_operand}, indices.layout.offset, sizes.rows,
-                        sizes.entries}};
+          .arguments = {dispatch::OperandAt{offsets_operand}, offset_of(problem, offsets_operand),
+                        dispatch::OperandAt{indices_operand}, offset_of(problem, indices_operand),
+                        sizes.rows, sizes.entries}};
 }
 
 }  // namespace weft::ops::csr

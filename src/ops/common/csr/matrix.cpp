@@ -35,7 +35,7 @@ dispatch::Plan plan_check(const dispatch::Problem& problem, dispatch::Planner& p
       check.arguments.end(),
       {std::min(Sizes{problem}.entries, largest_of(problem.operands[offsets_operand].type)),
        columns > last_index ? last_index + 1 : columns, dispatch::OperandAt{faults_operand},
-       faults.offset, Local<std::uint64_t>{group}});
+       offset_of(problem, faults_operand), Local<std::uint64_t>{group}});
   return {{std::move(check)}};
 }
 

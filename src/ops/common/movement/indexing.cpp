@@ -102,8 +102,8 @@ void Indexing::bind(dispatch::Step& step, const dispatch::Problem& problem,
                     const Walk& walk) const {
   step.defines.emplace_back("INDEX", to_string(Type::of(problem.operands[indices].type)));
   step.arguments.insert(step.arguments.end(),
-                        {dispatch::OperandAt{0}, walk.offsets.from, dispatch::OperandAt{indices},
-                         walk.offsets.indices, dispatch::OperandAt{2}, walk.offsets.to,
+                        {dispatch::OperandAt{0}, walk.from_offset(0), dispatch::OperandAt{indices},
+                         offset_of(problem, indices), dispatch::OperandAt{2}, walk.to_offset(2),
                          walk.index_stride, problem.operands[table].layout.shape[0]});
 }
 
@@ -115,7 +115,7 @@ dispatch::Step Indexing::over_indices(std::string file, std::string kernel,
   dispatch::Step step = walk_step(std::move(file), std::move(kernel), positions_of(picks), {});
   step.geometry = geometry::cover_tiles(Extent{picks.count()}, Extent{group}, Block{group});
   step.arguments.insert(step.arguments.end(),
-                        {picks.count(), dispatch::OperandAt{indices}, picks.offset,
+                        {picks.count(), dispatch::OperandAt{indices}, offset_of(problem, indices),
                          problem.operands[table].layout.shape[0]});
   return step;
 }

@@ -67,6 +67,7 @@ void Walk::widen(std::size_t max_bytes) {
   for (Dimension& other : others) divide(other.strides);
   index_stride /= factor;
   unit_bytes *= factor;
+  unit_elements *= factor;
   dimensions[0].size /= factor;
   if (dimensions[0].size == 1) dimensions.erase(dimensions.begin());
 }

@@ -28,6 +28,7 @@ struct Walk {
   std::vector<Dimension> dimensions{};
   PerArray offsets{};
   std::size_t unit_bytes = 0;
+  std::size_t unit_elements = 1;
   /// How far one step of an index leads in the array that it indexes.
   std::size_t index_stride = 0;
 
@@ -38,6 +39,14 @@ struct Walk {
   std::size_t count() const;
   /// Whether each row is one stretch of memory in both `to` and `from`.
   bool has_packed_rows() const { return (*this)[0].strides == PerArray{1, 1, 0}; }
+
+  /// Where `from` and `to` start, if they are these operands.
+  dispatch::OffsetAt from_offset(std::size_t operand) const {
+    return {operand, offsets.from, unit_elements};
+  }
+  dispatch::OffsetAt to_offset(std::size_t operand) const {
+    return {operand, offsets.to, unit_elements};
+  }
 
   /// Sorts the dimensions by one array's strides, drops those of size 1, and joins those that
   /// continue each other.

@@ -142,8 +142,8 @@ dispatch::Step Steps::over_pieces(const char* kernel) const {
   step.arguments = {team_,      int{interleaved_},
                     row_groups, piece_length_,
                     rows_,      rank_,
-                    shape_,     x_.layout.offset,
-                    x_strides_, y_.layout.offset,
+                    shape_,     offset_of(problem_, x_operand),
+                    x_strides_, offset_of(problem_, operation_.y_operand),
                     y_strides_, dispatch::OperandAt{x_operand}};
   return step;
 }
@@ -165,7 +165,7 @@ void Steps::pass_scaling(dispatch::Step& step) const {
     const Layout& layout = problem_.operands[i].layout;
     if (has_parameters && problem_.operands[i].is_given()) {
       step.arguments.insert(step.arguments.end(),
-                            {dispatch::OperandAt{i}, layout.offset, layout.strides[0], 1});
+                            {dispatch::OperandAt{i}, offset_of(problem_, i), layout.strides[0], 1});
     } else {
       step.arguments.insert(step.arguments.end(), {Argument{nullptr}, 0, 0, 0});
     }
