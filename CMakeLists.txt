@@ -47,6 +47,10 @@ if(WEFT_BUILD_TESTS)
   add_test(NAME exports COMMAND ${PROJECT_SOURCE_DIR}/tools/exports.sh $<TARGET_FILE:weft_shared>)
 endif()
 
+if(PROJECT_IS_TOP_LEVEL)
+  include(cmake/reference.cmake)
+endif()
+
 if(WEFT_INSTALL)
   include(cmake/install.cmake)
   if(PROJECT_IS_TOP_LEVEL)

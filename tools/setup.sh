@@ -16,7 +16,10 @@ for group in "$@"; do
       ;;
     drivers) optional+=(oclgrind mesa-opencl-icd) ;;
     peers) optional+=(libclblast-dev libopenblas-dev libboost-dev) ;;
-    lint) required+=(git clang-format-14 clang-tidy-22 clang-22 libclang-rt-22-dev lld-22 shellcheck python3-venv) ;;
+    lint)
+      required+=(git clang-format-14 clang-tidy-22 clang-22 libclang-rt-22-dev lld-22 shellcheck
+        python3-venv doxygen)
+      ;;
     *)
       echo "usage: tools/setup.sh [test] [drivers] [peers] [lint]" >&2
       exit 2
