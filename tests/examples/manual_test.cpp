@@ -136,8 +136,10 @@ TEST_CASE("every sample of code in the manual compiles") {
 }
 
 TEST_CASE("every link in the manual leads to a file and a heading") {
+  std::vector<Page> pages = manual();
+  pages.push_back(read_page(source_dir() / "CHANGELOG.md"));
   std::size_t links = 0;
-  for (const Page& page : manual()) {
+  for (const Page& page : pages) {
     for (const std::string& line : page.prose) {
       for (auto at = line.find("]("); at != std::string::npos; at = line.find("](", at + 1)) {
         const std::string link = line.substr(at + 2, line.find(')', at) - at - 2);
