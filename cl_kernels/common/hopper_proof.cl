@@ -1,7 +1,7 @@
 // The trial run of the Hopper step: C = A * B in bf16, 128 x 64 x 64, with every kind of thing that
-// the suite's Hopper kernels rely on. `factors` is A with B below it, both row-major.
+// the suite's Hopper kernels rely on. `operands` is A with B below it, both row-major.
 //
-// Warpgroup 0 makes the maps and loads both factors, far beyond OpenCL's 48 KiB. The others each
+// Warpgroup 0 makes the maps and loads both operands, far beyond OpenCL's 48 KiB. The others each
 // work out 64 rows, one with A from local memory and one from registers, and store them by box.
 
 #define PTX_PATIENCE 1000
@@ -58,14 +58,14 @@ PTX_INLINE void round_into_tile(const float sums[32], uint tile) {
 }
 
 kernel __attribute__((reqd_work_group_size(3 * PTX_WARPGROUP, 1, 1))) void hopper_proof(
-    const global ushort* factors, global ushort* product, global uint* maps) {
+    const global ushort* operands, global ushort* product, global uint* maps) {
   PTX_GROUPS_PER_UNIT(1);
   PTX_LARGE_LOCAL_MEMORY(memory, 226 * 1024);
   const uint tiles = memory + TILES_START;
   const PtxPipeline pipeline = ptx_pipeline(memory + 2 * PTX_MAP_BYTES, 1);
   global uint* product_map = maps + PTX_MAP_BYTES / 4;
   const uint warp = ptx_warp_index();
-  if (warp == 0) make_map(maps, memory, factors, 192);
+  if (warp == 0) make_map(maps, memory, operands, 192);
   if (warp == 1) make_map(product_map, memory + PTX_MAP_BYTES, product, 128);
   if (get_local_id(0) == 0) ptx_init_pipeline(pipeline, 1, 2);
   barrier(CLK_LOCAL_MEM_FENCE);

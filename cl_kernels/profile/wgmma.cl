@@ -11,14 +11,14 @@
 kernel __attribute__((reqd_work_group_size(GROUP_ITEMS, 1, 1))) void products(global uint* totals,
                                                                               uint one,
                                                                               uint rounds) {
-  PTX_LARGE_LOCAL_MEMORY(factors, FACTOR_BYTES);
+  PTX_LARGE_LOCAL_MEMORY(operands, FACTOR_BYTES);
   for (uint at = 4 * get_local_id(0); at < FACTOR_BYTES; at += 4 * GROUP_ITEMS)
-    *PTX_SHARED_POINTER(uint, factors + at) = one;
+    *PTX_SHARED_POINTER(uint, operands + at) = one;
   ptx_fence_for_async();
   barrier(CLK_LOCAL_MEM_FENCE);
 
-  const ulong a = ptx_describe_tile(factors, ROW_BYTES, 0);
-  const ulong b = ptx_describe_tile(factors + A_BYTES, ROW_BYTES, 0);
+  const ulong a = ptx_describe_tile(operands, ROW_BYTES, 0);
+  const ulong b = ptx_describe_tile(operands + A_BYTES, ROW_BYTES, 0);
   float sums[128] = {0};
 #pragma unroll 1
   for (uint round = 0; round < rounds; ++round) {

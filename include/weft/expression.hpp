@@ -14,10 +14,10 @@ namespace weft {
 
 class Expression;
 
-namespace dispatch::fusion {
+namespace fusion {
 struct Node;
 struct UserFunction;
-}  // namespace dispatch::fusion
+}  // namespace fusion
 
 namespace detail {
 
@@ -65,7 +65,7 @@ class WEFT_API Expression {
   Expression& operator/=(const Expression& other);
 
   /// For the library's own use.
-  using State = std::variant<View, detail::Constant, std::shared_ptr<const dispatch::fusion::Node>>;
+  using State = std::variant<View, detail::Constant, std::shared_ptr<const fusion::Node>>;
   explicit Expression(std::in_place_t, State state);
   // Moving copies, so that an Expression is never empty.
   Expression(const Expression&) = default;
@@ -90,7 +90,7 @@ class WEFT_API Expression {
 
 namespace detail {
 
-using FunctionState = std::shared_ptr<const dispatch::fusion::UserFunction>;
+using FunctionState = std::shared_ptr<const fusion::UserFunction>;
 
 WEFT_API Expression apply(std::string_view primitive, std::initializer_list<Expression> operands);
 WEFT_API Expression apply(const FunctionState& function,

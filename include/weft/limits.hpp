@@ -61,7 +61,8 @@ struct DeviceLimits {
 enum class Awareness {
   /// Its global id alone, so it can run in pieces as it is.
   global_id,
-  /// Sizes or group ids too. It can run in pieces as a twin: the same source, built so that the
+  /// Sizes or group ids too. It can run in pieces as a remainder kernel: the same source, built so
+  /// that the
   /// work-item functions show a single launch in groups of one.
   geometry,
   /// Its work-items may cooperate, or nothing is known. It needs a single launch.

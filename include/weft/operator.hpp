@@ -7,12 +7,12 @@
 
 namespace weft {
 
-namespace dispatch {
+namespace ops {
 struct OperatorCode;
 }
 
 /// An associative way to combine two numbers, for `reduce` and `scan`.
-class WEFT_API Operator : public detail::Handle<const dispatch::OperatorCode> {
+class WEFT_API Operator : public detail::Handle<const ops::OperatorCode> {
  public:
   /// Integers wrap around.
   static Operator sum();

@@ -32,7 +32,7 @@ WEFT_API std::vector<OperationInfo> operations();
 struct BenchOptions {
   /// By default, one that keeps the device busy.
   std::vector<std::size_t> shape{};
-  /// By default, the operation's usual one: f32, or an integer type for keys and bytes.
+  /// By default, the operation's own: f32, or an integer type for keys and bytes.
   std::optional<Scalar> type{};
   /// One of the operation's forms; by default its plain benchmark.
   std::string form{};

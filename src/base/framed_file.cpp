@@ -11,7 +11,7 @@
 #include <fmt/core.h>
 #include <weft/error.hpp>
 
-#include "base/lasting.hpp"
+#include "base/destroyed_last.hpp"
 #include "base/system.hpp"
 
 namespace weft::base {
@@ -70,7 +70,7 @@ std::string first_line(const Descriptor& file) {
 /// another writer there.
 bool belongs(const std::string& writer, const std::string& starter, bool meets_another) {
   static std::mutex mutex;
-  static auto& met = lasting(std::set<std::pair<std::string, std::string>>{});
+  static auto& met = destroyed_last(std::set<std::pair<std::string, std::string>>{});
   const std::lock_guard lock{mutex};
   if (meets_another) met.emplace(writer, starter);
   return writer == starter || met.contains({writer, starter});

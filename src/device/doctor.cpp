@@ -43,7 +43,7 @@ std::vector<Finding> find_unregistered(std::span<const TriedDriver> registered,
   for (const TriedDriver& driver : try_drivers(candidates, loader, ProbeDepth::kernels, options)) {
     if (library_is_absent(driver)) continue;
     if (accounted_for.insert(driver_family(driver.registration.library)).second) {
-      findings.push_back(judge_unregistered(driver, registry.folder));
+      findings.push_back(diagnose_unregistered(driver, registry.folder));
     }
   }
   return findings;
@@ -61,7 +61,7 @@ std::vector<TriedDriver> examine_drivers(const IcdLoader& loader, const DoctorOp
   std::vector<Registration> wanted;
   for (const Registration& driver : registry.drivers) {
     if (SkipList{}.has(driver)) {
-      diagnosis.findings.push_back(judge_left_out(driver));
+      diagnosis.findings.push_back(diagnose_left_out(driver));
       registry.hidden_libraries.push_back(driver.library);
     } else {
       wanted.push_back(driver);
@@ -71,9 +71,9 @@ std::vector<TriedDriver> examine_drivers(const IcdLoader& loader, const DoctorOp
   auto together =
       std::async(std::launch::async, [&] { return probe_all_drivers(ProbeDepth::list, options); });
   std::vector<TriedDriver> drivers = try_drivers(wanted, loader, ProbeDepth::kernels, options);
-  add_findings(diagnosis, judge_drivers(drivers));
+  add_findings(diagnosis, diagnose_drivers(drivers));
   add_findings(diagnosis, find_unregistered(drivers, registry, loader, options));
-  add_findings(diagnosis, judge_together(together.get(), drivers, registry));
+  add_findings(diagnosis, diagnose_together(together.get(), drivers, registry));
   return drivers;
 }
 
@@ -85,8 +85,9 @@ std::vector<TriedDriver> examine_sole_driver(const std::filesystem::path& librar
   const Registration registration{library, library,
                                   "to leave it out, take it off LD_PRELOAD and LD_LIBRARY_PATH"};
   std::vector<TriedDriver> drivers{{registration, probe_all_drivers(ProbeDepth::kernels, options)}};
-  add_findings(diagnosis, judge_drivers(drivers));
-  if (drivers[0].probe.finished) add_findings(diagnosis, judge_together(drivers[0].probe, drivers));
+  add_findings(diagnosis, diagnose_drivers(drivers));
+  if (drivers[0].probe.finished)
+    add_findings(diagnosis, diagnose_together(drivers[0].probe, drivers));
   return drivers;
 }
 

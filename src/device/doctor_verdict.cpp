@@ -51,11 +51,11 @@ Finding sudden_end(const Probe& probe, const std::string& subject, const std::st
           .output = probe.child.output};
 }
 
-void judge_platform(const ProbedPlatform& platform, const TriedDriver& driver,
-                    std::vector<Finding>& findings) {
+void diagnose_platform(const ProbedPlatform& platform, const TriedDriver& driver,
+                       std::vector<Finding>& findings) {
   const Registration& registration = driver.registration;
   if (platform.is_left_out) {
-    findings.push_back(judge_left_out(registration));
+    findings.push_back(diagnose_left_out(registration));
   } else if (!platform.failure.empty()) {
     findings.push_back({FindingLevel::warning, "unusable-device", registration.origin,
                         fmt::format("platform '{}' has a device that cannot be used: {}",
@@ -88,13 +88,14 @@ void judge_platform(const ProbedPlatform& platform, const TriedDriver& driver,
   }
 }
 
-void judge_alone(const TriedDriver& driver, std::vector<Finding>& findings) {
+void diagnose_alone(const TriedDriver& driver, std::vector<Finding>& findings) {
   const Registration& registration = driver.registration;
   const Probe& probe = driver.probe;
   const std::string name = fmt::format("'{}'", registration.library);
   if (!probe.load_error.empty()) return findings.push_back(load_failure(driver));
 
-  for (const ProbedPlatform& platform : probe.platforms) judge_platform(platform, driver, findings);
+  for (const ProbedPlatform& platform : probe.platforms)
+    diagnose_platform(platform, driver, findings);
   if (!probe.ended_cleanly()) {
     Finding finding = sudden_end(probe, registration.origin, name);
     if (!probe.listed) finding.message += ", as it will in every program that looks for a device";
@@ -123,7 +124,7 @@ Finding duplicate(const TriedDriver& driver, const std::string& message) {
           "programs may list its devices twice\n" + driver.registration.how_to_leave_out};
 }
 
-Finding judge_choice(const ProbedDevice& chosen, std::span<const TriedDriver> drivers) {
+Finding diagnose_choice(const ProbedDevice& chosen, std::span<const TriedDriver> drivers) {
   const std::string choice = fmt::format("Weft chooses '{}'", chosen.name);
   for (const TriedDriver& driver : drivers) {
     if (const auto alone = driver.probe.find(chosen); alone && !alone->works) {
@@ -147,13 +148,13 @@ std::string describe_end(const Probe& probe) {
   return deed + " while " + probe.step;
 }
 
-Finding judge_left_out(const Registration& driver) {
+Finding diagnose_left_out(const Registration& driver) {
   return {
       FindingLevel::note, "left-out", driver.origin,
       fmt::format("{} leaves out '{}', so it is not tried", SkipList::variable, driver.library)};
 }
 
-std::vector<Finding> judge_drivers(std::span<const TriedDriver> drivers) {
+std::vector<Finding> diagnose_drivers(std::span<const TriedDriver> drivers) {
   std::vector<Finding> findings;
   for (std::size_t i = 0; i < drivers.size(); ++i) {
     const TriedDriver& driver = drivers[i];
@@ -167,7 +168,7 @@ std::vector<Finding> judge_drivers(std::span<const TriedDriver> drivers) {
                                         same_file->registration.origin)));
       continue;
     }
-    judge_alone(driver, findings);
+    diagnose_alone(driver, findings);
     const auto twin = std::ranges::find_if(earlier, [&](const TriedDriver& other) {
       return shows_the_same_devices(driver.probe, other.probe);
     });
@@ -180,8 +181,8 @@ std::vector<Finding> judge_drivers(std::span<const TriedDriver> drivers) {
   return findings;
 }
 
-std::vector<Finding> judge_together(const Probe& together, std::span<const TriedDriver> drivers,
-                                    const DriverRegistry& registry) {
+std::vector<Finding> diagnose_together(const Probe& together, std::span<const TriedDriver> drivers,
+                                       const DriverRegistry& registry) {
   const std::string subject = "all drivers";
   const std::string advice =
       "leave out one driver at a time (rename its .icd file) to find the pair; drivers that are "
@@ -218,7 +219,7 @@ std::vector<Finding> judge_together(const Probe& together, std::span<const Tried
     }
   }
   if (!together.selected.name.empty()) {
-    findings.push_back(judge_choice(together.selected, drivers));
+    findings.push_back(diagnose_choice(together.selected, drivers));
   } else if (!seen.empty()) {
     findings.push_back(
         {FindingLevel::error, "selection", "selection",
@@ -228,7 +229,7 @@ std::vector<Finding> judge_together(const Probe& together, std::span<const Tried
   return findings;
 }
 
-Finding judge_unregistered(const TriedDriver& driver, const std::filesystem::path& folder) {
+Finding diagnose_unregistered(const TriedDriver& driver, const std::filesystem::path& folder) {
   const std::string& library = driver.registration.library;
   const Probe& probe = driver.probe;
   Finding finding{FindingLevel::note, "unregistered-library", library,

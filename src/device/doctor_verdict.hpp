@@ -15,17 +15,17 @@ namespace weft::device {
 std::string describe_end(const Probe& probe);
 
 /// For a driver that the user leaves out.
-Finding judge_left_out(const Registration& driver);
+Finding diagnose_left_out(const Registration& driver);
 
 /// What is right and wrong with each driver alone, and which of them repeat an earlier one.
-std::vector<Finding> judge_drivers(std::span<const TriedDriver> drivers);
+std::vector<Finding> diagnose_drivers(std::span<const TriedDriver> drivers);
 
 /// What goes wrong only when `drivers` share a process, and what the selector gives there.
-std::vector<Finding> judge_together(const Probe& together, std::span<const TriedDriver> drivers,
-                                    const DriverRegistry& registry = {});
+std::vector<Finding> diagnose_together(const Probe& together, std::span<const TriedDriver> drivers,
+                                       const DriverRegistry& registry = {});
 
 /// Whether a driver that no .icd file names is worth one in `folder`.
-Finding judge_unregistered(const TriedDriver& driver, const std::filesystem::path& folder);
+Finding diagnose_unregistered(const TriedDriver& driver, const std::filesystem::path& folder);
 
 /// Whether it is the library itself that was not found, rather than one that it needs.
 bool library_is_absent(const TriedDriver& driver);

@@ -6,9 +6,9 @@
 
 #include <CL/cl_icd.h>
 
+#include "base/destroyed_last.hpp"
 #include "base/file.hpp"
 #include "base/hash.hpp"
-#include "base/lasting.hpp"
 #include "base/library_file.hpp"
 #include "base/shared_library.hpp"
 #include "base/text.hpp"
@@ -118,7 +118,8 @@ std::vector<KeyPart> read_configuration(const void* driver, const Quirks& quirks
 
 const DriverIdentity& DriverIdentity::of(cl_platform_id platform, const Quirks& quirks) {
   static std::mutex mutex;
-  static auto& all = base::lasting(std::map<cl_platform_id, std::unique_ptr<DriverIdentity>>{});
+  static auto& all =
+      base::destroyed_last(std::map<cl_platform_id, std::unique_ptr<DriverIdentity>>{});
   const std::lock_guard lock{mutex};
   auto& identity = all[platform];
   if (!identity) identity = std::make_unique<DriverIdentity>(platform, quirks);

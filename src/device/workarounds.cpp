@@ -3,9 +3,9 @@
 #include <mutex>
 #include <set>
 
+#include "base/destroyed_last.hpp"
 #include "base/embedded.hpp"
 #include "base/hash.hpp"
-#include "base/lasting.hpp"
 #include "base/log.hpp"
 #include "base/shared_library.hpp"
 #include "base/system.hpp"
@@ -56,7 +56,7 @@ void avoid_compiler_faults(const DeviceState& device) {
   if (workarounds.llvm_option == nullptr) return;
   // Once only: LLVM's parser takes no lock, and before version 15 it refuses a repeated option.
   static std::mutex mutex;
-  static auto& done = base::lasting(std::set<cl_platform_id>{});
+  static auto& done = base::destroyed_last(std::set<cl_platform_id>{});
   const std::lock_guard lock{mutex};
   if (done.insert(device.platform).second &&
       !set_llvm_option(device.platform, workarounds.llvm_option)) {

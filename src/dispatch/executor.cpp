@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 
-#include "dispatch/loop_limit.hpp"
 #include "dispatch/overlap.hpp"
+#include "program/loop_limit.hpp"
 #include "runtime/buffer.hpp"
 #include "runtime/queue.hpp"
 
@@ -108,7 +108,7 @@ Event execute(Queue& queue, const Call& call) {
     scratch.at(i) = queue.state()->core().pool.acquire(queue.state(), plan.scratch_bytes[i]);
   }
 
-  const bool checks_loops = breaks_long_loops(queue.device());
+  const bool checks_loops = program::breaks_long_loops(queue.device());
   runtime::Sequence launches{*queue.state()};
   std::array<Argument, max_step_arguments> arguments;
   for (std::size_t i = 0; i < plan.steps.size();) {
@@ -119,9 +119,9 @@ Event execute(Queue& queue, const Call& call) {
     const std::span<const Argument> used{arguments.data(), step.arguments.size()};
     const Kernel& kernel = prepared->kernels[i];
     launches.add([&] {
-      return checks_loops
-                 ? launch_loop_checked(queue, call.operation.name, kernel, step.geometry, used)
-                 : queue.launch_with(kernel, step.geometry, used);
+      return checks_loops ? program::launch_loop_checked(queue, call.operation.name, kernel,
+                                                         step.geometry, used)
+                          : queue.launch_with(kernel, step.geometry, used);
     });
     ++i;
     if (step.readback && call.readbacks) {

@@ -31,16 +31,6 @@ std::string needs_cpu(const Problem&, const DeviceInfo& info) {
   return "it needs a driver that offers the CPU's vector registers";
 }
 
-std::string needs_ptx(const Problem&, const DeviceInfo& device) {
-  if (device.inline_ptx && device.compute_capability >= Version{8, 0}) return "";
-  return "it needs an NVIDIA GPU of compute capability 8.0 or later";
-}
-
-std::string needs_hopper(const Problem&, const DeviceInfo& device) {
-  if (device.inline_ptx && device.compute_capability == Version{9, 0}) return "";
-  return "it needs an NVIDIA GPU of compute capability 9.0";
-}
-
 Shifts take_shifts(const Operation& operation, Problem& problem) {
   // No plan cares for more than a vector of 16 elements, or a sector of 32 bytes.
   constexpr std::size_t max_alignment_elements = 32;
@@ -78,18 +68,18 @@ std::string why_unsupported(const Problem& problem, const DeviceInfo& device) {
 }
 
 std::string why_not(const Variant& variant, const Problem& problem, const DeviceInfo& device,
-                    const HopperVerdict& hopper) {
+                    const FeatureVerdicts& why_off) {
   const std::string why = variant.why_not(problem, device);
-  return why.empty() && variant.uses_hopper_step && hopper ? hopper() : why;
+  return why.empty() && variant.feature != nullptr ? why_off(*variant.feature) : why;
 }
 
 const Variant& choose_variant(const Operation& operation, const Variant* wanted,
                               const Problem& problem, const DeviceInfo& device,
-                              const HopperVerdict& hopper) {
+                              const FeatureVerdicts& why_off) {
   std::string why = why_unsupported(problem, device);
   if (why.empty()) {
     for (const Variant* variant : wanted != nullptr ? std::span{&wanted, 1} : operation.variants) {
-      why = why_not(*variant, problem, device, hopper);
+      why = why_not(*variant, problem, device, why_off);
       if (why.empty()) return *variant;
     }
   }

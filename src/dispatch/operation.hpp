@@ -15,15 +15,13 @@ struct Variant {
   /// Why it cannot solve this problem on this device; empty if it can.
   std::string (*why_not)(const Problem&, const DeviceInfo&);
   Plan (*plan)(const Problem&, Planner&);
-  /// Whether its plans have such steps. It is then passed over wherever the step is off.
-  bool uses_hopper_step = false;
+  /// It is passed over wherever this is off.
+  const Feature* feature = nullptr;
 };
 
 /// Common answers for `Variant::why_not`.
 std::string runs_anywhere(const Problem& problem, const DeviceInfo& device);
 std::string needs_cpu(const Problem& problem, const DeviceInfo& device);
-std::string needs_ptx(const Problem& problem, const DeviceInfo& device);
-std::string needs_hopper(const Problem& problem, const DeviceInfo& device);
 
 struct Operation {
   std::string_view name;
@@ -56,14 +54,14 @@ bool has_work(const Operation& operation, const Problem& problem);
 /// Why no variant can serve, or empty: the device lacks a type.
 std::string why_unsupported(const Problem& problem, const DeviceInfo& device);
 
-/// The variant's own reason to pass, or else the Hopper step's if it uses that.
+/// The variant's own reason to pass, or else its feature's.
 std::string why_not(const Variant& variant, const Problem& problem, const DeviceInfo& device,
-                    const HopperVerdict& hopper);
+                    const FeatureVerdicts& why_off);
 
 /// The wanted variant, or the first that suits if that is null. Throws InvalidArgument, with the
 /// reason, if it cannot run.
 const Variant& choose_variant(const Operation& operation, const Variant* wanted,
                               const Problem& problem, const DeviceInfo& device,
-                              const HopperVerdict& hopper = {});
+                              const FeatureVerdicts& why_off = assume_it_works);
 
 }  // namespace weft::dispatch

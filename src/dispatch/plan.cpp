@@ -59,9 +59,8 @@ void add_part(Plan& plan, const Planner& planner, const Part& part) {
   if (!has_work(operation, part.problem)) return;
   const Variant* wanted = part.variant.empty() ? nullptr : &find_variant(operation, part.variant);
   const Settings none;
-  Planner own_planner{
-      planner.device, planner.limits, none, {}, planner.hopper, planner.may_exceed_local_limit};
-  Plan own = choose_variant(operation, wanted, part.problem, planner.device, planner.hopper)
+  Planner own_planner{planner.device, planner.limits, none, planner.why_off};
+  Plan own = choose_variant(operation, wanted, part.problem, planner.device, planner.why_off)
                  .plan(part.problem, own_planner);
 
   const std::size_t first_step = plan.steps.size();

@@ -16,6 +16,7 @@
 #include <weft/source.hpp>
 #include <weft/tuning.hpp>
 
+#include "dispatch/feature.hpp"
 #include "dispatch/problem.hpp"
 
 namespace weft::dispatch {
@@ -87,10 +88,8 @@ struct Step {
   std::vector<Header> headers{};
   /// After the launch.
   std::optional<Readback> readback{};
-  /// Whether the file includes <weft/ptx/hopper.cl>. The variant must say so too.
-  bool uses_hopper_step = false;
-  /// Whether the kernel takes up `Planner::may_exceed_local_limit`.
-  bool exceeds_local_limit = false;
+  /// What it requires, if anything. Either its variant does too, or it asked `Planner::has`.
+  const Feature* feature = nullptr;
 };
 
 /// How to solve one problem on one device. The steps run in order.
@@ -113,9 +112,6 @@ struct Tunable {
   std::vector<std::int64_t> candidates;
 };
 
-/// Why the Hopper step is off on a device, or empty if it works. Null if that was never tried.
-using HopperVerdict = std::function<std::string()>;
-
 /// What a variant plans with.
 struct Planner {
   const DeviceInfo& device;
@@ -123,11 +119,14 @@ struct Planner {
   /// groups, they are lowered and the variant plans again.
   const geometry::DeviceLimits& limits;
   const Settings& settings;
+  FeatureVerdicts why_off = assume_it_works;
+  /// Whether a setting that the others rule out gives way, as a search needs it to. Otherwise that
+  /// is an error.
+  bool is_searching = false;
   std::vector<Tunable> tunables{};
-  HopperVerdict hopper{};
-  /// Whether a kernel with inline PTX may declare as much local memory as `limits.unit` has, which
-  /// recent drivers allow. If it then fails to build, the variant plans again without this.
-  bool may_exceed_local_limit = false;
+
+  /// Whether steps may require a feature. If one then fails to build, the variant plans again.
+  bool has(const Feature& feature) const { return why_off(feature).empty(); }
 
   /// Declares a parameter and gives its value: the setting of that name, else `default_value`. The
   /// candidates are what a search should try.

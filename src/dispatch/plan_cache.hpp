@@ -1,17 +1,14 @@
 #pragma once
 
-#include <atomic>
-#include <functional>
-#include <map>
 #include <memory>
 #include <mutex>
 
 #include <weft/queue.hpp>
 
-#include "dispatch/hopper/tier.hpp"
-#include "dispatch/lru_map.hpp"
+#include "base/lru_map.hpp"
 #include "dispatch/operation.hpp"
-#include "tuning/record.hpp"
+#include "dispatch/program_cache.hpp"
+#include "dispatch/tuned_values.hpp"
 
 namespace weft::dispatch {
 
@@ -37,17 +34,14 @@ struct PlanKey {
   friend bool operator==(const PlanKey&, const PlanKey&) = default;
 };
 
-/// The suite's plans, programs and tuned values in one context. Threads may share it.
+/// The suite's plans in one context, and what it takes to make them. Threads may share it.
 class PlanCache {
  public:
-  using Build = std::function<Program(const Context&, const Source&, const BuildOptions&)>;
-
   /// Beyond these, what was used least recently goes, one by one. A program stays as long as a plan
   /// that launches it does.
   struct Capacity {
     std::size_t plans = 4096;
     std::size_t programs = 512;
-    std::size_t tuning_classes = 4096;
   };
 
   static PlanCache& of(const Context& context);
@@ -58,54 +52,32 @@ class PlanCache {
   /// Makes each call look for tuned values and plan again, as after tuning.
   void forget_plans();
 
-  /// Plans without building, and gives the parameters that the variant declared.
-  std::vector<Tunable> tunables(const Queue& queue, const Variant& variant, const Problem& problem,
-                                const Settings& settings) const;
-
-  /// Sends the suite's sources another way than `Context::build`, such as through SPIR-V. To be
-  /// called before the first operation.
-  void set_build(Build build) { build_ = std::move(build); }
-
   /// For tests, before the first operation.
   void set_capacity(const Capacity& capacity) { capacity_ = capacity; }
 
-  hopper::Tier& hopper_tier() { return hopper_; }
+  Features& features() { return features_; }
+  ProgramCache& programs() { return programs_; }
 
  private:
   struct KeyHash {
     std::size_t operator()(const PlanKey& key) const;
   };
 
-  /// A program with those of its kernels that plans have asked for, which they share.
-  struct Built {
-    Program program;
-    std::map<std::string, Kernel> kernels{};
-  };
-  using TunedValues = std::shared_ptr<const std::vector<tuning::Record>>;
-
-  /// The caller holds the mutex.
-  void evict();
-  TunedValues tuned_values(const Queue& queue, const tuning::Topic& topic);
   Prepared prepare(const Queue& queue, const PlanKey& key);
-  Prepared plan_tuned(const Queue& queue, const PlanKey& key);
-  Prepared plan_and_build(const Queue& queue, const PlanKey& key, const Variant& variant,
-                          const Settings& settings);
-  Kernel kernel_for(const Queue& queue, const Step& step, bool has_default_values);
-  /// `appendix` is source to follow the file's own.
-  std::shared_ptr<Built> program_for(const Context& context, const Step& step,
-                                     const std::string& appendix = {});
 
-  Build build_;
   Capacity capacity_;
-  hopper::Tier hopper_;
-  std::atomic<bool> may_exceed_local_limit_ = true;
+  Features features_;
+  TunedValues tuned_values_;
+  ProgramCache programs_;
   std::mutex mutex_;
-  LruMap<PlanKey, std::shared_ptr<const Prepared>, KeyHash> plans_;
-  LruMap<std::string, std::shared_ptr<Built>> programs_;
-  LruMap<std::string, TunedValues> tuned_;
+  base::LruMap<PlanKey, std::shared_ptr<const Prepared>, KeyHash> plans_;
 };
 
-/// The verdict for a queue's device. It refers to the queue.
-HopperVerdict hopper_verdict(const Queue& queue);
+/// Those of a queue's device. They refer to the queue.
+FeatureVerdicts feature_verdicts(const Queue& queue);
+
+/// Plans for a search, without building, and gives the parameters that the variant declared.
+std::vector<Tunable> tunables_of(const Queue& queue, const Variant& variant, const Problem& problem,
+                                 const Settings& settings);
 
 }  // namespace weft::dispatch

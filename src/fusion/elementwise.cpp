@@ -7,7 +7,7 @@
 #include "fusion/kernel.hpp"
 #include "fusion/source.hpp"
 
-namespace weft::dispatch::fusion {
+namespace weft::fusion {
 namespace {
 
 /// In the order of the output's memory, so that writes are whole lines.
@@ -38,8 +38,9 @@ bool follow_transposed_input(Walk& walk, std::size_t inputs) {
 
 }  // namespace
 
-Plan plan_elementwise(const Formula& formula, const Problem& problem, OperandAt output,
-                      Target target, Planner& planner) {
+dispatch::Plan plan_elementwise(const Formula& formula, const dispatch::Problem& problem,
+                                dispatch::OperandAt output, Target target,
+                                dispatch::Planner& planner) {
   const auto& [type, layout] = problem.operands[output.index];
   const auto inputs = formula.inputs_in(problem);
   const std::size_t element_bytes = std::max(Fused::widest(inputs), size_of(type));
@@ -54,7 +55,7 @@ Plan plan_elementwise(const Formula& formula, const Problem& problem, OperandAt 
           : row_vectors;
   const std::size_t vectors = base::round_up(row_vectors, strip) * rows;
 
-  Step step = fused.begin_step("ops/evaluate/evaluate.cl", "evaluate", walk);
+  dispatch::Step step = fused.begin_step("ops/evaluate/evaluate.cl", "evaluate", walk);
   step.defines.emplace_back("OUTPUT_CARRIER", carrier_of(fused.lanes * size_of(type)));
   step.arguments.insert(step.arguments.end(),
                         {output, offset_of(problem, output.index), rows, strip, vectors});
@@ -76,4 +77,4 @@ Plan plan_elementwise(const Formula& formula, const Problem& problem, OperandAt 
   return {{std::move(step)}};
 }
 
-}  // namespace weft::dispatch::fusion
+}  // namespace weft::fusion

@@ -9,10 +9,10 @@
 #include "fusion/node.hpp"
 #include "runtime/queue.hpp"
 
-namespace weft::dispatch::fusion {
+namespace weft::fusion {
 namespace {
 
-Event execute_lowered(Queue& queue, Call call, Lowered lowered, const View& output) {
+Event execute_lowered(Queue& queue, dispatch::Call call, Lowered lowered, const View& output) {
   lowered.views[max_inputs] = &output;
   call.views = lowered.views;
   call.scalars = lowered.scalars;
@@ -99,7 +99,7 @@ class Splitter {
     if (depth_of(current(deepest)) == 0) {
       throw InvalidArgument{
           fmt::format("{} has more arguments than a kernel takes: {} arrays and {} numbers",
-                      node.callee.name(), input_limit_, max_scalars),
+                      node.callee.name(), input_limit_, dispatch::max_scalars),
           "make two functions of it"};
     }
     parts_.at(node_of(deepest)).rebuilt = store_(current(deepest));
@@ -120,35 +120,35 @@ class Splitter {
 
 }  // namespace
 
-Shape shape_of(const Problem& problem) {
+Shape shape_of(const dispatch::Problem& problem) {
   Shape shape;
-  for (const Operand& input : Formula::in(problem).inputs_in(problem))
+  for (const dispatch::Operand& input : Formula::in(problem).inputs_in(problem))
     shape = common_shape(shape, input.layout.shape).value();
   return shape;
 }
 
-std::string needs_types(const Problem& problem, const DeviceInfo& device) {
+std::string needs_types(const dispatch::Problem& problem, const DeviceInfo& device) {
   const auto& instructions = Formula::in(problem).instructions;
   const bool needs_fp64 = std::ranges::count(instructions, Scalar::f64, &Instruction::type) > 0;
   return needs_fp64 && !device.has_fp64 ? "the device has no f64" : "";
 }
 
-std::string needs_types_and_cpu(const Problem& problem, const DeviceInfo& device) {
-  const std::string why = needs_cpu(problem, device);
+std::string needs_types_and_cpu(const dispatch::Problem& problem, const DeviceInfo& device) {
+  const std::string why = dispatch::needs_cpu(problem, device);
   return why.empty() ? needs_types(problem, device) : why;
 }
 
-Event evaluate(Queue& queue, const Call& call, const Operation& assign,
+Event evaluate(Queue& queue, const dispatch::Call& call, const dispatch::Operation& assign,
                const Expression& expression, const View& output) {
   const std::size_t input_limit = inputs_of_a_kernel(queue.device().info());
   if (const auto lowered = lower(expression, input_limit))
     return execute_lowered(queue, call, *lowered, output);
 
   runtime::Sequence launches{*queue.state()};
-  const auto launch = [&](const Call& part_call, const Expression& part, const View& to) {
+  const auto launch = [&](const dispatch::Call& part_call, const Expression& part, const View& to) {
     launches.add([&] { return execute_lowered(queue, part_call, lower(part).value(), to); });
   };
-  const Call store{.operation = assign, .views = {}, .variant = call.variant};
+  const dispatch::Call store{.operation = assign, .views = {}, .variant = call.variant};
   Splitter splitter{input_limit, [&](const Expression& part) {
                       const std::size_t count = Layout::packed(part.shape()).count();
                       View temporary{queue.allocate(Type::of(part.type()), count), part.shape()};
@@ -159,4 +159,4 @@ Event evaluate(Queue& queue, const Call& call, const Operation& assign,
   return launches.finish();
 }
 
-}  // namespace weft::dispatch::fusion
+}  // namespace weft::fusion

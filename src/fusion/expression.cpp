@@ -11,7 +11,7 @@
 #include "fusion/node.hpp"
 
 namespace weft {
-namespace dispatch::fusion {
+namespace fusion {
 namespace {
 
 using detail::Constant;
@@ -91,9 +91,7 @@ Expression as_truth(const Expression& x) {
 }
 
 }  // namespace
-}  // namespace dispatch::fusion
-
-namespace fusion = dispatch::fusion;
+}  // namespace fusion
 
 // Not inline, since making a variant is slow to compile.
 Expression::Expression(const View& view) : state_{view} {}

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include "base/lasting.hpp"
+#include "base/destroyed_last.hpp"
 #include "fusion/node.hpp"
 
-namespace weft::dispatch::fusion {
+namespace weft::fusion {
 namespace {
 
 using InstructionKind = Instruction::Kind;
@@ -65,8 +65,9 @@ class Listing {
   }
 
   Place add_value(const detail::Constant& constant) {
-    if (numbers_.size() == max_scalars) return std::nullopt;
-    numbers_.push_back(std::visit([](auto number) { return Number{number}; }, constant.value));
+    if (numbers_.size() == dispatch::max_scalars) return std::nullopt;
+    numbers_.push_back(
+        std::visit([](auto number) { return dispatch::Number{number}; }, constant.value));
     return append({InstructionKind::number, constant.type});
   }
 
@@ -94,14 +95,14 @@ class Listing {
   std::vector<Instruction> instructions_;
   std::vector<std::pair<const View*, std::size_t>> views_;
   std::vector<std::pair<const Node*, std::size_t>> nodes_;
-  std::vector<Number> numbers_;
+  std::vector<dispatch::Number> numbers_;
 };
 
 /// The formula that is one input or one number.
 template <InstructionKind kind>
-CodeRef leaf_formula(Scalar type) {
+dispatch::CodeRef leaf_formula(Scalar type) {
   return visit_scalar(type, []<class T>(T) {
-    static const CodeRef& formula = base::lasting(CodeRef{
+    static const dispatch::CodeRef& formula = base::destroyed_last(dispatch::CodeRef{
         std::make_shared<const Formula>(std::vector<Instruction>{{kind, detail::scalar_of<T>()}})});
     return formula;
   });
@@ -124,9 +125,10 @@ std::optional<Lowered> lower(const Expression& expression, std::size_t inputs) {
   if (const auto* view = std::get_if<View>(&expression.state()))
     return Lowered{leaf_formula<InstructionKind::input>(view->type()), {view}};
   if (const auto* constant = std::get_if<detail::Constant>(&expression.state())) {
-    return Lowered{leaf_formula<InstructionKind::number>(constant->type),
-                   {},
-                   {std::visit([](auto number) { return Number{number}; }, constant->value)}};
+    return Lowered{
+        leaf_formula<InstructionKind::number>(constant->type),
+        {},
+        {std::visit([](auto number) { return dispatch::Number{number}; }, constant->value)}};
   }
   const Node& node = *node_of(expression);
   std::call_once(node.is_lowered, [&] {
@@ -141,4 +143,4 @@ View placeholder(std::size_t number, Scalar type) {
   return {RawBuffer{nullptr, Type::of(type)}, Shape{0}, Shape{1}, number};
 }
 
-}  // namespace weft::dispatch::fusion
+}  // namespace weft::fusion

@@ -12,10 +12,10 @@
 #include "dispatch/problem.hpp"
 #include "fusion/primitive.hpp"
 
-namespace weft::dispatch::fusion {
+namespace weft::fusion {
 
 /// An operation that takes an expression has this many optional inputs, and then its output.
-inline constexpr std::size_t max_inputs = max_operands - 1;
+inline constexpr std::size_t max_inputs = dispatch::max_operands - 1;
 /// For one kernel. Compilers take more than linear time over a long formula.
 inline constexpr std::size_t max_operations = 128;
 
@@ -49,17 +49,17 @@ struct Instruction {
 
 /// Its inputs are a problem's first operands, and its numbers a call's scalars, both in the order
 /// of their instructions. The last instruction is the result.
-struct Formula : Code {
+struct Formula : dispatch::Code {
   explicit Formula(std::vector<Instruction> instructions);
 
   /// A problem that takes an expression has it as its first code.
-  static const Formula& in(const Problem& problem) {
+  static const Formula& in(const dispatch::Problem& problem) {
     return static_cast<const Formula&>(*problem.code[0].code);
   }
 
   Scalar type() const { return instructions.back().type; }
   std::size_t count(Instruction::Kind kind) const;
-  std::span<const Operand> inputs_in(const Problem& problem) const {
+  std::span<const dispatch::Operand> inputs_in(const dispatch::Problem& problem) const {
     return std::span{problem.operands}.first(count(Instruction::Kind::input));
   }
 
@@ -68,9 +68,9 @@ struct Formula : Code {
 
 /// An expression as the parts of a call. The views are the expression's own.
 struct Lowered {
-  CodeRef formula{};
-  std::array<const View*, max_operands> views{};
-  Scalars scalars{};
+  dispatch::CodeRef formula{};
+  std::array<const View*, dispatch::max_operands> views{};
+  dispatch::Scalars scalars{};
 };
 
 /// Whether one kernel of at most so many inputs can take an expression.
@@ -82,4 +82,4 @@ std::optional<Lowered> lower(const Expression& expression, std::size_t inputs = 
 /// Stands for an input where only the formula is wanted. Different numbers give different inputs.
 View placeholder(std::size_t number, Scalar type);
 
-}  // namespace weft::dispatch::fusion
+}  // namespace weft::fusion

@@ -4,7 +4,7 @@
 
 #include "fusion/source.hpp"
 
-namespace weft::dispatch::fusion {
+namespace weft::fusion {
 namespace {
 
 /// Along dimension `from_last` of a shape that the layout is broadcast to, counting from its last.
@@ -23,14 +23,15 @@ bool continues(const Dimension& inner, const Dimension& outer) {
 
 std::size_t inputs_of_a_kernel(const DeviceInfo& device) {
   // The shape, the output's strides, the numbers, and a kernel's own parameters.
-  constexpr std::size_t fixed_bytes = 2 * sizeof(PerDimension) + 8 * max_scalars + 128;
-  constexpr std::size_t input_bytes = sizeof(PerDimension) + 16;
+  constexpr std::size_t fixed_bytes =
+      2 * sizeof(dispatch::PerDimension) + 8 * dispatch::max_scalars + 128;
+  constexpr std::size_t input_bytes = sizeof(dispatch::PerDimension) + 16;
   const std::size_t room = std::max(device.max_parameter_bytes, fixed_bytes) - fixed_bytes;
   // With fewer than three, `select` could not be split.
   return std::clamp<std::size_t>(room / input_bytes, 3, max_inputs);
 }
 
-Walk walk_of(const Shape& shape, std::span<const Operand> inputs, const Layout& output) {
+Walk walk_of(const Shape& shape, std::span<const dispatch::Operand> inputs, const Layout& output) {
   Walk walk(shape.rank());
   for (std::size_t i = 0; i < walk.size(); ++i) {
     walk[i].size = shape[shape.rank() - 1 - i];
@@ -54,9 +55,9 @@ Walk merged(const Walk& walk) {
   return fewer;
 }
 
-std::size_t Fused::widest(std::span<const Operand> inputs) {
+std::size_t Fused::widest(std::span<const dispatch::Operand> inputs) {
   std::size_t bytes = 1;
-  for (const Operand& input : inputs) bytes = std::max(bytes, size_of(input.type));
+  for (const dispatch::Operand& input : inputs) bytes = std::max(bytes, size_of(input.type));
   return bytes;
 }
 
@@ -76,10 +77,10 @@ bool Fused::are_inputs_packed(const Walk& walk) const {
   return true;
 }
 
-Step Fused::begin_step(std::string file, std::string kernel, const Walk& walk,
-                       const std::optional<Dimension>& depth) const {
+dispatch::Step Fused::begin_step(std::string file, std::string kernel, const Walk& walk,
+                                 const std::optional<Dimension>& depth) const {
   const auto per_dimension = [&](const auto& number_of) {
-    PerDimension numbers{};
+    dispatch::PerDimension numbers{};
     std::ranges::transform(walk, numbers.begin(), number_of);
     if (depth) numbers.back() = number_of(*depth);
     return numbers;
@@ -88,26 +89,28 @@ Step Fused::begin_step(std::string file, std::string kernel, const Walk& walk,
     return per_dimension([&](const Dimension& dimension) { return dimension.strides[operand]; });
   };
 
-  Step step{.file = std::move(file),
-            .defines = {{"FUSION_FOR_CPU", target == Target::cpu ? 1 : 0}},
-            .kernel = std::move(kernel),
-            .arguments = {per_dimension([](const Dimension& dimension) { return dimension.size; }),
-                          strides_of(max_inputs)},
-            .headers = headers_of(formula, type, lanes)};
+  dispatch::Step step{
+      .file = std::move(file),
+      .defines = {{"FUSION_FOR_CPU", target == Target::cpu ? 1 : 0}},
+      .kernel = std::move(kernel),
+      .arguments = {per_dimension([](const Dimension& dimension) { return dimension.size; }),
+                    strides_of(max_inputs)},
+      .headers = headers_of(formula, type, lanes)};
   for (std::size_t i = 0; i < inputs.size(); ++i) step.arguments.emplace_back(strides_of(i));
   for (std::size_t i = 0; i < inputs.size(); ++i)
     step.arguments.insert(step.arguments.end(),
-                          {OperandAt{i}, OffsetAt{i, inputs[i].layout.offset}});
+                          {dispatch::OperandAt{i}, dispatch::OffsetAt{i, inputs[i].layout.offset}});
   for (std::size_t i = 0; i < formula.count(Instruction::Kind::number); ++i)
-    step.arguments.emplace_back(ScalarAt{i});
+    step.arguments.emplace_back(dispatch::ScalarAt{i});
   step.arguments.emplace_back(walk.size());
   return step;
 }
 
-std::size_t plan_lanes(Target target, std::size_t element_bytes, Planner& planner) {
+std::size_t plan_lanes(Target target, std::size_t element_bytes, dispatch::Planner& planner) {
   if (target == Target::cpu)
-    return planner.tunable("lanes", planner.device.float_vector_width > 4 ? 16 : 8, {4, 8, 16});
+    return planner.tunable("vector_width", planner.device.float_vector_width > 4 ? 16 : 8,
+                           {4, 8, 16});
   return std::min<std::size_t>(planner.tunable("vector_bytes", 16, {16, 32}) / element_bytes, 16);
 }
 
-}  // namespace weft::dispatch::fusion
+}  // namespace weft::fusion

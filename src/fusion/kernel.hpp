@@ -4,7 +4,7 @@
 #include "dispatch/plan.hpp"
 #include "fusion/formula.hpp"
 
-namespace weft::dispatch::fusion {
+namespace weft::fusion {
 
 /// How many inputs leave room among a kernel's parameters for all else that it takes.
 std::size_t inputs_of_a_kernel(const DeviceInfo& device);
@@ -13,7 +13,7 @@ std::size_t inputs_of_a_kernel(const DeviceInfo& device);
 struct Dimension {
   std::size_t size = 1;
   /// Each input's, and at `max_inputs` the output's.
-  std::array<std::size_t, max_operands> strides{};
+  std::array<std::size_t, dispatch::max_operands> strides{};
 
   std::size_t output_stride() const { return strides[max_inputs]; }
 };
@@ -22,7 +22,7 @@ struct Dimension {
 using Walk = std::vector<Dimension>;
 
 /// Through `shape` in row-major order. The layouts are broadcast to it.
-Walk walk_of(const Shape& shape, std::span<const Operand> inputs, const Layout& output);
+Walk walk_of(const Shape& shape, std::span<const dispatch::Operand> inputs, const Layout& output);
 
 /// The same order in as few dimensions as can be, but at least one.
 Walk merged(const Walk& walk);
@@ -33,7 +33,7 @@ enum class Target { gpu, cpu };
 /// A formula with its inputs, as a kernel sees it.
 struct Fused {
   const Formula& formula;
-  std::span<const Operand> inputs;
+  std::span<const dispatch::Operand> inputs;
   /// The type that the formula's values are cast for.
   Scalar type;
   Target target;
@@ -41,7 +41,7 @@ struct Fused {
   std::size_t lanes;
 
   /// The size of the widest input's elements, and at least 1.
-  static std::size_t widest(std::span<const Operand> inputs);
+  static std::size_t widest(std::span<const dispatch::Operand> inputs);
 
   /// Whether each whole vector along the first dimension is one access, for an operand or for all
   /// inputs.
@@ -50,15 +50,16 @@ struct Fused {
 
   /// A step with the formula's source, and the arguments for FUSION_PARAMETERS. `depth` is a
   /// dimension besides the walk's, for the kernel to loop over.
-  Step begin_step(std::string file, std::string kernel, const Walk& walk,
-                  const std::optional<Dimension>& depth = {}) const;
+  dispatch::Step begin_step(std::string file, std::string kernel, const Walk& walk,
+                            const std::optional<Dimension>& depth = {}) const;
 };
 
 /// The lanes of a vector, where the widest element has so many bytes.
-std::size_t plan_lanes(Target target, std::size_t element_bytes, Planner& planner);
+std::size_t plan_lanes(Target target, std::size_t element_bytes, dispatch::Planner& planner);
 
 /// The plan for `output = formula`, whose inputs are the problem's first operands.
-Plan plan_elementwise(const Formula& formula, const Problem& problem, OperandAt output,
-                      Target target, Planner& planner);
+dispatch::Plan plan_elementwise(const Formula& formula, const dispatch::Problem& problem,
+                                dispatch::OperandAt output, Target target,
+                                dispatch::Planner& planner);
 
-}  // namespace weft::dispatch::fusion
+}  // namespace weft::fusion

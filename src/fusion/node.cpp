@@ -5,7 +5,7 @@
 #include <fmt/core.h>
 #include <weft/error.hpp>
 
-namespace weft::dispatch::fusion {
+namespace weft::fusion {
 namespace {
 
 using SharedNode = std::shared_ptr<const Node>;
@@ -74,4 +74,4 @@ std::optional<Shape> common_shape(const Shape& a, const Shape& b) {
   return common;
 }
 
-}  // namespace weft::dispatch::fusion
+}  // namespace weft::fusion

@@ -5,7 +5,7 @@
 
 #include "fusion/formula.hpp"
 
-namespace weft::dispatch::fusion {
+namespace weft::fusion {
 
 /// An operation on operands that have the types it takes already. It never changes.
 struct Node {
@@ -34,4 +34,4 @@ std::size_t depth_of(const Expression& expression);
 /// The shape that two broadcast to, by NumPy's rule, if there is one.
 std::optional<Shape> common_shape(const Shape& a, const Shape& b);
 
-}  // namespace weft::dispatch::fusion
+}  // namespace weft::fusion

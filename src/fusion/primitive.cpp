@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 #include <weft/error.hpp>
 
-namespace weft::dispatch::fusion {
+namespace weft::fusion {
 namespace {
 
 using Rule = Primitive::Rule;
@@ -86,4 +86,4 @@ const Primitive& find_primitive(std::string_view name, std::size_t arity) {
   throw InvalidArgument{fmt::format("expressions have no {} of {} operands", name, arity)};
 }
 
-}  // namespace weft::dispatch::fusion
+}  // namespace weft::fusion

@@ -5,7 +5,7 @@
 
 #include <weft/type.hpp>
 
-namespace weft::dispatch::fusion {
+namespace weft::fusion {
 
 /// One of the operations that expressions are made of.
 struct Primitive {
@@ -65,4 +65,4 @@ constexpr Scalar signed_type(std::size_t bytes) {
                       : Scalar::i64;
 }
 
-}  // namespace weft::dispatch::fusion
+}  // namespace weft::fusion

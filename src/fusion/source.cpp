@@ -7,7 +7,7 @@
 
 #include "base/text.hpp"
 
-namespace weft::dispatch::fusion {
+namespace weft::fusion {
 namespace {
 
 std::string vector_of(Scalar type, std::size_t lanes) {
@@ -144,4 +144,4 @@ std::vector<Header> headers_of(const Formula& formula, Scalar result, std::size_
   return headers;
 }
 
-}  // namespace weft::dispatch::fusion
+}  // namespace weft::fusion

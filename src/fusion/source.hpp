@@ -4,7 +4,7 @@
 
 #include "fusion/formula.hpp"
 
-namespace weft::dispatch::fusion {
+namespace weft::fusion {
 
 /// A formula in OpenCL C, on vectors of so many lanes, with its result cast for the type `result`:
 /// the header "formula" that <weft/common/fusion.cl> describes, and one for each user's source.
@@ -14,4 +14,4 @@ std::vector<Header> headers_of(const Formula& formula, Scalar result, std::size_
 /// into several accesses.
 std::string carrier_of(std::size_t bytes);
 
-}  // namespace weft::dispatch::fusion
+}  // namespace weft::fusion

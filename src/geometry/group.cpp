@@ -43,16 +43,17 @@ Extent shape_group(const Extent& items, std::size_t budget, std::size_t row,
   return group;
 }
 
-/// The size near the usual one that keeps the most warps on a unit, given the kernel's registers
+/// The size near the default one that keeps the most warps on a unit, given the kernel's registers
 /// and local memory. Another size has to gain an eighth.
-std::size_t best_occupying_items(std::size_t usual, std::size_t most, const DeviceLimits& device,
-                                 const KernelLimits& kernel) {
+std::size_t best_occupying_items(std::size_t default_items, std::size_t most,
+                                 const DeviceLimits& device, const KernelLimits& kernel) {
   const auto warps = [&](std::size_t items) {
     return occupancy(items, device, kernel).value_or(Occupancy{}).warps_per_unit;
   };
-  std::size_t best = usual;
-  std::size_t best_warps = warps(usual);
-  for (const std::size_t items : {usual / 2, usual * 2, usual / 4, usual * 4}) {
+  std::size_t best = default_items;
+  std::size_t best_warps = warps(default_items);
+  for (const std::size_t items :
+       {default_items / 2, default_items * 2, default_items / 4, default_items * 4}) {
     if (8 * best_warps > 7 * device.unit->max_warps) break;
     if (items > most || items == 0 || items % device.warp_width != 0) continue;
     if (const std::size_t gained = warps(items); 8 * gained > 9 * best_warps) {
@@ -133,20 +134,22 @@ std::size_t ideal_group_items(std::size_t total, const DeviceLimits& device,
                                 ? std::max(kernel.local_memory_bytes / 4, gpu_group_items)
                                 : unlimited;
   if (device.is_cpu) {
-    const std::size_t usual = kernel.private_arrays ? cpu_group_items_with_arrays
-                              : kernel.strided      ? cpu_group_items_strided
-                                                    : cpu_group_items;
-    return std::min(floor_power_of_four(std::min({share, usual, ceiling})), std::bit_floor(words));
+    const std::size_t default_items = kernel.private_arrays ? cpu_group_items_with_arrays
+                                      : kernel.strided      ? cpu_group_items_strided
+                                                            : cpu_group_items;
+    return std::min(floor_power_of_four(std::min({share, default_items, ceiling})),
+                    std::bit_floor(words));
   }
 
   const std::size_t warp = std::max(device.warp_width, kernel.preferred_multiple);
   if (ceiling < warp) return ceiling;
   const std::size_t warps = std::min({share, gpu_group_items, ceiling}) / warp;
-  const std::size_t usual = warp * std::bit_floor(std::max<std::size_t>(warps, 1));
-  if (!device.unit || share < usual || (kernel.registers == 0 && kernel.local_memory_bytes == 0)) {
-    return usual;
+  const std::size_t default_items = warp * std::bit_floor(std::max<std::size_t>(warps, 1));
+  if (!device.unit || share < default_items ||
+      (kernel.registers == 0 && kernel.local_memory_bytes == 0)) {
+    return default_items;
   }
-  return best_occupying_items(usual, std::min({share, ceiling, words}), device, kernel);
+  return best_occupying_items(default_items, std::min({share, ceiling, words}), device, kernel);
 }
 
 std::size_t ideal_row_items(const Extent& items, std::size_t budget, const DeviceLimits& device,

@@ -142,12 +142,13 @@ GridBlock cover_rows(std::size_t rows, std::size_t columns, const DeviceLimits& 
     const std::size_t to_fill = resident / std::max<std::size_t>(rows, 1);
     const std::size_t wanted =
         std::min(columns, std::max({columns / 8, device.warp_width, to_fill}));
-    const std::size_t usual = ideal_group_items(volume({rows, wanted}), device, kernel);
-    const std::size_t most = std::min({std::max(usual, to_fill), group_ceiling(device, kernel),
-                                       extent_ceiling(0, device, kernel)});
+    const std::size_t default_items = ideal_group_items(volume({rows, wanted}), device, kernel);
+    const std::size_t most =
+        std::min({std::max(default_items, to_fill), group_ceiling(device, kernel),
+                  extent_ceiling(0, device, kernel)});
     const std::size_t lanes = std::min(std::bit_ceil(std::min(wanted, most)), std::bit_floor(most));
-    block =
-        Block{lanes, std::clamp<std::size_t>(usual / lanes, 1, extent_ceiling(1, device, kernel))};
+    block = Block{lanes, std::clamp<std::size_t>(default_items / lanes, 1,
+                                                 extent_ceiling(1, device, kernel))};
   }
   return checked_launch({Grid{base::ceil_div(rows, block[1])}, block}, device, kernel);
 }

@@ -15,8 +15,8 @@ namespace {
 /// second launch would be.
 constexpr std::size_t groups_in_a_wave = 32;
 
-/// A twin has to be compiled, which only a launch of many poor groups repays.
-constexpr std::size_t groups_worth_a_twin = std::size_t{1} << 17;
+/// A remainder kernel has to be compiled, which only a launch of many poor groups repays.
+constexpr std::size_t groups_worth_a_remainder_kernel = std::size_t{1} << 17;
 
 /// NVIDIA's driver hands a kernel its global offset in 32 bits.
 constexpr std::size_t max_offset = 0x7fffffff;
@@ -54,7 +54,7 @@ bool is_worth_cutting(const Extent& items, const DeviceLimits& device, const Ker
   if (kernel.awareness == Awareness::global_id) return true;
   if (std::ranges::max(items.sizes) > max_offset) return false;
   const Extent group = dividing_group(items, device, kernel);
-  return volume(items) / volume(group) >= groups_worth_a_twin ||
+  return volume(items) / volume(group) >= groups_worth_a_remainder_kernel ||
          !within_group_counts(items, group, device);
 }
 

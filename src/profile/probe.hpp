@@ -33,7 +33,7 @@ void run_probes(BenchContext& bench, std::span<Probe> probes);
 std::vector<Define> compute_defines(const BenchContext& bench);
 std::vector<Define> memory_defines(const BenchContext& bench);
 
-/// These give `roofs` its rows, and probes that refer to those and to the rig.
+/// These give `roofs` its rows, and probes that refer to those and to the context.
 std::vector<Probe> compute_probes(BenchContext& bench, const Program& program,
                                   roofline::Roofs& roofs);
 std::vector<Probe> memory_probes(BenchContext& bench, const Program& program,

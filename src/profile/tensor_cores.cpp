@@ -4,11 +4,9 @@
 
 #include <fmt/core.h>
 
-#include "dispatch/operation.hpp"
 #include "dispatch/plan_cache.hpp"
+#include "ops/common/nvidia/nvidia.hpp"
 #include "profile/probe.hpp"
-#include "program/hopper_frontend.hpp"
-#include "program/program.hpp"
 #include "runtime/context.hpp"
 
 namespace weft::profile {
@@ -16,7 +14,7 @@ namespace {
 
 using roofline::ComputeRoof;
 
-struct Factors {
+struct Operands {
   /// As PTX calls them.
   std::string_view name;
   Scalar type;
@@ -24,9 +22,9 @@ struct Factors {
   Word one;
 };
 
-constexpr Factors f16_factors{"f16", Scalar::f16, 0x3c003c00};
-constexpr Factors bf16_factors{"bf16", Scalar::bf16, 0x3f803f80};
-constexpr Factors tf32_factors{"tf32", Scalar::f32, 0x3f800000};
+constexpr Operands f16_operands{"f16", Scalar::f16, 0x3c003c00};
+constexpr Operands bf16_operands{"bf16", Scalar::bf16, 0x3f803f80};
+constexpr Operands tf32_operands{"tf32", Scalar::f32, 0x3f800000};
 
 /// A kernel whose work-items each have `sums`, to which a round adds `depth` products of ones.
 struct Products {
@@ -38,11 +36,11 @@ struct Products {
   Word first_total;
 };
 
-double rate_of(BenchContext& bench, const Factors& factors, const Products& products) {
+double rate_of(BenchContext& bench, const Operands& operands, const Products& products) {
   const Buffer<Word> totals{bench.context(), items_of(products.launch)};
   const Word added = products.sums * products.depth;
   const auto run = [&](Word rounds) {
-    bench.queue.launch(products.kernel, products.launch, totals, factors.one, rounds);
+    bench.queue.launch(products.kernel, products.launch, totals, operands.one, rounds);
   };
   const auto check = [&](Word rounds) {
     bench.queue.fill(totals, 0);
@@ -59,44 +57,44 @@ double rate_of(BenchContext& bench, const Factors& factors, const Products& prod
   return gflops;
 }
 
-double mma_rate(BenchContext& bench, const Factors& factors) {
+double mma_rate(BenchContext& bench, const Operands& operands) {
   constexpr Word chains = 8;
   const Kernel kernel =
-      bench.build("mma.cl", {{"TYPE", factors.name}, {"CHAINS", chains}}).kernel("products");
-  const auto depth = static_cast<Word>(32 / size_of(factors.type));
-  return rate_of(bench, factors,
+      bench.build("mma.cl", {{"TYPE", operands.name}, {"CHAINS", chains}}).kernel("products");
+  const auto depth = static_cast<Word>(32 / size_of(operands.type));
+  return rate_of(bench, operands,
                  {kernel, bench.one_wave(kernel), 4 * chains, depth, 2 * chains * (chains - 1)});
 }
 
-double wgmma_rate(BenchContext& bench, const Factors& factors) {
-  const BuildOptions options{.defines = {{"TYPE", factors.name}}, .flags = {"-w"}};
+double wgmma_rate(BenchContext& bench, const Operands& operands) {
+  const BuildOptions options{.defines = {{"TYPE", operands.name}}, .flags = {"-w"}};
+  const dispatch::Feature& hopper = ops::nvidia::hopper;
   const Kernel kernel =
-      program::build(bench.context(), program::HopperFrontend{profile_source("wgmma.cl"), options})
-          .kernel("products");
-  program::waive_local_limit(kernel);
-  return rate_of(bench, factors,
+      hopper.build(bench.context(), profile_source("wgmma.cl"), options).kernel("products");
+  hopper.adapt(kernel);
+  return rate_of(bench, operands,
                  {kernel, {Grid{bench.device().compute_units}, Block{256}}, 128, 64, 0});
 }
 
-double suite_gemm_rate(BenchContext& bench, const Factors& factors) {
+double suite_gemm_rate(BenchContext& bench, const Operands& operands) {
   const suite::BenchResult result =
       suite::bench(bench.queue, "gemm",
-                   {.shape = {4096, 4096, 4096}, .type = factors.type, .variant = "hopper"})
+                   {.shape = {4096, 4096, 4096}, .type = operands.type, .variant = "hopper"})
           .at(0);
   if (!result.failure.empty()) throw Error{result.failure};
   return result.flops / result.min_ms / 1e6;
 }
 
 /// Raises the roof to what a method reaches, and says whether the method worked.
-bool try_method(BenchContext& bench, const Factors& factors, std::string_view method,
-                double (*rate)(BenchContext&, const Factors&), ComputeRoof& roof) {
+bool try_method(BenchContext& bench, const Operands& operands, std::string_view method,
+                double (*rate)(BenchContext&, const Operands&), ComputeRoof& roof) {
   try {
-    const double gflops = rate(bench, factors);
-    if (gflops > roof.gflops) roof = {factors.type, gflops, std::string{method}};
+    const double gflops = rate(bench, operands);
+    if (gflops > roof.gflops) roof = {operands.type, gflops, std::string{method}};
     return true;
   } catch (const Error& error) {
     runtime::core_of(bench.context())
-        ->log.warn("the {} roof does without {}: {}", factors.name, method, error.what());
+        ->log.warn("the {} roof does without {}: {}", operands.name, method, error.what());
     return false;
   }
 }
@@ -104,25 +102,25 @@ bool try_method(BenchContext& bench, const Factors& factors, std::string_view me
 }  // namespace
 
 bool may_use_wgmma(const Queue& queue) {
-  return dispatch::needs_hopper({}, queue.device().info()).empty() &&
-         dispatch::hopper_verdict(queue)().empty();
+  return ops::nvidia::needs_hopper({}, queue.device().info()).empty() &&
+         dispatch::feature_verdicts(queue)(ops::nvidia::hopper).empty();
 }
 
 void add_tensor_roofs(BenchContext& bench, roofline::Roofs& roofs) {
-  if (!dispatch::needs_ptx({}, bench.device()).empty()) return;
+  if (!ops::nvidia::needs_ptx({}, bench.device()).empty()) return;
   constexpr std::string_view by_mma = "tensor cores (mma.sync)";
-  for (const Factors& factors : {f16_factors, bf16_factors}) {
-    ComputeRoof roof = roofs.compute_for(factors.type);
-    try_method(bench, factors, by_mma, mma_rate, roof);
+  for (const Operands& operands : {f16_operands, bf16_operands}) {
+    ComputeRoof roof = roofs.compute_for(operands.type);
+    try_method(bench, operands, by_mma, mma_rate, roof);
     if (may_use_wgmma(bench.queue) &&
-        !try_method(bench, factors, "tensor cores (wgmma)", wgmma_rate, roof)) {
-      try_method(bench, factors, "the suite's GEMM", suite_gemm_rate, roof);
+        !try_method(bench, operands, "tensor cores (wgmma)", wgmma_rate, roof)) {
+      try_method(bench, operands, "the suite's GEMM", suite_gemm_rate, roof);
     }
-    if (roof.type != factors.type) continue;
+    if (roof.type != operands.type) continue;
     std::erase_if(roofs.compute, [&](const ComputeRoof& old) { return old.type == roof.type; });
     roofs.compute.push_back(roof);
   }
-  if (ComputeRoof roof; try_method(bench, tf32_factors, by_mma, mma_rate, roof)) roofs.tf32 = roof;
+  if (ComputeRoof roof; try_method(bench, tf32_operands, by_mma, mma_rate, roof)) roofs.tf32 = roof;
 }
 
 }  // namespace weft::profile

@@ -16,15 +16,6 @@ namespace {
 
 using Kind = Parameter::Kind;
 
-/// As the kernel's source has it: "global const real* x".
-std::string declaration_of(const Parameter& parameter) {
-  constexpr std::array spaces{"", "global ", "constant ", "local ", "", ""};
-  const bool is_const = parameter.read_only && parameter.kind == Kind::global;
-  return std::string{
-      base::trim(fmt::format("{}{}{} {}", spaces[static_cast<std::size_t>(parameter.kind)],
-                             is_const ? "const " : "", parameter.type_name, parameter.name))};
-}
-
 bool is_compound(Type type) {
   return type.scalar == Scalar::opaque || type.lanes > 1;
 }
@@ -240,6 +231,14 @@ void check_argument_count(const Signature& signature, std::size_t given) {
 }
 
 }  // namespace
+
+std::string declaration_of(const Parameter& parameter) {
+  constexpr std::array spaces{"", "global ", "constant ", "local ", "", ""};
+  const bool is_const = parameter.read_only && parameter.kind == Kind::global;
+  return std::string{
+      base::trim(fmt::format("{}{}{} {}", spaces[static_cast<std::size_t>(parameter.kind)],
+                             is_const ? "const " : "", parameter.type_name, parameter.name))};
+}
 
 std::size_t bind_arguments(const runtime::QueueState& queue, const DeviceKernel& kernel,
                            std::span<const Argument> arguments, std::size_t shared_bytes) {

@@ -9,6 +9,9 @@
 
 namespace weft::program {
 
+/// As the kernel's source has it: "global const real* x".
+std::string declaration_of(const Parameter& parameter);
+
 /// Checks each argument against its parameter, converts it, and sets it on the kernel, whose mutex
 /// the caller holds. Gives the bytes of local memory that the arguments take. Throws
 /// InvalidArgument, and allocates only to do so.

@@ -47,33 +47,33 @@ source::bounds::LocalMemoryUse local_memory_use(const KernelState& kernel,
 
 }  // namespace
 
-Habits habits_of(const KernelState& kernel, std::size_t device_index) {
+KernelTraits traits_of(const KernelState& kernel, std::size_t device_index) {
   const DeviceProgram& program = kernel.program->devices[device_index];
-  Habits habits =
-      read_habits(program.source, name_in(program.source, *kernel.devices[device_index].signature));
+  KernelTraits traits =
+      read_traits(program.source, name_in(program.source, *kernel.devices[device_index].signature));
   if (has_hidden_text(program)) {
-    habits.awareness = Awareness::group;
-    habits.reads_global_size = habits.names_local_memory = true;
+    traits.awareness = Awareness::group;
+    traits.reads_global_size = traits.names_local_memory = true;
   }
-  return habits;
+  return traits;
 }
 
-void learn_habits(KernelState& kernel, std::size_t device_index) {
+void learn_traits(KernelState& kernel, std::size_t device_index) {
   DeviceKernel& own = kernel.devices[device_index];
-  if (own.habits_are_read || own.limits.required_block) return;
-  const Habits habits = habits_of(kernel, device_index);
-  own.limits.awareness = habits.awareness;
-  own.limits.strided = habits.strided;
-  own.limits.private_arrays = habits.private_arrays;
-  if (kernel.program->cuda && habits.awareness == Awareness::group) own.limits.warp_items = 32;
+  if (own.traits_are_read || own.limits.required_block) return;
+  const KernelTraits traits = traits_of(kernel, device_index);
+  own.limits.awareness = traits.awareness;
+  own.limits.strided = traits.strided;
+  own.limits.private_arrays = traits.private_arrays;
+  if (kernel.program->cuda && traits.awareness == Awareness::group) own.limits.warp_items = 32;
   // A driver's count may be of local memory that it uses for itself.
   if (takes_local_memory(*own.signature) ||
-      (own.declared_local_bytes > 0 && habits.names_local_memory)) {
+      (own.declared_local_bytes > 0 && traits.names_local_memory)) {
     own.local_rooms = std::make_unique<LocalRooms>(local_memory_use(kernel, device_index),
                                                    own.limits.max_group_items,
                                                    own.signature->dynamic_shared.has_value());
   }
-  own.habits_are_read = true;
+  own.traits_are_read = true;
 }
 
 }  // namespace weft::program

@@ -3,14 +3,14 @@
 
 #include <cstddef>
 
-#include "program/habits.hpp"
 #include "program/program.hpp"
+#include "program/traits.hpp"
 
 namespace weft::program {
 
-Habits habits_of(const KernelState& kernel, std::size_t device_index);
+KernelTraits traits_of(const KernelState& kernel, std::size_t device_index);
 
 /// Adds what the text shows to the kernel's limits, unless that has been done.
-void learn_habits(KernelState& kernel, std::size_t device_index);
+void learn_traits(KernelState& kernel, std::size_t device_index);
 
 }  // namespace weft::program

@@ -37,9 +37,9 @@ Prepared prepare(const runtime::QueueState& queue, KernelState& kernel, const Ge
   const std::size_t shared_bytes = explicit_groups != nullptr ? explicit_groups->shared_bytes : 0;
   const Schedule& planned = schedule(kernel, index, geometry, arguments,
                                      bind_arguments(queue, own, arguments, shared_bytes));
-  if (!planned.runs_twin) return {own.handle.get(), planned, own};
-  bind_arguments(queue, *own.twin, arguments, shared_bytes);
-  return {own.twin->handle.get(), planned, own};
+  if (!planned.runs_remainder_kernel) return {own.handle.get(), planned, own};
+  bind_arguments(queue, *own.remainder_kernel, arguments, shared_bytes);
+  return {own.remainder_kernel->handle.get(), planned, own};
 }
 
 Event enqueue_piece(runtime::QueueState& queue, const runtime::Label& label, cl_kernel kernel,
@@ -90,7 +90,7 @@ geometry::KernelLimits Kernel::limits() const {
 geometry::KernelLimits Kernel::limits(const Device& device) const {
   const std::size_t index = state()->program->context->index_of(device);
   const std::lock_guard lock{state()->mutex};
-  program::learn_habits(*state(), index);
+  program::learn_traits(*state(), index);
   const program::DeviceKernel& own = state()->devices[index];
   geometry::KernelLimits limits = own.limits;
   limits.local_memory_bytes = own.declared_local_bytes;

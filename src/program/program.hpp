@@ -54,7 +54,7 @@ struct Schedule {
   std::size_t local_memory_bytes = 0;
   /// With the offsets to enqueue them at.
   geometry::Pieces pieces{};
-  bool runs_twin = false;
+  bool runs_remainder_kernel = false;
   /// What `Queue::plan` reports.
   NDRange range{};
 };
@@ -70,11 +70,11 @@ struct DeviceKernel {
   std::shared_ptr<const runtime::ExplainTrap> explain_trap{};
 
   // Launches fill these in when they first need them.
-  bool habits_are_read = false;
+  bool traits_are_read = false;
   /// Null if it has no local memory.
   std::unique_ptr<LocalRooms> local_rooms{};
-  std::unique_ptr<DeviceProgram> twin_program{};
-  std::unique_ptr<DeviceKernel> twin{};
+  std::unique_ptr<DeviceProgram> remainder_program{};
+  std::unique_ptr<DeviceKernel> remainder_kernel{};
   std::optional<Schedule> last_schedule{};
 };
 

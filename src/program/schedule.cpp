@@ -15,12 +15,12 @@ namespace weft::program {
 namespace {
 
 /// A built program's text behind the prelude that hides its pieces from it.
-class TwinFrontend : public Frontend {
+class RemainderFrontend : public Frontend {
  public:
-  explicit TwinFrontend(const DeviceProgram& original)
+  explicit RemainderFrontend(const DeviceProgram& original)
       : text_{std::string{base::embedded_file("weft/common/one_launch.cl").value_or("")} +
               original.source},
-        input_{.name = original.record.name + " (twin for awkward sizes)",
+        input_{.name = original.record.name + " (remainder kernel for awkward sizes)",
                .key_parts = {{"text", base::digest(text_)}},
                .flags = original.flags} {
     if (original.record.cache == CacheResult::off) input_.uncertain = "so was its original";
@@ -36,21 +36,22 @@ class TwinFrontend : public Frontend {
   Input input_;
 };
 
-/// Makes the kernel's twin, or else marks the kernel as one that needs a single launch.
-void make_twin(KernelState& state, std::size_t device_index) {
+/// Makes the remainder kernel, or else marks the kernel as one that needs a single launch.
+void make_remainder_kernel(KernelState& state, std::size_t device_index) {
   DeviceKernel& kernel = state.devices[device_index];
   runtime::ContextCore& context = *state.program->context;
   const Target target{context, context.devices[device_index]};
   try {
-    const TwinFrontend frontend{state.program->devices[device_index]};
-    kernel.twin_program = std::make_unique<DeviceProgram>(build(target, frontend));
-    kernel.twin = std::make_unique<DeviceKernel>(
-        create_kernel(*kernel.twin_program, *kernel.signature, target.device));
+    const RemainderFrontend frontend{state.program->devices[device_index]};
+    kernel.remainder_program = std::make_unique<DeviceProgram>(build(target, frontend));
+    kernel.remainder_kernel = std::make_unique<DeviceKernel>(
+        create_kernel(*kernel.remainder_program, *kernel.signature, target.device));
     kernel.limits.max_group_items =
-        std::min(kernel.limits.max_group_items, kernel.twin->limits.max_group_items);
+        std::min(kernel.limits.max_group_items, kernel.remainder_kernel->limits.max_group_items);
   } catch (const Error& error) {
-    context.log.info("'{}' runs awkward sizes in small groups, since it has no twin: {}",
-                     kernel.limits.name, error.what());
+    context.log.info(
+        "'{}' runs awkward sizes in small groups, since it has no remainder kernel: {}",
+        kernel.limits.name, error.what());
     kernel.limits.awareness = Awareness::group;
   }
 }
@@ -60,11 +61,11 @@ bool shows_wrong_size(const KernelState& kernel, std::size_t device_index,
                       const geometry::Pieces& pieces) {
   const device::Quirks& quirks = kernel.program->context->devices[device_index].state()->quirks;
   return std::ranges::max(pieces.boxes[0].range.global.sizes) > quirks.max_shown_global_size &&
-         habits_of(kernel, device_index).reads_global_size;
+         traits_of(kernel, device_index).reads_global_size;
 }
 
 /// Writes into each piece's offset where it lies, as one_launch.cl reads it.
-void tell_twin(geometry::Pieces& pieces, const Extent& items) {
+void tell_remainder_kernel(geometry::Pieces& pieces, const Extent& items) {
   for (geometry::Piece& piece : std::span{pieces.boxes}.first(pieces.count)) {
     for (unsigned d = 0; d < items.dimensions; ++d) {
       const std::size_t left = items[d] - piece.offset[d] - piece.range.global[d];
@@ -82,7 +83,7 @@ const Schedule& schedule(KernelState& kernel, std::size_t device_index, const Ge
       base::checked_add(own.declared_local_bytes, argument_bytes, "local memory's size");
   std::optional<Schedule>& last = own.last_schedule;
   if (!std::holds_alternative<GridBlock>(geometry)) {
-    learn_habits(kernel, device_index);
+    learn_traits(kernel, device_index);
     const geometry::LocalRoom* room = own.local_rooms ? &own.local_rooms->with(arguments) : nullptr;
     if (room != nullptr && *room != own.limits.local_room) {
       own.limits.local_room = *room;
@@ -95,23 +96,24 @@ const Schedule& schedule(KernelState& kernel, std::size_t device_index, const Ge
   own.limits.local_memory_bytes = local_bytes;
   const auto& device = kernel.program->context->devices[device_index].limits();
   geometry::Pieces pieces = geometry::plan_pieces(geometry, device, own.limits);
-  // Only a twin sees a size that the driver would wrap, and it cannot show the user's own groups.
+  // Only a remainder kernel sees a size that the driver would wrap, and it cannot show the user's
+  // own groups.
   const bool wraps = shows_wrong_size(kernel, device_index, pieces);
-  const auto needs_twin = [&] {
+  const auto needs_remainder_kernel = [&] {
     return (pieces.count > 1 || wraps) && own.limits.awareness == Awareness::geometry &&
            !std::holds_alternative<GridBlock>(geometry);
   };
-  if (needs_twin() && !own.twin) {
-    make_twin(kernel, device_index);
+  if (needs_remainder_kernel() && !own.remainder_kernel) {
+    make_remainder_kernel(kernel, device_index);
     pieces = geometry::plan_pieces(geometry, device, own.limits);
   }
 
   NDRange range = pieces.count > 0 ? pieces.boxes[0].range : NDRange{.global = Extent{0}};
   range.launches = pieces.count;
   if (pieces.count > 1) range.global = std::get<Items>(geometry);
-  if (needs_twin()) {
+  if (needs_remainder_kernel()) {
     range.local.sizes = {1, 1, 1};
-    tell_twin(pieces, range.global);
+    tell_remainder_kernel(pieces, range.global);
   } else if (wraps) {
     throw InvalidArgument{
         fmt::format("cannot launch '{}' with {} work-items: get_global_size overflows on {}",
@@ -122,7 +124,7 @@ const Schedule& schedule(KernelState& kernel, std::size_t device_index, const Ge
     device::avoid_group_faults(*kernel.program->context->devices[device_index].state(),
                                piece.range.local, own.limits.awareness == Awareness::group);
   }
-  return last.emplace(Schedule{geometry, local_bytes, pieces, needs_twin(), range});
+  return last.emplace(Schedule{geometry, local_bytes, pieces, needs_remainder_kernel(), range});
 }
 
 }  // namespace weft::program

@@ -15,7 +15,7 @@ namespace weft {
 namespace runtime {
 namespace {
 
-constexpr std::size_t usual_chunk_bytes = 4 << 20;
+constexpr std::size_t default_chunk_bytes = 4 << 20;
 constexpr std::size_t max_pipeline_depth = 64;
 
 /// What the lanes share.
@@ -127,7 +127,7 @@ void detail::run_pipeline(std::span<const Context> contexts, std::size_t count,
   const std::size_t element_bytes = std::max(pipeline.in.stride(), pipeline.out.stride());
   const std::size_t chunk = options.chunk != 0
                                 ? options.chunk
-                                : base::ceil_div(runtime::usual_chunk_bytes, element_bytes);
+                                : base::ceil_div(runtime::default_chunk_bytes, element_bytes);
   runtime::Job job{pipeline, count, std::min(chunk, count)};
   {
     std::vector<std::jthread> lanes;

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "base/lasting.hpp"
+#include "base/destroyed_last.hpp"
 #include "base/text.hpp"
 #include "spirv/opencl_std.hpp"
 
@@ -49,12 +49,12 @@ std::string_view without_digits(std::string_view name) {
 }
 
 bool is_type_word(std::string_view name) {
-  static const auto& words = base::lasting(base::split(numbered_words, ' '));
+  static const auto& words = base::destroyed_last(base::split(numbered_words, ' '));
   return std::ranges::find(words, without_digits(name)) != words.end();
 }
 
 bool is_reserved(std::string_view name) {
-  static const auto& words = base::lasting([] {
+  static const auto& words = base::destroyed_last([] {
     std::unordered_set<std::string_view> all;
     for (const std::string_view word : base::split(reserved_words, ' ')) all.insert(word);
     for (const StdFunction& function : std_functions()) all.insert(function.name);

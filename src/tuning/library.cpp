@@ -6,7 +6,7 @@
 #include "base/embedded.hpp"
 #include "base/system.hpp"
 #include "base/text.hpp"
-#include "tuning/shelf.hpp"
+#include "tuning/store.hpp"
 
 namespace weft::tuning {
 namespace {
@@ -41,19 +41,19 @@ const Library& Library::of(const Context& context) {
   return *static_cast<const Library*>(state.tuning.get());
 }
 
-std::vector<Record> Library::find(const DeviceInfo& device, const Topic& topic) const {
+std::vector<Record> Library::find(const DeviceInfo& device, const Key& key) const {
   std::vector<Record> records;
   const cache::Settings& cache = context_.cache.settings();
   try {
     const bool has_folder = is_enabled_ && !cache.directory.empty();
-    if (const auto shelf = has_folder ? Shelf::find(cache, context_.log) : std::nullopt)
-      records = shelf->records(topic);
+    if (const auto store = has_folder ? Store::find(cache, context_.log) : std::nullopt)
+      records = store->records(key);
   } catch (const FileError& error) {
     // Builds warn of the same folder, if it is in use.
     if (!has_warned_.exchange(true)) context_.log.info("no tuned values: {}", error.what());
   }
   std::ranges::copy_if(shipped_, std::back_inserter(records),
-                       [&](const Record& record) { return record.topic == topic; });
+                       [&](const Record& record) { return record.key == key; });
 
   const Identity here = Identity::of(device);
   const auto closeness = [&](const Record& record) { return here.closeness(record.where); };
@@ -62,7 +62,7 @@ std::vector<Record> Library::find(const DeviceInfo& device, const Topic& topic) 
   return records;
 }
 
-Queue make_proving_queue(const Queue& queue) {
+Queue make_candidate_queue(const Queue& queue) {
   ContextOptions options = runtime::core_of(queue.context())->options;
   options.cache.enabled = false;
   options.cache.keep_records = false;

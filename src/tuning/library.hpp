@@ -18,7 +18,7 @@ class Library {
   static const Library& of(const Context& context);
 
   /// Those that may serve a device, the closest first.
-  std::vector<Record> find(const DeviceInfo& device, const Topic& topic) const;
+  std::vector<Record> find(const DeviceInfo& device, const Key& key) const;
 
  private:
   const runtime::ContextCore& context_;
@@ -29,6 +29,6 @@ class Library {
 
 /// A queue for candidates, on the same device and with the same buffers. Its context uses no tuned
 /// values, and keeps the many builds out of the cache and its log.
-Queue make_proving_queue(const Queue& queue);
+Queue make_candidate_queue(const Queue& queue);
 
 }  // namespace weft::tuning

@@ -11,6 +11,7 @@
 #include "base/text.hpp"
 #include "source/encoding.hpp"
 #include "source/lexer.hpp"
+#include "tuning/migration.hpp"
 
 namespace weft {
 namespace tuning {
@@ -18,31 +19,37 @@ namespace {
 
 using Json = nlohmann::json;
 
-constexpr int format_version = 1;
+struct Format {
+  const char* name;
+  /// The one that is written. All from 1 on are read.
+  int version;
+};
+
 constexpr int max_depth = 8;
-constexpr const char* records_format = "weft-tuning";
-constexpr const char* journal_format = "weft-tuning-search";
+constexpr Format records_format{"weft-tuning", 2};
+constexpr Format journal_format{"weft-tuning-search", 1};
 constexpr std::array<std::string_view, 6> outcome_names{"timed", "not built", "not launched",
                                                         "wrong", "crashed",   "hung"};
 
-std::string dump(const char* format, Json body) {
-  body["format"] = format;
-  body["version"] = format_version;
+std::string dump(const Format& format, Json body) {
+  body["format"] = format.name;
+  body["version"] = format.version;
   return body.dump(1, ' ', false, Json::error_handler_t::replace) + '\n';
 }
 
 template <class Read>
-auto parse(const char* format, std::string_view text, const Read& read) {
+auto parse(const Format& format, std::string_view text, const Read& read) {
   const auto refuse_nesting = [](int depth, Json::parse_event_t, const Json&) {
     return depth <= max_depth ? true : throw FileError{"it is nested too deeply"};
   };
   try {
     const Json body = Json::parse(source::normalize(std::string{text}), refuse_nesting);
-    if (!body.is_object() || body.value("format", "") != format)
-      throw FileError{fmt::format("its format is not \"{}\"", format)};
-    if (body.at("version") != format_version) {
-      throw FileError{fmt::format("it has version {}, and this Weft reads version {}",
-                                  body.at("version").dump(), format_version)};
+    if (!body.is_object() || body.value("format", "") != format.name)
+      throw FileError{fmt::format("its format is not \"{}\"", format.name)};
+    const Json& version = body.at("version");
+    if (!version.is_number_integer() || version < 1 || version > format.version) {
+      throw FileError{fmt::format("it has version {}, and this Weft reads up to version {}",
+                                  version.dump(), format.version)};
     }
     return read(body);
   } catch (const Json::exception& error) {
@@ -114,8 +121,8 @@ std::size_t size_class(std::size_t size) {
 std::string encode(const std::vector<Record>& records) {
   Json results = Json::array();
   for (const Record& record : records) {
-    Json result{{"kernel", record.topic.kernel},
-                {"shape_class", record.topic.shape_class},
+    Json result{{"kernel", record.key.kernel},
+                {"shape_class", record.key.shape_class},
                 {"driver", record.where.driver},
                 {"device", record.where.device},
                 {"architecture", record.where.architecture},
@@ -137,8 +144,8 @@ std::vector<Record> decode_records(std::string_view text) {
     for (const Json& result : body.at("results").get_ref<const Json::array_t&>()) {
       const auto field = [&](const char* name) { return result.at(name).get<std::string>(); };
       Record& record = records.emplace_back();
-      record.topic.kernel = field("kernel");
-      record.topic.shape_class = field("shape_class");
+      record.key.kernel = field("kernel");
+      record.key.shape_class = field("shape_class");
       record.where.driver = field("driver");
       record.where.device = field("device");
       record.where.architecture = field("architecture");
@@ -149,6 +156,7 @@ std::vector<Record> decode_records(std::string_view text) {
       record.tiling.shared_bytes = result.value("shared_bytes", std::size_t{0});
       record.start_ms = result.value("start_ms", 0.0);
       record.best_ms = result.value("best_ms", 0.0);
+      if (body.at("version") == 1) migrate_from_version_1(record);
     }
     return records;
   });

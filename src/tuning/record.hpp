@@ -27,11 +27,11 @@ struct Identity {
 };
 
 /// What is tuned, and for which problems.
-struct Topic {
+struct Key {
   std::string kernel{};
   std::string shape_class{};
 
-  friend bool operator==(const Topic&, const Topic&) = default;
+  friend bool operator==(const Key&, const Key&) = default;
 };
 
 /// A size's part in a shape class: the nearest power of two.
@@ -47,7 +47,7 @@ struct Tiling {
 };
 
 struct Record {
-  Topic topic{};
+  Key key{};
   Identity where{};
   Settings settings{};
   Tiling tiling{};

@@ -7,14 +7,14 @@
 
 #include "base/hash.hpp"
 #include "base/text.hpp"
-#include "tuning/watch.hpp"
+#include "tuning/watchdog.hpp"
 
 namespace weft::tuning {
 namespace {
 
 using Clock = std::chrono::steady_clock;
 
-/// The rest of the budget goes to a second, longer duel for those that came close.
+/// The rest of the budget goes to a second, longer timing for those that came close.
 constexpr double exploring_share = 0.9;
 constexpr std::size_t finalists = 12;
 constexpr double finalist_ratio = 1.15;
@@ -24,23 +24,23 @@ constexpr std::size_t max_failure_bytes = 400;
 
 std::string search_name(const Subject& subject) {
   return base::digest(base::join(
-      std::vector{subject.topic.kernel, subject.circumstances, subject.where.device,
+      std::vector{subject.key.kernel, subject.circumstances, subject.where.device,
                   subject.where.driver, subject.where.architecture, subject.where.vendor},
       "\n"));
 }
 
 class Search {
  public:
-  Search(const Subject& subject, const Options& options, const Shelf& shelf)
-      : subject_{subject}, options_{options}, shelf_{shelf} {}
+  Search(const Subject& subject, const Options& options, const Store& store)
+      : subject_{subject}, options_{options}, store_{store} {}
   Search(const Search&) = delete;
   Search& operator=(const Search&) = delete;
-  ~Search() { watch_.beat(Suspect::nobody); }
+  ~Search() { watchdog_.beat(Suspect::nobody); }
 
   Result run() {
-    const auto claim = shelf_.claim(name_);
+    const auto claim = store_.claim(name_);
     if (!claim) {
-      throw Error{fmt::format("{} is being tuned for this problem already", subject_.topic.kernel),
+      throw Error{fmt::format("{} is being tuned for this problem already", subject_.key.kernel),
                   "wait for that search: two at once would spoil each other's timings"};
     }
     resume();
@@ -54,14 +54,14 @@ class Search {
 
  private:
   void resume() {
-    journal_ = shelf_.journal(name_);
-    if (journal_.run != watch_.run()) {
+    journal_ = store_.journal(name_);
+    if (journal_.run != watchdog_.run()) {
       if (options_.afresh) journal_ = {};
-      journal_.run = watch_.run();
+      journal_.run = watchdog_.run();
       journal_.resumed = journal_.candidates.size();
       journal_.spent_seconds = 0;
       count_interruption();
-    } else if (const auto end = watch_.last_end(); end && journal_.under_way) {
+    } else if (const auto end = watchdog_.last_end(); end && journal_.under_way) {
       journal_.spent_seconds += end->lost.count();
       const Settings& culprit = end->suspect == Suspect::best ? journal_.best : *journal_.under_way;
       put({culprit, end->outcome, 0, end->failure});
@@ -82,18 +82,18 @@ class Search {
   /// A supervisor says when a worker has crashed. Without one, a first end may have been a Ctrl-C.
   void count_interruption() {
     const auto& suspect = journal_.under_way;
-    if (watch_.is_supervised() || !suspect || is_timed(*suspect)) return;
+    if (watchdog_.is_supervised() || !suspect || is_timed(*suspect)) return;
     if (++journal_.interruptions >= 2)
       put({*suspect, Outcome::crashed, 0, "two runs ended while it was under way"});
   }
 
   /// Sees to it that the start works, and that there is a best that does.
   void begin() {
-    watch_.beat(Suspect::nobody);
+    watchdog_.beat(Suspect::nobody);
     Runner first = subject_.build(subject_.start);
     if (const std::string wrong = first.check(); !wrong.empty()) {
       throw Error{
-          fmt::format("{} is wrong with its starting values: {}", subject_.topic.kernel, wrong)};
+          fmt::format("{} is wrong with its starting values: {}", subject_.key.kernel, wrong)};
     }
     start_ = explorer_.admit(subject_.start).value();
     const Timer& timer = runners_.emplace(start_, std::move(first)).first->second.time;
@@ -124,7 +124,7 @@ class Search {
       return !is_stopped_ && spent() < exploring_share * options_.budget;
     };
     while (may_go_on() && journal_.candidates.size() < max_candidates) {
-      watch_.beat(Suspect::nobody);
+      watchdog_.beat(Suspect::nobody);
       const auto next = options_.exhaustive ? explorer_.sweep(journal_.candidates, may_go_on)
                                             : explorer_.suggest(journal_.candidates, journal_.best);
       if (!next) break;
@@ -155,10 +155,10 @@ class Search {
 
   /// Times the best against the start anew: a chain of narrow wins overstates the gain.
   Result conclude(bool is_finished) {
-    std::optional<Duel> last;
+    std::optional<PairedTiming> last;
     while (!last && !is_stopped_ && journal_.best != start_) {
       const Settings best = journal_.best;
-      last = fight(best, start_, thorough);
+      last = compare(best, start_, thorough);
       if (last) note(*find(best));
       elect();
     }
@@ -180,10 +180,10 @@ class Search {
     journal_.under_way = settings;
     save();
     running_ = settings;
-    watch_.beat(Suspect::challenger);
+    watchdog_.beat(Suspect::challenger);
     return runners_.contains(settings) || survives([&] {
              Runner runner = subject_.build(settings);
-             watch_.beat(Suspect::challenger);
+             watchdog_.beat(Suspect::challenger);
              std::string wrong = runner.check();
              if (wrong.empty()) runners_.emplace(settings, std::move(runner));
              return wrong;
@@ -191,23 +191,25 @@ class Search {
   }
 
   /// Nothing if either of the two fails, which is noted.
-  std::optional<Duel> fight(const Settings& challenger, const Settings& holder, Rounds rounds) {
-    std::optional<Duel> fought;
-    if (!prove(challenger)) return fought;
+  std::optional<PairedTiming> compare(const Settings& challenger, const Settings& holder,
+                                      Rounds rounds) {
+    std::optional<PairedTiming> timing;
+    if (!prove(challenger)) return timing;
     survives([&] {
-      fought = duel(timer_of(challenger, Suspect::challenger),
-                    timer_of(holder, holder == start_ ? Suspect::nobody : Suspect::best), rounds);
+      timing = time_in_pairs(timer_of(challenger, Suspect::challenger),
+                             timer_of(holder, holder == start_ ? Suspect::nobody : Suspect::best),
+                             rounds);
       return std::string{};
     });
-    return fought;
+    return timing;
   }
 
   void challenge(const Settings& settings, Rounds rounds = brief) {
     const Settings holder = journal_.best;
-    if (const auto fought = fight(settings, holder, rounds)) {
-      if (fought->is_won) journal_.best = settings;
-      note({settings, Outcome::timed, fought->ratio * find(holder)->ms});
-      if (fought->is_won) keep(so_far());
+    if (const auto timing = compare(settings, holder, rounds)) {
+      if (timing->is_won) journal_.best = settings;
+      note({settings, Outcome::timed, timing->ratio * find(holder)->ms});
+      if (timing->is_won) keep(so_far());
     }
     elect();
     report();
@@ -237,16 +239,16 @@ class Search {
   /// A stray write can spoil the data, and on a GPU the whole context. All later candidates would
   /// take the blame.
   void require_sound_device(const Settings& culprit) {
-    watch_.beat(Suspect::challenger);
+    watchdog_.beat(Suspect::challenger);
     std::string fault;
     try {
       fault = runners_.at(start_).check();
     } catch (const Error& error) {
       fault = error.what();
     }
-    watch_.beat(Suspect::nobody);
+    watchdog_.beat(Suspect::nobody);
     if (fault.empty()) return;
-    watch_.make_way();
+    watchdog_.make_way();
     throw Error{
         fmt::format("after {}, the starting values fail too: {}", weft::to_string(culprit), fault),
         "tune again in a new process, which goes on without that candidate"};
@@ -255,7 +257,7 @@ class Search {
   Timer timer_of(const Settings& settings, Suspect suspect) {
     return [this, &runner = *runners_.find(settings), suspect] {
       running_ = runner.first;
-      watch_.beat(suspect);
+      watchdog_.beat(suspect);
       return runner.second.time();
     };
   }
@@ -265,7 +267,7 @@ class Search {
     put(candidate);
     journal_.under_way.reset();
     save();
-    watch_.beat(Suspect::nobody);
+    watchdog_.beat(Suspect::nobody);
   }
 
   void put(Candidate candidate) {
@@ -278,15 +280,15 @@ class Search {
     journal_.spent_seconds = spent().count();
     Journal whole = journal_;
     whole.candidates.insert(whole.candidates.end(), outside_.begin(), outside_.end());
-    shelf_.put(name_, whole);
+    store_.put(name_, whole);
   }
 
   void keep(const Result& result) {
     const auto is_tried = [&](const Settings& settings) { return find(settings) != nullptr; };
     if (start_.empty() || !std::ranges::all_of(incumbents_, is_tried)) return;
-    Record record{subject_.topic, subject_.where, {}, {}, result.start_ms, result.best_ms};
+    Record record{subject_.key, subject_.where, {}, {}, result.start_ms, result.best_ms};
     subject_.describe(result.best, record);
-    shelf_.put(record);
+    store_.put(record);
   }
 
   void report() {
@@ -294,8 +296,8 @@ class Search {
   }
 
   Result so_far() {
-    return {.kernel = subject_.topic.kernel,
-            .shape_class = subject_.topic.shape_class,
+    return {.kernel = subject_.key.kernel,
+            .shape_class = subject_.key.shape_class,
             .start = start_,
             .best = journal_.best,
             .start_ms = find(start_)->ms,
@@ -318,9 +320,9 @@ class Search {
 
   const Subject& subject_;
   const Options& options_;
-  const Shelf& shelf_;
+  const Store& store_;
   const std::string name_ = search_name(subject_);
-  Watch watch_;
+  Watchdog watchdog_;
   const Clock::time_point began_ = Clock::now();
   std::chrono::duration<double> spent_before_{};
 
@@ -342,9 +344,9 @@ class Search {
 
 }  // namespace
 
-Result search(const Subject& subject, const Options& options, const Shelf& shelf) {
+Result search(const Subject& subject, const Options& options, const Store& store) {
   if (!(options.budget.count() > 0)) throw InvalidArgument{"a tuning budget must be above zero"};
-  return Search{subject, options, shelf}.run();
+  return Search{subject, options, store}.run();
 }
 
 }  // namespace weft::tuning

@@ -4,9 +4,9 @@
 #include <string>
 #include <vector>
 
-#include "tuning/duel.hpp"
 #include "tuning/explorer.hpp"
-#include "tuning/shelf.hpp"
+#include "tuning/store.hpp"
+#include "tuning/timing.hpp"
 
 namespace weft::tuning {
 
@@ -19,7 +19,7 @@ struct Runner {
 
 /// What a search needs to know of a suite's variant or a user's kernel.
 struct Subject {
-  Topic topic{};
+  Key key{};
   Identity where{};
   /// All else that timings and verdicts depend on, such as the exact sizes.
   std::string circumstances{};
@@ -36,6 +36,6 @@ struct Subject {
   std::vector<Settings> incumbents{};
 };
 
-Result search(const Subject& subject, const Options& options, const Shelf& shelf);
+Result search(const Subject& subject, const Options& options, const Store& store);
 
 }  // namespace weft::tuning

@@ -29,7 +29,7 @@ std::string label_of(const Source& source, const std::string& name, const BuildO
   return name + "@" + base::digest(text).substr(0, 12);
 }
 
-TunableState::Key key_of(const Queue& queue, const Geometry& size) {
+TunableState::LaunchKey key_of(const Queue& queue, const Geometry& size) {
   const auto sizes = [](const auto& given) -> std::array<std::size_t, 8> {
     if constexpr (std::is_same_v<decltype(given), const GridBlock&>) {
       const auto& [grid, block, shared] = given;
@@ -58,8 +58,7 @@ Choice make_choice(TunableState& state, const Settings& settings, const Geometry
 Choice best_choice(TunableState& state, const Device& device, const Geometry& size) {
   const ParsedSpace& space = state.space;
   const base::Logger& log = runtime::core_of(state.context)->log;
-  for (const Record& record :
-       Library::of(state.context).find(device.info(), state.topic_for(size))) {
+  for (const Record& record : Library::of(state.context).find(device.info(), state.key_for(size))) {
     try {
       const bool has_space = !space.parameters().empty() || space.tiling_for({}) != Tiling{};
       if (has_space && space.tiling_for(record.settings) != record.tiling)
@@ -110,7 +109,7 @@ TunableKernel::TunableKernel(const Context& context, Source source, std::string 
 std::shared_ptr<const tuning::Choice> TunableKernel::choose(const Queue& queue,
                                                             const Geometry& size) const {
   tuning::TunableState& own = *state();
-  const tuning::TunableState::Key key = tuning::key_of(queue, size);
+  const tuning::TunableState::LaunchKey key = tuning::key_of(queue, size);
   std::unique_lock lock{own.mutex};
   if (const auto found = own.choices.find(key); found != own.choices.end()) return found->second;
   lock.unlock();

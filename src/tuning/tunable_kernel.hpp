@@ -13,12 +13,12 @@ struct TunableState {
   TunableState(const Context& context, Source source, std::string name, Space space,
                BuildOptions options);
 
-  Topic topic_for(const Geometry& size) const { return {label, shape_class_of(size)}; }
+  Key key_for(const Geometry& size) const { return {label, shape_class_of(size)}; }
   /// Builds with the settings as defines, in this or another context.
   Program build(const Context& where, const Settings& settings) const;
 
   /// A device, a kind of Geometry and its sizes.
-  using Key = std::tuple<cl_device_id, std::size_t, std::array<std::size_t, 8>>;
+  using LaunchKey = std::tuple<cl_device_id, std::size_t, std::array<std::size_t, 8>>;
 
   const Context context;
   const Source source;
@@ -29,7 +29,7 @@ struct TunableState {
   const std::string label;
 
   std::mutex mutex;
-  std::map<Key, std::shared_ptr<const Choice>> choices;
+  std::map<LaunchKey, std::shared_ptr<const Choice>> choices;
   std::map<Settings, Program> programs;
 };
 

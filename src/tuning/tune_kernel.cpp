@@ -4,9 +4,9 @@
 
 #include "base/hash.hpp"
 #include "tuning/library.hpp"
-#include "tuning/proving_ground.hpp"
 #include "tuning/search.hpp"
 #include "tuning/tunable_kernel.hpp"
+#include "tuning/verifier.hpp"
 
 namespace weft {
 namespace tuning {
@@ -69,9 +69,9 @@ tuning::Result TunableKernel::tune(Queue& own_queue, const Geometry& size,
     throw InvalidArgument{fmt::format("'{}' has no parameters to tune", own.name)};
   if (!(check.tolerance.value_or(0) >= 0)) throw InvalidArgument{"a tolerance cannot be negative"};
   const runtime::ContextCore& context = *runtime::core_of(own.context);
-  const auto shelf = tuning::Shelf::make(context.cache.settings(), context.log);
+  const auto store = tuning::Store::make(context.cache.settings(), context.log);
   own_queue.finish();
-  Queue queue = tuning::make_proving_queue(own_queue);
+  Queue queue = tuning::make_candidate_queue(own_queue);
 
   const auto geometry_for = [&](const Settings& settings) {
     return tuning::cover(space.tiling_for(settings), size);
@@ -79,13 +79,13 @@ tuning::Result TunableKernel::tune(Queue& own_queue, const Geometry& size,
   const Settings start = space.first_values();
   const Kernel first = own.build(own.context, start).kernel(own.name);
   own_queue.plan(first, geometry_for(start), arguments);
-  tuning::ProvingGround ground{queue, first.signature(), arguments, check.tolerance};
+  tuning::Verifier verifier{queue, first.signature(), arguments, check.tolerance};
   if (check.reference)
     check.reference();
   else
     own_queue.launch_with(first, geometry_for(start), arguments);
   own_queue.finish();
-  if (!ground.learn_result()) {
+  if (!verifier.learn_result()) {
     throw InvalidArgument{
         fmt::format(
             "'{}' changes none of its arguments, so a candidate that does nothing would win",
@@ -93,10 +93,10 @@ tuning::Result TunableKernel::tune(Queue& own_queue, const Geometry& size,
         "clear its outputs first, and give it inputs other than zeros"};
   }
 
-  ground.poison_outputs([&] { queue.launch_with(first, geometry_for(start), arguments).wait(); });
+  verifier.poison_outputs([&] { queue.launch_with(first, geometry_for(start), arguments).wait(); });
 
   tuning::Subject subject;
-  subject.topic = own.topic_for(size);
+  subject.key = own.key_for(size);
   subject.where = tuning::Identity::of(queue.device().info());
   subject.circumstances = tuning::circumstances_of(space, size, arguments, check);
   subject.resolve = [&](const Settings& settings) {
@@ -110,13 +110,13 @@ tuning::Result TunableKernel::tune(Queue& own_queue, const Geometry& size,
     const auto run = [&queue, &arguments, kernel, geometry] {
       queue.launch_with(kernel, geometry, arguments).wait();
     };
-    return tuning::Runner{[&ground, run] {
-                            ground.restore_all();
+    return tuning::Runner{[&verifier, run] {
+                            verifier.restore_all();
                             run();
-                            return ground.compare();
+                            return verifier.compare();
                           },
-                          [&ground, run] {
-                            ground.restore_changed();
+                          [&verifier, run] {
+                            verifier.restore_changed();
                             return tuning::time_ms(run);
                           }};
   };
@@ -127,14 +127,14 @@ tuning::Result TunableKernel::tune(Queue& own_queue, const Geometry& size,
   subject.start = start;
   subject.incumbents = {start, choose(own_queue, size)->settings};
 
-  const auto known = tuning::Library::of(own.context).find(queue.device().info(), subject.topic);
+  const auto known = tuning::Library::of(own.context).find(queue.device().info(), subject.key);
   if (!known.empty() && !subject.resolve(known.front().settings)) {
     context.log.warn("'{}' was tuned to {}, which lies outside this space and will be replaced",
                      own.name, to_string(known.front().settings));
   }
 
   const tuning::Rechoosing rechoosing{own};
-  return tuning::search(subject, options, shelf);
+  return tuning::search(subject, options, store);
 }
 
 }  // namespace weft

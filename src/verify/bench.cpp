@@ -31,13 +31,13 @@ std::vector<double> time_repeats(Queue& queue, const dispatch::Call& call, std::
   return times;
 }
 
-/// Whether the variant needs the Hopper step and that is off, perhaps since this call tried it.
+/// Whether the variant has a feature that is off, perhaps since this call tried it.
 bool is_dropped(const Queue& queue, const dispatch::Call& call, const dispatch::Variant& variant) {
-  if (!variant.uses_hopper_step) return false;
+  if (variant.feature == nullptr) return false;
   try {
     dispatch::prepare(queue, call);
   } catch (const InvalidArgument&) {
-    if (dispatch::hopper_verdict(queue)().empty()) throw;
+    if (dispatch::feature_verdicts(queue)(*variant.feature).empty()) throw;
     return true;
   }
   return false;

@@ -9,7 +9,7 @@ std::vector<suite::CheckResult> suite::check(Queue& queue, std::string_view name
   const verify::Contract& contract = verify::find_contract(name);
   const dispatch::Operation& operation = contract.operation;
   const DeviceInfo& device = queue.device().info();
-  const dispatch::HopperVerdict hopper = dispatch::hopper_verdict(queue);
+  const dispatch::FeatureVerdicts verdicts = dispatch::feature_verdicts(queue);
   std::vector<CheckResult> results;
   for (const verify::Case& test_case : contract.contract_cases()) {
     const dispatch::Problem& problem = test_case.problem;
@@ -18,7 +18,7 @@ std::vector<suite::CheckResult> suite::check(Queue& queue, std::string_view name
       continue;
     verify::Trial trial{queue, contract, test_case};
     for (const auto* variant : verify::variants_for(operation, problem, device, options.variant)) {
-      if (!dispatch::why_not(*variant, problem, device, hopper).empty()) continue;
+      if (!dispatch::why_not(*variant, problem, device, verdicts).empty()) continue;
       CheckResult result{std::string{variant->name}, test_case.description};
       try {
         result.failure = trial.verify(trial.call(*variant));

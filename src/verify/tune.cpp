@@ -4,7 +4,7 @@
 #include <fmt/core.h>
 #include <weft/suite.hpp>
 
-#include "dispatch/topic.hpp"
+#include "dispatch/tuned_values.hpp"
 #include "tuning/library.hpp"
 #include "tuning/search.hpp"
 #include "verify/trial.hpp"
@@ -19,9 +19,8 @@ std::optional<tuning::Point> resolve_by_planning(const Queue& queue, const Workl
                                                  const Settings& settings) {
   tuning::Point point;
   try {
-    const dispatch::PlanCache& plans = dispatch::PlanCache::of(queue.context());
     for (dispatch::Tunable& tunable :
-         plans.tunables(queue, workload.variant, workload.bench_case.problem, settings)) {
+         dispatch::tunables_of(queue, workload.variant, workload.bench_case.problem, settings)) {
       point.settings[tunable.name] = tunable.value;
       tunable.candidates.push_back(tunable.value);
       point.parameters.push_back({std::move(tunable.name), std::move(tunable.candidates)});
@@ -46,8 +45,10 @@ Settings without_default_values(const Settings& full, const tuning::Resolve& res
 /// The default values, and first those that the application's calls get now, if they are others.
 std::vector<Settings> incumbents_for(const Queue& queue, const tuning::Subject& subject) {
   const tuning::Library& library = tuning::Library::of(queue.context());
-  for (const tuning::Record& record : library.find(queue.device().info(), subject.topic)) {
-    if (const auto point = subject.resolve(record.settings)) return {point->settings, {}};
+  for (const tuning::Record& record : library.find(queue.device().info(), subject.key)) {
+    const auto point = subject.resolve(record.settings);
+    if (point && std::ranges::includes(point->settings, record.settings))
+      return {point->settings, {}};
   }
   return {Settings{}};
 }
@@ -66,16 +67,16 @@ tuning::Result suite::tune(Queue& own_queue, std::string_view name, const BenchO
   const verify::Contract& contract = verify::find_contract(name);
   const dispatch::Operation& operation = contract.operation;
   const runtime::ContextCore& context = *runtime::core_of(own_queue.context());
-  const auto shelf = tuning::Shelf::make(context.cache.settings(), context.log);
+  const auto store = tuning::Store::make(context.cache.settings(), context.log);
   own_queue.finish();
-  Queue queue = tuning::make_proving_queue(own_queue);
+  Queue queue = tuning::make_candidate_queue(own_queue);
   const verify::Workload workload = verify::make_workload(queue, contract, benchmark);
   verify::Trial trial{queue, contract, workload.bench_case};
   // The default values show what the driver allows, and later plans keep within that.
   dispatch::prepare(queue, trial.call(workload.variant));
 
   tuning::Subject subject;
-  subject.topic = dispatch::topic_of(operation, workload.variant, workload.bench_case.problem);
+  subject.key = dispatch::tuning_key_of(operation, workload.variant, workload.bench_case.problem);
   subject.where = tuning::Identity::of(queue.device().info());
   subject.circumstances = fmt::format("{} {} {} {}", WEFT_VERSION, to_string(Shape{workload.shape}),
                                       to_string(workload.type), benchmark.form);
@@ -95,7 +96,7 @@ tuning::Result suite::tune(Queue& own_queue, std::string_view name, const BenchO
   subject.start = benchmark.settings.empty() ? subject.incumbents.front() : benchmark.settings;
 
   const verify::Replanning replanning{dispatch::PlanCache::of(own_queue.context())};
-  return tuning::search(subject, options, shelf);
+  return tuning::search(subject, options, store);
 }
 
 }  // namespace weft

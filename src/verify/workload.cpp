@@ -6,7 +6,7 @@
 #include <fmt/core.h>
 
 #include "base/text.hpp"
-#include "tuning/duel.hpp"
+#include "tuning/timing.hpp"
 
 namespace weft::verify {
 namespace {
@@ -42,7 +42,7 @@ Workload make_workload(const Queue& queue, const Contract& contract,
   const dispatch::Variant& variant = dispatch::choose_variant(
       operation,
       options.variant.empty() ? nullptr : &dispatch::find_variant(operation, options.variant),
-      bench_case.problem, device, dispatch::hopper_verdict(queue));
+      bench_case.problem, device, dispatch::feature_verdicts(queue));
   return {std::move(shape), type, std::move(bench_case), variant};
 }
 

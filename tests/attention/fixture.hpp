@@ -44,7 +44,8 @@ inline std::vector<const dispatch::Variant*> attention_variants(const Queue& que
   std::vector<const dispatch::Variant*> taking;
   for (const dispatch::Variant* variant : ops::attention_operation.variants) {
     if (variant->name == "naive" && !long_form()) continue;  // It is many programs.
-    if (why_not(*variant, problem, queue.device().info(), dispatch::hopper_verdict(queue)).empty())
+    if (why_not(*variant, problem, queue.device().info(), dispatch::feature_verdicts(queue))
+            .empty())
       taking.push_back(variant);
   }
   REQUIRE_FALSE(taking.empty());

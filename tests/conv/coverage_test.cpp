@@ -3,6 +3,7 @@
 #include <random>
 
 #include "support/device.hpp"
+#include "support/tilings.hpp"
 #include "verify/conv2d/cases.hpp"
 #include "verify/pool2d/cases.hpp"
 #include "verify/trial.hpp"
@@ -20,18 +21,15 @@ void check_variants(Queue& queue, std::string_view name, const verify::Case& tes
   const verify::Contract& contract = verify::find_contract(name);
   verify::Trial trial{queue, contract, test_case};
   for (const dispatch::Variant* variant : contract.operation.variants) {
-    if (!dispatch::why_not(*variant, test_case.problem, device, dispatch::hopper_verdict(queue))
+    if (!dispatch::why_not(*variant, test_case.problem, device, dispatch::feature_verdicts(queue))
              .empty())
       continue;
     INFO(variant->name, ": ", test_case.description);
     CHECK(trial.verify(trial.call(*variant)) == "");
-    const auto prepared = dispatch::prepare(queue, trial.call(*variant));
-    for (const dispatch::Tunable& tunable : prepared->tunables) {
-      if (!all_tilings || tunable.name != "tiling") continue;
-      for (const std::int64_t tiling : tunable.candidates) {
-        INFO("tiling ", tiling);
-        CHECK(trial.verify(trial.call(*variant, {{"tiling", tiling}})) == "");
-      }
+    if (!all_tilings) continue;
+    for (const Settings& tiling : tilings_of(queue, *variant, test_case.problem)) {
+      INFO(to_string(tiling));
+      CHECK(trial.verify(trial.call(*variant, tiling)) == "");
     }
   }
 }

@@ -14,6 +14,7 @@ Queue queue_through_modules(const std::string& level) {
   }
   const Recipe recipe{{level, "-Xclang", extensions}};
   dispatch::PlanCache::of(queue.context())
+      .programs()
       .set_build(
           [recipe](const Context& context, const Source& source, const BuildOptions& options) {
             Translation translation = translate(source, recipe, options);

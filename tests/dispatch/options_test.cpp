@@ -1,4 +1,4 @@
-#include "dispatch/topic.hpp"
+#include "dispatch/tuned_values.hpp"
 #include "ops/common/operations.hpp"
 #include "ops/conv2d/conv2d.hpp"
 #include "ops/reduce/reduce.hpp"
@@ -18,7 +18,7 @@ TEST_CASE("a problem gives its options back, and an axis of 0 is not the same as
 
 TEST_CASE("options keep their spelling in the names of stored tuning results") {
   const auto class_of = [](const dispatch::Operation& operation, dispatch::PackedOptions options) {
-    return topic_of(operation, *operation.variants.back(), {.options = options}).shape_class;
+    return tuning_key_of(operation, *operation.variants.back(), {.options = options}).shape_class;
   };
   const Conv2dOptions layer{.stride = {2, 3},
                             .padding = {4, 5},

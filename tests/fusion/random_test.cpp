@@ -90,7 +90,7 @@ class Trial {
     const View first = random_view(shape_, random_type());
     Term term = term_of(first);
     for (std::size_t i = 1; i < views; ++i) term = combined(changed(term), random_input());
-    const auto lowered = dispatch::fusion::lower(term.device);
+    const auto lowered = fusion::lower(term.device);
     INFO("shape ", to_string(shape_), ", variant '", std::string{variant}, "', formula ",
          lowered ? lowered->formula.code->text : "split");
     if (task != Task::evaluate) return check_reduction(task, term, variant);

@@ -30,10 +30,10 @@ dispatch::Step portable_step(std::size_t size, const geometry::DeviceLimits& lim
 }
 
 std::string_view variant_for(const Recipe& recipe, Version capability,
-                             const dispatch::HopperVerdict& hopper = {}) {
+                             const dispatch::FeatureVerdicts& why_off = dispatch::assume_it_works) {
   const DeviceInfo device{.has_fp64 = true, .inline_ptx = true, .compute_capability = capability};
   return choose_variant(ops::gemm_operation, nullptr, make_case(64, 64, 64, recipe).problem, device,
-                        hopper)
+                        why_off)
       .name;
 }
 
@@ -41,7 +41,7 @@ std::string_view variant_for(const Recipe& recipe, Version capability,
 
 TEST_CASE("gemm takes the highest tier that the device and the type allow") {
   CHECK(variant_for({Scalar::f16}, {9, 0}) == "hopper");
-  CHECK(variant_for({Scalar::bf16}, {9, 0}, [] { return "it was dropped"; }) == "mma");
+  CHECK(variant_for({Scalar::bf16}, {9, 0}, [](const auto&) { return "it was dropped"; }) == "mma");
   CHECK(variant_for({Scalar::f16}, {8, 0}) == "mma");
   CHECK(variant_for({Scalar::f16}, {12, 0}) == "mma");
   CHECK(variant_for({Scalar::f16}, {7, 5}) == "portable");
@@ -51,7 +51,7 @@ TEST_CASE("gemm takes the highest tier that the device and the type allow") {
   CHECK(variant_for({.type = Scalar::f64, .allows_tf32 = true}, {9, 0}) == "portable");
 }
 
-TEST_CASE("aligned factors reach the tensor cores in one launch, and others after a copy") {
+TEST_CASE("aligned operands reach the tensor cores in one launch, and others after a copy") {
   for (const dispatch::Variant* variant : {&hopper_variant, &mma_variant}) {
     for (const std::size_t offset : {0U, 3U}) {
       const dispatch::Plan plan =
@@ -62,7 +62,7 @@ TEST_CASE("aligned factors reach the tensor cores in one launch, and others afte
   }
 }
 
-TEST_CASE("a product with one row or one column streams the other factor") {
+TEST_CASE("a product with one row or one column streams the other operand") {
   for (const dispatch::Variant* variant : {&hopper_variant, &mma_variant, &portable_variant}) {
     CHECK(plan_of(*variant, make_case(1, 4099, 4096, {Scalar::f16})).steps[0].kernel ==
           "gemm_skinny");
@@ -108,11 +108,21 @@ TEST_CASE(
   CHECK(launches(4096, 4096, 100'000) == 2);
 }
 
+TEST_CASE("some of a tiling's sizes choose the fastest that has them") {
+  const auto tile_of = [](const Settings& settings) {
+    const std::vector<Define> defines = portable_step(4096, gpu_limits(), settings).defines;
+    return defines.at(0).tokens() + "x" + defines.at(1).tokens() + "x" + defines.at(2).tokens();
+  };
+  CHECK(tile_of({}) == "128x64x16");
+  CHECK(tile_of({{"tile_m", 32}}) == "32x64x16");
+  CHECK(tile_of({{"tile_n", 64}, {"tile_k", 8}}) == "32x64x8");
+}
+
 TEST_CASE("a tiling that does not fit is refused, with those that do") {
   CHECK_CONTAINS(error_of([] {
-                   portable_step(4096, gpu_limits(32, 16), {{"tiling", 0}});
+                   portable_step(4096, gpu_limits(32, 16), {{"tile_m", 128}});
                  }),
-                 "no tiling 0 that fits a small GPU", "try one of 5, 6");
+                 "no tiling with tile_m=128 fits a small GPU", "try one of 32x64x8, 16x16x8");
 }
 
 }  // namespace weft::test

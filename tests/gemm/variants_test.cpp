@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "support/device.hpp"
+#include "support/tilings.hpp"
 #include "verify/gemm/cases.hpp"
 #include "verify/trial.hpp"
 
@@ -19,7 +20,7 @@ bool runs_all(const Queue& queue) {
 std::string why_not(const Queue& queue, const dispatch::Variant& variant,
                     const verify::Case& shaped) {
   if (auto why = why_unsupported(shaped.problem, queue.device().info()); !why.empty()) return why;
-  return why_not(variant, shaped.problem, queue.device().info(), dispatch::hopper_verdict(queue));
+  return why_not(variant, shaped.problem, queue.device().info(), dispatch::feature_verdicts(queue));
 }
 
 void check_case(Queue& queue, const dispatch::Variant& variant, const verify::Case& shaped,
@@ -30,27 +31,20 @@ void check_case(Queue& queue, const dispatch::Variant& variant, const verify::Ca
   CHECK(trial.verify(trial.call(variant, settings)) == std::string{});
 }
 
-std::vector<std::int64_t> tilings_for(const Queue& queue, const dispatch::Variant& variant,
-                                      const verify::Case& shaped) {
-  const Settings none;
-  dispatch::Planner planner{queue.device().info(), queue.device().limits(), none, {}, {}, true};
-  variant.plan(shaped.problem, planner);
-  return std::ranges::find(planner.tunables, "tiling", &dispatch::Tunable::name)->candidates;
-}
-
 /// In the long form every tiling runs every case; otherwise they take the cases in turn.
 void check_tilings(const dispatch::Variant& variant, const std::vector<verify::Case>& cases) {
   Queue queue = make_queue();
   const std::string why = why_not(queue, variant, cases.front());
   SKIP_UNLESS(why.empty(), "the " + std::string{variant.name} + " GEMM: " + why);
   for (std::size_t i = 0; i < cases.size(); ++i) {
-    for (const std::int64_t tiling : tilings_for(queue, variant, cases[i])) {
-      if (!long_form() && static_cast<std::size_t>(tiling) % cases.size() != i) continue;
-      INFO("tiling ", tiling);
-      check_case(queue, variant, cases[i], {{"tiling", tiling}, {"k_parts", 1}});
+    for (std::size_t turn = 0; Settings settings : tilings_of(queue, variant, cases[i].problem)) {
+      if (turn++ % cases.size() != i && !long_form()) continue;
+      INFO(to_string(settings));
+      settings["k_splits"] = 1;
+      check_case(queue, variant, cases[i], settings);
     }
   }
-  check_case(queue, variant, cases.front(), {{"k_parts", 3}});
+  check_case(queue, variant, cases.front(), {{"k_splits", 3}});
 }
 
 /// Whole and partial tiles of every size, a short first k-tile, and more k-tiles than stages. Each

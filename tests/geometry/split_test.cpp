@@ -50,7 +50,7 @@ TEST_CASE("the pieces of a range are legal and hold each item exactly once") {
         REQUIRE(piece.offset[d] + piece.range.global[d] <= items[d]);
         REQUIRE((after == 0 || piece.offset[d] == 0));
         REQUIRE(piece.offset[d] <= 0x7fffffff);
-        // A twin tells the first piece from the last by this.
+        // A remainder kernel tells the first piece from the last by this.
         if (kernel.awareness == geometry::Awareness::geometry) REQUIRE(piece.offset[d] % 2 == 0);
       }
       REQUIRE(std::none_of(pieces.begin(), &piece,
@@ -84,7 +84,7 @@ TEST_CASE("round ranges and small ones stay in one piece") {
   }
 }
 
-TEST_CASE("a kernel that could notice runs in one piece, or as a twin if that pays") {
+TEST_CASE("a kernel that could notice runs in one piece, or as a remainder kernel if that pays") {
   const auto pieces = [](std::size_t items, geometry::Awareness awareness) {
     return geometry::plan_pieces(Items{items}, cpu_limits(), {.awareness = awareness}).count;
   };

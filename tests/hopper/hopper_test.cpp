@@ -4,6 +4,7 @@
 #include <future>
 
 #include "dispatch/executor.hpp"
+#include "ops/common/nvidia/nvidia.hpp"
 #include "program/hopper_frontend.hpp"
 #include "support/device.hpp"
 
@@ -20,27 +21,41 @@ dispatch::Plan plan_clear(const dispatch::Problem& problem, dispatch::Planner&) 
             .arguments = {dispatch::OperandAt{0}, words}}}};
 }
 
+using Proof = std::function<void(const Context&, const Device&)>;
+Proof current_proof;
+
+/// The real one, with the proof that a test chooses.
+const dispatch::Feature hopper = [] {
+  dispatch::Feature feature = ops::nvidia::hopper;
+  feature.prove = [](const Context& context, const Device& device) {
+    current_proof(context, device);
+  };
+  return feature;
+}();
+
 /// Its file has no marked instruction, so the step fails on every device.
 dispatch::Plan plan_unbuildable(const dispatch::Problem& problem, dispatch::Planner& planner) {
   dispatch::Plan plan = plan_clear(problem, planner);
-  plan.steps[0].uses_hopper_step = true;
+  plan.steps[0].feature = &hopper;
   return plan;
 }
 
 /// Stands for a kernel whose local memory is more than the driver takes.
 dispatch::Plan plan_greedy(const dispatch::Problem& problem, dispatch::Planner& planner) {
   dispatch::Plan plan = plan_clear(problem, planner);
-  if (planner.may_exceed_local_limit) {
-    plan.steps[0].exceeds_local_limit = true;
+  if (planner.has(ops::nvidia::extra_local_memory)) {
+    plan.steps[0].feature = &ops::nvidia::extra_local_memory;
     plan.steps[0].kernel = "missing";
   }
   return plan;
 }
 
 constexpr dispatch::Variant greedy{"greedy", dispatch::runs_anywhere, plan_greedy};
-constexpr dispatch::Variant unbuildable{"hopper", dispatch::runs_anywhere, plan_unbuildable, true};
+constexpr dispatch::Variant unbuildable{"hopper", dispatch::runs_anywhere, plan_unbuildable,
+                                        &hopper};
+constexpr dispatch::Variant heedless{"heedless", dispatch::runs_anywhere, plan_unbuildable};
 constexpr dispatch::Variant plain{"portable", dispatch::runs_anywhere, plan_clear};
-constexpr std::array clear_variants{&unbuildable, &plain, &greedy};
+constexpr std::array clear_variants{&unbuildable, &plain, &greedy, &heedless};
 constexpr std::array<std::string_view, 1> clear_operands{"words"};
 const dispatch::Operation clear_operation{.name = "clear",
                                           .operands = clear_operands,
@@ -49,14 +64,12 @@ const dispatch::Operation clear_operation{.name = "clear",
 
 /// A context that keeps its warnings, and counts its proofs.
 struct Fixture {
-  explicit Fixture(ContextOptions options = {}, const dispatch::hopper::Tier::Proof& proof = {})
+  explicit Fixture(ContextOptions options = {}, const Proof& proof = {})
       : queue{Context{select_device(), with_sink(std::move(options))}} {
-    dispatch::PlanCache::of(queue.context())
-        .hopper_tier()
-        .set_proof([this, proof](const Context& context, const Device& device) {
-          ++proofs;
-          if (proof) proof(context, device);
-        });
+    current_proof = [this, proof](const Context& context, const Device& device) {
+      ++proofs;
+      if (proof) proof(context, device);
+    };
   }
 
   ContextOptions with_sink(ContextOptions options) {
@@ -81,7 +94,7 @@ struct Fixture {
 };
 
 std::string why_no_hopper_here() {
-  return dispatch::needs_hopper({}, select_device().info());
+  return ops::nvidia::needs_hopper({}, select_device().info());
 }
 
 }  // namespace
@@ -137,6 +150,12 @@ TEST_CASE("a variant plans again if it cannot have more local memory than the de
   CHECK(fixture.warnings.empty());
 }
 
+TEST_CASE("a variant that goes on requiring a withdrawn feature fails, and is not tried for ever") {
+  Fixture fixture;
+  CHECK_THROWS_AS(fixture.clears(3, "heedless"), BuildError);
+  CHECK(fixture.warnings.size() == 1);
+}
+
 TEST_CASE("an option turns the tier off without a proof or a warning") {
   Fixture fixture{{.allow_hopper = false}};
   CHECK(fixture.clears(3));
@@ -156,10 +175,10 @@ TEST_CASE("WEFT_HOPPER turns the tier off, with a warning if its value means not
 }
 
 TEST_CASE("the real proof passes on Hopper alone, even while the caller's queue is held up") {
-  Fixture fixture{{}, dispatch::hopper::prove};
+  Fixture fixture{{}, ops::nvidia::prove_hopper};
   std::promise<void> go_on;
   fixture.queue.call([&] { go_on.get_future().wait(); });
-  const std::string why_off = dispatch::hopper_verdict(fixture.queue)();
+  const std::string why_off = dispatch::feature_verdicts(fixture.queue)(hopper);
   go_on.set_value();
   fixture.queue.finish();
   INFO(why_off);
@@ -174,7 +193,7 @@ TEST_CASE("a second context loads the rewritten binary from the cache") {
     const auto keep = [&](LogLevel, std::string_view text) { log += text; };
     const Context context{select_device(),
                           {.cache = {.directory = folder.path()}, .log = {LogLevel::info, keep}}};
-    dispatch::hopper::prove(context, context.devices().front());
+    ops::nvidia::prove_hopper(context, context.devices().front());
     CHECK_CONTAINS(log, result, "rewritten for sm_90a");
   }
 }

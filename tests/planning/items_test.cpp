@@ -139,7 +139,7 @@ TEST_CASE("a kernel with a barrier gets one launch, in the best group that divid
   CHECK(range.local[0] == 5);
 }
 
-TEST_CASE("a kernel whose twin does not compile runs in one launch") {
+TEST_CASE("a kernel whose remainder kernel does not compile runs in one launch") {
   Queue& queue = launcher().queue;
   const Kernel kernel = queue.context()
                             .build(R"(typedef uint weft_shown_id;

@@ -45,9 +45,10 @@ TEST_CASE_FIXTURE(WrappingFixture, "a launch whose get_global_size would wrap is
   CHECK(shown_size("by_groups", GridBlock{Grid{128}, Block{16}}) == 2048);
 }
 
-TEST_CASE_FIXTURE(WrappingFixture, "a kernel that can have a twin runs as one, rather than wrap") {
+TEST_CASE_FIXTURE(WrappingFixture,
+                  "a kernel that can have a remainder kernel runs as one, rather than wrap") {
   const std::array<Argument, 1> arguments{out};
-  // A twin shows groups of one.
+  // A remainder kernel shows groups of one.
   CHECK(queue.plan(program.kernel("alone"), Items{1024}, arguments).local[0] > 1);
   CHECK(queue.plan(program.kernel("alone"), Items{2048}, arguments).local[0] == 1);
   CHECK(shown_size("alone", Items{2048}) == 2048);

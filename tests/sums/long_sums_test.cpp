@@ -6,7 +6,7 @@
 
 #include <weft/weft.hpp>
 
-#include "dispatch/loop_limit.hpp"
+#include "program/loop_limit.hpp"
 #include "support/device.hpp"
 
 namespace weft::test {
@@ -50,11 +50,11 @@ void check_sums(std::string_view operation, double tolerance,
         const double total = sum({queue, count, value, variant});
         CHECK(std::abs(total / (static_cast<double>(count) * value) - 1) < tolerance);
       } catch (const InvalidArgument& error) {
-        const bool is_cut_off = dispatch::breaks_long_loops(queue.device()) &&
+        const bool is_cut_off = program::breaks_long_loops(queue.device()) &&
                                 std::string{error.what()}.find("long loops") != std::string::npos;
         if (is_cut_off) continue;
         CHECK_CONTAINS(error.what(), "the variant '" + variant + "' of", "cannot run on");
-        CHECK((variant != "portable" || dispatch::breaks_long_loops(queue.device())));
+        CHECK((variant != "portable" || program::breaks_long_loops(queue.device())));
       }
     }
   }
@@ -223,7 +223,7 @@ TEST_CASE(
   Queue queue = make_queue();
   const Terms terms{queue, 1 << 22, 1, ""};
   const auto check = [&](const char* operation, const std::function<bool()>& is_right) {
-    if (dispatch::breaks_long_loops(queue.device()))
+    if (program::breaks_long_loops(queue.device()))
       CHECK_CONTAINS(error_of(is_right), operation, "long loops");
     else
       CHECK(is_right());

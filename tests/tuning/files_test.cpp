@@ -25,7 +25,7 @@ DeviceInfo gpu_named(const char* name, const char* driver, int major) {
 TEST_CASE("version 1 of both tuning formats opens whole") {
   const auto check_records = [](const std::vector<tuning::Record>& records) {
     const tuning::Record& record = records.at(0);
-    CHECK(record.topic == tuning::Topic{"blur@0123456789ab", "at least 2048x1024"});
+    CHECK(record.key == tuning::Key{"blur@0123456789ab", "at least 2048x1024"});
     CHECK(record.settings == Settings{{"ROWS", 8}, {"X", 64}});
     CHECK(record.tiling == tuning::Tiling{{64, 4}, {1, 8}, 1024});
     CHECK(record.where.closeness(tuning::Identity::of({.name = "NVIDIA H100",
@@ -48,21 +48,40 @@ TEST_CASE("version 1 of both tuning formats opens whole") {
   CHECK(journal.interruptions == 1);
 }
 
+TEST_CASE("version 2 of the results opens whole, and is what Weft writes") {
+  const std::string text = sample_text("version2.json");
+  CHECK(tuning::encode(tuning::decode_records(text)) == text);
+}
+
+TEST_CASE("the suite's results of version 1 get today's names, and a user's keep theirs") {
+  std::vector<Settings> found;
+  for (const tuning::Record& record : tuning::decode_records(sample_text("version1-suite.json")))
+    found.push_back(record.settings);
+  CHECK(
+      found ==
+      std::vector<Settings>{
+          {{"tile_m", 32}, {"tile_n", 64}, {"tile_k", 8}, {"k_splits", 2}},
+          {{"tile_m", 128}, {"tile_n", 192}, {"tile_k", 64}, {"stages", 4}},
+          {{"tile_pixels", 192}, {"tile_filters", 128}, {"halo_pixels", 192}, {"halo_filters", 64}},
+          {{"key_splits", 2}, {"k_tile_depth", 16}},
+          {{"vector_width", 8}},
+          {{"lanes", 8}, {"tiling", 1}}});
+}
+
 TEST_CASE("tuned values fall back from driver to device, architecture and vendor, and no further") {
   TuningFolder folder;
-  const tuning::Topic topic{"kernel", "class"};
+  const tuning::Key key{"kernel", "class"};
   DeviceInfo stranger = gpu_named("A", "1", 9);
   stranger.vendor = "Other";
   std::int64_t place = 0;
   for (const DeviceInfo& info : {stranger, gpu_named("C", "1", 8), gpu_named("B", "1", 9),
                                  gpu_named("A", "0", 9), gpu_named("A", "1", 9)})
-    folder.shelf().put({topic, tuning::Identity::of(info), {{"place", place++}}});
-  folder.shelf().put({{"kernel", "other"}, tuning::Identity::of(gpu_named("A", "1", 9))});
+    folder.store().put({key, tuning::Identity::of(info), {{"place", place++}}});
+  folder.store().put({{"kernel", "other"}, tuning::Identity::of(gpu_named("A", "1", 9))});
 
   const Queue queue = folder.queue();
   std::vector<std::int64_t> order;
-  for (const auto& record :
-       tuning::Library::of(queue.context()).find(gpu_named("A", "1", 9), topic))
+  for (const auto& record : tuning::Library::of(queue.context()).find(gpu_named("A", "1", 9), key))
     order.push_back(record.settings.at("place"));
   CHECK(order == std::vector<std::int64_t>{4, 3, 2, 1});
 }
@@ -92,10 +111,10 @@ TEST_CASE("a damaged or outdated tuning file is set aside, with one warning") {
       {with("\"580.1\"", "580"), "damaged"}};
   for (const auto& [text, cause] : cases) {
     TuningFolder folder;
-    folder.shelf().put(tuning::decode_records(good).at(0));
+    folder.store().put(tuning::decode_records(good).at(0));
     std::ofstream{folder.files(".json").at(0)} << text;
-    CHECK(folder.shelf().records().empty());
-    CHECK(folder.shelf().records().empty());
+    CHECK(folder.store().records().empty());
+    CHECK(folder.store().records().empty());
     CHECK_CONTAINS(folder.warnings, "setting aside", cause);
     CHECK(std::ranges::count(folder.warnings, '\n') == 1);
     CHECK(read_text(folder.files(".set-aside").at(0)) == text);
@@ -110,7 +129,7 @@ TEST_CASE("results are exported and imported whole, however an editor saved them
   CHECK(tuning::import_file(from.dir.write("réglé 1.json", text), from.cache()) == 1);
   CHECK(tuning::export_file(from.dir / "all.json", from.cache()) == 1);
   CHECK(tuning::import_file(from.dir / "all.json", to.cache()) == 1);
-  CHECK(tuning::encode(to.shelf().records()) ==
+  CHECK(tuning::encode(to.store().records()) ==
         tuning::encode(tuning::decode_records(sample_text("version1.json"))));
 
   const auto bad = from.dir.write("bad.json", "{");
@@ -124,7 +143,7 @@ TEST_CASE("the values that Weft ships are for variants that exist") {
   const auto records = tuning::decode_records(base::embedded_file("weft/tuned.json").value());
   CHECK(!records.empty());
   for (const tuning::Record& record : records) {
-    const std::string& kernel = record.topic.kernel;
+    const std::string& kernel = record.key.kernel;
     const std::size_t slash = kernel.find('/');
     CHECK_NOTHROW(dispatch::find_variant(verify::find_contract(kernel.substr(0, slash)).operation,
                                          kernel.substr(slash + 1)));

@@ -6,7 +6,7 @@
 #include <weft/queue.hpp>
 
 #include "support/device.hpp"
-#include "tuning/shelf.hpp"
+#include "tuning/store.hpp"
 
 namespace weft::test {
 
@@ -19,8 +19,8 @@ struct TuningFolder {
   LogOptions log() {
     return {.sink = [this](LogLevel, std::string_view line) { warnings.append(line) += '\n'; }};
   }
-  tuning::Shelf shelf() {
-    return tuning::Shelf::make(cache::resolve(cache()), base::Logger{log()});
+  tuning::Store store() {
+    return tuning::Store::make(cache::resolve(cache()), base::Logger{log()});
   }
   Queue queue(const TuningOptions& tuning = {}) {
     return Queue{Context{select_device(), {.cache = cache(), .log = log(), .tuning = tuning}}};

@@ -3,8 +3,8 @@
 #include <weft/tunable_kernel.hpp>
 
 #include "tuning/fixture.hpp"
-#include "tuning/proving_ground.hpp"
 #include "tuning/space.hpp"
+#include "tuning/verifier.hpp"
 
 namespace weft::test {
 namespace {
@@ -124,14 +124,14 @@ TEST_CASE("floats may differ by rounding, but not by more, whatever lies beside 
   const std::vector<float> right{1, 0, 2, nan, 3e38F, INFINITY};
   const auto out = queue.upload(std::vector<float>(right.size()));
   const Signature signature{.parameters = {{.name = "out", .kind = Parameter::Kind::global}}};
-  tuning::ProvingGround ground{queue, signature, {out}, std::nullopt};
+  tuning::Verifier verifier{queue, signature, {out}, std::nullopt};
   queue.upload(right, out);
-  CHECK(ground.learn_result());
+  CHECK(verifier.learn_result());
   const auto verdict_on = [&](std::size_t place, float value) {
     std::vector<float> got = right;
     got[place] = value;
     queue.upload(got, out);
-    return ground.compare();
+    return verifier.compare();
   };
   CHECK(verdict_on(0, 1.00001F).empty());
   CHECK(verdict_on(1, 1e-6F).empty());
@@ -145,11 +145,11 @@ TEST_CASE("leaving out a small update in place is no rounding") {
   Queue queue = make_queue();
   const auto weights = queue.upload(std::vector<float>{1, 2, 3});
   const Signature signature{.parameters = {{.name = "w", .kind = Parameter::Kind::global}}};
-  tuning::ProvingGround ground{queue, signature, {weights}, std::nullopt};
+  tuning::Verifier verifier{queue, signature, {weights}, std::nullopt};
   queue.upload(std::vector<float>{1.00002F, 2.00002F, 3.00002F}, weights);
-  ground.learn_result();
+  verifier.learn_result();
   queue.upload(std::vector<float>{1.000021F, 2, 3.00002F}, weights);
-  CHECK_CONTAINS(ground.compare(), "w[1] is 2,");
+  CHECK_CONTAINS(verifier.compare(), "w[1] is 2,");
 }
 
 TEST_CASE("a tiling covers its problem, and exactly if that is asked") {

@@ -41,7 +41,7 @@ struct Landscape {
 
   tuning::Subject subject() {
     tuning::Subject subject;
-    subject.topic = {"landscape", "any"};
+    subject.key = {"landscape", "any"};
     subject.resolve = [this](const Settings& settings) -> std::optional<tuning::Point> {
       if (settings.at("a") == 0 && settings.at("b") > 0) return std::nullopt;
       return tuning::Point{settings, parameters};
@@ -70,20 +70,20 @@ TEST_CASE("the search finds a best among thousands in a twentieth of the tries, 
     CAPTURE(seed);
     TuningFolder folder;
     Landscape landscape{seed, 7};
-    const auto result = tuning::search(landscape.subject(), stopping_after(120), folder.shelf());
+    const auto result = tuning::search(landscape.subject(), stopping_after(120), folder.store());
     CHECK(10 / landscape.true_ms(result.best) >= 0.95);
-    CHECK(folder.shelf().records().at(0).settings == result.best);
+    CHECK(folder.store().records().at(0).settings == result.best);
   }
 }
 
-TEST_CASE("a duel between equals is seldom won, and one with a tenth's lead nearly always") {
+TEST_CASE("a paired timing of equals is seldom won, and one with a tenth's lead nearly always") {
   Landscape clock{1, 1};
   int between_equals = 0;
   int with_lead = 0;
   for (int i = 0; i < 200; ++i) {
     const auto timer = [&](double ms) { return [&clock, ms] { return clock.noisy(ms); }; };
-    between_equals += tuning::duel(timer(10), timer(10)).is_won ? 1 : 0;
-    with_lead += tuning::duel(timer(9), timer(10)).is_won ? 1 : 0;
+    between_equals += tuning::time_in_pairs(timer(10), timer(10)).is_won ? 1 : 0;
+    with_lead += tuning::time_in_pairs(timer(9), timer(10)).is_won ? 1 : 0;
   }
   CHECK(between_equals < 12);
   CHECK(with_lead > 195);
@@ -94,13 +94,13 @@ TEST_CASE("a sweep tries each allowed candidate once, over any number of runs") 
   Landscape landscape{2, 3};
   tuning::Options options = stopping_after(20);
   options.exhaustive = true;
-  const auto first = tuning::search(landscape.subject(), options, folder.shelf());
+  const auto first = tuning::search(landscape.subject(), options, folder.store());
   CHECK(!first.is_finished);
   CHECK(first.candidates.size() == 20);
 
   options.progress = {};
   landscape.built.clear();
-  const auto second = tuning::search(landscape.subject(), options, folder.shelf());
+  const auto second = tuning::search(landscape.subject(), options, folder.store());
   CHECK(second.is_finished);
   CHECK(second.resumed == 20);
   CHECK(second.candidates.size() == 81 - 18);
@@ -110,13 +110,13 @@ TEST_CASE("a sweep tries each allowed candidate once, over any number of runs") 
 
   options = stopping_after(1);
   options.afresh = true;
-  CHECK(tuning::search(landscape.subject(), options, folder.shelf()).candidates.size() == 1);
+  CHECK(tuning::search(landscape.subject(), options, folder.store()).candidates.size() == 1);
 }
 
 TEST_CASE("a search ends by itself once its best has stood") {
   TuningFolder folder;
   Landscape landscape{3, 6};
-  const auto result = tuning::search(landscape.subject(), stopping_after(400), folder.shelf());
+  const auto result = tuning::search(landscape.subject(), stopping_after(400), folder.store());
   CHECK(result.is_finished);
   CHECK(result.start_ms > 1.5 * result.best_ms);
 }
@@ -130,7 +130,7 @@ TEST_CASE("a candidate is tried again after one run has ended in it, but not aft
   subject.build = [&, build = subject.build](const Settings& settings) {
     return settings == fatal ? throw Killed{} : build(settings);
   };
-  const auto run = [&] { return tuning::search(subject, {.exhaustive = true}, folder.shelf()); };
+  const auto run = [&] { return tuning::search(subject, {.exhaustive = true}, folder.store()); };
   CHECK_THROWS_AS(run(), Killed);
   CHECK_THROWS_AS(run(), Killed);
   const tuning::Result result = run();
@@ -152,7 +152,7 @@ TEST_CASE("a candidate that spoils the device stops the run before others take t
     };
     return runner;
   };
-  const auto run = [&] { return tuning::search(subject, {.exhaustive = true}, folder.shelf()); };
+  const auto run = [&] { return tuning::search(subject, {.exhaustive = true}, folder.store()); };
   CHECK_CONTAINS(error_of<Error>(run), "after a=1 b=0 c=0 d=0", "new process");
   is_lost = false;
   const tuning::Result result = run();
@@ -171,11 +171,11 @@ TEST_CASE("a best that fails later loses its place and its record, and its chall
     if (settings == flaky) runner.time = [&] { return ++runs < 12 ? 3.0 : throw Error{"lost"}; };
     return runner;
   };
-  const auto result = tuning::search(subject, {.exhaustive = true}, folder.shelf());
+  const auto result = tuning::search(subject, {.exhaustive = true}, folder.store());
   CHECK(candidate_with(result, flaky).outcome == tuning::Outcome::crashed);
   CHECK(std::ranges::count(result.candidates, tuning::Outcome::timed,
                            &tuning::Candidate::outcome) == 11);
-  CHECK(folder.shelf().records().at(0).settings == result.best);
+  CHECK(folder.store().records().at(0).settings == result.best);
   CHECK(result.best != flaky);
 }
 
@@ -187,7 +187,7 @@ TEST_CASE("what a wider space has tried outlasts a search of a narrower one") {
     return settings.at("c") == 0 ? wide(settings) : std::nullopt;
   };
   const auto run = [&](const tuning::Subject& subject) {
-    return tuning::search(subject, {.exhaustive = true}, folder.shelf());
+    return tuning::search(subject, {.exhaustive = true}, folder.store());
   };
   run(landscape.subject());
   CHECK(run(narrow).candidates.size() == 6);
@@ -202,10 +202,10 @@ TEST_CASE("nothing is kept that is worse than the values in use") {
   for (std::size_t i = 0; i < 4; ++i)
     in_use[landscape.parameters[i].name] = static_cast<std::int64_t>(landscape.sweet[i]);
   subject.incumbents = {in_use};
-  tuning::search(subject, stopping_after(4), folder.shelf());
-  CHECK(folder.shelf().records().empty());
-  tuning::search(subject, {.budget = std::chrono::microseconds{1}}, folder.shelf());
-  CHECK(folder.shelf().records().at(0).settings == in_use);
+  tuning::search(subject, stopping_after(4), folder.store());
+  CHECK(folder.store().records().empty());
+  tuning::search(subject, {.budget = std::chrono::microseconds{1}}, folder.store());
+  CHECK(folder.store().records().at(0).settings == in_use);
 }
 
 TEST_CASE("two searches of one problem do not run at once") {
@@ -213,10 +213,10 @@ TEST_CASE("two searches of one problem do not run at once") {
   Landscape landscape{6, 2};
   std::string refusal;
   const auto intrude = [&](const tuning::Result&) {
-    refusal = error_of<Error>([&] { tuning::search(landscape.subject(), {}, folder.shelf()); });
+    refusal = error_of<Error>([&] { tuning::search(landscape.subject(), {}, folder.store()); });
     return false;
   };
-  tuning::search(landscape.subject(), {.progress = intrude}, folder.shelf());
+  tuning::search(landscape.subject(), {.progress = intrude}, folder.store());
   CHECK_CONTAINS(refusal, "being tuned");
 }
 

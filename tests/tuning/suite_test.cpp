@@ -28,29 +28,45 @@ Settings settings_in_use(Queue& queue, const suite::BenchOptions& options) {
 TEST_CASE("an operation is tuned, and calls of its class take the result unless it is unusable") {
   TuningFolder folder;
   Queue queue = folder.queue();
-  const Settings usual = settings_in_use(queue, small_transpose);
+  const Settings defaults = settings_in_use(queue, small_transpose);
   const auto three = [](const tuning::Result& result) { return result.candidates.size() < 3; };
   const tuning::Result result =
       suite::tune(queue, "transpose", small_transpose, {.progress = three});
   CHECK(result.kernel == "transpose/portable");
-  CHECK(result.start == usual);
+  CHECK(result.start == defaults);
   CHECK(result.candidates.size() == 3);
   for (const auto& candidate : result.candidates) CHECK(candidate.failure == std::string{});
   CHECK(settings_in_use(queue, small_transpose) == result.best);
 
-  tuning::Record record = folder.shelf().records().at(0);
+  tuning::Record record = folder.store().records().at(0);
   record.settings = {{"group", 64}};
-  folder.shelf().put(record);
+  folder.store().put(record);
   Queue later = folder.queue();
   CHECK(settings_in_use(later, {.shape = {90, 70}, .variant = "portable"}).at("group") == 64);
   CHECK(settings_in_use(later, {.shape = {960, 80}, .variant = "portable"}).at("group") != 64);
 
   for (const Settings& outdated : {Settings{{"group", 3}}, Settings{{"gone", 1}}}) {
     record.settings = outdated;
-    folder.shelf().put(record);
+    folder.store().put(record);
     Queue after_an_upgrade = folder.queue();
-    CHECK(settings_in_use(after_an_upgrade, small_transpose) == usual);
+    CHECK(settings_in_use(after_an_upgrade, small_transpose) == defaults);
   }
+}
+
+TEST_CASE("a call takes the tiling that a result of version 1 named by its row") {
+  TuningFolder folder;
+  const Queue first = folder.queue();
+  tuning::Record record =
+      tuning::decode_records(read_text(source_dir() / "tests/tuning/samples/version1-suite.json"))
+          .at(0);
+  record.where = tuning::Identity::of(first.device().info());
+  folder.store().put(record);
+  Queue queue = folder.queue();
+  const auto result =
+      suite::bench(queue, "gemm", {.shape = {500, 500, 500}, .variant = "portable", .repeats = 1});
+  CHECK(result.at(0).failure == "");
+  CHECK(result.at(0).settings ==
+        Settings{{"tile_m", 32}, {"tile_n", 64}, {"tile_k", 8}, {"k_splits", 2}});
 }
 
 // A result serves shapes and devices other than the one that it was checked on.
@@ -72,8 +88,7 @@ TEST_CASE("a variant is right under any values that its plan accepts") {
     verify::Trial trial{queue, contract, test_case};
     Settings settings;
     try {
-      for (const dispatch::Tunable& tunable :
-           dispatch::PlanCache::of(queue.context()).tunables(queue, variant, problem, {}))
+      for (const dispatch::Tunable& tunable : dispatch::tunables_of(queue, variant, problem, {}))
         settings[tunable.name] = pick(tunable.candidates);
       if (settings.empty()) continue;
       dispatch::prepare(queue, trial.call(variant, settings));

@@ -176,7 +176,7 @@ void print_launches(const LaunchPlan& plan) {
     print_line(
         "",
         plan.kernel.awareness == geometry::Awareness::geometry
-            ? "no good block divides the range, so a twin of the kernel runs it in pieces"
+            ? "no good block divides the range, so a remainder kernel runs it in pieces"
             : "no good block divides the range, so it runs in pieces if the kernel cannot tell");
   }
 }

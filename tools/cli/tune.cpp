@@ -12,7 +12,7 @@
 namespace weft::cli {
 namespace {
 
-constexpr double usual_budget_seconds = 60;
+constexpr double default_budget_seconds = 60;
 constexpr double whole_suite_seconds = 600;
 
 struct TuneRequest {
@@ -72,7 +72,7 @@ ExitStatus tune_suite(const Common& common, const TuneRequest& request) {
   const suite::BenchOptions benchmark = request.benchmark.parse(name);
   const auto operations = request.benchmark.operations(name);
   const double seconds =
-      request.budget_seconds.value_or(name.empty() ? whole_suite_seconds : usual_budget_seconds) /
+      request.budget_seconds.value_or(name.empty() ? whole_suite_seconds : default_budget_seconds) /
       static_cast<double>(operations.size());
   Queue queue{common.context()};
 
@@ -107,7 +107,7 @@ ExitStatus run_tune(const Common& common, const TuneRequest& request) {
 
   if (!is_kernel) return tune_suite(common, request);
   const tuning::Result result =
-      search_in_view(request, request.budget_seconds.value_or(usual_budget_seconds),
+      search_in_view(request, request.budget_seconds.value_or(default_budget_seconds),
                      [&](const tuning::Options& options) {
                        const OutputDiversion muted{KernelOutput::nowhere};
                        return request.kernel.run(common, request.words, options);

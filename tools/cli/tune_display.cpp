@@ -19,7 +19,7 @@ std::string first_line_of(const std::string& failure) {
 }
 
 std::string spell_values(const Settings& settings) {
-  return settings.empty() ? "the usual values" : to_string(settings);
+  return settings.empty() ? "the default values" : to_string(settings);
 }
 
 Json search_json(const tuning::Result& result) {

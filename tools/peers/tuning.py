@@ -41,7 +41,7 @@ def gemm_job() -> Job:
         return [*problem, *(f"--set={name}={value}" for name, value in settings.items())]
 
     return Job(
-        given({"tiling": 6, "k_parts": 64}),
+        given({"tile_m": 16, "tile_n": 16, "k_splits": 64}),
         lambda settings: ["bench", *given(settings), "--no-roofs", "--repeats=21"],
     )
 

@@ -11,8 +11,6 @@ namespace ops {
 namespace add {
 namespace {
 
-namespace fusion = dispatch::fusion;
-
 constexpr std::array<std::string_view, 3> operand_names{"a", "b", "sum"};
 
 template <fusion::Target target>

@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "ops/attention/tasks.hpp"
+#include "ops/common/nvidia/nvidia.hpp"
 
 namespace weft::ops::attention {
 namespace {
@@ -11,7 +12,7 @@ constexpr std::size_t hopper_rows = 128;
 constexpr std::size_t tensor_map_bytes = 128;
 
 std::string why_not_hopper(const dispatch::Problem& problem, const DeviceInfo& device) {
-  if (std::string why = dispatch::needs_hopper(problem, device); !why.empty()) return why;
+  if (std::string why = nvidia::needs_hopper(problem, device); !why.empty()) return why;
   const Sizes sizes{problem};
   if (sizes.type == Scalar::f32) return "it takes f16 and bf16";
   if (sizes.queries <= 32 || sizes.keys == 0) return "its tiles would be mostly empty";
@@ -36,12 +37,13 @@ dispatch::Plan plan_hopper(const dispatch::Problem& problem, dispatch::Planner& 
                    .kernel = "attention_hopper",
                    .geometry = GridBlock{Grid{std::min(tasks.count(), units)}, Block{hopper_items}},
                    .arguments = {maps, taken},
-                   .uses_hopper_step = true});
+                   .feature = &nvidia::hopper});
   return plan;
 }
 
 }  // namespace
 
-constinit const dispatch::Variant hopper_variant{"hopper", why_not_hopper, plan_hopper, true};
+constinit const dispatch::Variant hopper_variant{
+    .name = "hopper", .why_not = why_not_hopper, .plan = plan_hopper, .feature = &nvidia::hopper};
 
 }  // namespace weft::ops::attention

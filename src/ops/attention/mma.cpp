@@ -1,6 +1,8 @@
 // Sizes the tiles of mma.cl.
 #include "ops/attention/tasks.hpp"
 
+#include "ops/common/nvidia/nvidia.hpp"
+
 namespace weft::ops::attention {
 namespace {
 
@@ -8,7 +10,7 @@ constexpr std::size_t warp_items = 32;
 constexpr std::size_t warp_rows = 16;
 
 std::string why_not_mma(const dispatch::Problem& problem, const DeviceInfo& device) {
-  if (std::string why = dispatch::needs_ptx(problem, device); !why.empty()) return why;
+  if (std::string why = nvidia::needs_ptx(problem, device); !why.empty()) return why;
   return Sizes{problem}.type == Scalar::f32 ? "it takes f16 and bf16" : "";
 }
 

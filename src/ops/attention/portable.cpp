@@ -42,7 +42,7 @@ PortableTiling choose_portable_tiling(const Sizes& sizes, dispatch::Planner& pla
       .items_down = planner.tunable("items_down", few_rows ? few_down : 16, {4, 8, 16}),
       .items_across = 16,
       .item_rows = planner.tunable("item_rows", few_rows ? 1 : 4, {1, 2, 4, 8}),
-      .k_tile_depth = planner.tunable("slab_depth", few_rows ? 64 : 32, {16, 32, 64})};
+      .k_tile_depth = planner.tunable("k_tile_depth", few_rows ? 64 : 32, {16, 32, 64})};
 
   const geometry::DeviceLimits& limits = planner.limits;
   while (tiling.items() > std::min(limits.max_group_items, limits.max_group_extent[0]))

@@ -51,7 +51,7 @@ Tasks::Tasks(const dispatch::Problem& problem, const Tile& tile, std::size_t at_
       stacks_{sizes_.batches * sizes_.heads / bundle_},
       row_tiles_{base::ceil_div(sizes_.queries * bundle_, tile.rows)} {
   const std::size_t keys = std::max<std::size_t>(sizes_.keys, 1);
-  const std::size_t wanted = planner.tunable("key_parts", best_splits(count(), keys, at_once),
+  const std::size_t wanted = planner.tunable("key_splits", best_splits(count(), keys, at_once),
                                              {1, 2, 4, 8, 16, 32, 64, 128, 256});
   split_keys_ =
       base::round_up(base::ceil_div(keys, std::max(wanted, accurate_splits(sizes_))), tile.keys);

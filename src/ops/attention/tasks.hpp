@@ -15,7 +15,7 @@ struct Tile {
 /// A problem cut into tasks: each is a tile's rows against all of their keys, or a split of them.
 class Tasks {
  public:
-  /// Splits the keys ("key_parts", a tunable) if there are too few tiles for a device that
+  /// Splits the keys ("key_splits", a tunable) if there are too few tiles for a device that
   /// runs `at_once` tasks at a time.
   Tasks(const dispatch::Problem& problem, const Tile& tile, std::size_t at_once,
         dispatch::Planner& planner);

@@ -5,8 +5,8 @@
 #include <fmt/core.h>
 
 #include "base/checked.hpp"
-#include "dispatch/operator.hpp"
 #include "ops/common/operations.hpp"
+#include "ops/common/operator.hpp"
 #include "ops/compact/compact.hpp"
 
 namespace weft::ops::compact {

@@ -68,17 +68,20 @@ bool has_halo_shape(const Convolution& conv) {
 
 bool add_halo_step(dispatch::Plan& plan, const Convolution& conv, dispatch::Planner& planner) {
   if (!has_halo_shape(conv)) return false;
-  std::vector<TileSpeed> speeds;
-  speeds.reserve(halo_tilings.size());
-  for (const TileSpeed& tile : halo_tilings)
-    speeds.push_back(plan_rings(tile, conv) ? tile : TileSpeed{});
-  if (std::ranges::none_of(speeds, [](const TileSpeed& tile) { return tile.speed > 0; }))
-    return false;
+  std::vector<TilingOption> options;
+  for (std::size_t row = 0; row < halo_tilings.size(); ++row) {
+    const TileSpeed& tile = halo_tilings.at(row);
+    if (!plan_rings(tile, conv)) continue;
+    options.push_back(
+        {row, {tile.pixels, tile.filters}, estimated_time(tile, conv, planner.limits)});
+  }
+  if (options.empty()) return false;
   const bool wastes_little =
       4 * conv.channels() >= 3 * base::round_up(conv.channels(), halo_channels);
   if (planner.tunable("halo", wastes_little ? 1 : 0, {0, 1}) == 0) return false;
 
-  const TileSpeed& tile = halo_tilings.at(choose_tiling(speeds, conv, planner).value());
+  const TileSpeed& tile =
+      halo_tilings.at(choose_tiling({"halo_pixels", "halo_filters"}, options, planner));
   const HaloRings rings = plan_rings(tile, conv).value();
   const TileGrid grid{conv, tile.pixels, tile.filters};
   dispatch::Step step = tensor_step("halo", conv, tile, grid);

@@ -50,20 +50,11 @@ TileGrid::TileGrid(const Convolution& conv, std::size_t tile_pixels, std::size_t
       down{base::ceil_div(conv.pixels(), tile_pixels)},
       count{across * down * conv.groups} {}
 
-std::optional<std::size_t> choose_tiling(std::span<const TileSpeed> tilings,
-                                         const Convolution& conv, dispatch::Planner& planner) {
-  std::vector<std::int64_t> fitting;
-  for (const TileSpeed& tiling : tilings) {
-    if (tiling.speed > 0) fitting.push_back(&tiling - tilings.data());
-  }
-  if (fitting.empty()) return std::nullopt;
-  const std::int64_t fastest = *std::ranges::min_element(fitting, {}, [&](std::int64_t place) {
-    const auto [pixels, filters, speed] = tilings[static_cast<std::size_t>(place)];
-    const std::size_t turns =
-        base::ceil_div(TileGrid{conv, pixels, filters}.count, planner.limits.compute_units);
-    return static_cast<double>(turns * pixels * filters) / speed;
-  });
-  return planner.tunable("tiling", static_cast<std::size_t>(fastest), std::move(fitting));
+double estimated_time(const TileSpeed& tile, const Convolution& conv,
+                      const geometry::DeviceLimits& limits) {
+  const std::size_t turns =
+      base::ceil_div(TileGrid{conv, tile.pixels, tile.filters}.count, limits.compute_units);
+  return static_cast<double>(turns * tile.pixels * tile.filters) / tile.speed;
 }
 
 dispatch::Plan plan_direct(const Convolution& conv, bool is_for_cpu,

@@ -3,6 +3,7 @@
 
 #include <optional>
 
+#include "ops/common/tilings.hpp"
 #include "ops/conv2d/conv2d.hpp"
 
 namespace weft::ops::conv2d {
@@ -39,15 +40,13 @@ struct TileGrid {
 /// What the choice among a GPU kernel's tilings goes by.
 struct TileSpeed {
   std::size_t pixels, filters;
-  /// How fast a busy compute unit is with it, against the best in its table; 0 if it does not fit.
+  /// How fast a busy compute unit is with it, against the best in its table.
   double speed;
 };
 
-/// The place of the tiling that should finish first, which is also the tunable "tiling". Large
-/// tiles are faster, but leave units idle if there are few, and waste more at the edges. Nothing if
-/// none fits.
-std::optional<std::size_t> choose_tiling(std::span<const TileSpeed> tilings,
-                                         const Convolution& conv, dispatch::Planner& planner);
+/// Large tiles are faster, but leave units idle if there are few, and waste more at the edges.
+double estimated_time(const TileSpeed& tile, const Convolution& conv,
+                      const geometry::DeviceLimits& limits);
 
 /// The plan of direct.cl, which takes every problem.
 dispatch::Plan plan_direct(const Convolution& conv, bool is_for_cpu,

@@ -45,13 +45,17 @@ dispatch::Plan plan_portable(const dispatch::Problem& problem, dispatch::Planner
   const Convolution conv{problem};
   if (!conv.can_be_tiled() || conv.filters() < least_portable_filters)
     return plan_direct(conv, false, planner);
-  std::vector<TileSpeed> speeds;
-  speeds.reserve(portable_tilings.size());
-  for (const PortableTiling& tiling : portable_tilings)
-    speeds.push_back(tiling.fits(conv.type(), planner.limits) ? tiling.tile : TileSpeed{});
-  const auto place = choose_tiling(speeds, conv, planner);
-  if (!place) return plan_direct(conv, false, planner);
-  const PortableTiling& tiling = portable_tilings.at(*place);
+  std::vector<TilingOption> options;
+  for (std::size_t row = 0; row < portable_tilings.size(); ++row) {
+    const PortableTiling& option = portable_tilings.at(row);
+    if (!option.fits(conv.type(), planner.limits)) continue;
+    options.push_back({row,
+                       {option.tile.pixels, option.tile.filters, option.depth},
+                       estimated_time(option.tile, conv, planner.limits)});
+  }
+  if (options.empty()) return plan_direct(conv, false, planner);
+  const PortableTiling& tiling = portable_tilings.at(
+      choose_tiling({"tile_pixels", "tile_filters", "tile_depth"}, options, planner));
 
   constexpr std::size_t tap_bytes = 16;
   dispatch::Plan plan;

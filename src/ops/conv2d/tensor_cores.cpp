@@ -3,6 +3,7 @@
 
 #include "base/checked.hpp"
 #include "ops/common/images/lanes.hpp"
+#include "ops/common/nvidia/nvidia.hpp"
 #include "ops/conv2d/tensor_cores.hpp"
 
 namespace weft::ops::conv2d {
@@ -103,10 +104,14 @@ Convolution with_packs(dispatch::Plan& plan, Convolution conv, const dispatch::P
 /// For hopper.cl or mma.cl.
 dispatch::Step gathering_step(const std::string& name, std::span<const TensorTiling> tilings,
                               const Convolution& conv, dispatch::Planner& planner) {
-  std::vector<TileSpeed> speeds;
-  speeds.reserve(tilings.size());
-  for (const TensorTiling& tiling : tilings) speeds.push_back(tiling.tile);
-  const TensorTiling& tiling = tilings[choose_tiling(speeds, conv, planner).value()];
+  std::vector<TilingOption> options;
+  for (std::size_t row = 0; row < tilings.size(); ++row) {
+    const TileSpeed& tile = tilings[row].tile;
+    options.push_back(
+        {row, {tile.pixels, tile.filters}, estimated_time(tile, conv, planner.limits)});
+  }
+  const TensorTiling& tiling =
+      tilings[choose_tiling({"tile_pixels", "tile_filters"}, options, planner)];
   const TileGrid grid{conv, tiling.tile.pixels, tiling.tile.filters};
   dispatch::Step step = tensor_step(name, conv, tiling.tile, grid);
   step.defines.insert(step.defines.end(), {{"TILE_DEPTH", tiling.depth},
@@ -119,7 +124,7 @@ dispatch::Step gathering_step(const std::string& name, std::span<const TensorTil
 }
 
 std::string why_not_hopper(const dispatch::Problem& problem, const DeviceInfo& device) {
-  const std::string why = dispatch::needs_hopper(problem, device);
+  const std::string why = nvidia::needs_hopper(problem, device);
   return why.empty() ? needs_tensor_problem(problem) : why;
 }
 
@@ -128,12 +133,12 @@ dispatch::Plan plan_hopper(const dispatch::Problem& problem, dispatch::Planner& 
   const Convolution conv = with_packs(plan, Convolution{problem}, planner);
   if (!add_halo_step(plan, conv, planner))
     plan.steps.push_back(gathering_step("hopper", hopper_tilings, conv, planner));
-  plan.steps.back().uses_hopper_step = true;
+  plan.steps.back().feature = &nvidia::hopper;
   return plan;
 }
 
 std::string why_not_mma(const dispatch::Problem& problem, const DeviceInfo& device) {
-  const std::string why = dispatch::needs_ptx(problem, device);
+  const std::string why = nvidia::needs_ptx(problem, device);
   return why.empty() ? needs_tensor_problem(problem) : why;
 }
 
@@ -159,7 +164,7 @@ dispatch::Step tensor_step(const std::string& name, const Convolution& conv, con
 }
 
 constinit const dispatch::Variant hopper_variant{
-    .name = "hopper", .why_not = why_not_hopper, .plan = plan_hopper, .uses_hopper_step = true};
+    .name = "hopper", .why_not = why_not_hopper, .plan = plan_hopper, .feature = &nvidia::hopper};
 constinit const dispatch::Variant mma_variant{"mma", why_not_mma, plan_mma};
 
 }  // namespace weft::ops::conv2d

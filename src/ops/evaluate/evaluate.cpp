@@ -10,8 +10,6 @@ namespace ops {
 namespace evaluate {
 namespace {
 
-namespace fusion = dispatch::fusion;
-
 constexpr auto operand_names = fusion::operand_names("y");
 
 template <fusion::Target target>
@@ -41,20 +39,19 @@ void validate(const dispatch::Problem& problem) {
 }  // namespace
 }  // namespace evaluate
 
-extern constinit const dispatch::Operation evaluate_operation{
-    .name = "evaluate",
-    .operands = evaluate::operand_names,
-    .inputs = dispatch::fusion::max_inputs,
-    .works_in_place = true,
-    .variants = evaluate::variants,
-    .validate = evaluate::validate};
+extern constinit const dispatch::Operation evaluate_operation{.name = "evaluate",
+                                                              .operands = evaluate::operand_names,
+                                                              .inputs = fusion::max_inputs,
+                                                              .works_in_place = true,
+                                                              .variants = evaluate::variants,
+                                                              .validate = evaluate::validate};
 
 }  // namespace ops
 
 Event evaluate(Queue& queue, const Expression& expression, const View& y,
                const EvaluateOptions& options) {
   const bool is_number = std::holds_alternative<detail::Constant>(expression.state());
-  return dispatch::fusion::evaluate(
+  return fusion::evaluate(
       queue, {.operation = ops::evaluate_operation, .views = {}, .variant = options.variant},
       ops::evaluate_operation, is_number ? cast(expression, y.type()) : expression, y);
 }

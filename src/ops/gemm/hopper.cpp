@@ -1,6 +1,7 @@
 // The host's side of cl_kernels/ops/gemm/hopper.cl, whose workers are warpgroups.
 #include <algorithm>
 
+#include "ops/common/nvidia/nvidia.hpp"
 #include "ops/gemm/tensor_cores.hpp"
 
 namespace weft::ops::gemm {
@@ -53,11 +54,11 @@ dispatch::Step hopper_step(const Tiling& tiling, const Product& product, dispatc
                                 Block{(tiling.workers() + 1) * warpgroup_items}},
           .arguments = {jobs, plane_stride(product.a), plane_stride(product.b),
                         plane_stride(product.c), plan.add_scratch(3 * map_bytes)},
-          .uses_hopper_step = true};
+          .feature = &nvidia::hopper};
 }
 
 std::string why_not_hopper(const dispatch::Problem& problem, const DeviceInfo& device) {
-  if (std::string why = dispatch::needs_hopper(problem, device); !why.empty()) return why;
+  if (std::string why = nvidia::needs_hopper(problem, device); !why.empty()) return why;
   return is_short_float(problem.operands[a_place].type) ? "" : "it is for f16 and bf16";
 }
 
@@ -70,6 +71,6 @@ dispatch::Plan plan_hopper(const dispatch::Problem& problem, dispatch::Planner& 
 }  // namespace
 
 constinit const dispatch::Variant hopper_variant{
-    .name = "hopper", .why_not = why_not_hopper, .plan = plan_hopper, .uses_hopper_step = true};
+    .name = "hopper", .why_not = why_not_hopper, .plan = plan_hopper, .feature = &nvidia::hopper};
 
 }  // namespace weft::ops::gemm

@@ -1,6 +1,7 @@
 // The host's side of cl_kernels/ops/gemm/mma.cl, whose workers are warps.
 #include <algorithm>
 
+#include "ops/common/nvidia/nvidia.hpp"
 #include "ops/gemm/tensor_cores.hpp"
 
 namespace weft::ops::gemm {
@@ -38,7 +39,7 @@ std::size_t mma_stage_bytes(const Tiling& tiling) {
 std::size_t most_stages(const Tiling& tiling, const dispatch::Planner& planner) {
   const geometry::DeviceLimits& limits = planner.limits;
   std::size_t bytes = limits.local_memory_bytes;
-  if (planner.may_exceed_local_limit && limits.unit) {
+  if (limits.unit && planner.has(nvidia::extra_local_memory)) {
     bytes = limits.unit->local_memory_bytes / 2 - limits.unit->reserved_local_bytes;
   }
   return (bytes - alignment_bytes) / mma_stage_bytes(tiling);
@@ -53,6 +54,8 @@ dispatch::Step mma_step(const Tiling& tiling, const Product& product, dispatch::
                         dispatch::Planner& planner) {
   const std::size_t stages =
       std::min(most_stages(tiling, planner), planner.tunable("stages", 4, {2, 3, 4, 6}));
+  const bool needs_extra =
+      stages * mma_stage_bytes(tiling) + alignment_bytes > planner.limits.local_memory_bytes;
   return {
       .file = "ops/gemm/mma.cl",
       .defines = {{"STEP_BYTES", 2 * tiling.tile_k},
@@ -61,12 +64,11 @@ dispatch::Step mma_step(const Tiling& tiling, const Product& product, dispatch::
                   {"STAGES", stages}},
       .kernel = "gemm_mma",
       .geometry = GridBlock{Grid{job_count(tiling, product)}, Block{tiling.workers() * warp_items}},
-      .exceeds_local_limit =
-          stages * mma_stage_bytes(tiling) + alignment_bytes > planner.limits.local_memory_bytes};
+      .feature = needs_extra ? &nvidia::extra_local_memory : nullptr};
 }
 
 std::string why_not_mma(const dispatch::Problem& problem, const DeviceInfo& device) {
-  if (std::string why = dispatch::needs_ptx(problem, device); !why.empty()) return why;
+  if (std::string why = nvidia::needs_ptx(problem, device); !why.empty()) return why;
   if (is_short_float(problem.operands[a_place].type) || may_use_tf32(problem)) return "";
   return "it is for f16 and bf16, and for f32 with allow_tf32";
 }

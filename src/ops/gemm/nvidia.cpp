@@ -1,5 +1,7 @@
 #include "ops/gemm/tiled.hpp"
 
+#include "ops/common/nvidia/nvidia.hpp"
+
 namespace weft::ops::gemm {
 namespace {
 
@@ -16,7 +18,7 @@ constexpr std::array nvidia_tilings{
 static_assert(std::ranges::all_of(nvidia_tilings, suits_k_tiles));
 
 std::string why_not_nvidia(const dispatch::Problem& problem, const DeviceInfo& device) {
-  if (std::string why = dispatch::needs_ptx(problem, device); !why.empty()) return why;
+  if (std::string why = nvidia::needs_ptx(problem, device); !why.empty()) return why;
   return problem.operands[a_place].type == Scalar::f32 ? "" : "it is for f32";
 }
 

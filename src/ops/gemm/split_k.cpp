@@ -3,9 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include <fmt/format.h>
-
 #include "base/checked.hpp"
+#include "ops/common/tilings.hpp"
 
 namespace weft::ops::gemm {
 namespace {
@@ -59,28 +58,18 @@ std::optional<SplitK> choose_split_k(std::span<const Tiling> tilings,
                                      const std::function<bool(const Tiling&)>& fits,
                                      const CostModel& costs, const Product& product,
                                      dispatch::Planner& planner) {
-  std::vector<std::int64_t> fitting;
-  for (const Tiling& tiling : tilings) {
-    if (fits(tiling) && can_count(tiling, product, planner.limits))
-      fitting.push_back(&tiling - tilings.data());
-  }
-  if (fitting.empty()) return {};
-
   const std::size_t units = planner.limits.compute_units;
-  const std::int64_t fastest = *std::ranges::min_element(fitting, {}, [&](std::int64_t place) {
-    const Tiling& tiling = tilings.data()[place];
-    return estimated_time(tiling, best_splits(tiling, costs, product, units), costs, product,
-                          units);
-  });
-  const auto setting = planner.settings.find("tiling");
-  const std::int64_t chosen = setting == planner.settings.end() ? fastest : setting->second;
-  if (std::ranges::count(fitting, chosen) == 0) {
-    throw InvalidArgument{
-        fmt::format("gemm: there is no tiling {} that fits {}", chosen, planner.device.name),
-        fmt::format("try one of {}", fmt::join(fitting, ", "))};
+  std::vector<TilingOption> options;
+  for (std::size_t row = 0; row < tilings.size(); ++row) {
+    const Tiling& tiling = tilings[row];
+    if (!fits(tiling) || !can_count(tiling, product, planner.limits)) continue;
+    const std::size_t splits = best_splits(tiling, costs, product, units);
+    options.push_back({row,
+                       {tiling.tile_m, tiling.tile_n, tiling.tile_k},
+                       estimated_time(tiling, splits, costs, product, units)});
   }
-  planner.tunables.push_back({"tiling", chosen, std::move(fitting)});
-  const Tiling& tiling = tilings.data()[chosen];
+  if (options.empty()) return {};
+  const Tiling& tiling = tilings[choose_tiling({"tile_m", "tile_n", "tile_k"}, options, planner)];
   return SplitK{tiling, choose_split_length(best_splits(tiling, costs, product, units), product,
                                             tiling.tile_k, accurate_tile_k, planner)};
 }
@@ -94,7 +83,7 @@ std::size_t accurate_splits(const Product& product, std::size_t accurate_k) {
 std::size_t choose_split_length(std::size_t default_splits, const Product& product,
                                 std::size_t step, std::size_t accurate_k,
                                 dispatch::Planner& planner) {
-  const std::size_t splits = std::max(planner.tunable("k_parts", default_splits, split_counts),
+  const std::size_t splits = std::max(planner.tunable("k_splits", default_splits, split_counts),
                                       accurate_splits(product, accurate_k));
   return base::round_up(base::ceil_div(product.k, splits), step);
 }

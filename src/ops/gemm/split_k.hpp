@@ -41,7 +41,7 @@ struct SplitK {
 
 /// The tiling and split-K that should finish first, among the tilings that `fits` accepts and the
 /// kernels can count in 32 bits; nothing if there is none. k is split if C is too small to fill the
-/// device, or for accuracy. The tunables are "tiling", a place in the table, and "k_parts".
+/// device, or for accuracy. The tunables are the tile's sizes and "k_splits".
 std::optional<SplitK> choose_split_k(std::span<const Tiling> tilings,
                                      const std::function<bool(const Tiling&)>& fits,
                                      const CostModel& costs, const Product& product,
@@ -51,7 +51,7 @@ std::optional<SplitK> choose_split_k(std::span<const Tiling> tilings,
 /// their sums would not stay small beside A and B.
 std::size_t accurate_splits(const Product& product, std::size_t accurate_k);
 
-/// Declares "k_parts", and gives the length of a split: a multiple of `step`. There are at least
+/// Declares "k_splits", and gives the length of a split: a multiple of `step`. There are at least
 /// `accurate_splits`.
 std::size_t choose_split_length(std::size_t default_splits, const Product& product,
                                 std::size_t step, std::size_t accurate_k,

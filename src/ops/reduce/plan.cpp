@@ -45,7 +45,7 @@ class ReductionPlanner {
       : reduction_{reduction},
         planner_{planner},
         is_cpu_{target == fusion::Target::cpu},
-        is_ordered_{reduction.op.kind == dispatch::OperatorCode::Kind::custom},
+        is_ordered_{reduction.op.kind == OperatorCode::Kind::custom},
         outputs_{reduction.result.layout.count()},
         element_bytes_{fusion::Fused::widest(reduction.inputs)},
         fused_{reduction.formula, reduction.inputs,

@@ -29,7 +29,7 @@ constexpr std::array variants{&cpu_variant, &portable_variant};
 
 std::string_view name_of(const Reduction& reduction) {
   if (!reduction.finds_index) return "reduce";
-  return reduction.op.kind == dispatch::OperatorCode::Kind::min ? "argmin" : "argmax";
+  return reduction.op.kind == OperatorCode::Kind::min ? "argmin" : "argmax";
 }
 
 void validate_shapes(const Reduction& reduction) {
@@ -83,7 +83,7 @@ Reduction::Reduction(const dispatch::Problem& problem)
     : Options{problem.options.as<Options>()},
       formula{fusion::Formula::in(problem)},
       inputs{formula.inputs_in(problem)},
-      op{dispatch::OperatorCode::in(problem.code[1])},
+      op{OperatorCode::in(problem.code[1])},
       result{problem.operands[fusion::max_inputs]},
       shape{fusion::shape_of(problem)} {}
 
@@ -91,7 +91,7 @@ Reduction::Reduction(const dispatch::Problem& problem)
 
 extern constinit const dispatch::Operation reduce_operation{.name = "reduce",
                                                             .operands = reduce::operand_names,
-                                                            .inputs = dispatch::fusion::max_inputs,
+                                                            .inputs = fusion::max_inputs,
                                                             .variants = reduce::variants,
                                                             .validate = reduce::validate};
 

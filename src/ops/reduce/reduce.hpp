@@ -1,12 +1,10 @@
 #pragma once
 
 #include "dispatch/operation.hpp"
-#include "dispatch/operator.hpp"
 #include "fusion/kernel.hpp"
+#include "ops/common/operator.hpp"
 
 namespace weft::ops::reduce {
-
-namespace fusion = dispatch::fusion;
 
 struct Options {
   std::optional<std::size_t> axis{};
@@ -25,7 +23,7 @@ struct Reduction : Options {
 
   const fusion::Formula& formula;
   std::span<const dispatch::Operand> inputs;
-  const dispatch::OperatorCode& op;
+  const OperatorCode& op;
   const dispatch::Operand& result;
   /// The expression's.
   Shape shape;

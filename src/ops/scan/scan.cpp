@@ -6,7 +6,7 @@
 #include <weft/ops/scan.hpp>
 
 #include "dispatch/executor.hpp"
-#include "dispatch/operator.hpp"
+#include "ops/common/operator.hpp"
 
 namespace weft {
 namespace ops {
@@ -68,7 +68,7 @@ dispatch::Step Rows::step(std::string file, std::string kernel) const {
     return components;
   };
   dispatch::Step step{.file = std::move(file), .kernel = std::move(kernel)};
-  dispatch::OperatorCode::in(problem.code[0]).add_to(step, type);
+  OperatorCode::in(problem.code[0]).add_to(step, type);
   for (std::size_t i = 0; i < operand_names.size(); ++i) {
     const Layout& layout = problem.operands[i].layout;
     step.arguments.insert(step.arguments.end(),

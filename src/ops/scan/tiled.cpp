@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "base/checked.hpp"
+#include "ops/common/nvidia/nvidia.hpp"
 #include "ops/scan/scan.hpp"
 
 namespace weft::ops::scan {
@@ -127,7 +128,7 @@ dispatch::Plan plan_nvidia(const dispatch::Problem& problem, dispatch::Planner& 
 }
 
 std::string why_not_nvidia(const dispatch::Problem& problem, const DeviceInfo& device) {
-  const std::string why = dispatch::needs_ptx(problem, device);
+  const std::string why = nvidia::needs_ptx(problem, device);
   return why.empty() && !device.has_forward_progress ? "its groups wait for each other" : why;
 }
 

@@ -79,7 +79,6 @@ class ScatterPlan {
   }
 
   void widen_all_rows() {
-    namespace fusion = dispatch::fusion;
     const Array sums = add_wide_rows(shape()[0]);
     add_scatter(updates_, indices_, sums);
 

@@ -4,6 +4,7 @@
 #include <weft/planners.hpp>
 
 #include "base/checked.hpp"
+#include "ops/common/nvidia/nvidia.hpp"
 #include "ops/scatter_add/scatter_add.hpp"
 
 namespace weft::ops::scatter_add {
@@ -80,7 +81,7 @@ dispatch::Plan plan_by(const dispatch::Problem& problem, dispatch::Planner& plan
 }
 
 std::string needs_floats_and_ptx(const dispatch::Problem& problem, const DeviceInfo& device) {
-  return is_floating(problem.operands[0].type) ? dispatch::needs_ptx(problem, device)
+  return is_floating(problem.operands[0].type) ? nvidia::needs_ptx(problem, device)
                                                : "it is for f32 and f64";
 }
 

@@ -3,6 +3,7 @@
 #include <bit>
 
 #include "base/checked.hpp"
+#include "ops/common/nvidia/nvidia.hpp"
 #include "ops/spmv/spmv.hpp"
 
 namespace weft::ops::spmv {
@@ -96,7 +97,7 @@ dispatch::Plan plan_portable(const dispatch::Problem& problem, dispatch::Planner
 
 }  // namespace
 
-constinit const dispatch::Variant nvidia_variant{"nvidia", dispatch::needs_ptx, plan_nvidia};
+constinit const dispatch::Variant nvidia_variant{"nvidia", nvidia::needs_ptx, plan_nvidia};
 constinit const dispatch::Variant cpu_variant{"cpu", dispatch::needs_cpu, plan_cpu};
 constinit const dispatch::Variant portable_variant{"portable", dispatch::runs_anywhere,
                                                    plan_portable};

@@ -13,7 +13,6 @@
 namespace weft::verify::evaluate {
 namespace {
 
-namespace fusion = dispatch::fusion;
 using fusion::max_inputs;
 
 constexpr double scale = 2.5;

@@ -20,8 +20,6 @@
 namespace weft::verify::evaluate {
 namespace {
 
-namespace fusion = dispatch::fusion;
-
 template <class Host>
 struct Probe {
   const char* name;

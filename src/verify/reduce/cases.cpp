@@ -14,7 +14,7 @@ namespace {
 
 using namespace ops::reduce;
 
-using OperatorKind = dispatch::OperatorCode::Kind;
+using OperatorKind = ops::OperatorCode::Kind;
 
 /// A u32 stands for the map x -> m x + c modulo 2^16, with m in its upper half. Composing such maps
 /// is associative, but not commutative.

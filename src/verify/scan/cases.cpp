@@ -6,8 +6,8 @@
 #include <fmt/core.h>
 
 #include "base/checked.hpp"
-#include "base/lasting.hpp"
-#include "dispatch/operator.hpp"
+#include "base/destroyed_last.hpp"
+#include "ops/common/operator.hpp"
 #include "ops/scan/scan.hpp"
 #include "verify/contract.hpp"
 
@@ -19,7 +19,7 @@ using namespace ops::scan;
 /// Slides and mirrorings of a line: an odd number turns round all that follow it. This is not
 /// commutative, and never forgets an element.
 const Operator& mirroring_sum() {
-  static const Operator& op = base::lasting(Operator{"a % 2 == 0 ? a + b : a - b", "0"});
+  static const Operator& op = base::destroyed_last(Operator{"a % 2 == 0 ? a + b : a - b", "0"});
   return op;
 }
 

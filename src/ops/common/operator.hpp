@@ -4,23 +4,23 @@
 
 #include "dispatch/plan.hpp"
 
-namespace weft::dispatch {
+namespace weft::ops {
 
 /// What an Operator holds. <weft/common/operator.cl> turns it into functions.
-struct OperatorCode : Code {
+struct OperatorCode : dispatch::Code {
   enum class Kind { sum, min, max, custom };
 
   OperatorCode(Kind kind, std::string source) : Code{std::move(source)}, kind{kind} {}
 
   /// The operator in a problem, which must have one there.
-  static const OperatorCode& in(const CodeRef& code) {
+  static const OperatorCode& in(const dispatch::CodeRef& code) {
     return static_cast<const OperatorCode&>(*code.code);
   }
 
   /// Lets a step's file include <weft/common/operator.cl>, for numbers of this type.
-  void add_to(Step& step, Scalar type) const;
+  void add_to(dispatch::Step& step, Scalar type) const;
 
   Kind kind;
 };
 
-}  // namespace weft::dispatch
+}  // namespace weft::ops

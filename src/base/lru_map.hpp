@@ -7,7 +7,7 @@
 #include <unordered_map>
 #include <utility>
 
-namespace weft::dispatch {
+namespace weft::base {
 
 /// A map that knows which of its entries was used least recently.
 template <class Key, class Value, class Hash = std::hash<Key>>
@@ -62,4 +62,4 @@ class LruMap {
       places_;
 };
 
-}  // namespace weft::dispatch
+}  // namespace weft::base

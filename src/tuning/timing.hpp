@@ -8,7 +8,7 @@ namespace weft::tuning {
 /// Runs a candidate once, and gives the milliseconds that it took.
 using Timer = std::function<double()>;
 
-struct Duel {
+struct PairedTiming {
   /// The challenger's time over the holder's: the median of the rounds.
   double ratio = 1;
   double challenger_ms = 0;
@@ -26,7 +26,7 @@ inline constexpr Rounds thorough{15, 151};
 
 /// Times two candidates turn by turn, so that a machine whose speed drifts treats both alike. It
 /// ends early once the outcome is plain, or after some seconds.
-Duel duel(const Timer& challenger, const Timer& holder, Rounds rounds = brief);
+PairedTiming time_in_pairs(const Timer& challenger, const Timer& holder, Rounds rounds = brief);
 
 /// The milliseconds that a call takes on the host's clock. Never 0.
 double time_ms(const std::function<void()>& call);

@@ -1,20 +1,20 @@
-#include "dispatch/operator.hpp"
+#include "ops/common/operator.hpp"
 
 #include <fmt/core.h>
 
-#include "base/lasting.hpp"
+#include "base/destroyed_last.hpp"
 #include "base/text.hpp"
 
 namespace weft {
 namespace {
 
-using OperatorKind = dispatch::OperatorCode::Kind;
+using OperatorKind = ops::OperatorCode::Kind;
 
 /// Kernels know these by a define, so their text is only a name.
 template <OperatorKind kind>
-std::shared_ptr<const dispatch::OperatorCode> built_in_operator(const char* name) {
+std::shared_ptr<const ops::OperatorCode> built_in_operator(const char* name) {
   static const auto& code =
-      base::lasting(std::make_shared<const dispatch::OperatorCode>(kind, name));
+      base::destroyed_last(std::make_shared<const ops::OperatorCode>(kind, name));
   return code;
 }
 
@@ -47,11 +47,11 @@ Operator Operator::max() {
 
 Operator::Operator(std::string_view combine, std::string_view identity,
                    std::string_view definitions)
-    : Handle{std::make_shared<const dispatch::OperatorCode>(
+    : Handle{std::make_shared<const ops::OperatorCode>(
           OperatorKind::custom, operator_source(combine, identity, definitions))} {}
 
-void dispatch::OperatorCode::add_to(Step& step, Scalar type) const {
-  step.defines.push_back(type_define("OPERATOR_TYPE", type));
+void ops::OperatorCode::add_to(dispatch::Step& step, Scalar type) const {
+  step.defines.push_back(dispatch::type_define("OPERATOR_TYPE", type));
   if (kind == Kind::custom) {
     step.headers.push_back({"operator", text});
   } else {

@@ -1,4 +1,4 @@
-#include "tuning/shelf.hpp"
+#include "tuning/store.hpp"
 
 #include <algorithm>
 #include <tuple>
@@ -12,7 +12,7 @@
 namespace weft::tuning {
 namespace {
 
-constexpr const char* shelf_name = "tuning";
+constexpr const char* store_name = "tuning";
 constexpr const char* record_extension = ".json";
 constexpr const char* journal_extension = ".search";
 constexpr const char* claim_extension = ".lock";
@@ -27,43 +27,43 @@ bool holds_records(std::string_view text) {
   }
 }
 
-std::string name_prefix(const Topic& topic) {
-  return base::digest(topic.kernel + '\0' + topic.shape_class).substr(0, 16);
+std::string name_prefix(const Key& key) {
+  return base::digest(key.kernel + '\0' + key.shape_class).substr(0, 16);
 }
 
 std::string file_name(const Record& record) {
   const auto& [driver, device, architecture, vendor] = record.where;
   const std::string where = driver + '\0' + device + '\0' + architecture + '\0' + vendor;
-  return name_prefix(record.topic) + base::digest(where).substr(0, 16) + record_extension;
+  return name_prefix(record.key) + base::digest(where).substr(0, 16) + record_extension;
 }
 
 std::vector<Record> sorted_records(const CacheOptions& cache) {
-  const auto shelf = Shelf::find(cache::resolve(cache), base::Logger{});
-  std::vector<Record> records = shelf ? shelf->records() : std::vector<Record>{};
+  const auto store = Store::find(cache::resolve(cache), base::Logger{});
+  std::vector<Record> records = store ? store->records() : std::vector<Record>{};
   std::ranges::sort(records, {}, [](const Record& record) {
-    return std::tie(record.where.device, record.where.driver, record.topic.kernel,
-                    record.topic.shape_class);
+    return std::tie(record.where.device, record.where.driver, record.key.kernel,
+                    record.key.shape_class);
   });
   return records;
 }
 
 }  // namespace
 
-std::optional<Shelf> Shelf::find(const cache::Settings& settings, const base::Logger& log) {
+std::optional<Store> Store::find(const cache::Settings& settings, const base::Logger& log) {
   auto directory = cache::Directory::find(settings);
-  auto folder = directory ? directory->find_folder(shelf_name) : std::nullopt;
+  auto folder = directory ? directory->find_folder(store_name) : std::nullopt;
   if (!folder) return std::nullopt;
-  return Shelf{std::move(*directory), std::move(*folder), log};
+  return Store{std::move(*directory), std::move(*folder), log};
 }
 
-Shelf Shelf::make(const cache::Settings& settings, const base::Logger& log) {
+Store Store::make(const cache::Settings& settings, const base::Logger& log) {
   cache::Directory directory = cache::Directory::make(settings);
-  base::Folder folder = directory.make_folder(shelf_name);
+  base::Folder folder = directory.make_folder(store_name);
   return {std::move(directory), std::move(folder), log};
 }
 
 template <class T>
-T Shelf::read(const std::string& name, T (*decode)(std::string_view)) const {
+T Store::read(const std::string& name, T (*decode)(std::string_view)) const {
   const auto file = folder_.open_to_read(name);
   if (!file) return {};
   const std::uint64_t bytes = file->status().bytes;
@@ -83,37 +83,37 @@ T Shelf::read(const std::string& name, T (*decode)(std::string_view)) const {
   return {};
 }
 
-std::vector<Record> Shelf::records(const std::optional<Topic>& topic) const {
-  const std::string prefix = topic ? name_prefix(*topic) : "";
+std::vector<Record> Store::records(const std::optional<Key>& key) const {
+  const std::string prefix = key ? name_prefix(*key) : "";
   std::vector<Record> records;
   for (const std::string& name : folder_.names()) {
     if (!name.starts_with(prefix) || !name.ends_with(record_extension)) continue;
     for (Record& record : read(name, decode_records)) {
-      if (!topic || record.topic == *topic) records.push_back(std::move(record));
+      if (!key || record.key == *key) records.push_back(std::move(record));
     }
   }
   return records;
 }
 
-void Shelf::put(const Record& record) const {
+void Store::put(const Record& record) const {
   cache::write_atomically(directory_.work(), encode({record}), folder_, file_name(record));
 }
 
-Journal Shelf::journal(const std::string& search) const {
+Journal Store::journal(const std::string& search) const {
   return read(search + journal_extension, decode_journal);
 }
 
-void Shelf::put(const std::string& search, const Journal& journal) const {
+void Store::put(const std::string& search, const Journal& journal) const {
   cache::write_atomically(directory_.work(), encode(journal), folder_, search + journal_extension);
 }
 
-std::optional<base::File> Shelf::claim(const std::string& search) const {
+std::optional<base::File> Store::claim(const std::string& search) const {
   base::File file = folder_.open_to_append(search + claim_extension);
   if (file.try_lock() == base::File::Locking::busy) return std::nullopt;
   return file;
 }
 
-void Shelf::clear() const {
+void Store::clear() const {
   for (const std::string& name : folder_.names()) {
     if (cache::is_key(name.substr(0, name.find('.')))) folder_.remove(name);
   }
@@ -132,7 +132,7 @@ std::vector<Record> read_exported(const std::filesystem::path& file) {
 std::vector<Saved> saved(const CacheOptions& cache) {
   std::vector<Saved> results;
   for (const Record& record : sorted_records(cache)) {
-    results.push_back({record.topic.kernel, record.topic.shape_class, record.where.device,
+    results.push_back({record.key.kernel, record.key.shape_class, record.where.device,
                        record.where.driver, record.settings, record.start_ms, record.best_ms});
   }
   return results;
@@ -154,16 +154,16 @@ std::size_t export_file(const OutputFile& file, const CacheOptions& cache) {
 
 std::size_t import_file(const std::filesystem::path& file, const CacheOptions& cache) {
   const std::vector<Record> records = read_exported(file);
-  const Shelf shelf = Shelf::make(cache::resolve(cache), base::Logger{});
-  for (const Record& record : records) shelf.put(record);
+  const Store store = Store::make(cache::resolve(cache), base::Logger{});
+  for (const Record& record : records) store.put(record);
   return records.size();
 }
 
 std::size_t forget(const CacheOptions& cache) {
-  const auto shelf = Shelf::find(cache::resolve(cache), base::Logger{});
-  if (!shelf) return 0;
-  const std::size_t count = shelf->records().size();
-  shelf->clear();
+  const auto store = Store::find(cache::resolve(cache), base::Logger{});
+  if (!store) return 0;
+  const std::size_t count = store->records().size();
+  store->clear();
   return count;
 }
 

@@ -1,4 +1,4 @@
-#include "base/lasting.hpp"
+#include "base/destroyed_last.hpp"
 
 #include <mutex>
 #include <vector>
@@ -6,19 +6,19 @@
 namespace weft::base {
 namespace {
 
-struct LastingObjects {
+struct KeptObjects {
   std::mutex mutex;
   std::vector<std::shared_ptr<const void>> all;
 };
 
 // The first static to be made is the last to be destroyed.
-[[gnu::init_priority(101)]] LastingObjects lasting_objects;
+[[gnu::init_priority(101)]] KeptObjects kept_objects;
 
 }  // namespace
 
 void keep_to_the_end(std::shared_ptr<const void> object) {
-  const std::lock_guard lock{lasting_objects.mutex};
-  lasting_objects.all.push_back(std::move(object));
+  const std::lock_guard lock{kept_objects.mutex};
+  kept_objects.all.push_back(std::move(object));
 }
 
 }  // namespace weft::base

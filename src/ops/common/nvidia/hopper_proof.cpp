@@ -6,11 +6,9 @@
 #include <fmt/core.h>
 
 #include "base/embedded.hpp"
-#include "dispatch/hopper/tier.hpp"
-#include "program/hopper_frontend.hpp"
-#include "program/program.hpp"
+#include "ops/common/nvidia/nvidia.hpp"
 
-namespace weft::dispatch::hopper {
+namespace weft::ops::nvidia {
 namespace {
 
 constexpr std::size_t rows = 128;
@@ -33,10 +31,10 @@ float from_bf16(std::uint16_t bits) {
 }
 
 /// A and then B.
-std::vector<std::uint16_t> make_factors() {
-  std::vector<std::uint16_t> factors((rows + side) * side);
-  for (std::size_t i = 0; i < factors.size(); ++i) factors[i] = to_bf16(entry(i));
-  return factors;
+std::vector<std::uint16_t> make_operands() {
+  std::vector<std::uint16_t> operands((rows + side) * side);
+  for (std::size_t i = 0; i < operands.size(); ++i) operands[i] = to_bf16(entry(i));
+  return operands;
 }
 
 void check_product(const std::vector<std::uint16_t>& product) {
@@ -54,20 +52,19 @@ void check_product(const std::vector<std::uint16_t>& product) {
 
 }  // namespace
 
-void prove(const Context& context, const Device& device) {
+void prove_hopper(const Context& context, const Device& device) {
   const std::string path = "weft/common/hopper_proof.cl";
   const Source source{std::string{base::embedded_file(path).value()}, path};
-  const Kernel kernel = program::build(context, program::HopperFrontend{source, {.flags = {"-w"}}})
-                            .kernel("hopper_proof");
-  program::waive_local_limit(kernel);
+  const Kernel kernel = hopper.build(context, source, {.flags = {"-w"}}).kernel("hopper_proof");
+  hopper.adapt(kernel);
 
   // The application's queue may be waiting for something that the application does next.
   Queue queue{context, device};
   constexpr std::uint16_t nan = 0x7fc0;
   const auto product = queue.upload(std::vector(rows * side, nan));
   const Buffer<std::uint32_t> maps{context, map_bytes / 4};
-  queue.launch(kernel, Grid{1}, Block{group_items}, queue.upload(make_factors()), product, maps);
+  queue.launch(kernel, Grid{1}, Block{group_items}, queue.upload(make_operands()), product, maps);
   check_product(queue.download(product));
 }
 
-}  // namespace weft::dispatch::hopper
+}  // namespace weft::ops::nvidia

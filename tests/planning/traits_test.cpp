@@ -1,4 +1,4 @@
-#include "program/habits.hpp"
+#include "program/traits.hpp"
 
 #include <string>
 
@@ -9,16 +9,16 @@ namespace {
 
 using program::Awareness;
 
-/// The habits of a kernel `k` with this body, after these declarations.
-program::Habits habits_of(const std::string& body, const std::string& before = {}) {
-  return program::read_habits(
+/// The traits of a kernel `k` with this body, after these declarations.
+program::KernelTraits traits_of(const std::string& body, const std::string& before = {}) {
+  return program::read_traits(
       before + "\nkernel void k(global int* a, int w, int h) {\n" + body + "\n}\n", "k");
 }
 
 void check_awareness(Awareness expected, const std::string& body, const std::string& before = {}) {
   CAPTURE(before);
   CAPTURE(body);
-  CHECK(habits_of(body, before).awareness == expected);
+  CHECK(traits_of(body, before).awareness == expected);
 }
 
 }  // namespace
@@ -69,9 +69,9 @@ TEST_CASE("what cannot be told apart counts as used") {
            "#include <unseen.h>",
        }) {
     CAPTURE(before);
-    CHECK(habits_of("a[0] = f();", before).awareness != Awareness::global_id);
+    CHECK(traits_of("a[0] = f();", before).awareness != Awareness::global_id);
   }
-  CHECK(program::read_habits("", "k").awareness == Awareness::group);
+  CHECK(program::read_traits("", "k").awareness == Awareness::group);
 }
 
 TEST_CASE("a kernel that may reach what the text does not show needs one launch") {
@@ -102,7 +102,9 @@ TEST_CASE("a kernel whose work-items may cooperate needs one launch") {
   check_awareness(Awareness::group, "J(work_, group_all)(1);", "#define J(a, b) a##b");
 }
 
-TEST_CASE("a program with variables of its own, or its own work-item functions, has no twin") {
+TEST_CASE(
+    "a program with variables of its own, or its own work-item functions, has no remainder "
+    "kernel") {
   for (const char* before : {"global int count;", "int count = 0;", "struct S { int x; } s;",
                              "int next() { static global int n; return ++n; }",
                              "#define get_local_size(d) 64", "#ifndef get_global_id\n#endif"}) {
@@ -112,7 +114,7 @@ TEST_CASE("a program with variables of its own, or its own work-item functions, 
 
 TEST_CASE("a subscript that scales the first id and not the second is strided") {
   const auto strided = [](const std::string& access) {
-    return habits_of("int x = get_global_id(0), y = (int)get_global_id(1);" + access).strided;
+    return traits_of("int x = get_global_id(0), y = (int)get_global_id(1);" + access).strided;
   };
   CHECK(strided("a[x * h + y] = a[y * w + x];"));
   CHECK(strided("int i = y + h * (x + 1); a[i] = 0;"));
@@ -123,10 +125,10 @@ TEST_CASE("a subscript that scales the first id and not the second is strided") 
 }
 
 TEST_CASE("private arrays are told from local ones, small ones and subscripts") {
-  CHECK(habits_of("float sums[64]; a[0] = 0;").private_arrays);
-  CHECK(habits_of("float sums[8][8]; a[0] = 0;").private_arrays);
-  CHECK_FALSE(habits_of("local float tile[64]; int few[3]; a[0] = 0;").private_arrays);
-  CHECK_FALSE(habits_of("if (w) a[w] = 0; else a[h] = 1; a[0] = 0;").private_arrays);
+  CHECK(traits_of("float sums[64]; a[0] = 0;").private_arrays);
+  CHECK(traits_of("float sums[8][8]; a[0] = 0;").private_arrays);
+  CHECK_FALSE(traits_of("local float tile[64]; int few[3]; a[0] = 0;").private_arrays);
+  CHECK_FALSE(traits_of("if (w) a[w] = 0; else a[h] = 1; a[0] = 0;").private_arrays);
 }
 
 }  // namespace weft::test

@@ -10,7 +10,7 @@ using geometry::Awareness;
 
 /// What a kernel's text shows. `awareness` errs upwards; the next two are guesses that affect
 /// speed alone.
-struct Habits {
+struct KernelTraits {
   Awareness awareness = Awareness::group;
   bool strided = false;
   bool private_arrays = false;
@@ -20,6 +20,6 @@ struct Habits {
 };
 
 /// Reads them from the OpenCL C that a driver compiled, which is empty if there was none.
-Habits read_habits(std::string_view text, std::string_view kernel);
+KernelTraits read_traits(std::string_view text, std::string_view kernel);
 
 }  // namespace weft::program

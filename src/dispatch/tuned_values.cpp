@@ -1,4 +1,4 @@
-#include "dispatch/topic.hpp"
+#include "dispatch/tuned_values.hpp"
 
 #include <algorithm>
 
@@ -6,6 +6,7 @@
 
 #include "base/hash.hpp"
 #include "base/text.hpp"
+#include "tuning/library.hpp"
 
 namespace weft::dispatch {
 namespace {
@@ -25,7 +26,8 @@ std::string class_of(const Operand& operand) {
 
 }  // namespace
 
-tuning::Topic topic_of(const Operation& operation, const Variant& variant, const Problem& problem) {
+tuning::Key tuning_key_of(const Operation& operation, const Variant& variant,
+                          const Problem& problem) {
   std::vector<std::string> words;
   for (std::size_t i = 0; i < operation.operands.size(); ++i) {
     if (problem.operands[i].is_given())
@@ -39,6 +41,26 @@ tuning::Topic topic_of(const Operation& operation, const Variant& variant, const
     if (part.code) words.push_back(fmt::format("@{:.8}", base::digest(part.code->text)));
   }
   return {fmt::format("{}/{}", operation.name, variant.name), base::join(words, " ")};
+}
+
+TunedValues::Records TunedValues::find(const Queue& queue, const tuning::Key& key) {
+  constexpr std::size_t capacity = 4096;
+  const std::size_t device = runtime::core_of(queue.context())->index_of(queue.device());
+  const std::string name = fmt::format("{} {} {}", device, key.kernel, key.shape_class);
+  std::unique_lock lock{mutex_};
+  if (const Records* found = records_.find(name)) return *found;
+  lock.unlock();
+  auto records = std::make_shared<const std::vector<tuning::Record>>(
+      tuning::Library::of(queue.context()).find(queue.device().info(), key));
+  lock.lock();
+  records_.insert(name, records);
+  records_.shrink_to(capacity);
+  return records;
+}
+
+void TunedValues::forget() {
+  const std::lock_guard lock{mutex_};
+  records_.shrink_to(0);
 }
 
 }  // namespace weft::dispatch

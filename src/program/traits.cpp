@@ -1,4 +1,4 @@
-#include "program/habits.hpp"
+#include "program/traits.hpp"
 
 #include <algorithm>
 #include <array>
@@ -76,11 +76,12 @@ Awareness read_awareness(const Outline& outline, const Outline::Reach& reach) {
   }
   if (std::ranges::none_of(geometry_functions, used)) return Awareness::global_id;
 
-  // A twin has its own copy of the program's variables, and its own macros of these names.
+  // A remainder kernel has its own copy of the program's variables, and its own macros of these
+  // names.
   const auto claimed = [&](std::string_view name) { return outline.claims(name); };
-  const bool can_have_twin = !outline.has_state() && !claimed("get_global_id") &&
-                             std::ranges::none_of(geometry_functions, claimed);
-  return can_have_twin ? Awareness::geometry : Awareness::group;
+  const bool can_have_remainder_kernel = !outline.has_state() && !claimed("get_global_id") &&
+                                         std::ranges::none_of(geometry_functions, claimed);
+  return can_have_remainder_kernel ? Awareness::geometry : Awareness::group;
 }
 
 bool is_small_number(const source::Token& token) {
@@ -178,7 +179,7 @@ class StrideFinder {
 
 }  // namespace
 
-Habits read_habits(std::string_view text, std::string_view kernel) {
+KernelTraits read_traits(std::string_view text, std::string_view kernel) {
   if (text.empty()) return {};
   const Outline outline{text};
   const std::vector<source::Token> tokens = outline.tokens_of(kernel);

@@ -1,6 +1,6 @@
 // A supervisor and its worker. The worker learns its run and the last one's end from the
 // environment, and answers with a byte for each sign of life.
-#include "tuning/watch.hpp"
+#include "tuning/watchdog.hpp"
 
 #include <algorithm>
 #include <charconv>
@@ -27,11 +27,11 @@ bool is_worker() {
 
 }  // namespace
 
-Watch::Watch()
+Watchdog::Watchdog()
     : is_supervised_{is_worker()},
       run_{is_supervised_ ? *base::environment(run_variable) : base::unique_name()} {}
 
-std::optional<WorkerEnd> Watch::last_end() const {
+std::optional<WorkerEnd> Watchdog::last_end() const {
   const std::string text = base::environment(end_variable).value_or("");
   if (!is_supervised_ || text.empty()) return std::nullopt;
   std::int64_t silence = 0;
@@ -40,7 +40,7 @@ std::optional<WorkerEnd> Watch::last_end() const {
                    words, std::chrono::milliseconds{silence}};
 }
 
-void Watch::beat(Suspect suspect) {
+void Watchdog::beat(Suspect suspect) {
   const auto now = std::chrono::steady_clock::now();
   if (!is_supervised_ || (suspect == told_ && now - last_beat_ < beat_interval)) return;
   base::report_to_parent(std::string(1, static_cast<char>(suspect)));
@@ -48,7 +48,7 @@ void Watch::beat(Suspect suspect) {
   last_beat_ = now;
 }
 
-void Watch::make_way() {
+void Watchdog::make_way() {
   if (!is_supervised_) return;
   beat(Suspect::challenger);
   std::_Exit(EXIT_FAILURE);

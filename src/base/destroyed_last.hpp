@@ -7,11 +7,11 @@ namespace weft::base {
 
 void keep_to_the_end(std::shared_ptr<const void> object);
 
-/// For a function's static variable: `static const auto& table = lasting(make_table());`.
+/// For a function's static variable: `static const auto& table = destroyed_last(make_table());`.
 /// A plain one is destroyed before the application's older statics, whose destructors may still
 /// call Weft. This one is destroyed after them all, or when the library is unloaded.
 template <class T>
-T& lasting(T value) {
+T& destroyed_last(T value) {
   const auto object = std::make_shared<T>(std::move(value));
   keep_to_the_end(object);
   return *object;

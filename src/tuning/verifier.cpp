@@ -1,4 +1,4 @@
-#include "tuning/proving_ground.hpp"
+#include "tuning/verifier.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -65,7 +65,7 @@ std::string first_difference(std::span<const std::byte> got, std::span<const std
   return {};
 }
 
-double usual_tolerance(Scalar scalar) {
+double default_tolerance(Scalar scalar) {
   return scalar == Scalar::f64 ? 1e-10 : scalar == Scalar::f32 ? 1e-4 : 1e-2;
 }
 
@@ -76,9 +76,8 @@ Scalar scalar_of(ImageFormat::Storage storage) {
 
 }  // namespace
 
-ProvingGround::ProvingGround(Queue& queue, const Signature& signature,
-                             const std::vector<Argument>& arguments,
-                             std::optional<double> tolerance)
+Verifier::Verifier(Queue& queue, const Signature& signature, const std::vector<Argument>& arguments,
+                   std::optional<double> tolerance)
     : queue_{queue}, tolerance_{tolerance} {
   for (std::size_t i = 0; i < arguments.size(); ++i) {
     const weft::Parameter& parameter = signature.parameters.at(i);
@@ -101,7 +100,7 @@ ProvingGround::ProvingGround(Queue& queue, const Signature& signature,
   }
 }
 
-ProvingGround::~ProvingGround() {
+Verifier::~Verifier() {
   try {
     for (const Memory& memory : memories_) upload(memory.first, memory);
   } catch (const Error&) {
@@ -109,7 +108,7 @@ ProvingGround::~ProvingGround() {
   }
 }
 
-const ProvingGround::Bytes& ProvingGround::download(const Memory& memory) {
+const Verifier::Bytes& Verifier::download(const Memory& memory) {
   downloaded_.resize(memory.image ? memory.image->size_bytes() : memory.buffer.size());
   if (memory.image)
     queue_.download(*memory.image, downloaded_);
@@ -118,14 +117,14 @@ const ProvingGround::Bytes& ProvingGround::download(const Memory& memory) {
   return downloaded_;
 }
 
-void ProvingGround::upload(const Bytes& bytes, const Memory& memory) {
+void Verifier::upload(const Bytes& bytes, const Memory& memory) {
   if (memory.image)
     queue_.upload(bytes, *memory.image);
   else
     queue_.upload(bytes, memory.buffer);
 }
 
-bool ProvingGround::learn_result() {
+bool Verifier::learn_result() {
   for (Memory& memory : memories_) {
     memory.expected = download(memory);
     memory.changes = memory.expected != memory.first;
@@ -134,7 +133,7 @@ bool ProvingGround::learn_result() {
   return std::ranges::any_of(memories_, &Memory::changes);
 }
 
-void ProvingGround::poison_outputs(const std::function<void()>& launch) {
+void Verifier::poison_outputs(const std::function<void()>& launch) {
   // In every format, the first makes a modest number, which is harmless as an input, and the
   // second a NaN.
   constexpr std::byte probe{0x3f}, nan{0xff};
@@ -163,11 +162,11 @@ void ProvingGround::poison_outputs(const std::function<void()>& launch) {
   }
 }
 
-std::string ProvingGround::compare() {
+std::string Verifier::compare() {
   for (const Memory& memory : memories_) {
     const Bytes& now = download(memory);
     if (std::memcmp(now.data(), memory.expected.data(), now.size()) == 0) continue;
-    const double tolerance = tolerance_.value_or(usual_tolerance(memory.scalar));
+    const double tolerance = tolerance_.value_or(default_tolerance(memory.scalar));
     const std::string difference = visit_scalar(memory.scalar, [&]<class T>(T) {
       return first_difference<T>(now, memory.expected, memory.first, tolerance);
     });
@@ -177,11 +176,11 @@ std::string ProvingGround::compare() {
   return {};
 }
 
-void ProvingGround::restore_all() {
+void Verifier::restore_all() {
   for (const Memory& memory : memories_) upload(memory.start(), memory);
 }
 
-void ProvingGround::restore_changed() {
+void Verifier::restore_changed() {
   for (const Memory& memory : memories_) {
     if (!memory.spare.empty())
       queue_.copy(memory.spare, memory.buffer);

@@ -8,7 +8,7 @@
 
 #include <weft/queue.hpp>
 
-namespace weft::dispatch {
+namespace weft::program {
 
 bool breaks_long_loops(const Device& device);
 
@@ -20,4 +20,4 @@ std::string loop_checked_name(std::string_view kernel);
 Event launch_loop_checked(Queue& queue, std::string_view operation, const Kernel& kernel,
                           const Geometry& geometry, std::span<const Argument> arguments);
 
-}  // namespace weft::dispatch
+}  // namespace weft::program

@@ -13,13 +13,13 @@ namespace weft::tuning {
 /// The `tuning` folder within a cache folder. Each result and each search is a file of its own,
 /// replaced in one step, so processes share it without a lock. A file that cannot be used is
 /// renamed, with a warning. Other failures throw FileError.
-class Shelf {
+class Store {
  public:
-  static std::optional<Shelf> find(const cache::Settings& settings, const base::Logger& log);
-  static Shelf make(const cache::Settings& settings, const base::Logger& log);
+  static std::optional<Store> find(const cache::Settings& settings, const base::Logger& log);
+  static Store make(const cache::Settings& settings, const base::Logger& log);
 
-  /// Those of all devices, for one topic or for all.
-  std::vector<Record> records(const std::optional<Topic>& topic = {}) const;
+  /// Those of all devices, for one key or for all.
+  std::vector<Record> records(const std::optional<Key>& key = {}) const;
   void put(const Record& record) const;
 
   /// A search goes by a digest of all that its timings depend on.
@@ -31,7 +31,7 @@ class Shelf {
   void clear() const;
 
  private:
-  Shelf(cache::Directory directory, base::Folder folder, base::Logger log)
+  Store(cache::Directory directory, base::Folder folder, base::Logger log)
       : directory_{std::move(directory)}, folder_{std::move(folder)}, log_{std::move(log)} {}
 
   template <class T>

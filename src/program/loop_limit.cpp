@@ -1,23 +1,12 @@
-#include "dispatch/loop_limit.hpp"
+#include "program/loop_limit.hpp"
 
 #include <fmt/core.h>
 
 #include "base/text.hpp"
 #include "device/device.hpp"
+#include "program/arguments.hpp"
 
-namespace weft::dispatch {
-namespace {
-
-std::string declaration_of(const Parameter& parameter) {
-  const char* space = parameter.kind == Parameter::Kind::global     ? "global "
-                      : parameter.kind == Parameter::Kind::constant ? "constant "
-                      : parameter.kind == Parameter::Kind::local    ? "local "
-                                                                    : "";
-  return fmt::format("{}{}{} {}", space, parameter.read_only ? "const " : "", parameter.type_name,
-                     parameter.name);
-}
-
-}  // namespace
+namespace weft::program {
 
 bool breaks_long_loops(const Device& device) {
   return device.state()->quirks.breaks_long_loops_on == device.info().type;
@@ -56,4 +45,4 @@ Event launch_loop_checked(Queue& queue, std::string_view operation, const Kernel
       "cut it into smaller problems, or use another device"};
 }
 
-}  // namespace weft::dispatch
+}  // namespace weft::program

@@ -11,13 +11,13 @@ namespace weft::tuning {
 
 /// The memory that a user's kernel may write: what it held at first, and what it should hold after
 /// a launch. Destruction puts back the former.
-class ProvingGround {
+class Verifier {
  public:
-  ProvingGround(Queue& queue, const Signature& signature, const std::vector<Argument>& arguments,
-                std::optional<double> tolerance);
-  ProvingGround(const ProvingGround&) = delete;
-  ProvingGround& operator=(const ProvingGround&) = delete;
-  ~ProvingGround();
+  Verifier(Queue& queue, const Signature& signature, const std::vector<Argument>& arguments,
+           std::optional<double> tolerance);
+  Verifier(const Verifier&) = delete;
+  Verifier& operator=(const Verifier&) = delete;
+  ~Verifier();
 
   /// Takes the contents now for the right result. Says whether they differ from the first ones.
   bool learn_result();

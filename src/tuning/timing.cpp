@@ -1,4 +1,4 @@
-#include "tuning/duel.hpp"
+#include "tuning/timing.hpp"
 
 #include <algorithm>
 #include <chrono>
@@ -12,7 +12,7 @@ constexpr double least_sample_ms = 3;
 constexpr std::size_t max_sample_runs = 100;
 /// Slow kernels get fewer rounds: at least this many, and then no more after this time.
 constexpr std::size_t few_rounds = 5;
-constexpr double long_duel_ms = 5000;
+constexpr double long_timing_ms = 5000;
 /// A smaller gain is not worth a change of values.
 constexpr double winning_ratio = 0.985;
 
@@ -51,7 +51,7 @@ double sample_ms(const Timer& timer) {
   return median_of(std::move(times));
 }
 
-Duel duel(const Timer& challenger, const Timer& holder, Rounds rounds) {
+PairedTiming time_in_pairs(const Timer& challenger, const Timer& holder, Rounds rounds) {
   std::vector<double> ratios;
   std::vector<double> times;
   double spent = 0;
@@ -63,7 +63,7 @@ Duel duel(const Timer& challenger, const Timer& holder, Rounds rounds) {
     ratios.push_back(holder_starts ? second / first : first / second);
     spent += first + second;
     if (ratios.size() >= rounds.least && is_plain(ratios)) break;
-    if (ratios.size() >= few_rounds && spent > long_duel_ms) break;
+    if (ratios.size() >= few_rounds && spent > long_timing_ms) break;
   }
   const double ratio = median_of(ratios);
   return {ratio, median_of(times), ratio < winning_ratio && lead_of(ratios) > 1.6};

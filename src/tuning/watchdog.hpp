@@ -19,9 +19,9 @@ struct WorkerEnd {
 };
 
 /// A search's line to `supervise`. Without a supervisor it does nothing.
-class Watch {
+class Watchdog {
  public:
-  Watch();
+  Watchdog();
 
   bool is_supervised() const { return is_supervised_; }
   /// The same for all the workers of one supervisor, and otherwise new.

@@ -1,0 +1,70 @@
+#include "dispatch/program_cache.hpp"
+
+#include <algorithm>
+
+#include "base/embedded.hpp"
+#include "program/loop_limit.hpp"
+#include "program/program.hpp"
+#include "program/source_frontend.hpp"
+
+namespace weft::dispatch {
+
+Kernel ProgramCache::kernel_for(const Queue& queue, const Step& step) {
+  std::shared_ptr<Built> built = program_for(queue.context(), step);
+  std::string name = step.kernel;
+  if (program::breaks_long_loops(queue.device())) {
+    built = program_for(queue.context(), step,
+                        program::loop_checked_kernels(built->program.signatures()));
+    name = program::loop_checked_name(name);
+  }
+  std::unique_lock lock{mutex_};
+  if (const auto found = built->kernels.find(name); found != built->kernels.end())
+    return found->second;
+  lock.unlock();
+  const Kernel kernel = built->program.kernel(name);
+  if (step.feature != nullptr && step.feature->adapt != nullptr) step.feature->adapt(kernel);
+  lock.lock();
+  return built->kernels.emplace(name, kernel).first->second;
+}
+
+bool ProgramCache::shrink_to(std::size_t count) {
+  const auto is_idle = [](const std::shared_ptr<Built>& built) {
+    return std::ranges::all_of(
+        built->kernels, [](const auto& named) { return named.second.state().use_count() == 1; });
+  };
+  const std::lock_guard lock{mutex_};
+  while (programs_.size() > count) {
+    if (!programs_.evict_if(is_idle)) return false;
+  }
+  return true;
+}
+
+std::shared_ptr<ProgramCache::Built> ProgramCache::program_for(const Context& context,
+                                                               const Step& step,
+                                                               const std::string& appendix) {
+  std::string key = step.file + appendix;
+  if (step.feature != nullptr) key.append(" with ").append(step.feature->name);
+  for (const Define& define : step.defines) key += '\n' + define.name() + '=' + define.tokens();
+  for (const Header& header : step.headers) key += '\0' + header.name + '\0' + header.text;
+  std::unique_lock lock{mutex_};
+  if (const auto* found = programs_.find(key)) return *found;
+  // Other threads go on meanwhile. If two build one program, the disk cache compiles it once.
+  lock.unlock();
+
+  const std::string path = "weft/" + step.file;
+  const Source source{std::string{base::embedded_file(path).value()} + appendix, path};
+  // Drivers count their warnings on standard error, where an application has no use for ours.
+  const BuildOptions options{.defines = step.defines, .headers = step.headers, .flags = {"-w"}};
+  const auto build = [&] {
+    if (step.feature != nullptr && step.feature->build != nullptr)
+      return step.feature->build(context, source, options);
+    if (build_) return build_(context, source, options);
+    return program::build(context,
+                          program::SourceFrontend{source, options, program::Probed::values});
+  };
+  auto built = std::make_shared<Built>(Built{build()});
+  lock.lock();
+  return programs_.insert(key, std::move(built));
+}
+
+}  // namespace weft::dispatch

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <string>
+
+#include <weft/queue.hpp>
+
+#include "base/lru_map.hpp"
+#include "dispatch/plan.hpp"
+
+namespace weft::dispatch {
+
+/// The suite's programs in one context, with the kernels that plans share. Threads may share it.
+class ProgramCache {
+ public:
+  using Build = std::function<Program(const Context&, const Source&, const BuildOptions&)>;
+
+  /// Builds the step's program unless it is here.
+  Kernel kernel_for(const Queue& queue, const Step& step);
+
+  /// Drops programs that no plan launches, the least recently used first, and says whether that
+  /// left no more than `count`.
+  bool shrink_to(std::size_t count);
+
+  /// Sends the suite's sources another way than `Context::build`, such as through SPIR-V. To be
+  /// called before the first operation.
+  void set_build(Build build) { build_ = std::move(build); }
+
+ private:
+  struct Built {
+    Program program;
+    std::map<std::string, Kernel> kernels{};
+  };
+
+  /// `appendix` is source to follow the file's own.
+  std::shared_ptr<Built> program_for(const Context& context, const Step& step,
+                                     const std::string& appendix = {});
+
+  Build build_;
+  std::mutex mutex_;
+  base::LruMap<std::string, std::shared_ptr<Built>> programs_;
+};
+
+}  // namespace weft::dispatch

@@ -1,0 +1,48 @@
+#include "ops/common/nvidia/nvidia.hpp"
+
+#include "base/system.hpp"
+#include "base/text.hpp"
+#include "program/hopper_frontend.hpp"
+#include "program/program.hpp"
+#include "runtime/context.hpp"
+
+namespace weft::ops::nvidia {
+namespace {
+
+/// A word that is not understood turns it off, which is the safe side.
+std::string setting_against_hopper(const Context& context) {
+  const runtime::ContextCore& core = *runtime::core_of(context);
+  if (!core.options.allow_hopper) return "ContextOptions::allow_hopper";
+  const std::string value = base::environment("WEFT_HOPPER").value_or("on");
+  const auto is_on = base::parse_switch(value);
+  if (!is_on) core.log.warn("WEFT_HOPPER is '{}', but must be 'on' or 'off'", value);
+  return is_on.value_or(false) ? "" : "WEFT_HOPPER=" + value;
+}
+
+Program build_for_hopper(const Context& context, const Source& source,
+                         const BuildOptions& options) {
+  return program::build(context, program::HopperFrontend{source, options});
+}
+
+}  // namespace
+
+std::string needs_ptx(const dispatch::Problem&, const DeviceInfo& device) {
+  if (device.inline_ptx && device.compute_capability >= Version{8, 0}) return "";
+  return "it needs an NVIDIA GPU of compute capability 8.0 or later";
+}
+
+std::string needs_hopper(const dispatch::Problem&, const DeviceInfo& device) {
+  if (device.inline_ptx && device.compute_capability == Version{9, 0}) return "";
+  return "it needs an NVIDIA GPU of compute capability 9.0";
+}
+
+constinit const dispatch::Feature hopper{.name = "the Hopper tier",
+                                         .turned_off_by = setting_against_hopper,
+                                         .prove = prove_hopper,
+                                         .build = build_for_hopper,
+                                         .adapt = program::waive_local_limit};
+
+constinit const dispatch::Feature extra_local_memory{
+    .name = "extra local memory", .adapt = program::waive_local_limit, .is_expected = false};
+
+}  // namespace weft::ops::nvidia

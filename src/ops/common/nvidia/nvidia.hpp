@@ -1,0 +1,23 @@
+// What variants for NVIDIA's GPUs need of a device and its driver.
+#pragma once
+
+#include "dispatch/operation.hpp"
+
+namespace weft::ops::nvidia {
+
+/// For `Variant::why_not`.
+std::string needs_ptx(const dispatch::Problem& problem, const DeviceInfo& device);
+std::string needs_hopper(const dispatch::Problem& problem, const DeviceInfo& device);
+
+/// The instructions of <weft/ptx/hopper.cl>, by way of program/hopper_frontend.hpp.
+extern const dispatch::Feature hopper;
+
+/// A kernel with inline PTX may declare as much local memory as a compute unit has, and not only
+/// what the device reports. Older drivers refuse to build it.
+extern const dispatch::Feature extra_local_memory;
+
+/// Builds a small product with the Hopper step, runs it on a queue of its own and checks the
+/// result. Throws Error if any part fails.
+void prove_hopper(const Context& context, const Device& device);
+
+}  // namespace weft::ops::nvidia
