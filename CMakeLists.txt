@@ -2,8 +2,11 @@ cmake_minimum_required(VERSION 3.22)
 project(weft VERSION 0.2.0 LANGUAGES C CXX
         DESCRIPTION "An OpenCL host framework with a JIT kernel cache")
 
+include(CMakeDependentOption)
+option(WEFT_SPIRV "Take SPIR-V modules, which needs SPIRV-Tools" ON)
 option(WEFT_BUILD_TOOL "Build the weft command-line tool" ${PROJECT_IS_TOP_LEVEL})
-option(WEFT_BUILD_TESTS "Build the tests and the examples" ${PROJECT_IS_TOP_LEVEL})
+cmake_dependent_option(WEFT_BUILD_TESTS "Build the tests and the examples" ${PROJECT_IS_TOP_LEVEL}
+  WEFT_SPIRV OFF)
 option(WEFT_INSTALL "Add the rules for installing" ${PROJECT_IS_TOP_LEVEL})
 option(WEFT_BUILD_PEERS "Build the benchmarks against other libraries" OFF)
 option(WEFT_UNITY_BUILD "Compile each layer as one file, which is several times faster" ON)

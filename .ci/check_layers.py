@@ -10,7 +10,7 @@ LAYERS: dict[str, set[str]] = {
     "base": set(),
     "geometry": {"planners", "occupancy"},
     "source": {"source", "resources"},
-    "spirv": {"embedded", "spirv"},
+    "spirv": {"spirv"},
     "cache": {"cache"},
     "device": {"device", "doctor"},
     "runtime": {
@@ -24,7 +24,7 @@ LAYERS: dict[str, set[str]] = {
         "queue",
         "trace",
     },
-    "program": {"program"},
+    "program": {"embedded", "program"},
     "tuning": {"tunable_kernel", "tuning"},
     "dispatch": {"view"},
     "fusion": {"expression"},

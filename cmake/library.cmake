@@ -1,6 +1,11 @@
 # The library. `weft_internal` adds what its own sources and the tests need to see inside it.
 
 weft_glob(library_sources src/*.cpp)
+if(WEFT_SPIRV)
+  list(FILTER library_sources EXCLUDE REGEX "/src/program/without_spirv.cpp$")
+else()
+  list(FILTER library_sources EXCLUDE REGEX "/src/(spirv/[^/]*|program/spirv_frontend.cpp)$")
+endif()
 set(generated ${PROJECT_BINARY_DIR}/generated)
 
 file(GLOB_RECURSE kernel_files CONFIGURE_DEPENDS cl_kernels/*.cl cl_kernels/*.json)
@@ -26,6 +31,9 @@ foreach(name IN LISTS operation_folders)
   endif()
 endforeach()
 file(CONFIGURE OUTPUT ${generated}/operations.inc CONTENT "${operation_list}")
+
+include(${CMAKE_CURRENT_LIST_DIR}/kernel_parameters.cmake)
+weft_write_kernel_structs(${generated} ${weft_operations})
 
 add_library(weft_internal INTERFACE)
 target_include_directories(weft_internal INTERFACE include src ${generated})

@@ -1,13 +1,13 @@
 // A call's weft::Expression, for the suite's kernels. They walk a space of up to 8 dimensions, with
-// a lane of a ulong8 for each. Lane 0 counts columns; the other `rank - 1` together number the
-// rows. `formula_at` gives the expression's values at LANES neighbouring columns.
+// a component of a ulong8 for each. Component 0 counts columns; the other `rank - 1` together
+// number the rows. `formula_at` gives the expression's values at FUSION_WIDTH neighbouring columns.
 //
 // Strides are arguments, so one build serves every layout. The host writes the header "formula":
 //
-//   LANES, FORMULA_TYPE      the length and the type of the formula's vectors
-//   EACH_INPUT(f)            f(n, type, Carrier) for each input; a Carrier holds LANES elements
-//   EACH_NUMBER(f)           f(n, type) for each host number
-//   APPLY_FORMULA(x, y)      the formula of x(n, type) for inputs and y(n, type) for numbers
+//   FUSION_WIDTH, FORMULA_TYPE      the length and the type of the formula's vectors
+//   EACH_INPUT(f)            f(n, type, Carrier) for each input; a Carrier holds FUSION_WIDTH
+//   elements EACH_NUMBER(f)           f(n, type) for each host number APPLY_FORMULA(x, y)      the
+//   formula of x(n, type) for inputs and y(n, type) for numbers
 #pragma once
 
 #include <weft/common/cache_lines.cl>
@@ -15,17 +15,16 @@
 
 #include "formula"
 
-typedef WEFT_VECTOR(FORMULA_TYPE, LANES) Values;
+typedef WEFT_VECTOR(FORMULA_TYPE, FUSION_WIDTH) Values;
 
 // A kernel's first parameters. The widest come first, so that none needs padding.
 #define STRIDES_PARAMETER(n, type, Carrier) ulong8 strides_##n,
-#define INPUT_PARAMETERS(n, type, Carrier) \
+#define DATA_PARAMETER(n, type, Carrier) \
   global const WEFT_STORED(type) * input_##n, ulong offset_##n,
 #define NUMBER_PARAMETER(n, type) WEFT_VALUE(type) number_##n,
-#define FUSION_PARAMETERS                                                                      \
-  ulong8 shape, ulong8 output_strides,                                                         \
-      EACH_INPUT(STRIDES_PARAMETER) EACH_INPUT(INPUT_PARAMETERS) EACH_NUMBER(NUMBER_PARAMETER) \
-          uint rank
+#define FORMULA_VARARGS \
+  EACH_INPUT(STRIDES_PARAMETER) EACH_INPUT(DATA_PARAMETER) EACH_NUMBER(NUMBER_PARAMETER)
+#define FUSION_PARAMETERS ulong8 shape, ulong8 output_strides, FORMULA_VARARGS uint rank
 
 // The formula's arguments, at one row. A kernel starts with `Inputs inputs = INPUTS`, at row 0.
 #define INPUT_FIELDS(n, type, Carrier)       \
@@ -47,11 +46,11 @@ typedef struct {
 // A row's index along each dimension.
 WEFT_INLINE ulong8 index_of_row(ulong row, ulong8 shape, uint rank) {
   ulong8 index = 0;
-#define TAKE_DIMENSION(lane)          \
-  index.s##lane = row;                \
-  if (rank <= lane + 1) return index; \
-  row /= shape.s##lane;               \
-  index.s##lane -= row * shape.s##lane;
+#define TAKE_DIMENSION(component)          \
+  index.s##component = row;                \
+  if (rank <= component + 1) return index; \
+  row /= shape.s##component;               \
+  index.s##component -= row * shape.s##component;
   TAKE_DIMENSION(1)
   TAKE_DIMENSION(2)
   TAKE_DIMENSION(3)
@@ -80,34 +79,37 @@ WEFT_INLINE void go_to_row(Inputs* inputs, ulong8 index) {
   EACH_INPUT(GO_TO_ROW)
 }
 
-// How many lanes of the vector at a column lie within its row.
-WEFT_INLINE uint lanes_at(ulong column, ulong8 shape) {
-  return min(shape.s0 - column, (ulong)LANES);
+// How many components of the vector at a column lie within its row.
+WEFT_INLINE uint components_at(ulong column, ulong8 shape) {
+  return min(shape.s0 - column, (ulong)FUSION_WIDTH);
 }
 
-// A GPU keeps an array of lanes in registers only if its loops are unrolled. A CPU would take long
-// to compile them.
+// A GPU keeps an array of components in registers only if its loops are unrolled. A CPU would take
+// long to compile them.
 #if FUSION_FOR_CPU
-#define EACH_LANE(lane) _Pragma("nounroll") for (uint lane = 0; lane < LANES; ++lane)
+#define EACH_COMPONENT(component) \
+  _Pragma("nounroll") for (uint component = 0; component < FUSION_WIDTH; ++component)
 #else
-#define EACH_LANE(lane) _Pragma("unroll") for (uint lane = 0; lane < LANES; ++lane)
+#define EACH_COMPONENT(component) \
+  _Pragma("unroll") for (uint component = 0; component < FUSION_WIDTH; ++component)
 #endif
 
 // A CPU takes a whole vector at any element. A GPU takes it in one access only if it is aligned.
 #define AS(Type) WEFT_JOIN(as_, Type)
 #if FUSION_FOR_CPU
-#define IS_WHOLE(place, stride, lanes) ((stride) == 1 && (lanes) == LANES)
+#define IS_WHOLE(place, stride, components) ((stride) == 1 && (components) == FUSION_WIDTH)
 // It also asks for what comes later, since its own prefetcher stops at the end of each page.
 #define READ_WHOLE(Carrier, from) \
   (WEFT_FETCH_LINE((global const uchar*)(from) + 2048), AS(Carrier)(VECTOR_OF(vload)(0, from)))
 #else
-#define IS_WHOLE(place, stride, lanes) ((stride) == 1 && (lanes) == LANES && (place) % LANES == 0)
+#define IS_WHOLE(place, stride, components) \
+  ((stride) == 1 && (components) == FUSION_WIDTH && (place) % FUSION_WIDTH == 0)
 #define READ_WHOLE(Carrier, from) (*(global const Carrier*)(from))
 #endif
 
-// The values from `column` on, at index `depth` of dimension 7. Lanes from `lanes` on repeat the
-// last one before. `is_packed` promises that every input's vector is whole.
-WEFT_INLINE Values formula_at(const Inputs* inputs, ulong column, ulong depth, uint lanes,
+// The values from `column` on, at index `depth` of dimension 7. Components from `components` on
+// repeat the last one before. `is_packed` promises that every input's vector is whole.
+WEFT_INLINE Values formula_at(const Inputs* inputs, ulong column, ulong depth, uint components,
                               bool is_packed) {
 #define READ(n, type, Carrier)                                                                    \
   Carrier bits_##n;                                                                               \
@@ -115,21 +117,21 @@ WEFT_INLINE Values formula_at(const Inputs* inputs, ulong column, ulong depth, u
     const ulong stride = is_packed ? 1 : inputs->strides_##n.s0;                                  \
     const ulong place = inputs->row_start_##n + depth * inputs->strides_##n.s7 + column * stride; \
     global const WEFT_STORED(type)* from = inputs->data_##n + place;                              \
-    if (is_packed || IS_WHOLE(place, stride, lanes)) {                                            \
+    if (is_packed || IS_WHOLE(place, stride, components)) {                                       \
       bits_##n = READ_WHOLE(Carrier, from);                                                       \
     } else if (stride == 0) {                                                                     \
       bits_##n = AS(Carrier)((VECTOR_OF(WEFT_STORED(type)))(*from));                              \
     } else {                                                                                      \
-      WEFT_STORED(type) each[LANES];                                                              \
-      _Pragma("unroll") for (uint lane = 0; lane < LANES; ++lane) {                               \
-        each[lane] = *from;                                                                       \
-        from += lane + 1 < lanes ? stride : 0;                                                    \
+      WEFT_STORED(type) each[FUSION_WIDTH];                                                       \
+      _Pragma("unroll") for (uint component = 0; component < FUSION_WIDTH; ++component) {         \
+        each[component] = *from;                                                                  \
+        from += component + 1 < components ? stride : 0;                                          \
       }                                                                                           \
       bits_##n = AS(Carrier)(VECTOR_OF(vload)(0, each));                                          \
     }                                                                                             \
   }
-#define WIDENED(n, type) WEFT_WIDEN(type, LANES, AS(VECTOR_OF(WEFT_STORED(type)))(bits_##n))
-#define REPEATED(n, type) (WEFT_VECTOR(type, LANES))(inputs->number_##n)
+#define WIDENED(n, type) WEFT_WIDEN(type, FUSION_WIDTH, AS(VECTOR_OF(WEFT_STORED(type)))(bits_##n))
+#define REPEATED(n, type) (WEFT_VECTOR(type, FUSION_WIDTH))(inputs->number_##n)
   // All reads come before the first use, so that they are in flight together.
   EACH_INPUT(READ)
   return APPLY_FORMULA(WIDENED, REPEATED);

@@ -1,33 +1,34 @@
 // The vector functions of OpenCL C that some drivers get wrong for unusual operands, and then in
-// the other lanes too. Here the vector function sees ordinary operands alone, and a scalar one
-// takes each of the others. So a lane's value decides how it is computed, and no neighbour does.
+// the other components too. Here the vector function sees ordinary operands alone, and a scalar one
+// takes each of the others. So a component's value decides how it is computed, and no neighbour
+// does.
 #pragma once
 
 #include <weft/common/vectors.cl>
 
-#define VECTOR_OF(scalar) WEFT_JOIN(scalar, LANES)
+#define VECTOR_OF(scalar) WEFT_JOIN(scalar, FUSION_WIDTH)
 
 // Defines weft_NAME_TYPE(a, b) on vectors. `call(a, b)` is the function on vectors and
 // `call_one(a, b)` on scalars. `is_ordinary(a, b)` must hold for ones.
-#define WEFT_DEFINE_GUARDED(name, type, Mask, call, call_one, is_ordinary)          \
-  static inline VECTOR_OF(type)                                                     \
-      VECTOR_OF(weft_##name##_##type)(VECTOR_OF(type) a, VECTOR_OF(type) b) {       \
-    const VECTOR_OF(Mask) ordinary = is_ordinary(a, b);                             \
-    const VECTOR_OF(type) ones = 1;                                                 \
-    const VECTOR_OF(type) results = call(ordinary ? a : ones, ordinary ? b : ones); \
-    if (all(ordinary)) return results;                                              \
-    type each_a[LANES], each_b[LANES], each_result[LANES];                          \
-    VECTOR_OF(vstore)(a, 0, each_a);                                                \
-    VECTOR_OF(vstore)(b, 0, each_b);                                                \
-    VECTOR_OF(vstore)(results, 0, each_result);                                     \
-    _Pragma("nounroll") for (uint lane = 0; lane < LANES; ++lane) {                 \
-      if (!(is_ordinary(each_a[lane], each_b[lane])))                               \
-        each_result[lane] = call_one(each_a[lane], each_b[lane]);                   \
-    }                                                                               \
-    return VECTOR_OF(vload)(0, each_result);                                        \
+#define WEFT_DEFINE_GUARDED(name, type, Mask, call, call_one, is_ordinary)                \
+  static inline VECTOR_OF(type)                                                           \
+      VECTOR_OF(weft_##name##_##type)(VECTOR_OF(type) a, VECTOR_OF(type) b) {             \
+    const VECTOR_OF(Mask) ordinary = is_ordinary(a, b);                                   \
+    const VECTOR_OF(type) ones = 1;                                                       \
+    const VECTOR_OF(type) results = call(ordinary ? a : ones, ordinary ? b : ones);       \
+    if (all(ordinary)) return results;                                                    \
+    type each_a[FUSION_WIDTH], each_b[FUSION_WIDTH], each_result[FUSION_WIDTH];           \
+    VECTOR_OF(vstore)(a, 0, each_a);                                                      \
+    VECTOR_OF(vstore)(b, 0, each_b);                                                      \
+    VECTOR_OF(vstore)(results, 0, each_result);                                           \
+    _Pragma("nounroll") for (uint component = 0; component < FUSION_WIDTH; ++component) { \
+      if (!(is_ordinary(each_a[component], each_b[component])))                           \
+        each_result[component] = call_one(each_a[component], each_b[component]);          \
+    }                                                                                     \
+    return VECTOR_OF(vload)(0, each_result);                                              \
   }
 
-// From 2^23 on, one lane sends all to a range reduction that is wrong for small angles.
+// From 2^23 on, one component sends all to a range reduction that is wrong for small angles.
 #define WEFT_IS_SMALL_ANGLE(a, b) (fabs(a) < 0x1p23f)
 #define WEFT_SIN(a, b) sin(a)
 #define WEFT_COS(a, b) cos(a)

@@ -1,4 +1,4 @@
-// What a formula calls besides OpenCL C's own functions, on vectors of LANES numbers.
+// What a formula calls besides OpenCL C's own functions, on vectors of FUSION_WIDTH numbers.
 #pragma once
 
 #include <weft/common/activations.cl>

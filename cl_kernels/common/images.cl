@@ -1,5 +1,5 @@
-// Batches of images with any strides, and windows that slide over them. The host passes each of
-// these structs as a ulong8.
+// Batches of images with any strides, and windows that slide over them. The host fills in these
+// structs.
 //
 // Coordinates are unsigned and wrap around, so that one comparison finds the padding on both sides.
 //
@@ -12,20 +12,14 @@ typedef WEFT_STORED(TYPE) Stored;
 typedef WEFT_VALUE(TYPE) Value;
 
 typedef struct {
-  long offset, end;  // The first element's index in the allocation, and one past the last's.
+  long end;  // One past the last element's index.
   long image_stride, channel_stride, row_stride, column_stride;
   uint height, width;
 } WeftImages;
 
-WEFT_INLINE WeftImages weft_images(ulong8 lanes) {
-  const WeftImages images = {lanes.s0, lanes.s1, lanes.s2, lanes.s3,
-                             lanes.s4, lanes.s5, lanes.s6, lanes.s7};
-  return images;
-}
-
-// An element's index in the allocation. It may be in the padding, and then must not be read.
+// An element's index from the first. It may be in the padding, and then must not be read.
 WEFT_INLINE long weft_index(WeftImages images, ulong image, uint channel, uint y, uint x) {
-  return images.offset + (long)image * images.image_stride + channel * images.channel_stride +
+  return (long)image * images.image_stride + channel * images.channel_stride +
          (int)y * images.row_stride + (int)x * images.column_stride;
 }
 
@@ -38,12 +32,6 @@ typedef struct {
   uint stride_y, stride_x, padding_y, padding_x, dilation_y, dilation_x;
 } WeftWindow;
 
-WEFT_INLINE WeftWindow weft_window(ulong8 lanes) {
-  const WeftWindow window = {lanes.s0, lanes.s1, lanes.s2, lanes.s3,
-                             lanes.s4, lanes.s5, lanes.s6, lanes.s7};
-  return window;
-}
-
 // Where the window of an output's row or column starts in the input.
 WEFT_INLINE uint weft_window_top(WeftWindow window, uint y) {
   return y * window.stride_y - window.padding_y;
@@ -53,16 +41,11 @@ WEFT_INLINE uint weft_window_left(WeftWindow window, uint x) {
   return x * window.stride_x - window.padding_x;
 }
 
-// A number to divide by with one multiplication. A ulong8 holds four, a pair of lanes for each.
+// A number to divide by with one multiplication.
 typedef struct {
   uint value, shift;
   ulong multiplier;
 } WeftDivisor;
-
-WEFT_INLINE WeftDivisor weft_divisor(ulong2 lanes) {
-  const WeftDivisor divisor = {lanes.s0, 32 - clz((uint)lanes.s0 - 1), lanes.s1};
-  return divisor;
-}
 
 // Divides a number below 2^63 in place, and gives the remainder.
 WEFT_INLINE uint weft_take_digit(ulong* number, WeftDivisor divisor) {

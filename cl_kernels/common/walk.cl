@@ -1,12 +1,13 @@
 // From a number to its place in up to three arrays, under any strides and without dividing. The
-// host's side is src/ops/common/movement/walk.hpp. Lane 0 of each vector is the fastest dimension,
-// the columns, and lane 1 the rows. WEFT_PLACE_BITS is 32 if that holds every place, else 64.
+// host's side is src/ops/common/movement/walk.hpp. Component 0 of each vector is the fastest
+// dimension, the columns, and component 1 the rows. WEFT_PLACE_BITS is 32 if that holds every
+// place, else 64.
 #pragma once
 
 #include <weft/common/arithmetic.cl>
 #include <weft/common/inline.cl>
 
-// No typedef, since a kernel's parameter of such a type costs a second compilation.
+// No typedef, since the host could not check a kernel's parameter of such a type.
 #if WEFT_PLACE_BITS == 32
 #define WeftSize uint
 #else

@@ -60,8 +60,8 @@ kernel void banks(global uint* out, uint stride, uint zero, uint rounds) {
 DEFINE_COUNTER(one_chain, 1)
 DEFINE_COUNTER(four_chains, 4)
 
-// So many elementwise steps, on a vector of STIR_LANES words. `out` may be `in`.
-typedef WEFT_JOIN(uint, STIR_LANES) Words;
+// So many elementwise steps, on a vector of STIR_WIDTH words. `out` may be `in`.
+typedef WEFT_JOIN(uint, STIR_WIDTH) Words;
 kernel void stir(const global Words* in, global Words* out, uint steps) {
   Words x = in[get_global_id(0)];
   for (uint i = 0; i < steps; ++i) x = STIR(x, 0);

@@ -9,28 +9,28 @@
 
 // A work-item has CHAINS independent vectors, and gives each CHAIN_STEPS multiply-adds a round. Its
 // `counts` come as ones, which are both factor and addend, so chain c counts up from c. They leave
-// as the chains' sum. Since every lane is loaded, no lane can stand for another.
-#define DEFINE_CHAINS(type, T, lanes)                                              \
-  kernel void chains_##type(global WEFT_JOIN(uint, lanes) * counts, uint rounds) { \
-    typedef WEFT_JOIN(T, lanes) Vector;                                            \
-    const Vector one = WEFT_JOIN(convert_##T, lanes)(counts[get_global_id(0)]);    \
-    Vector chains[CHAINS];                                                         \
-    EACH(c, CHAINS) chains[c] = (T)c;                                              \
-    for (uint round = 0; round < rounds; ++round)                                  \
-      EACH(step, CHAIN_STEPS) EACH(c, CHAINS) chains[c] = chains[c] * one + one;   \
-    WEFT_JOIN(uint, lanes) sum = 0;                                                \
-    EACH(c, CHAINS) sum += WEFT_JOIN(convert_uint, lanes)(chains[c]);              \
-    counts[get_global_id(0)] = sum;                                                \
+// as the chains' sum. Since every component is loaded, no component can stand for another.
+#define DEFINE_CHAINS(type, T, components)                                              \
+  kernel void chains_##type(global WEFT_JOIN(uint, components) * counts, uint rounds) { \
+    typedef WEFT_JOIN(T, components) Vector;                                            \
+    const Vector one = WEFT_JOIN(convert_##T, components)(counts[get_global_id(0)]);    \
+    Vector chains[CHAINS];                                                              \
+    EACH(c, CHAINS) chains[c] = (T)c;                                                   \
+    for (uint round = 0; round < rounds; ++round)                                       \
+      EACH(step, CHAIN_STEPS) EACH(c, CHAINS) chains[c] = chains[c] * one + one;        \
+    WEFT_JOIN(uint, components) sum = 0;                                                \
+    EACH(c, CHAINS) sum += WEFT_JOIN(convert_uint, components)(chains[c]);              \
+    counts[get_global_id(0)] = sum;                                                     \
   }
 
-DEFINE_CHAINS(f32, float, LANES_f32)
-DEFINE_CHAINS(i32, uint, LANES_i32)
-#ifdef LANES_f64
-DEFINE_CHAINS(f64, double, LANES_f64)
+DEFINE_CHAINS(f32, float, WIDTH_f32)
+DEFINE_CHAINS(i32, uint, WIDTH_i32)
+#ifdef WIDTH_f64
+DEFINE_CHAINS(f64, double, WIDTH_f64)
 #endif
-#ifdef LANES_f16
+#ifdef WIDTH_f16
 #pragma OPENCL EXTENSION cl_khr_fp16 : enable
-DEFINE_CHAINS(f16, half, LANES_f16)
+DEFINE_CHAINS(f16, half, WIDTH_f16)
 #endif
 
 // A team owns `count` pieces, in STREAMS equal parts that it goes through in step, and its members
@@ -92,7 +92,7 @@ kernel void global_read(TRAFFIC_PARAMETERS) {
   sums[get_global_id(0)] = total;
 }
 
-// Leaves each piece with its own number, plus `rounds`, in all lanes.
+// Leaves each piece with its own number, plus `rounds`, in all components.
 #define WRITE_LOOP(store)                                                                   \
   EACH_PLACE(i, part) {                                                                     \
     EACH(s, STREAMS) store((Piece)(s * (uint)part + i + round + 1), memory + s * part + i); \

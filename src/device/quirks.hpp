@@ -37,7 +37,7 @@ struct Workarounds {
   /// A setting that costs speed, and is needed only by some work-groups.
   bool (*is_faulty)(const Extent& group, bool may_have_barriers) = nullptr;
   Variable for_faulty_groups{};
-  /// Whether `<weft/common/independent_lanes.cl>` has to replace some of its vector functions.
+  /// Whether `<weft/common/independent_components.cl>` has to replace some of its vector functions.
   bool replaces_vector_math = false;
 };
 

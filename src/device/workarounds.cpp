@@ -72,7 +72,7 @@ void avoid_group_faults(const DeviceState& device, const Extent& group, bool may
 
 std::string_view compiler_prelude(const DeviceState& device) {
   if (!device.workarounds.replaces_vector_math) return {};
-  return base::embedded_file("weft/common/independent_lanes.cl").value_or("");
+  return base::embedded_file("weft/common/independent_components.cl").value_or("");
 }
 
 std::vector<KeyPart> compiler_settings(const DeviceState& device) {

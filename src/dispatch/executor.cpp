@@ -67,6 +67,10 @@ struct ArgumentOf {
   Argument operator()(ScratchAt at) const { return scratch[at.index].memory().get(); }
   Argument operator()(ScalarAt at) const { return call.scalars[at.index].argument(); }
   Argument operator()(const PerDimension& components) const { return components; }
+  Argument operator()(const Record& record) const {
+    return RawValue{Type{.bytes = static_cast<decltype(Type::bytes)>(record.size())},
+                    record.data()};
+  }
   Argument operator()(const Argument& argument) const { return argument; }
 };
 
@@ -87,7 +91,7 @@ Placed place(const Queue& queue, const Call& call) {
   for (std::size_t i = 0; i < call.views.size(); ++i)
     key.problem.operands.at(i) = operand_of(queue, call, i);
   check_no_overlap(call, key.problem);
-  const Shifts shifts = take_shifts(call.operation, key.problem);
+  const Shifts shifts = take_shifts(key.problem);
   return {PlanCache::of(queue.context()).get(queue, key), shifts};
 }
 
@@ -113,10 +117,10 @@ Event execute(Queue& queue, const Call& call) {
   std::array<Argument, max_step_arguments> arguments;
   for (std::size_t i = 0; i < plan.steps.size();) {
     const Step& step = plan.steps[i];
-    for (std::size_t j = 0; j < step.arguments.size(); ++j) {
-      arguments.at(j) = std::visit(ArgumentOf{call, shifts, scratch}, step.arguments[j]);
-    }
-    const std::span<const Argument> used{arguments.data(), step.arguments.size()};
+    const std::vector<Binding>& bindings = step.kernel.arguments;
+    for (std::size_t j = 0; j < bindings.size(); ++j)
+      arguments.at(j) = std::visit(ArgumentOf{call, shifts, scratch}, bindings[j]);
+    const std::span<const Argument> used{arguments.data(), bindings.size()};
     const Kernel& kernel = prepared->kernels[i];
     launches.add([&] {
       return checks_loops ? program::launch_loop_checked(queue, call.operation.name, kernel,

@@ -23,20 +23,19 @@ std::string runs_anywhere(const Problem&, const DeviceInfo&) {
 }
 
 // These variants give each core one work-item. A CPU driver that offers no vectors spreads
-// work-items over the lanes, as a GPU does, and may not even run such long loops to their end. A
-// simulator is let through, so that it can check the kernels.
+// work-items over them itself, as a GPU does, and may not even run such long loops to their end.
+// A simulator is let through, so that it can check the kernels.
 std::string needs_cpu(const Problem&, const DeviceInfo& info) {
   if (info.type != DeviceType::cpu) return "it is for CPUs";
   if (info.float_vector_width >= 4 || device::find_quirks(info.platform).is_simulator) return "";
   return "it needs a driver that offers the CPU's vector registers";
 }
 
-Shifts take_shifts(const Operation& operation, Problem& problem) {
+Shifts take_shifts(Problem& problem) {
   // No plan cares for more than a vector of 16 elements, or a sector of 32 bytes.
   constexpr std::size_t max_alignment_elements = 32;
   Shifts shifts{};
-  if (operation.plans_by_offsets) return shifts;
-  for (std::size_t i = 0; i < operation.operands.size(); ++i) {
+  for (std::size_t i = 0; i < max_operands; ++i) {
     std::size_t& offset = problem.operands[i].layout.offset;
     const std::size_t lowest_bit = offset & (0 - offset);
     shifts[i] = offset - lowest_bit % max_alignment_elements;

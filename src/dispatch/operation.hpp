@@ -30,9 +30,6 @@ struct Operation {
   std::size_t inputs = 0;
   /// Whether an output may be the very same view as an input.
   bool works_in_place = false;
-  /// Whether its plans depend on the operands' whole offsets. Otherwise they see only their
-  /// alignment, and pass each as an OffsetAt.
-  bool plans_by_offsets = false;
   /// The preferred one first.
   std::span<const Variant* const> variants;
   /// Throws InvalidArgument unless the shapes and types agree.
@@ -45,8 +42,8 @@ const Variant& find_variant(const Operation& operation, std::string_view name);
 /// For each operand, the elements by which it lies beyond its place in the plan's problem.
 using Shifts = std::array<std::size_t, max_operands>;
 
-/// Takes from a problem's offsets what the operation's plans do not depend on.
-Shifts take_shifts(const Operation& operation, Problem& problem);
+/// Takes from a problem's offsets all but their alignment, which is all that plans depend on.
+Shifts take_shifts(Problem& problem);
 
 /// Validates a problem, and says whether it has any output.
 bool has_work(const Operation& operation, const Problem& problem);

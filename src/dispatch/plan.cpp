@@ -7,22 +7,16 @@
 #include "base/checked.hpp"
 #include "base/text.hpp"
 #include "dispatch/operation.hpp"
+#include "kernels/common.hpp"
 
 namespace weft::dispatch {
-
-Binding offset_in(const Binding& memory, std::size_t planned, std::size_t unit_elements) {
-  if (const auto* operand = std::get_if<OperandAt>(&memory))
-    return OffsetAt{operand->index, planned, unit_elements};
-  return Argument{planned};
-}
 
 ScratchAt Plan::add_zeroed_scratch(std::size_t bytes) {
   const std::size_t words = base::ceil_div(bytes, 4);
   const ScratchAt scratch = add_scratch(4 * words);
   steps.push_back({.file = "common/clear.cl",
-                   .kernel = "clear",
-                   .geometry = AtLeast{words},
-                   .arguments = {scratch, words}});
+                   .kernel = kernels::clear{.words = scratch, .count = words},
+                   .geometry = AtLeast{words}});
   return scratch;
 }
 
@@ -41,15 +35,16 @@ std::size_t Planner::tunable(std::string_view name, std::size_t default_value,
   return static_cast<std::size_t>(value);
 }
 
-void rebind_operands(Step& step, std::span<const Binding> operands) {
+void rebind_operands(Step& step, std::span<const Memory> operands) {
   const auto memory_for = [&](std::size_t index) {
-    return index < operands.size() ? operands[index] : Binding{Argument{nullptr}};
+    return index < operands.size() ? operands[index] : nullptr;
   };
-  for (Binding& binding : step.arguments) {
+  for (Binding& binding : step.kernel.arguments) {
     if (const auto* operand = std::get_if<OperandAt>(&binding)) {
-      binding = memory_for(operand->index);
+      binding = binding_of(memory_for(operand->index));
     } else if (const auto* offset = std::get_if<OffsetAt>(&binding)) {
-      binding = offset_in(memory_for(offset->index), offset->planned, offset->unit_elements);
+      binding =
+          binding_of(offset_in(memory_for(offset->index), offset->planned, offset->unit_elements));
     }
   }
 }
@@ -67,11 +62,11 @@ void add_part(Plan& plan, const Planner& planner, const Part& part) {
   const std::size_t first_scratch = plan.scratch_bytes.size();
   for (const std::size_t bytes : own.scratch_bytes) plan.add_scratch(bytes);
   for (Step& step : own.steps) {
-    for (Binding& binding : step.arguments) {
+    for (Binding& binding : step.kernel.arguments) {
       if (auto* scratch = std::get_if<ScratchAt>(&binding)) {
         scratch->index += first_scratch;
       } else if (const auto* scalar = std::get_if<ScalarAt>(&binding)) {
-        binding = part.scalars.at(scalar->index);
+        binding = binding_of(part.scalars.at(scalar->index));
       }
     }
     rebind_operands(step, part.operands);

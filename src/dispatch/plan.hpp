@@ -7,17 +7,15 @@
 #include <span>
 #include <string>
 #include <string_view>
-#include <variant>
 #include <vector>
 
-#include <weft/argument.hpp>
 #include <weft/device.hpp>
 #include <weft/limits.hpp>
 #include <weft/source.hpp>
 #include <weft/tuning.hpp>
 
 #include "dispatch/feature.hpp"
-#include "dispatch/problem.hpp"
+#include "dispatch/parameters.hpp"
 
 namespace weft::dispatch {
 
@@ -26,44 +24,6 @@ inline constexpr std::size_t max_step_arguments = 64;
 /// A floating sum's error grows with its terms in sequence, so a longer one is split or
 /// compensated.
 inline constexpr std::size_t max_serial_terms = 1 << 16;
-
-/// The whole allocation of one of the call's views; the kernel adds an OffsetAt.
-struct OperandAt {
-  std::size_t index;
-};
-/// A place in such an allocation. A plan is made for the least offset that is aligned like the
-/// call's, so one plan serves a view wherever it lies, and the call adds the difference.
-struct OffsetAt {
-  std::size_t index;
-  /// By the offset in the plan's problem.
-  std::size_t planned;
-  /// It counts in units of so many elements, to which the operand must be aligned.
-  std::size_t unit_elements = 1;
-
-  /// For a view that lies `shift` elements beyond the plan's.
-  std::size_t shifted(std::size_t shift) const { return planned + shift / unit_elements; }
-};
-/// Uninitialised device memory for the length of the call, from `Plan::add_scratch`.
-struct ScratchAt {
-  std::size_t index;
-};
-/// One of the call's Scalars.
-struct ScalarAt {
-  std::size_t index;
-};
-/// A `ulong8`, with a component for each dimension.
-using PerDimension = std::array<std::uint64_t, Shape::max_rank>;
-
-/// What a kernel's parameter gets. A plain Argument is a number or local memory.
-using Binding = std::variant<OperandAt, OffsetAt, ScratchAt, ScalarAt, PerDimension, Argument>;
-
-/// Where an operand's first element lies.
-inline OffsetAt offset_of(const Problem& problem, std::size_t index) {
-  return {index, problem.operands[index].layout.offset};
-}
-
-/// A place in `memory`, which is an operand, scratch or null.
-Binding offset_in(const Binding& memory, std::size_t planned, std::size_t unit_elements = 1);
 
 /// A few words in which kernels tell the host something: a fault in the data, or work that is left.
 using Status = std::array<std::uint32_t, 8>;
@@ -81,9 +41,10 @@ struct Step {
   /// build.
   std::string file{};
   std::vector<Define> defines{};
-  std::string kernel{};
+  /// One of the structs in "kernels/OPERATION.hpp".
+  KernelCall kernel{};
   Geometry geometry{};
-  std::vector<Binding> arguments{};
+
   /// Source that the file includes by name: a problem's Code, or text made for it.
   std::vector<Header> headers{};
   /// After the launch.
@@ -141,14 +102,14 @@ struct Part {
   const Operation& operation;
   Problem problem{};
   /// What stands for each of its operands and scalars.
-  std::vector<Binding> operands{};
-  std::vector<Binding> scalars{};
+  std::vector<Memory> operands{};
+  std::vector<Value> scalars{};
   /// Empty for the first that suits.
   std::string_view variant{};
 };
 
 /// Makes a step that was planned for other operands take these. Any beyond them are null.
-void rebind_operands(Step& step, std::span<const Binding> operands);
+void rebind_operands(Step& step, std::span<const Memory> operands);
 
 /// Adds a part's steps and scratch to a plan. Its parameters keep their default values.
 void add_part(Plan& plan, const Planner& planner, const Part& part);

@@ -133,7 +133,7 @@ Prepared PlanCache::prepare(const Queue& queue, const PlanKey& key) {
       } else if (suspect != nullptr && withdrawn.insert(suspect).second) {
         features_.withdraw(
             *suspect, queue,
-            fmt::format("'{}' could not be built: {}", building->kernel, error.what()));
+            fmt::format("'{}' could not be built: {}", building->kernel.name, error.what()));
         passed_over = 0;
       } else {
         throw;

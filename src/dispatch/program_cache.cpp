@@ -11,7 +11,7 @@ namespace weft::dispatch {
 
 Kernel ProgramCache::kernel_for(const Queue& queue, const Step& step) {
   std::shared_ptr<Built> built = program_for(queue.context(), step);
-  std::string name = step.kernel;
+  std::string name = step.kernel.name;
   if (program::breaks_long_loops(queue.device())) {
     built = program_for(queue.context(), step,
                         program::loop_checked_kernels(built->program.signatures()));
@@ -60,7 +60,7 @@ std::shared_ptr<ProgramCache::Built> ProgramCache::program_for(const Context& co
       return step.feature->build(context, source, options);
     if (build_) return build_(context, source, options);
     return program::build(context,
-                          program::SourceFrontend{source, options, program::Probed::values});
+                          program::SourceFrontend{source, options, program::TypeProbe::skip});
   };
   auto built = std::make_shared<Built>(Built{build()});
   lock.lock();

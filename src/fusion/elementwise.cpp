@@ -6,6 +6,7 @@
 #include "base/checked.hpp"
 #include "fusion/kernel.hpp"
 #include "fusion/source.hpp"
+#include "kernels/evaluate.hpp"
 
 namespace weft::fusion {
 namespace {
@@ -15,8 +16,8 @@ Walk elementwise_walk(const Fused& fused, const Layout& output) {
   Walk walk = walk_of(output.shape, fused.inputs, output);
   std::ranges::sort(walk, {}, &Dimension::output_stride);
   walk = merged(walk);
-  // Very short rows would leave most of a CPU's lanes idle.
-  if (fused.target == Target::cpu && walk.size() > 1 && 2 * walk[0].size < fused.lanes &&
+  // Very short rows would leave most of a CPU's vector idle.
+  if (fused.target == Target::cpu && walk.size() > 1 && 2 * walk[0].size < fused.vector_width &&
       walk[1].size > walk[0].size) {
     std::swap(walk[0], walk[1]);
   }
@@ -44,34 +45,43 @@ dispatch::Plan plan_elementwise(const Formula& formula, const dispatch::Problem&
   const auto& [type, layout] = problem.operands[output.index];
   const auto inputs = formula.inputs_in(problem);
   const std::size_t element_bytes = std::max(Fused::widest(inputs), size_of(type));
-  const Fused fused{formula, inputs, type, target, plan_lanes(target, element_bytes, planner)};
+  const Fused fused{formula, inputs, type, target,
+                    plan_vector_width(target, element_bytes, planner)};
   Walk walk = elementwise_walk(fused, layout);
   const std::size_t columns = walk[0].size;
   const std::size_t rows = layout.count() / columns;
-  const std::size_t row_vectors = base::ceil_div(columns, fused.lanes);
+  const std::size_t row_vectors = base::ceil_div(columns, fused.vector_width);
   const std::size_t strip =
       follow_transposed_input(walk, inputs.size())
           ? std::min(planner.tunable("strip", 8, {2, 4, 8, 16, 32, 64}), row_vectors)
           : row_vectors;
   const std::size_t vectors = base::round_up(row_vectors, strip) * rows;
 
-  dispatch::Step step = fused.begin_step("ops/evaluate/evaluate.cl", "evaluate", walk);
-  step.defines.emplace_back("OUTPUT_CARRIER", carrier_of(fused.lanes * size_of(type)));
-  step.arguments.insert(step.arguments.end(),
-                        {output, offset_of(problem, output.index), rows, strip, vectors});
+  dispatch::Step step = fused.step("ops/evaluate/evaluate.cl");
+  step.defines.emplace_back("OUTPUT_CARRIER", carrier_of(fused.vector_width * size_of(type)));
+  namespace kernels = ops::evaluate::kernels;
+  const kernels::EvaluateParameters common{.fusion = fused.parameters(walk),
+                                           .output = output,
+                                           .offset = offset_of(problem, output.index),
+                                           .rows = rows,
+                                           .strip = strip,
+                                           .vectors = vectors};
   if (target == Target::cpu) {
-    const std::size_t run =
-        planner.tunable("run_kib", 256, {16, 64, 256, 1024}) * 1024 / (fused.lanes * element_bytes);
+    const std::size_t run = planner.tunable("run_kib", 256, {16, 64, 256, 1024}) * 1024 /
+                            (fused.vector_width * element_bytes);
     const bool is_large = 2 * layout.count() * size_of(type) > planner.device.cache_bytes;
-    step.arguments.insert(step.arguments.end(),
-                          {run, planner.tunable("stream", is_large ? 1 : 0, {0, 1})});
+    step.kernel =
+        kernels::evaluate_runs{.evaluate = common,
+                               .run = run,
+                               .is_large = planner.tunable("stream", is_large ? 1 : 0, {0, 1})};
     step.geometry = geometry::cover_tiles(Extent{vectors}, Extent{run}, Block{1});
   } else {
     const std::size_t group = std::min(planner.tunable("group", 256, {64, 128, 256, 512, 1024}),
                                        planner.limits.max_group_items);
     const bool is_packed = walk.size() == 1 && fused.are_inputs_packed(walk) &&
                            fused.is_packed(walk, max_inputs, layout.offset);
-    step.arguments.emplace_back(is_packed ? columns / fused.lanes : 0);
+    step.kernel = kernels::evaluate_vectors{.evaluate = common,
+                                            .packed = is_packed ? columns / fused.vector_width : 0};
     step.geometry = geometry::cover_tiles(Extent{vectors}, Extent{group}, Block{group});
   }
   return {{std::move(step)}};

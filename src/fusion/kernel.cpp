@@ -63,11 +63,11 @@ std::size_t Fused::widest(std::span<const dispatch::Operand> inputs) {
 
 bool Fused::is_packed(const Walk& walk, std::size_t operand, std::size_t offset) const {
   const auto is_aligned = [&](const Dimension& outer) {
-    return outer.strides[operand] % lanes == 0;
+    return outer.strides[operand] % vector_width == 0;
   };
   return walk[0].strides[operand] == 1 &&
          (target == Target::cpu ||
-          (offset % lanes == 0 && std::all_of(walk.begin() + 1, walk.end(), is_aligned)));
+          (offset % vector_width == 0 && std::all_of(walk.begin() + 1, walk.end(), is_aligned)));
 }
 
 bool Fused::are_inputs_packed(const Walk& walk) const {
@@ -77,8 +77,14 @@ bool Fused::are_inputs_packed(const Walk& walk) const {
   return true;
 }
 
-dispatch::Step Fused::begin_step(std::string file, std::string kernel, const Walk& walk,
-                                 const std::optional<Dimension>& depth) const {
+dispatch::Step Fused::step(std::string file) const {
+  return {.file = std::move(file),
+          .defines = {{"FUSION_FOR_CPU", target == Target::cpu ? 1 : 0}},
+          .headers = headers_of(formula, type, vector_width)};
+}
+
+kernels::FusionParameters Fused::parameters(const Walk& walk,
+                                            const std::optional<Dimension>& depth) const {
   const auto per_dimension = [&](const auto& number_of) {
     dispatch::PerDimension numbers{};
     std::ranges::transform(walk, numbers.begin(), number_of);
@@ -89,24 +95,21 @@ dispatch::Step Fused::begin_step(std::string file, std::string kernel, const Wal
     return per_dimension([&](const Dimension& dimension) { return dimension.strides[operand]; });
   };
 
-  dispatch::Step step{
-      .file = std::move(file),
-      .defines = {{"FUSION_FOR_CPU", target == Target::cpu ? 1 : 0}},
-      .kernel = std::move(kernel),
-      .arguments = {per_dimension([](const Dimension& dimension) { return dimension.size; }),
-                    strides_of(max_inputs)},
-      .headers = headers_of(formula, type, lanes)};
-  for (std::size_t i = 0; i < inputs.size(); ++i) step.arguments.emplace_back(strides_of(i));
+  std::vector<dispatch::Binding> varargs;
+  for (std::size_t i = 0; i < inputs.size(); ++i) varargs.emplace_back(strides_of(i));
   for (std::size_t i = 0; i < inputs.size(); ++i)
-    step.arguments.insert(step.arguments.end(),
-                          {dispatch::OperandAt{i}, dispatch::OffsetAt{i, inputs[i].layout.offset}});
+    varargs.insert(varargs.end(),
+                   {dispatch::OperandAt{i}, dispatch::OffsetAt{i, inputs[i].layout.offset}});
   for (std::size_t i = 0; i < formula.count(Instruction::Kind::number); ++i)
-    step.arguments.emplace_back(dispatch::ScalarAt{i});
-  step.arguments.emplace_back(walk.size());
-  return step;
+    varargs.emplace_back(dispatch::ScalarAt{i});
+  return {.shape = per_dimension([](const Dimension& dimension) { return dimension.size; }),
+          .output_strides = strides_of(max_inputs),
+          .formula = std::move(varargs),
+          .rank = walk.size()};
 }
 
-std::size_t plan_lanes(Target target, std::size_t element_bytes, dispatch::Planner& planner) {
+std::size_t plan_vector_width(Target target, std::size_t element_bytes,
+                              dispatch::Planner& planner) {
   if (target == Target::cpu)
     return planner.tunable("vector_width", planner.device.float_vector_width > 4 ? 16 : 8,
                            {4, 8, 16});

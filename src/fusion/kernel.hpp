@@ -3,6 +3,7 @@
 
 #include "dispatch/plan.hpp"
 #include "fusion/formula.hpp"
+#include "kernels/common.hpp"
 
 namespace weft::fusion {
 
@@ -38,7 +39,7 @@ struct Fused {
   Scalar type;
   Target target;
   /// The elements of a vector: 2, 4, 8 or 16.
-  std::size_t lanes;
+  std::size_t vector_width;
 
   /// The size of the widest input's elements, and at least 1.
   static std::size_t widest(std::span<const dispatch::Operand> inputs);
@@ -48,14 +49,15 @@ struct Fused {
   bool is_packed(const Walk& walk, std::size_t operand, std::size_t offset) const;
   bool are_inputs_packed(const Walk& walk) const;
 
-  /// A step with the formula's source, and the arguments for FUSION_PARAMETERS. `depth` is a
-  /// dimension besides the walk's, for the kernel to loop over.
-  dispatch::Step begin_step(std::string file, std::string kernel, const Walk& walk,
-                            const std::optional<Dimension>& depth = {}) const;
+  /// A step with the formula's source. It has no kernel or geometry yet.
+  dispatch::Step step(std::string file) const;
+  /// `depth` is a dimension besides the walk's, for the kernel to loop over.
+  kernels::FusionParameters parameters(const Walk& walk,
+                                       const std::optional<Dimension>& depth = {}) const;
 };
 
-/// The lanes of a vector, where the widest element has so many bytes.
-std::size_t plan_lanes(Target target, std::size_t element_bytes, dispatch::Planner& planner);
+/// The components of a vector, where the widest element has so many bytes.
+std::size_t plan_vector_width(Target target, std::size_t element_bytes, dispatch::Planner& planner);
 
 /// The plan for `output = formula`, whose inputs are the problem's first operands.
 dispatch::Plan plan_elementwise(const Formula& formula, const dispatch::Problem& problem,

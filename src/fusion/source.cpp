@@ -10,8 +10,8 @@
 namespace weft::fusion {
 namespace {
 
-std::string vector_of(Scalar type, std::size_t lanes) {
-  return to_string(Type::of(value_type(type), lanes));
+std::string vector_of(Scalar type, std::size_t vector_width) {
+  return to_string(Type::of(value_type(type), vector_width));
 }
 
 std::string value_name(std::size_t instruction) {
@@ -19,31 +19,32 @@ std::string value_name(std::size_t instruction) {
 }
 
 /// To the type that `to` is computed with.
-std::string converted(const std::string& value, Scalar from, Scalar to, std::size_t lanes) {
+std::string converted(const std::string& value, Scalar from, Scalar to, std::size_t vector_width) {
   if (value_type(from) == value_type(to)) return value;
   if (to != value_type(to) && size_of(from) >= size_of(Scalar::f32))
-    return fmt::format("weft_odd_float_{}({})", vector_of(from, lanes), value);
+    return fmt::format("weft_odd_float_{}({})", vector_of(from, vector_width), value);
   if (!is_floating(from) || is_floating(to))
-    return fmt::format("convert_{}({})", vector_of(to, lanes), value);
+    return fmt::format("convert_{}({})", vector_of(to, vector_width), value);
   // NVIDIA's saturating conversions do not all make 0 of a NaN.
-  return fmt::format("convert_{0}_sat({1} == {1} ? {1} : 0)", vector_of(to, lanes), value);
+  return fmt::format("convert_{0}_sat({1} == {1} ? {1} : 0)", vector_of(to, vector_width), value);
 }
 
-/// A user's function takes numbers, so it is called for each lane.
-std::string calls_of(const Instruction& call, std::size_t lanes) {
+/// A user's function takes numbers, so it is called for each component.
+std::string calls_of(const Instruction& call, std::size_t vector_width) {
   std::vector<std::string> calls;
-  for (std::size_t lane = 0; lane < lanes; ++lane) {
+  for (std::size_t component = 0; component < vector_width; ++component) {
     const auto argument = [&](std::size_t operand) {
-      return fmt::format("{}.s{:x}", value_name(operand), lane);
+      return fmt::format("{}.s{:x}", value_name(operand), component);
     };
     calls.push_back(fmt::format("\n      ({}){}({})", vector_of(call.type, 1), call.callee.name(),
                                 base::join(call.operands, ", ", argument)));
   }
-  return fmt::format("({})({})", vector_of(call.type, lanes), base::join(calls, ","));
+  return fmt::format("({})({})", vector_of(call.type, vector_width), base::join(calls, ","));
 }
 
-std::string code_of(const Instruction& operation, const Formula& formula, std::size_t lanes) {
-  if (operation.callee.function) return calls_of(operation, lanes);
+std::string code_of(const Instruction& operation, const Formula& formula,
+                    std::size_t vector_width) {
+  if (operation.callee.function) return calls_of(operation, vector_width);
   const Primitive& primitive = *operation.callee.primitive;
   const auto operand = [&](std::size_t i) {
     return i < primitive.arity ? value_name(operation.operands[i]) : "";
@@ -51,17 +52,17 @@ std::string code_of(const Instruction& operation, const Formula& formula, std::s
   const Scalar type = formula.instructions[operation.operands.back()].type;
   if (primitive.rule == Primitive::Rule::cast) {
     return fmt::format("WEFT_WIDEN({0}, {1}, WEFT_NARROW({0}, {1}, {2}))",
-                       to_string(operation.type), lanes,
-                       converted(operand(0), type, operation.type, lanes));
+                       to_string(operation.type), vector_width,
+                       converted(operand(0), type, operation.type, vector_width));
   }
-  const std::string mask = vector_of(signed_type(size_of(value_type(type))), lanes);
+  const std::string mask = vector_of(signed_type(size_of(value_type(type))), vector_width);
   const std::string code = fmt::format(
       fmt::runtime(primitive.code_for(type)), fmt::arg("a", operand(0)), fmt::arg("b", operand(1)),
-      fmt::arg("c", operand(2)), fmt::arg("T", vector_of(type, lanes)), fmt::arg("S", mask),
+      fmt::arg("c", operand(2)), fmt::arg("T", vector_of(type, vector_width)), fmt::arg("S", mask),
       fmt::arg("U", "u" + mask));
   // In a vector, true is -1.
   return primitive.rule == Primitive::Rule::comparison
-             ? fmt::format("convert_int{}({}) & 1", lanes, code)
+             ? fmt::format("convert_int{}({}) & 1", vector_width, code)
              : code;
 }
 
@@ -101,23 +102,23 @@ std::string carrier_of(std::size_t bytes) {
   return to_string(Type::of(word, bytes / size_of(word)));
 }
 
-std::vector<Header> headers_of(const Formula& formula, Scalar result, std::size_t lanes) {
+std::vector<Header> headers_of(const Formula& formula, Scalar result, std::size_t vector_width) {
   std::vector<std::string> inputs, numbers, parameters, arguments;
   std::string body;
   for (std::size_t i = 0; i < formula.instructions.size(); ++i) {
     const Instruction& instruction = formula.instructions[i];
     const std::string_view type = to_string(instruction.type);
-    const std::string vector = vector_of(instruction.type, lanes);
+    const std::string vector = vector_of(instruction.type, vector_width);
     if (instruction.kind == Instruction::Kind::operation) {
       body += fmt::format("  const {} {} = {};\n", vector, value_name(i),
-                          code_of(instruction, formula, lanes));
+                          code_of(instruction, formula, vector_width));
       continue;
     }
     parameters.push_back(fmt::format("{} {}", vector, value_name(i)));
     if (instruction.kind == Instruction::Kind::input) {
       arguments.push_back(fmt::format("input({}, {})", inputs.size(), type));
       inputs.push_back(fmt::format("f({}, {}, {})", inputs.size(), type,
-                                   carrier_of(lanes * size_of(instruction.type))));
+                                   carrier_of(vector_width * size_of(instruction.type))));
     } else {
       arguments.push_back(fmt::format("number({}, {})", numbers.size(), type));
       numbers.push_back(fmt::format("f({}, {})", numbers.size(), type));
@@ -128,17 +129,17 @@ std::vector<Header> headers_of(const Formula& formula, Scalar result, std::size_
   std::string text;
   for (const Header& header : headers) text += fmt::format("#include \"{}\"\n", header.name);
   text += fmt::format(
-      "#define LANES {}\n"
+      "#define FUSION_WIDTH {}\n"
       "#define FORMULA_TYPE {}\n"
       "#define EACH_INPUT(f) {}\n"
       "#define EACH_NUMBER(f) {}\n"
       "#define APPLY_FORMULA(input, number) weft_formula({})\n"
       "#include <weft/common/fusion_math.cl>\n"
       "WEFT_INLINE {} weft_formula({}) {{\n{}  return {};\n}}\n",
-      lanes, to_string(result), base::join(inputs, " "), base::join(numbers, " "),
-      base::join(arguments, ", "), vector_of(result, lanes),
+      vector_width, to_string(result), base::join(inputs, " "), base::join(numbers, " "),
+      base::join(arguments, ", "), vector_of(result, vector_width),
       parameters.empty() ? "void" : base::join(parameters, ", "), body,
-      converted(value_name(formula.instructions.size() - 1), formula.type(), result, lanes));
+      converted(value_name(formula.instructions.size() - 1), formula.type(), result, vector_width));
   if (!headers.empty()) text = with_free_names(text);
   headers.push_back({"formula", std::move(text)});
   return headers;

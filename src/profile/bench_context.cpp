@@ -42,7 +42,7 @@ Source profile_source(std::string_view file) {
 Program BenchContext::build(std::string_view file, std::vector<Define> defines) const {
   const BuildOptions options{.defines = std::move(defines), .flags = {"-w"}};
   return program::build(
-      context(), program::SourceFrontend{profile_source(file), options, program::Probed::values});
+      context(), program::SourceFrontend{profile_source(file), options, program::TypeProbe::skip});
 }
 
 std::size_t BenchContext::group_for(const Kernel& kernel, std::size_t wanted) const {
@@ -100,7 +100,7 @@ void check_words(std::string_view what, std::span<const Word> words,
                 "the driver may compile it wrongly; try 'weft selftest'"};
   };
   constexpr std::size_t samples = 1000;
-  const std::size_t step = words.size() / samples | 1;  // Odd, so that it meets every lane.
+  const std::size_t step = words.size() / samples | 1;  // Odd, so that it meets every component.
   for (std::size_t index = 0; index < words.size(); index += step) check(index);
   check(words.size() - 1);
 }

@@ -20,7 +20,7 @@ std::vector<Scalar> arithmetic_types(const DeviceInfo& device) {
 }
 
 /// A CPU's whole register. Some GPUs need pairs for their full rate.
-std::size_t lanes_of(const BenchContext& bench, Scalar type) {
+std::size_t vector_width_of(const BenchContext& bench, Scalar type) {
   if (!bench.is_cpu) return 2;
   const std::size_t bytes = std::bit_floor(bench.device().float_vector_width) * sizeof(float);
   return std::clamp<std::size_t>(bytes / size_of(type), 2, 16);
@@ -47,7 +47,7 @@ Probe chains_probe(BenchContext& bench, const Program& program, roofline::Comput
   // With several waves, unequal cores finish together.
   launch.grid = Grid{launch.grid[0] * (bench.is_cpu ? 16 : 2)};
   const Word chains = chain_count(bench);
-  const Buffer<Word> counts{bench.context(), items_of(launch) * lanes_of(bench, roof.type)};
+  const Buffer<Word> counts{bench.context(), items_of(launch) * vector_width_of(bench, roof.type)};
 
   const auto run = [=, &bench](Word rounds) {
     bench.queue.fill(counts, 1);
@@ -68,8 +68,8 @@ Probe chains_probe(BenchContext& bench, const Program& program, roofline::Comput
 std::vector<Define> compute_defines(const BenchContext& bench) {
   std::vector<Define> defines{{"CHAINS", chain_count(bench)}, {"CHAIN_STEPS", chain_steps}};
   for (const Scalar type : arithmetic_types(bench.device())) {
-    defines.emplace_back(fmt::format("LANES_{}", to_string(type)),
-                         static_cast<int>(lanes_of(bench, type)));
+    defines.emplace_back(fmt::format("WIDTH_{}", to_string(type)),
+                         static_cast<int>(vector_width_of(bench, type)));
   }
   return defines;
 }

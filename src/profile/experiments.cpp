@@ -29,7 +29,7 @@ Program build_experiments(const BenchContext& bench) {
   return bench.build("costs.cl", {{"BANK_LANES", bank_lanes},
                                   {"BANK_READS", bank_reads},
                                   {"ROUND_STEPS", round_steps},
-                                  {"STIR_LANES", static_cast<int>(stir_lanes(bench))}});
+                                  {"STIR_WIDTH", static_cast<int>(stir_width(bench))}});
 }
 
 Word stirred(Word x, Word steps, Word kind) {

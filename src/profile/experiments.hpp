@@ -10,7 +10,7 @@ namespace weft::profile {
 inline constexpr Word bank_lanes = 32;
 inline constexpr Word bank_reads = 16;
 inline constexpr Word round_steps = 32;
-inline std::size_t stir_lanes(const BenchContext& bench) {
+inline std::size_t stir_width(const BenchContext& bench) {
   return bench.is_cpu ? 16 : 4;
 }
 

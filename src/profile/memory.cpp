@@ -31,7 +31,7 @@ class Traffic {
  public:
   Traffic(BenchContext& bench, Program program, Buffer<Word> memory, Buffer<Word> sums,
           GridBlock launch)
-      : rig_{&bench},
+      : bench_{&bench},
         program_{std::move(program)},
         memory_{std::move(memory)},
         sums_{std::move(sums)},
@@ -43,8 +43,8 @@ class Traffic {
     const Word pieces = team_pieces(bytes);
     const auto kernel = [&](const char* name) {
       return [*this, pieces, is_large, kernel = program_.kernel(name)](Word rounds) {
-        rig_->queue.launch(kernel, launch_, memory_.as(Type{}), sums_.as(Type{}), pieces,
-                           team_pieces(memory_.size_bytes()), Word{is_large}, 0, rounds);
+        bench_->queue.launch(kernel, launch_, memory_.as(Type{}), sums_.as(Type{}), pieces,
+                             team_pieces(memory_.size_bytes()), Word{is_large}, 0, rounds);
       };
     };
     const auto read = kernel("global_read"), write = kernel("global_write");
@@ -78,25 +78,25 @@ class Traffic {
   }
 
  private:
-  Word teams() const { return groups_are_teams(*rig_) ? static_cast<Word>(launch_.grid[0]) : 1; }
-  Word piece_bytes() const { return static_cast<Word>(piece_words(*rig_) * sizeof(Word)); }
+  Word teams() const { return groups_are_teams(*bench_) ? static_cast<Word>(launch_.grid[0]) : 1; }
+  Word piece_bytes() const { return static_cast<Word>(piece_words(*bench_) * sizeof(Word)); }
   /// A team's share of so many bytes, which a copy can cut into twice as many parts as streams.
   Word team_pieces(std::size_t bytes) const {
     constexpr Word parts = 2 * streams;
     const auto part = static_cast<Word>(bytes / piece_bytes() / teams() / parts);
     // A CPU's streams would collide in its caches if they were whole pages apart.
-    return parts * (rig_->is_cpu ? (part - 1) | 1 : part);
+    return parts * (bench_->is_cpu ? (part - 1) | 1 : part);
   }
 
-  /// Over all work-items, each lane must have that sum.
+  /// Over all work-items, each component must have that sum.
   void check_sum(const std::string& what, Word sum) const {
-    const std::vector<Word> sums = rig_->queue.download(sums_);
-    std::vector<Word> lanes(piece_words(*rig_));
-    for (std::size_t i = 0; i < sums.size(); ++i) lanes[i % lanes.size()] += sums[i];
-    check_words(what, lanes, [&](std::size_t) { return sum; });
+    const std::vector<Word> sums = bench_->queue.download(sums_);
+    std::vector<Word> components(piece_words(*bench_));
+    for (std::size_t i = 0; i < sums.size(); ++i) components[i % components.size()] += sums[i];
+    check_words(what, components, [&](std::size_t) { return sum; });
   }
 
-  BenchContext* rig_;
+  BenchContext* bench_;
   Program program_;
   Buffer<Word> memory_;
   Buffer<Word> sums_;

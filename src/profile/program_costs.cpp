@@ -17,19 +17,19 @@ using costs::Curve;
 /// Enqueues `stir` on whole buffers.
 struct Stirrer {
   void operator()(Queue& queue, const Buffer<Word>& in, const Buffer<Word>& out, Word steps) const {
-    const std::size_t items = in.size() / lanes;
+    const std::size_t items = in.size() / vector_width;
     const std::size_t block = std::min(group, items);
     queue.launch(kernel, Grid{items / block}, Block{block}, in.as(Type{}), out.as(Type{}), steps);
   }
 
   Kernel kernel;
-  std::size_t lanes;
+  std::size_t vector_width;
   std::size_t group;
 };
 
 Stirrer make_stirrer(const BenchContext& bench, const Program& program) {
   const Kernel kernel = program.kernel("stir");
-  return {kernel, stir_lanes(bench), bench.group_for(kernel, bench.is_simulator ? 1 : 256)};
+  return {kernel, stir_width(bench), bench.group_for(kernel, bench.is_simulator ? 1 : 256)};
 }
 
 /// The steps that take about as long as uploading their data.

@@ -72,7 +72,7 @@ std::string retarget_to_hopper(std::string_view ptx) {
 }
 
 HopperFrontend::HopperFrontend(const Source& source, const BuildOptions& options)
-    : SourceFrontend{source, options, Probed::values} {
+    : SourceFrontend{source, options, TypeProbe::skip} {
   input_.key_parts.push_back({"Hopper step", std::string{rewrite_version}});
 }
 

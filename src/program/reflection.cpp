@@ -73,7 +73,7 @@ Signature read_signature(const Target& target, const cl::Program& program, std::
 }
 
 /// Drivers report typedefs and structs by name alone. The compiler is asked what they are.
-void resolve_named_types(const Target& target, std::span<const std::string> flags, Probed probed,
+void resolve_named_types(const Target& target, std::span<const std::string> flags,
                          cache::Entry& entry) {
   std::vector<Parameter*> unresolved;
   std::vector<std::string> names;
@@ -84,7 +84,6 @@ void resolve_named_types(const Target& target, std::span<const std::string> flag
           parameter.kind == Parameter::Kind::image || parameter.kind == Parameter::Kind::sampler) {
         continue;
       }
-      if (probed == Probed::values && parameter.kind != Parameter::Kind::value) continue;
       unresolved.push_back(&parameter);
       if (std::ranges::find(names, name) == names.end()) names.push_back(name);
     }
@@ -163,7 +162,7 @@ Compiled compile_names_apart(const Target& target, std::string text,
 }  // namespace
 
 Compiled compile_and_reflect(const Target& target, std::string text,
-                             std::span<const std::string> flags, Probed probed) {
+                             std::span<const std::string> flags, TypeProbe probe) {
   Compiled compiled = compile_with_names(target, std::move(text), flags);
   // That fault shows after the source has passed, so the error has no place in it.
   const auto is_placed_error = [](const Diagnostic& diagnostic) {
@@ -175,7 +174,7 @@ Compiled compile_and_reflect(const Target& target, std::string text,
     compiled = compile_names_apart(target, std::move(compiled.entry.source), flags);
   }
   restore_names(target.device.state()->quirks.builtin_prefix, compiled.entry);
-  resolve_named_types(target, flags, probed, compiled.entry);
+  if (probe == TypeProbe::run) resolve_named_types(target, flags, compiled.entry);
   return compiled;
 }
 

@@ -38,7 +38,7 @@ std::vector<std::string> spell_options(const BuildOptions& options) {
   return words;
 }
 
-SourceFrontend::SourceFrontend(const Source& source, const BuildOptions& options, Probed probed)
+SourceFrontend::SourceFrontend(const Source& source, const BuildOptions& options, TypeProbe probe)
     : unit_{source::flatten(source, options)},
       input_{.name = source.name,
              .key_parts = unit_.key_parts,
@@ -47,8 +47,8 @@ SourceFrontend::SourceFrontend(const Source& source, const BuildOptions& options
              .files = unit_.files,
              .uncertain = unit_.uncertain,
              .diagnostics = unit_.diagnostics},
-      probed_{probed} {
-  if (probed == Probed::values) input_.key_parts.push_back({"probed", "values"});
+      probe_{probe} {
+  if (probe == TypeProbe::skip) input_.key_parts.push_back({"type probe", "skipped"});
   // This part alone makes the key safe. The others serve to explain a miss.
   input_.key_parts.push_back({"text", base::digest(unit_.text)});
 }
@@ -56,7 +56,7 @@ SourceFrontend::SourceFrontend(const Source& source, const BuildOptions& options
 Compiled SourceFrontend::compile(const Target& target) const {
   const bool is_cpu = target.device.info().type == DeviceType::cpu;
   const std::string prelude = is_cpu ? refusal_of_pointer_tests(unit_.text) : "";
-  return compile_and_reflect(target, prelude + unit_.text, unit_.flags, probed_);
+  return compile_and_reflect(target, prelude + unit_.text, unit_.flags, probe_);
 }
 
 Diagnostic SourceFrontend::locate(Diagnostic diagnostic) const {

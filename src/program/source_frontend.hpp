@@ -10,7 +10,7 @@ namespace weft::program {
 class SourceFrontend : public Frontend {
  public:
   SourceFrontend(const Source& source, const BuildOptions& options,
-                 Probed probed = Probed::all_parameters);
+                 TypeProbe probe = TypeProbe::run);
 
   const Input& input() const override { return input_; }
   Compiled compile(const Target& target) const override;
@@ -19,7 +19,7 @@ class SourceFrontend : public Frontend {
  protected:
   source::Unit unit_;
   Input input_;
-  Probed probed_;
+  TypeProbe probe_;
 };
 
 /// The options as a compiler's command line would give them.

@@ -1,5 +1,5 @@
-// Each lane is a thread with a queue and a chunk's worth of memory, and takes its chunks through
-// the stages one after another. Lanes drift apart, so that one uploads while another computes.
+// Each slot is a thread with a queue and a chunk's worth of memory, and takes its chunks through
+// the stages one after another. Slots drift apart, so that one uploads while another computes.
 #include <weft/pipeline.hpp>
 
 #include <atomic>
@@ -18,7 +18,7 @@ namespace {
 constexpr std::size_t default_chunk_bytes = 4 << 20;
 constexpr std::size_t max_pipeline_depth = 64;
 
-/// What the lanes share.
+/// What the slots share.
 class Job {
  public:
   Job(const detail::RawPipeline& pipeline, std::size_t count, std::size_t chunk)
@@ -35,7 +35,7 @@ class Job {
     if (!failed_.exchange(true)) failure_ = std::current_exception();
   }
 
-  /// Once the lanes have ended.
+  /// Once the slots have ended.
   void rethrow() const {
     if (failure_) std::rethrow_exception(failure_);
   }
@@ -52,9 +52,9 @@ class Job {
   std::exception_ptr failure_;
 };
 
-class Lane {
+class Slot {
  public:
-  Lane(Job& job, const Context& context, const Device& device)
+  Slot(Job& job, const Context& context, const Device& device)
       : job_{job},
         queue_{context, device},
         in_{RawBuffer{context, job.pipeline.in, job.chunk}},
@@ -103,11 +103,11 @@ class Lane {
   std::optional<Pinned<std::byte>> staging_;
 };
 
-void run_lane(Job& job, const Context& context, const Device& device) {
+void run_slot(Job& job, const Context& context, const Device& device) {
   try {
     auto first = job.take_chunk();
     if (!first) return;
-    for (Lane lane{job, context, device}; first; first = job.take_chunk()) lane.process(*first);
+    for (Slot slot{job, context, device}; first; first = job.take_chunk()) slot.process(*first);
   } catch (...) {
     job.fail();
   }
@@ -130,12 +130,12 @@ void detail::run_pipeline(std::span<const Context> contexts, std::size_t count,
                                 : base::ceil_div(runtime::default_chunk_bytes, element_bytes);
   runtime::Job job{pipeline, count, std::min(chunk, count)};
   {
-    std::vector<std::jthread> lanes;
-    // Every device gets its first lane before any gets a second.
+    std::vector<std::jthread> slots;
+    // Every device gets its first slot before any gets a second.
     for (std::size_t round = 0; round < std::min(options.depth, job.chunks); ++round) {
       for (const Context& context : contexts) {
         for (const Device& device : context.devices()) {
-          lanes.emplace_back(runtime::run_lane, std::ref(job), context, device);
+          slots.emplace_back(runtime::run_slot, std::ref(job), context, device);
         }
       }
     }

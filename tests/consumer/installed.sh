@@ -26,6 +26,15 @@ check_rebuilding() {
   prints "4 headers give 625" "$1/build/awkward_files" "$2"
 }
 
+# is_smaller PROGRAM BYTES: once it is stripped.
+is_smaller() {
+  local bytes
+  strip -o "$1.stripped" "$1"
+  bytes=$(stat --format %s "$1.stripped")
+  ((bytes <= $2)) || fail "$1 has $bytes bytes, and should have at most $2"
+  passed "${1##*/} has $bytes bytes"
+}
+
 # check_hosts COMPILER LINKAGE...
 check_hosts() {
   local project=$work/hosts-$1 linkage programs
@@ -53,6 +62,12 @@ check_hosts() {
     local without=(env -u OCL_ICD_FILENAMES OCL_ICD_VENDORS="$work/no drivers" "$programs/no_driver")
     prints "on the host" "${without[@]}"
     holds "$("${without[@]}" 2>&1)" "no OpenCL device was found" "install your GPU's OpenCL driver"
+    prints 42 "$programs/only_launch"
+    prints 42 "$programs/only_transpose"
+    if [[ $linkage == static ]]; then
+      is_smaller "$programs/only_launch" 2000000
+      is_smaller "$programs/only_transpose" 3000000
+    fi
     passed "own libraries, plug-in, statics, no driver and awkward files: $1, $linkage"
   done
   check_rebuilding "$project" "$awkward"

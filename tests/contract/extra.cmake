@@ -39,6 +39,7 @@ if(WEFT_RUSTICL)
   endforeach()
   weft_test_on_rusticl(finish test_runtime "--test-case=*flushed before*,host functions run*")
   weft_test_on_rusticl(lowering test_differential "--test-case=*random kernels")
+  weft_test_on_rusticl(constants test_cuda "--test-case=constant words*")
   # Cases that need more rounds of a loop than llvmpipe runs.
   weft_test_on_rusticl(long_searches test_sparse "--test-case=*bad column*,*narrow frontier*")
   weft_test_on_rusticl(long_loops test_sums "--test-case=*more rounds*")

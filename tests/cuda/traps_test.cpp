@@ -237,7 +237,7 @@ TEST_CASE_FIXTURE(TrapFixture, "the application can launch a kernel that asserts
   CHECK(queue.download(out) == std::vector{7, 7, 7, 0});
 }
 
-TEST_CASE("the tool reports a failed assertion, and not on standard output") {
+TEST_CASE("the tool reports a failed assertion, and its standard output stays JSON") {
   const TempDir folder;
   const auto path = folder.write("copy.cu", bounded_copy);
   const auto run_with = [&](const std::string& limit) {
@@ -246,7 +246,8 @@ TEST_CASE("the tool reports a failed assertion, and not on standard output") {
   };
   const Outcome failed = run_with("n=3");
   CHECK(failed.status == 1);
-  CHECK(failed.out == "");
+  CHECK(failed.out.starts_with(R"({"ok":false,"kernel":"k","error":")"));
+  CHECK(std::ranges::count(failed.out, '\n') == 1);
   CHECK_CONTAINS(failed.err, "copy.cu:4: assertion `i < n` failed");
   const Outcome passed = run_with("n=4");
   CHECK(passed.status == 0);

@@ -25,7 +25,8 @@ TEST_CASE("a CPU's kernel that runs in groups one work-item wide says so first")
         dispatch::Planner planner{device.info(), device.limits(), none};
         for (const dispatch::Step& step : variant->plan(problem, planner).steps) {
           const auto* launch = std::get_if<GridBlock>(&step.geometry);
-          if (launch != nullptr && launch->block[0] == 1) kernels.emplace(step.file, step.kernel);
+          if (launch != nullptr && launch->block[0] == 1)
+            kernels.emplace(step.file, step.kernel.name);
         }
       }
     }

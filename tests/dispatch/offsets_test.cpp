@@ -27,13 +27,15 @@ std::string launches_of(const dispatch::Plan& plan, const dispatch::Shifts& shif
   std::string text;
   const auto add = [&](auto number) { text.append(" ").append(std::to_string(number)); };
   for (const dispatch::Step& step : plan.steps) {
-    text.append("\n").append(step.kernel);
+    text.append("\n").append(step.kernel.name);
     for (const Define& define : step.defines) text.append(" ").append(define.tokens());
-    for (const dispatch::Binding& binding : step.arguments) {
+    for (const dispatch::Binding& binding : step.kernel.arguments) {
       if (const auto* offset = std::get_if<dispatch::OffsetAt>(&binding)) {
         add(offset->shifted(shifts.at(offset->index)));
       } else if (const auto* numbers = std::get_if<dispatch::PerDimension>(&binding)) {
         for (const std::uint64_t number : *numbers) add(number);
+      } else if (const auto* record = std::get_if<dispatch::Record>(&binding)) {
+        for (const std::byte byte : *record) add(std::to_integer<int>(byte));
       } else if (const auto* argument = std::get_if<Argument>(&binding)) {
         if (const auto* number = std::get_if<std::uint64_t>(&argument->value)) add(*number);
         if (const auto* number = std::get_if<std::int64_t>(&argument->value)) add(*number);
@@ -59,7 +61,7 @@ TEST_CASE("a plan for the operands' alignments launches what one for their offse
           if (operand.is_given()) operand.layout.offset += alignment * (64 + random() % 1000);
         }
         dispatch::Problem aligned = whole;
-        const dispatch::Shifts shifts = take_shifts(operation, aligned);
+        const dispatch::Shifts shifts = take_shifts(aligned);
         for (const DeviceType type : {DeviceType::cpu, DeviceType::gpu}) {
           const DeviceInfo device = device_with(limits, type);
           for (const auto* variant : verify::variants_for(operation, whole, device, "")) {

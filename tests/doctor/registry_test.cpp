@@ -88,7 +88,7 @@ TEST_CASE_FIXTURE(Loaders, "a device that Khronos's loader misses may only lack 
   const auto verdict = [&](const device::IcdLoader& loader, const std::string& folder) {
     const ScopedEnvironment vendors{"OCL_ICD_VENDORS", folder.c_str()};
     return kinds_of(
-        device::judge_together({.finished = true}, alone, device::read_registry(loader)));
+        device::diagnose_together({.finished = true}, alone, device::read_registry(loader)));
   };
   CHECK(verdict(khronos, usual) == "missing-slash");
   CHECK(verdict(khronos, usual / "") == "drivers-conflict");

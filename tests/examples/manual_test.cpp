@@ -45,7 +45,8 @@ Page read_page(const fs::path& path) {
 }
 
 std::vector<Page> manual() {
-  std::vector<Page> pages{read_page(source_dir() / "README.md")};
+  std::vector<Page> pages{read_page(source_dir() / "README.md"),
+                          read_page(source_dir() / "CONTRIBUTING.md")};
   for (const auto& entry : fs::recursive_directory_iterator{source_dir() / "docs"}) {
     if (entry.path().extension() == ".md") pages.push_back(read_page(entry.path()));
   }

@@ -57,16 +57,16 @@ TEST_CASE("aligned operands reach the tensor cores in one launch, and others aft
       const dispatch::Plan plan =
           plan_of(*variant, make_case(2048, 2048, 2048, {.type = Scalar::f16, .offset = offset}));
       CHECK(plan.steps.size() == (offset == 0 ? 1 : 3));
-      CHECK(plan.steps.back().kernel == "gemm_" + std::string{variant->name});
+      CHECK(plan.steps.back().kernel.name == "gemm_" + std::string{variant->name});
     }
   }
 }
 
 TEST_CASE("a product with one row or one column streams the other operand") {
   for (const dispatch::Variant* variant : {&hopper_variant, &mma_variant, &portable_variant}) {
-    CHECK(plan_of(*variant, make_case(1, 4099, 4096, {Scalar::f16})).steps[0].kernel ==
+    CHECK(plan_of(*variant, make_case(1, 4099, 4096, {Scalar::f16})).steps[0].kernel.name ==
           "gemm_skinny");
-    CHECK(plan_of(*variant, make_case(4096, 1, 4099, {Scalar::f16})).steps[0].kernel ==
+    CHECK(plan_of(*variant, make_case(4096, 1, 4099, {Scalar::f16})).steps[0].kernel.name ==
           "gemm_skinny");
   }
 }
@@ -84,11 +84,11 @@ TEST_CASE("a batch merges with itself, and with the rows if it shares b") {
 TEST_CASE("the portable GEMM shrinks its groups to the device") {
   for (const std::size_t most : {16U, 32U, 64U, 256U}) {
     const dispatch::Step step = portable_step(4096, gpu_limits(most, 16));
-    CHECK(step.kernel == "gemm_portable");
+    CHECK(step.kernel.name == "gemm_portable");
     CHECK(std::get<GridBlock>(step.geometry).block[0] <= most);
   }
-  CHECK(portable_step(4096, gpu_limits(1, 16)).kernel == "gemm_naive");
-  CHECK(portable_step(4096, gpu_limits(256, 1)).kernel == "gemm_naive");
+  CHECK(portable_step(4096, gpu_limits(1, 16)).kernel.name == "gemm_naive");
+  CHECK(portable_step(4096, gpu_limits(256, 1)).kernel.name == "gemm_naive");
 }
 
 TEST_CASE("a small product gets tiles small enough to keep the compute units busy") {

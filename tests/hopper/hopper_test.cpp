@@ -4,6 +4,7 @@
 #include <future>
 
 #include "dispatch/executor.hpp"
+#include "kernels/common.hpp"
 #include "ops/common/nvidia/nvidia.hpp"
 #include "program/hopper_frontend.hpp"
 #include "support/device.hpp"
@@ -16,9 +17,8 @@ using program::retarget_to_hopper;
 dispatch::Plan plan_clear(const dispatch::Problem& problem, dispatch::Planner&) {
   const std::size_t words = problem.operands[0].layout.count();
   return {{{.file = "common/clear.cl",
-            .kernel = "clear",
-            .geometry = AtLeast{words},
-            .arguments = {dispatch::OperandAt{0}, words}}}};
+            .kernel = kernels::clear{.words = dispatch::OperandAt{0}, .count = words},
+            .geometry = AtLeast{words}}}};
 }
 
 using Proof = std::function<void(const Context&, const Device&)>;
@@ -45,7 +45,7 @@ dispatch::Plan plan_greedy(const dispatch::Problem& problem, dispatch::Planner& 
   dispatch::Plan plan = plan_clear(problem, planner);
   if (planner.has(ops::nvidia::extra_local_memory)) {
     plan.steps[0].feature = &ops::nvidia::extra_local_memory;
-    plan.steps[0].kernel = "missing";
+    plan.steps[0].kernel.name = "missing";
   }
   return plan;
 }

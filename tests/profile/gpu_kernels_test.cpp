@@ -61,7 +61,7 @@ TEST_CASE("the roofs' kernels compile for AMD, and keep their arithmetic") {
   std::vector<Define> defines{{"FOR_CPU", 0},      {"GROUPS_ARE_TEAMS", 0}, {"CHAINS", 8},
                               {"CHAIN_STEPS", 16}, {"STREAMS", 4},          {"TILE_ROWS", 8}};
   for (const std::string type : {"f16", "f32", "f64", "i32"})
-    defines.emplace_back("LANES_" + type, 2);
+    defines.emplace_back("WIDTH_" + type, 2);
   CHECK_CONTAINS(assembly_of("roofs.cl", defines,
                              {"-target", "amdgcn-amd-amdhsa", "-mcpu=gfx90a", "-nogpulib"}),
                  "v_pk_fma_f16", "v_pk_fma_f32", "v_fma_f64", "ds_read_b128");

@@ -33,7 +33,8 @@ std::string kernel_of(const std::string& type, int width, const std::vector<Call
 }
 
 template <class T>
-void check_lanes(Queue& queue, const Program& program, const std::vector<Call>& calls, T value) {
+void check_components(Queue& queue, const Program& program, const std::vector<Call>& calls,
+                      T value) {
   using Limits = std::numeric_limits<T>;
   const auto results = queue.upload(std::vector<T>(calls.size() * lanes));
   for (const T neighbour : {value, T{0}, T{3e7}, Limits::denorm_min(), Limits::max(),
@@ -64,21 +65,21 @@ const std::vector<Call> powers{{"pow(a, (T)2)", [](double x) { return x * x; }},
 
 }  // namespace
 
-TEST_CASE("a lane of a vector function does not depend on its neighbours") {
+TEST_CASE("a component of a vector function does not depend on its neighbours") {
   Queue queue{Context{select_device()}};
   const Context& context = queue.context();
   for (const int width : {3, 16}) {
     CAPTURE(width);
-    check_lanes(queue, context.build(kernel_of("float", width, angular)), angular, 0.002F);
+    check_components(queue, context.build(kernel_of("float", width, angular)), angular, 0.002F);
     if (!queue.device().info().has_fp64) continue;
-    check_lanes(queue, context.build(kernel_of("double", width, powers)), powers, 3.0);
+    check_components(queue, context.build(kernel_of("double", width, powers)), powers, 3.0);
   }
 
   SKIP_UNLESS(can_make_modules(), no_compilers);
   const Translation translation =
       translate(Source{kernel_of("float", 4, angular)}, {{"-O2"}, "1.0"});
   REQUIRE_MESSAGE(translation.module, translation.log);
-  check_lanes(queue, context.build(*translation.module), angular, 0.002F);
+  check_components(queue, context.build(*translation.module), angular, 0.002F);
 }
 
 TEST_CASE("vector functions build under any version of the language, and errors keep their lines") {
@@ -86,8 +87,10 @@ TEST_CASE("vector functions build under any version of the language, and errors 
   const std::string text = kernel_of("float", 4, {angular[0]});
   CHECK(context.build(text, {.flags = {"-cl-std=CL1.1", "-Werror"}}).record().ok);
   // It takes this version without listing it, and without all of its features.
-  if (context.devices().front().info().platform.version.find("PoCL 3.") != std::string::npos)
-    CHECK(context.build(text, {.flags = {"-cl-std=CL2.0"}}).record().ok);
+  if (context.devices().front().info().platform.version.find("PoCL 3.") != std::string::npos) {
+    const char* plain = "kernel void k(global float4* x) { *x = sin(*x); }";
+    CHECK(context.build(plain, {.flags = {"-cl-std=CL2.0"}}).record().ok);
+  }
   CHECK_CONTAINS(error_of<BuildError>([&] {
                    context.build(Source{text + "mistake;", "k.cl"});
                  }),

@@ -35,10 +35,10 @@ typedef struct {
   uint is_given;
 } Parameter;
 
-#define PARAMETER(name)                                                                    \
+#define AFFINE_PARAMETERS(name)                                                            \
   global const WEFT_STORED(PARAMETER_TYPE) * name, ulong name##_offset, ulong name##_step, \
-      uint has_##name
-#define TAKE_PARAMETER(name) ((Parameter){name + name##_offset, name##_step, has_##name})
+      uint name##_is_given
+#define TAKE_PARAMETER(name) ((Parameter){name + name##_offset, name##_step, name##_is_given})
 
 static inline Values parameter_at(Parameter parameter, Piece piece, ulong set, uint at) {
 #ifdef AFFINE_BY_SET
@@ -153,8 +153,9 @@ static inline void store_piece(const Values* terms, Piece piece, ulong set, Summ
   }
 }
 
-kernel void normalize_rows(PIECE_PARAMETERS, Input x, local Value2* room, Output y,
-                           WEFT_VALUE(TYPE) epsilon, PARAMETER(weight), PARAMETER(bias)) {
+kernel void normalize_rows(PIECE_PARAMETERS, local Value2* room, global WEFT_STORED(TYPE) * y,
+                           WEFT_VALUE(TYPE) epsilon, AFFINE_PARAMETERS(weight),
+                           AFFINE_PARAMETERS(bias)) {
   const Piece piece = find_piece(PIECE_ARGUMENTS);
   Values values[HELD];
   load_piece(values, piece, x, x_strides.s0);
@@ -164,13 +165,13 @@ kernel void normalize_rows(PIECE_PARAMETERS, Input x, local Value2* room, Output
 }
 
 // The summaries of a set lie `sets` apart.
-kernel void summarize_pieces(PIECE_PARAMETERS, Input x, local Value2* room,
-                             global Summary* summaries, WEFT_VALUE(TYPE) epsilon) {
+kernel void summarize_pieces(PIECE_PARAMETERS, local Value2* room, global Summary* summaries,
+                             WEFT_VALUE(TYPE) epsilon) {
   const Piece piece = find_piece(PIECE_ARGUMENTS);
   Values values[HELD];
   load_piece(values, piece, x, x_strides.s0);
   const Summary summary = summarize(values, piece, x, epsilon, room);
-  if (piece.row < rows && piece.team.lane == 0)
+  if (piece.row < rows && piece.team.component == 0)
     summaries[piece.number * rows + piece.row] = summary;
 }
 
@@ -183,7 +184,7 @@ kernel void merge_summaries(uint team_size, ulong sets, ulong count, ulong numbe
   Summary whole;
 #if RESCALES
   Value factor = INFINITY;
-  for (ulong i = team.lane; i < count; i += team.size)
+  for (ulong i = team.component; i < count; i += team.size)
     factor = fmin(factor, summaries[i * sets + team.number].factor);
   whole.factor = team_factors(factor, team, room);
 #define PART(i) rescaled(summaries[(i)*sets + team.number], whole.factor)
@@ -195,7 +196,7 @@ kernel void merge_summaries(uint team_size, ulong sets, ulong count, ulong numbe
   // Centres are gathered as distances from the first, so that a long sum of them loses little.
   const Value origin = count > 0 ? ORIGIN(PART(0).centre) : 0;
   Value gathered = NO_CENTRE;
-  for (ulong i = team.lane; i < count; i += team.size) {
+  for (ulong i = team.component; i < count; i += team.size) {
     Summary part = PART(i);
     part.centre -= origin;
     gathered = COMBINE_CENTRES(gathered, gathered_in(part));
@@ -205,16 +206,17 @@ kernel void merge_summaries(uint team_size, ulong sets, ulong count, ulong numbe
 
   // Compensated, since one work-item may have very many.
   Value2 sums = 0, excess = 0;
-  for (ulong i = team.lane; i < count; i += team.size)
+  for (ulong i = team.component; i < count; i += team.size)
     WEFT_ADD_COMPENSATED(Value2, sums, excess, move_sums(PART(i), whole.centre));
   sums = team_sums(sums, team, room);
   whole.sum = sums.x;
   whole.square_sum = sums.y;
-  if (team.number < sets && team.lane == 0) merged[team.number] = whole;
+  if (team.number < sets && team.component == 0) merged[team.number] = whole;
 }
 
-kernel void scale_pieces(PIECE_PARAMETERS, Input x, ulong sets, global const Summary* merged,
-                         Output y, WEFT_VALUE(TYPE) epsilon, PARAMETER(weight), PARAMETER(bias)) {
+kernel void scale_pieces(PIECE_PARAMETERS, ulong sets, global const Summary* merged,
+                         global WEFT_STORED(TYPE) * y, WEFT_VALUE(TYPE) epsilon,
+                         AFFINE_PARAMETERS(weight), AFFINE_PARAMETERS(bias)) {
   const Piece piece = find_piece(PIECE_ARGUMENTS);
   Values values[HELD];
   load_piece(values, piece, x, x_strides.s0);

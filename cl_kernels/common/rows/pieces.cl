@@ -13,10 +13,10 @@
 typedef WEFT_VALUE(TYPE) Value;
 typedef WEFT_VECTOR(TYPE, 2) Value2;
 typedef WEFT_VECTOR(TYPE, WIDTH) Values;
-#define LANES ((uint)(sizeof(Values) / sizeof(Value)))
+#define VECTOR_WIDTH ((uint)(sizeof(Values) / sizeof(Value)))
 
 typedef struct {
-  uint lane, size;
+  uint component, size;
   // The group's item that is its first, and the distance to its next.
   uint first, step;
   // Among all teams of the launch.
@@ -43,15 +43,15 @@ static inline Team find_team(uint size, uint interleaved, ulong group) {
 #define DEFINE_TEAM_REDUCE(name, T, combine)                                                      \
   static inline T name(T value, Team team, local Value2* room) {                                  \
     local T* slots = (local T*)room + team.first;                                                 \
-    slots[team.lane * team.step] = value;                                                         \
+    slots[team.component * team.step] = value;                                                    \
     barrier(CLK_LOCAL_MEM_FENCE);                                                                 \
     uint left = team.size;                                                                        \
     while (left > 8) {                                                                            \
       const uint kept = (left + 7) / 8;                                                           \
-      if (team.lane < kept) {                                                                     \
-        for (uint other = team.lane + kept; other < left; other += kept)                          \
+      if (team.component < kept) {                                                                \
+        for (uint other = team.component + kept; other < left; other += kept)                     \
           value = combine(value, slots[other * team.step]);                                       \
-        slots[team.lane * team.step] = value;                                                     \
+        slots[team.component * team.step] = value;                                                \
       }                                                                                           \
       left = kept;                                                                                \
       barrier(CLK_LOCAL_MEM_FENCE);                                                               \
@@ -74,13 +74,15 @@ typedef struct {
   ulong x_offset, y_offset;
 } Piece;
 
-// Lane 0 of `shape` and of the strides is along a row. The `rank` lanes after it count the rows.
+// Component 0 of `shape` and of the strides is along a row. The `rank` components after it count
+// the rows.
 #define PIECE_PARAMETERS                                                                        \
   uint team_size, uint interleaved, ulong row_groups, uint piece_length, ulong rows, uint rank, \
-      ulong8 shape, ulong x_offset, ulong8 x_strides, ulong y_offset, ulong8 y_strides
+      ulong8 shape, ulong x_offset, ulong8 x_strides, ulong y_offset, ulong8 y_strides,         \
+      global const WEFT_STORED(TYPE) * x
 #define PIECE_ARGUMENTS                                                                     \
   team_size, interleaved, row_groups, piece_length, rows, rank, shape, x_offset, x_strides, \
-      y_offset, y_strides
+      y_offset, y_strides, x
 
 static inline Piece find_piece(PIECE_PARAMETERS) {
   const ulong group = get_group_id(0);
@@ -109,39 +111,41 @@ static inline Piece find_piece(PIECE_PARAMETERS) {
 // Loops over the item's vectors: `held` counts them, and `at` is each one's place in the piece. A
 // GPU's loop is unrolled, so it may pass the piece's end.
 #if ON_CPU
-#define FOR_EACH_HELD(piece) for (uint held = 0, at = 0; at < (piece).length; ++held, at += LANES)
+#define FOR_EACH_HELD(piece) \
+  for (uint held = 0, at = 0; at < (piece).length; ++held, at += VECTOR_WIDTH)
 #else
-#define FOR_EACH_HELD(piece)                                                         \
-  _Pragma("unroll") for (uint held = 0, at = (piece).team.lane * LANES; held < HELD; \
-                         ++held, at += (piece).team.size * LANES)
+#define FOR_EACH_HELD(piece)                                                                     \
+  _Pragma("unroll") for (uint held = 0, at = (piece).team.component * VECTOR_WIDTH; held < HELD; \
+                         ++held, at += (piece).team.size * VECTOR_WIDTH)
 #endif
 
 // DEFINE_LOAD defines `Values name(pointer, step, at, length)`, and store_values is its like. They
 // move the vector at `at` of `length` numbers that lie `step` apart, which must start within them.
 #if ON_CPU
 
-#define DEFINE_LOAD(name, type)                                                              \
-  static inline Values name(global const WEFT_STORED(type) * from, ulong step, uint at,      \
-                            uint length) {                                                   \
-    if (step == 1 && at + LANES <= length) return WEFT_LOAD_VECTOR(type, WIDTH, from + at);  \
-    WEFT_STORED(type) lanes[WIDTH];                                                          \
-    for (uint i = 0; i < WIDTH; ++i) lanes[i] = at + i < length ? from[(at + i) * step] : 0; \
-    return WEFT_LOAD_VECTOR(type, WIDTH, lanes);                                             \
+#define DEFINE_LOAD(name, type)                                                                    \
+  static inline Values name(global const WEFT_STORED(type) * from, ulong step, uint at,            \
+                            uint length) {                                                         \
+    if (step == 1 && at + VECTOR_WIDTH <= length) return WEFT_LOAD_VECTOR(type, WIDTH, from + at); \
+    WEFT_STORED(type) components[WIDTH];                                                           \
+    for (uint i = 0; i < WIDTH; ++i) components[i] = at + i < length ? from[(at + i) * step] : 0;  \
+    return WEFT_LOAD_VECTOR(type, WIDTH, components);                                              \
   }
 
 static inline void store_values(global WEFT_STORED(TYPE) * to, ulong step, uint at, uint length,
                                 Values values) {
-  if (step == 1 && at + LANES <= length) {
+  if (step == 1 && at + VECTOR_WIDTH <= length) {
     WEFT_STORE_VECTOR(TYPE, WIDTH, to + at, values);
     return;
   }
-  WEFT_STORED(TYPE) lanes[WIDTH];
-  WEFT_STORE_VECTOR(TYPE, WIDTH, lanes, values);
-  for (uint i = 0; i < min(length - at, LANES); ++i) to[(at + i) * step] = lanes[i];
+  WEFT_STORED(TYPE) components[WIDTH];
+  WEFT_STORE_VECTOR(TYPE, WIDTH, components, values);
+  for (uint i = 0; i < min(length - at, VECTOR_WIDTH); ++i) to[(at + i) * step] = components[i];
 }
 
-constant Value lane_numbers[] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
-#define IS_WITHIN(at, length) (WEFT_JOIN(vload, WIDTH)(0, lane_numbers) < (Value)((length) - (at)))
+constant Value component_numbers[] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+#define IS_WITHIN(at, length) \
+  (WEFT_JOIN(vload, WIDTH)(0, component_numbers) < (Value)((length) - (at)))
 
 #elif WIDTH + 0 > 0
 
@@ -172,16 +176,16 @@ constant Value lane_numbers[] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 1
 
 #endif
 
-// Defines `Value name(Values values)`, which combines a vector's lanes in a tree.
-#define DEFINE_FOLD(name, combine)                                       \
-  static inline Value name(Values values) {                              \
-    union {                                                              \
-      Values whole;                                                      \
-      Value lanes[LANES];                                                \
-    } tree = {values};                                                   \
-    _Pragma("unroll") for (uint kept = LANES / 2; kept > 0; kept /= 2) { \
-      _Pragma("unroll") for (uint i = 0; i < kept; ++i) tree.lanes[i] =  \
-          combine(tree.lanes[i], tree.lanes[i + kept]);                  \
-    }                                                                    \
-    return tree.lanes[0];                                                \
+// Defines `Value name(Values values)`, which combines a vector's components in a tree.
+#define DEFINE_FOLD(name, combine)                                              \
+  static inline Value name(Values values) {                                     \
+    union {                                                                     \
+      Values whole;                                                             \
+      Value components[VECTOR_WIDTH];                                           \
+    } tree = {values};                                                          \
+    _Pragma("unroll") for (uint kept = VECTOR_WIDTH / 2; kept > 0; kept /= 2) { \
+      _Pragma("unroll") for (uint i = 0; i < kept; ++i) tree.components[i] =    \
+          combine(tree.components[i], tree.components[i + kept]);               \
+    }                                                                           \
+    return tree.components[0];                                                  \
   }

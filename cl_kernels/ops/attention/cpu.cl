@@ -8,7 +8,7 @@
 
 #include "cpu_rows.cl"
 
-#define TILE_VECTORS (TILE_ROWS / LANES)
+#define TILE_VECTORS (TILE_ROWS / VECTOR_WIDTH)
 // How many Lines of a product stay in registers.
 #define STRIP 4
 
@@ -31,9 +31,9 @@ WEFT_INLINE void transpose_queries(const Job* job, const Task* task, local Line*
                                    local Vector* spare) {
   for (uint row = 0; row < TILE_ROWS; ++row) {
     if (row < task->rows)
-      copy_row(job, job->q.first + row_offset(job, &job->q, task, row), job->q.column_stride,
+      copy_row(job, job->q.first + row_offset(job, &job->q, task, row), job->q.strides.column,
                spare);
-    for (uint column = 0; column < job->head_dim; ++column)
+    for (uint column = 0; column < job->sizes.head_dim; ++column)
       ((local float*)queries[column])[row] = ((local float*)spare)[column];
   }
 }
@@ -41,9 +41,9 @@ WEFT_INLINE void transpose_queries(const Job* job, const Task* task, local Line*
 kernel __attribute__((reqd_work_group_size(1, 1, 1))) void attention_cpu(JOB_PARAMETERS,
                                                                          local Vector* room) {
   WEFT_ONE_WIDE();
-  const Job job = JOB_FROM_PARAMETERS;
+  const Job job = JOB;
   const Task task = find_task(&job, get_group_id(0), TILE_ROWS);
-  const uint pitch = row_vectors(&job) * LANES;
+  const uint pitch = row_vectors(&job) * VECTOR_WIDTH;
   local Line* queries = (local Line*)room;
   local Line* accumulators = queries + pitch;
   local Line* scores = accumulators + pitch;
@@ -65,7 +65,7 @@ kernel __attribute__((reqd_work_group_size(1, 1, 1))) void attention_cpu(JOB_PAR
     for (uint key = 0; key < keys; key += STRIP) {
       Line strip[STRIP];
       EACH(i, STRIP) EACH(v, TILE_VECTORS) strip[i][v] = 0;
-      multiply(strip, (local float*)block + key * pitch, pitch, 1, queries, job.head_dim);
+      multiply(strip, (local float*)block + key * pitch, pitch, 1, queries, job.sizes.head_dim);
       EACH(i, STRIP) EACH(v, TILE_VECTORS) {
         const Vector score = first_key + key + i < end_key[v] ? strip[i][v] : MASKED;
         row_max[v] = higher(row_max[v], score);
@@ -87,7 +87,7 @@ kernel __attribute__((reqd_work_group_size(1, 1, 1))) void attention_cpu(JOB_PAR
     }
 
     copy_block(&job, &task, &job.v, first_key, keys, block);
-    for (uint column = 0; column < job.head_dim; column += STRIP) {
+    for (uint column = 0; column < job.sizes.head_dim; column += STRIP) {
       Line strip[STRIP];
       EACH(i, STRIP) EACH(v, TILE_VECTORS) strip[i][v] = 0;
       multiply(strip, (local float*)block + column, 1, pitch, scores, keys);
@@ -100,7 +100,7 @@ kernel __attribute__((reqd_work_group_size(1, 1, 1))) void attention_cpu(JOB_PAR
   for (uint row = 0; row < task.rows; ++row) {
     const Ending ending =
         end_row(&job, &task, row, ((float*)row_max)[row], ((float*)row_sum)[row], true);
-    for (uint column = 0; column < job.head_dim; ++column)
+    for (uint column = 0; column < job.sizes.head_dim; ++column)
       store_sum(&job, &ending, column, ((local float*)accumulators[column])[row]);
   }
 }

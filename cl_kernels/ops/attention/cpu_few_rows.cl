@@ -8,22 +8,22 @@
 
 #include "cpu_rows.cl"
 
-#define BLOCK_VECTORS (BLOCK_KEYS / LANES)
+#define BLOCK_VECTORS (BLOCK_KEYS / VECTOR_WIDTH)
 // How many sums are under way at once, to cover the latency of a multiply-add.
 #define CHAINS 4
 
 WEFT_INLINE float4 add_down_to_four(Vector x) {
-#if LANES == 16
+#if VECTOR_WIDTH == 16
   return (x.lo + x.hi).lo + (x.lo + x.hi).hi;
-#elif LANES == 8
+#elif VECTOR_WIDTH == 8
   return x.lo + x.hi;
 #else
   return x;
 #endif
 }
 
-// The sum of each vector's lanes.
-WEFT_INLINE float4 add_lanes(const Vector x[CHAINS]) {
+// The sum of each vector's components.
+WEFT_INLINE float4 add_components(const Vector x[CHAINS]) {
   const float8 first = (float8)(add_down_to_four(x[0]), add_down_to_four(x[1]));
   const float8 second = (float8)(add_down_to_four(x[2]), add_down_to_four(x[3]));
   const float8 pairs = (float8)(first.even + first.odd, second.even + second.odd);
@@ -37,7 +37,7 @@ WEFT_INLINE void score_block(const local Vector* query, const local Vector* bloc
     EACH(i, CHAINS) products[i] = 0;
     for (uint v = 0; v < vectors; ++v)
       EACH(i, CHAINS) products[i] += query[v] * block[(key + i) * vectors + v];
-    vstore4(add_lanes(products), 0, scores + key);
+    vstore4(add_components(products), 0, scores + key);
   }
 }
 
@@ -47,7 +47,7 @@ WEFT_INLINE Vector exponentiate(local Vector* scores, float scale, float* row_ma
   Vector tops = *row_max;
   for (uint v = 0; v < BLOCK_VECTORS; ++v) tops = higher(tops, scores[v]);
   const float before = *row_max;
-  EACH(lane, LANES)* row_max = max(*row_max, ((float*)&tops)[lane]);
+  EACH(component, VECTOR_WIDTH)* row_max = max(*row_max, ((float*)&tops)[component]);
 
   const Vector rescale = power_of_two((before - *row_max) * scale);
   *row_sum *= rescale;
@@ -72,7 +72,7 @@ WEFT_INLINE void add_block(local Vector* accumulators, Vector rescale, const loc
 kernel __attribute__((reqd_work_group_size(1, 1, 1))) void attention_cpu_few_rows(
     JOB_PARAMETERS, local Vector* room) {
   WEFT_ONE_WIDE();
-  const Job job = JOB_FROM_PARAMETERS;
+  const Job job = JOB;
   const Task task = find_task(&job, get_group_id(0), TILE_ROWS);
   const uint vectors = row_vectors(&job);
   local Vector* queries = room;
@@ -83,7 +83,7 @@ kernel __attribute__((reqd_work_group_size(1, 1, 1))) void attention_cpu_few_row
   float row_max[TILE_ROWS];
   Vector row_sum[TILE_ROWS], rescale[TILE_ROWS];
   for (uint row = 0; row < task.rows; ++row) {
-    copy_row(&job, job.q.first + row_offset(&job, &job.q, &task, row), job.q.column_stride,
+    copy_row(&job, job.q.first + row_offset(&job, &job.q, &task, row), job.q.strides.column,
              queries + row * vectors);
     for (uint v = 0; v < vectors; ++v) accumulators[row * vectors + v] = 0;
     row_max[row] = NO_SCORE;
@@ -108,9 +108,10 @@ kernel __attribute__((reqd_work_group_size(1, 1, 1))) void attention_cpu_few_row
 
   for (uint row = 0; row < task.rows; ++row) {
     float whole = 0;
-    for (uint lane = 0; lane < LANES; ++lane) whole += ((float*)(row_sum + row))[lane];
+    for (uint component = 0; component < VECTOR_WIDTH; ++component)
+      whole += ((float*)(row_sum + row))[component];
     const Ending ending = end_row(&job, &task, row, row_max[row], whole, true);
-    for (uint column = 0; column < job.head_dim; ++column)
+    for (uint column = 0; column < job.sizes.head_dim; ++column)
       store_sum(&job, &ending, column, ((local float*)(accumulators + row * vectors))[column]);
   }
 }

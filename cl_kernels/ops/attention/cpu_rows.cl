@@ -1,12 +1,12 @@
-// What the two CPU kernels share: vectors of LANES floats, and rows made of them.
+// What the two CPU kernels share: vectors of VECTOR_WIDTH floats, and rows made of them.
 #pragma once
 
 #include "task.cl"
 
-typedef WEFT_JOIN(float, LANES) Vector;
-typedef WEFT_JOIN(uint, LANES) Counts;
-#define AS_VECTOR WEFT_JOIN(as_float, LANES)
-#define AS_COUNTS WEFT_JOIN(as_uint, LANES)
+typedef WEFT_JOIN(float, VECTOR_WIDTH) Vector;
+typedef WEFT_JOIN(uint, VECTOR_WIDTH) Counts;
+#define AS_VECTOR WEFT_JOIN(as_float, VECTOR_WIDTH)
+#define AS_COUNTS WEFT_JOIN(as_uint, VECTOR_WIDTH)
 
 // Keeps `so_far` if the other is NaN, as fmax would, but in one instruction.
 WEFT_INLINE Vector higher(Vector so_far, Vector other) {
@@ -31,23 +31,24 @@ WEFT_INLINE Vector power_of_two(Vector x) {
 
 // The vectors that hold one row.
 WEFT_INLINE uint row_vectors(const Job* job) {
-  return WEFT_CEIL_DIV(job->head_dim, LANES);
+  return WEFT_CEIL_DIV(job->sizes.head_dim, VECTOR_WIDTH);
 }
 
 // Copies a row as floats, and fills its last vector with zeros.
 WEFT_INLINE void copy_row(const Job* job, const global Stored* from, ulong stride,
                           local Vector* to) {
-  const uint whole = stride == 1 ? job->head_dim / LANES : 0;
-  for (uint i = 0; i < whole; ++i) to[i] = WEFT_LOAD_VECTOR(TYPE, LANES, from + i * LANES);
-  for (uint i = whole * LANES; i < row_vectors(job) * LANES; ++i)
-    ((local float*)to)[i] = i < job->head_dim ? WEFT_LOAD(TYPE, from + i * stride) : 0;
+  const uint whole = stride == 1 ? job->sizes.head_dim / VECTOR_WIDTH : 0;
+  for (uint i = 0; i < whole; ++i)
+    to[i] = WEFT_LOAD_VECTOR(TYPE, VECTOR_WIDTH, from + i * VECTOR_WIDTH);
+  for (uint i = whole * VECTOR_WIDTH; i < row_vectors(job) * VECTOR_WIDTH; ++i)
+    ((local float*)to)[i] = i < job->sizes.head_dim ? WEFT_LOAD(TYPE, from + i * stride) : 0;
 }
 
 // Copies `count` rows of k or v. The task's last stands in for any beyond it, which are masked.
 WEFT_INLINE void copy_block(const Job* job, const Task* task, const Tensor* from, uint first_key,
                             uint count, local Vector* block) {
   for (uint key = 0; key < count; ++key) {
-    copy_row(job, key_row(from, task, min(first_key + key, task->end_key - 1)), from->column_stride,
-             block + key * row_vectors(job));
+    copy_row(job, key_row(from, task, min(first_key + key, task->end_key - 1)),
+             from->strides.column, block + key * row_vectors(job));
   }
 }

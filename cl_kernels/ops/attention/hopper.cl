@@ -145,8 +145,8 @@ kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void attention_ho
     JOB_PARAMETERS, global uchar* maps, global uint* taken) {
   PTX_GROUPS_PER_UNIT(1);
   PTX_LARGE_LOCAL_MEMORY(memory, STAGES_BYTES);
-  Job job = JOB_FROM_PARAMETERS;
-  job.bundle = 1;  // As it is anyway, but now the divisions by it fold away.
+  Job job = JOB;
+  job.sizes.bundle = 1;  // As it is anyway, but now the divisions by it fold away.
   const Stages stages = lay_out_stages(memory);
   const uint warp = ptx_warp_index();
   set_up_stages(&job, &stages, maps, warp);

@@ -68,8 +68,8 @@ WEFT_INLINE void set_up_ring(const Job* job, const Ring* ring, const Tensor* ten
       tensor->first,
       sizeof(Stored),
       4,
-      {job->head_dim, rows, heads, job->stacks / job->heads},
-      {0, 2 * tensor->row_stride, 2 * tensor->head_stride, 2 * tensor->batch_stride},
+      {job->sizes.head_dim, rows, heads, job->sizes.stacks / job->sizes.heads},
+      {0, 2 * tensor->strides.row, 2 * tensor->strides.head, 2 * tensor->strides.batch},
       {PANEL_COLUMNS, ring->rows, 1, 1},
       ROW_BYTES};
   ptx_make_map(map, draft, &array);
@@ -81,10 +81,11 @@ WEFT_INLINE void set_up_stages(const Job* job, const Stages* stages, global ucha
                                uint warp) {
   global uchar* map = maps + warp * PTX_MAP_BYTES;
   const uint draft = stages->drafts + warp * PTX_MAP_BYTES;
-  const uint key_heads = job->heads / job->gqa_group;
-  if (warp == 0) set_up_ring(job, &stages->q, &job->q, job->heads, job->queries, map, draft);
-  if (warp == 1) set_up_ring(job, &stages->k, &job->k, key_heads, job->keys, map, draft);
-  if (warp == 2) set_up_ring(job, &stages->v, &job->v, key_heads, job->keys, map, draft);
+  const uint key_heads = job->sizes.heads / job->sizes.gqa_group;
+  if (warp == 0)
+    set_up_ring(job, &stages->q, &job->q, job->sizes.heads, job->sizes.queries, map, draft);
+  if (warp == 1) set_up_ring(job, &stages->k, &job->k, key_heads, job->sizes.keys, map, draft);
+  if (warp == 2) set_up_ring(job, &stages->v, &job->v, key_heads, job->sizes.keys, map, draft);
 }
 
 WEFT_INLINE void load_tile(Ring* ring, const global uchar* map, uint row, uint head, uint batch) {
@@ -109,7 +110,7 @@ WEFT_INLINE void produce(const Job* job, Stages stages, const global uchar* maps
   const global uchar* v_map = maps + 2 * PTX_MAP_BYTES;
   EACH(i, 3) ptx_acquire_map(maps + i * PTX_MAP_BYTES);
 
-  for (uint number = get_group_id(0); number < job->tasks;) {
+  for (uint number = get_group_id(0); number < job->sizes.tasks;) {
     const Task task = find_task(job, number, TILE_ROWS);
     uint key = task.first_key;
     load_tile(&stages.k, k_map, key, task.key_head, task.batch);
@@ -121,7 +122,7 @@ WEFT_INLINE void produce(const Job* job, Stages stages, const global uchar* maps
       load_tile(&stages.v, v_map, key, task.key_head, task.batch);
     }
     load_tile(&stages.v, v_map, key, task.key_head, task.batch);
-    number = taken ? (uint)get_num_groups(0) + atomic_inc(taken) : job->tasks;
+    number = taken ? (uint)get_num_groups(0) + atomic_inc(taken) : job->sizes.tasks;
   }
   post_task(&stages, (Task){0});
   ptx_arrive(ptx_full_barrier(stages.q.at));

@@ -24,9 +24,9 @@ WEFT_INLINE uint piece_address(uint tile, uint first_row, uint row, uint first_p
 
 // Two neighbouring elements of a row, with zeros past its end.
 WEFT_INLINE uint read_pair(const Job* job, const global Stored* row, ulong stride, uint column) {
-  if (column >= job->head_dim) return 0;
+  if (column >= job->sizes.head_dim) return 0;
   if (ALIGNED) return *(const global uint*)(row + column);
-  const uint second = column + 1 < job->head_dim ? row[(column + 1) * stride] : 0;
+  const uint second = column + 1 < job->sizes.head_dim ? row[(column + 1) * stride] : 0;
   return row[column * stride] | second << 16;
 }
 
@@ -36,7 +36,7 @@ WEFT_INLINE void load_queries(const Job* job, const Task* task, const Rows* rows
     const global Stored* row =
         job->q.first + row_offset(job, &job->q, task, min(task_row(rows, r), task->rows - 1));
     EACH(i, HEAD_DIM / 8)
-    queries[2 * i + r] = read_pair(job, row, job->q.column_stride, lane_column() + 8 * i);
+    queries[2 * i + r] = read_pair(job, row, job->q.strides.column, lane_column() + 8 * i);
   }
 }
 
@@ -51,15 +51,15 @@ WEFT_INLINE void copy_tile(const Job* job, const Task* task, const Tensor* from,
       const uint to = piece_address(tile, turn * ROWS_AT_ONCE, row, 8 * panel, piece);
       const uint column = 64 * panel + 8 * piece;
 #if ALIGNED
-      ptx_copy_async_16(to, source + column, exists && column < job->head_dim ? 16 : 0);
+      ptx_copy_async_16(to, source + column, exists && column < job->sizes.head_dim ? 16 : 0);
 #else
       EACH(i, 4) {
         PTX_SHARED_POINTER(uint, to)
-        [i] = exists ? read_pair(job, source, from->column_stride, column + 2 * i) : 0;
+        [i] = exists ? read_pair(job, source, from->strides.column, column + 2 * i) : 0;
       }
 #endif
     }
-    source += ROWS_AT_ONCE * from->row_stride;
+    source += ROWS_AT_ONCE * from->strides.row;
   }
   ptx_commit_copies();
 }
@@ -97,7 +97,7 @@ WEFT_INLINE void add_values(float accumulators[LANE_ACCUMULATORS], const uint we
 kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void attention_mma(JOB_PARAMETERS) {
   local uchar tiles[2 * TILE_BYTES] __attribute__((aligned(ROW_BYTES)));
   const uint k_tile = ptx_shared_address(tiles), v_tile = k_tile + TILE_BYTES;
-  const Job job = JOB_FROM_PARAMETERS;
+  const Job job = JOB;
   const Task task = find_task(&job, get_group_id(0), WARPS * WARP_ROWS);
   if (task.first_key < task.end_key) copy_tile(&job, &task, &job.k, task.first_key, k_tile);
 

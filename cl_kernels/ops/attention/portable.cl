@@ -67,7 +67,7 @@ kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void attention_po
   local float4 weights[TILE_ROWS * WEIGHT_PITCH];
   local ulong query_offsets[TILE_ROWS];
 
-  const Job job = JOB_FROM_PARAMETERS;
+  const Job job = JOB;
   const Task task = find_task(&job, get_group_id(0), TILE_ROWS);
   for (uint row = get_local_id(0); row < TILE_ROWS; row += GROUP_SIZE)
     query_offsets[row] = row_offset(&job, &job.q, &task, min(row, task.rows - 1));
@@ -99,7 +99,7 @@ kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void attention_po
       deposit(k_held, TILE_KEYS, K_TILE_FOURS, keys, K_TILE_PITCH);
       barrier(CLK_LOCAL_MEM_FENCE);
       add_scores(scores, k_tile, keys);
-    } while ((column += K_TILE_DEPTH) < job.head_dim);
+    } while ((column += K_TILE_DEPTH) < job.sizes.head_dim);
 
     EACH(i, ITEM_ROWS) {
       float mine = row_max[i];

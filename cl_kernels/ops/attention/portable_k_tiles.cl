@@ -21,10 +21,10 @@ typedef WEFT_JOIN(WEFT_STORED(TYPE), 4) Four;
 // Four elements of a row, with zeros past its end or if it is not wanted.
 WEFT_INLINE Four read_four(const Job* job, const global Stored* row, ulong stride, uint column,
                            bool is_wanted) {
-  if (!is_wanted || column >= job->head_dim) return 0;
+  if (!is_wanted || column >= job->sizes.head_dim) return 0;
 #if !ALIGNED
   Stored four[4];
-  EACH(i, 4) four[i] = column + i < job->head_dim ? row[(column + i) * stride] : 0;
+  EACH(i, 4) four[i] = column + i < job->sizes.head_dim ? row[(column + i) * stride] : 0;
   return (Four)(four[0], four[1], four[2], four[3]);
 #elif WEFT_BYTES(TYPE) == 2
   return as_ushort4(*(const global uint2*)(row + column));
@@ -49,9 +49,9 @@ WEFT_INLINE void fetch_keys(const Job* job, const Task* task, const Tensor* from
     const bool exists = panel_row(turn) < keys && first_key + panel_row(turn) < task->end_key;
     EACH(panel, fours / PANEL_FOURS) {
       *held++ =
-          read_four(job, row, from->column_stride, first_column + 4 * panel_four(panel), exists);
+          read_four(job, row, from->strides.column, first_column + 4 * panel_four(panel), exists);
     }
-    row += ROWS_AT_ONCE * from->row_stride;
+    row += ROWS_AT_ONCE * from->strides.row;
   }
 }
 
@@ -59,7 +59,7 @@ WEFT_INLINE void fetch_queries(const Job* job, const local ulong* offsets, uint 
                                Four* held) {
   EACH(turn, TURNS(TILE_ROWS)) EACH(panel, K_TILE_FOURS / PANEL_FOURS) {
     *held++ = read_four(job, job->q.first + offsets[panel_row(turn) % TILE_ROWS],
-                        job->q.column_stride, first_column + 4 * panel_four(panel), true);
+                        job->q.strides.column, first_column + 4 * panel_four(panel), true);
   }
 }
 

@@ -31,31 +31,37 @@
 typedef WEFT_STORED(TYPE) Stored;
 
 typedef struct {
+  ulong batch, head, row, column;
+} TensorStrides;
+
+typedef struct {
   global Stored* first;
-  ulong batch_stride, head_stride, row_stride, column_stride;
+  TensorStrides strides;
 } Tensor;
+
+typedef struct {
+  long causal_offset;  // Query i sees the first i + causal_offset keys.
+  uint heads, gqa_group, queries, keys, head_dim;
+  uint bundle, stacks, section_stacks, row_tiles, splits, split_keys, tasks;
+} JobSizes;
 
 typedef struct {
   Tensor q, k, v, out;
   global float* partials;
-  uint heads, gqa_group, queries, keys, head_dim;
-  long causal_offset;  // Query i sees the first i + causal_offset keys.
-  uint bundle, stacks, section_stacks, row_tiles, splits, split_keys, tasks;
+  JobSizes sizes;
   float scale;
 } Job;
 
+// A kernel starts with `const Job job = JOB`.
 // clang-format off
-#define TENSOR_PARAMETERS(name) global Stored* name, ulong name##_offset, ulong8 name##_strides
+#define TENSOR_PARAMETERS(name) \
+  global Stored* name, ulong name##_offset, TensorStrides name##_strides
 #define JOB_PARAMETERS                                                                      \
   TENSOR_PARAMETERS(q), TENSOR_PARAMETERS(k), TENSOR_PARAMETERS(v), TENSOR_PARAMETERS(out), \
-  global float* partials, ulong8 sizes, ulong8 cuts, float scale
+  global float* partials, JobSizes sizes, float scale
 
-#define TENSOR(name) \
-  {name + name##_offset, name##_strides.s0, name##_strides.s1, name##_strides.s2, name##_strides.s3}
-#define JOB_FROM_PARAMETERS                                                 \
-  {TENSOR(q), TENSOR(k), TENSOR(v), TENSOR(out), partials,                  \
-   sizes.s0, sizes.s1, sizes.s2, sizes.s3, sizes.s4, sizes.s5,              \
-   cuts.s0, cuts.s1, cuts.s2, cuts.s3, cuts.s4, cuts.s5, cuts.s6, scale}
+#define TENSOR(name) {name + name##_offset, name##_strides}
+#define JOB {TENSOR(q), TENSOR(k), TENSOR(v), TENSOR(out), partials, sizes, scale}
 // clang-format on
 
 typedef struct {
@@ -74,31 +80,31 @@ WEFT_INLINE uint take_digit(uint* number, uint base) {
 
 // The end of the task's keys that a row sees. It may lie before their start.
 WEFT_INLINE uint end_key_of(const Job* job, const Task* task, uint row) {
-  const long query = (task->first_row + row) / job->bundle;
-  return (uint)clamp(query + job->causal_offset, 0L, (long)task->end_key);
+  const long query = (task->first_row + row) / job->sizes.bundle;
+  return (uint)clamp(query + job->sizes.causal_offset, 0L, (long)task->end_key);
 }
 
 WEFT_INLINE void place_stack(const Job* job, Task* task, uint stack) {
   task->stack = stack;
-  task->batch = stack * job->bundle;
-  task->first_head = take_digit(&task->batch, job->heads);
-  task->key_head = task->first_head / job->gqa_group;
+  task->batch = stack * job->sizes.bundle;
+  task->first_head = take_digit(&task->batch, job->sizes.heads);
+  task->key_head = task->first_head / job->sizes.gqa_group;
 }
 
 // Tasks come a section at a time: a few stacks whose keys fit in the cache together. Within one,
 // the last rows come first, since they see the most keys and short tasks even out the finish.
 WEFT_INLINE Task find_task(const Job* job, uint number, uint tile_rows) {
   Task task;
-  task.split = take_digit(&number, job->splits);
-  uint in_section = take_digit(&number, job->section_stacks * job->row_tiles);
-  const uint first_stack = number * job->section_stacks;
-  const uint stacks = min(job->section_stacks, job->stacks - first_stack);
+  task.split = take_digit(&number, job->sizes.splits);
+  uint in_section = take_digit(&number, job->sizes.section_stacks * job->sizes.row_tiles);
+  const uint first_stack = number * job->sizes.section_stacks;
+  const uint stacks = min(job->sizes.section_stacks, job->sizes.stacks - first_stack);
   place_stack(job, &task, first_stack + take_digit(&in_section, stacks));
 
-  task.first_row = (job->row_tiles - 1 - in_section) * tile_rows;
-  task.rows = min(tile_rows, job->queries * job->bundle - task.first_row);
-  task.first_key = task.split * job->split_keys;
-  task.end_key = min(task.first_key + job->split_keys, job->keys);
+  task.first_row = (job->sizes.row_tiles - 1 - in_section) * tile_rows;
+  task.rows = min(tile_rows, job->sizes.queries * job->sizes.bundle - task.first_row);
+  task.first_key = task.split * job->sizes.split_keys;
+  task.end_key = min(task.first_key + job->sizes.split_keys, job->sizes.keys);
   task.end_key = max(end_key_of(job, &task, task.rows - 1), task.first_key);
   return task;
 }
@@ -106,16 +112,16 @@ WEFT_INLINE Task find_task(const Job* job, uint number, uint tile_rows) {
 // Where a row starts in q or out.
 WEFT_INLINE ulong row_offset(const Job* job, const Tensor* tensor, const Task* task, uint row) {
   uint query = task->first_row + row;
-  const uint head = task->first_head + take_digit(&query, job->bundle);
-  return task->batch * tensor->batch_stride + head * tensor->head_stride +
-         query * tensor->row_stride;
+  const uint head = task->first_head + take_digit(&query, job->sizes.bundle);
+  return task->batch * tensor->strides.batch + head * tensor->strides.head +
+         query * tensor->strides.row;
 }
 
 // The start of a key's row in k or v.
 WEFT_INLINE const global Stored* key_row(const Tensor* tensor, const Task* task, uint key) {
   return tensor->first +
-         (task->batch * tensor->batch_stride + task->key_head * tensor->head_stride) +
-         key * tensor->row_stride;
+         (task->batch * tensor->strides.batch + task->key_head * tensor->strides.head) +
+         key * tensor->strides.row;
 }
 
 // With the keys in several splits, each leaves a record for join.cl: the row max, the row
@@ -123,8 +129,10 @@ WEFT_INLINE const global Stored* key_row(const Tensor* tensor, const Task* task,
 #define RECORD_HEAD 2
 
 WEFT_INLINE global float* partial_record(const Job* job, const Task* task, uint row) {
-  const ulong number = (ulong)task->stack * job->bundle * job->queries + task->first_row + row;
-  return job->partials + (number * job->splits + task->split) * (RECORD_HEAD + job->head_dim);
+  const ulong number =
+      (ulong)task->stack * job->sizes.bundle * job->sizes.queries + task->first_row + row;
+  return job->partials +
+         (number * job->sizes.splits + task->split) * (RECORD_HEAD + job->sizes.head_dim);
 }
 
 // What a row's sums are multiplied by in the end. One that saw no key gives zeros.
@@ -144,7 +152,7 @@ WEFT_INLINE Ending end_row(const Job* job, const Task* task, uint row, float row
                            bool is_leader) {
   Ending ending = {job->out.first + row_offset(job, &job->out, task, row), job->partials,
                    normaliser(row_sum)};
-  if (job->splits > 1) {
+  if (job->sizes.splits > 1) {
     ending.record = partial_record(job, task, row);
     if (is_leader) {
       ending.record[0] = row_max;
@@ -155,10 +163,10 @@ WEFT_INLINE Ending end_row(const Job* job, const Task* task, uint row, float row
 }
 
 WEFT_INLINE void store_sum(const Job* job, const Ending* ending, uint column, float sum) {
-  if (column >= job->head_dim) return;
-  if (job->splits > 1) {
+  if (column >= job->sizes.head_dim) return;
+  if (job->sizes.splits > 1) {
     ending->record[RECORD_HEAD + column] = sum;
   } else {
-    WEFT_STORE(TYPE, ending->out + column * job->out.column_stride, sum * ending->factor);
+    WEFT_STORE(TYPE, ending->out + column * job->out.strides.column, sum * ending->factor);
   }
 }

@@ -116,7 +116,7 @@ WEFT_INLINE void store_aligned_row(const Job* job, const Ending* ending, const f
     }
     const uint4 eight = ptx_quad_transpose((uint4)(pairs[0], pairs[1], pairs[2], pairs[3]));
     const uint column = 32 * piece + 4 * lane_column();
-    if (exists && column < job->head_dim) *(global uint4*)(ending->out + column) = eight;
+    if (exists && column < job->sizes.head_dim) *(global uint4*)(ending->out + column) = eight;
   }
 }
 
@@ -132,12 +132,12 @@ WEFT_INLINE void store_rows(const Job* job, const Task* task, const Rows* rows,
         if (exists && row_of(i) == r)
           store_sum(job, &ending, lane_column() + column_of(i), accumulators[i]);
       }
-    } else if (job->splits <= 1) {
+    } else if (job->sizes.splits <= 1) {
       store_aligned_row(job, &ending, accumulators + 2 * r, exists);
     } else if (exists) {
       global float2* pairs = (global float2*)(ending.record + RECORD_HEAD + lane_column());
       EACH(j, HEAD_DIM / 8) {
-        if (8 * j < job->head_dim)
+        if (8 * j < job->sizes.head_dim)
           pairs[4 * j] = (float2)(accumulators[4 * j + 2 * r], accumulators[4 * j + 2 * r + 1]);
       }
     }

@@ -5,12 +5,12 @@
 #define AFFINE_BY_SET
 #include <weft/common/rows/kernels.cl>
 
-#define STATISTIC(name) \
+#define STATISTIC_PARAMETERS(name) \
   global WEFT_STORED(PARAMETER_TYPE) * name, ulong name##_offset, ulong name##_step
 #define ENTRY(name, channel) (name + name##_offset + (channel)*name##_step)
 
-kernel void read_statistics(ulong channels, global Summary* summaries, STATISTIC(mean),
-                            STATISTIC(variance), WEFT_VALUE(TYPE) epsilon) {
+kernel void read_statistics(ulong channels, global Summary* summaries, STATISTIC_PARAMETERS(mean),
+                            STATISTIC_PARAMETERS(variance), WEFT_VALUE(TYPE) epsilon) {
   const ulong channel = get_global_id(0);
   if (channel >= channels) return;
   const Summary summary = {WEFT_LOAD(PARAMETER_TYPE, ENTRY(mean, channel)), 0,
@@ -20,8 +20,8 @@ kernel void read_statistics(ulong channels, global Summary* summaries, STATISTIC
       rescaled(summary, RESCALES && summary.square_sum + epsilon > 1 ? 0.5f : 1.0f);
 }
 
-kernel void write_statistics(ulong channels, global const Summary* summaries, STATISTIC(mean),
-                             STATISTIC(variance)) {
+kernel void write_statistics(ulong channels, global const Summary* summaries,
+                             STATISTIC_PARAMETERS(mean), STATISTIC_PARAMETERS(variance)) {
   const ulong channel = get_global_id(0);
   if (channel >= channels) return;
   const Summary summary = summaries[channel];

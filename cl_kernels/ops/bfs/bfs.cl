@@ -11,7 +11,7 @@ WEFT_DEFINE_GROUP_SCAN(group_offsets, uint, add)
 
 // Each work-item owns `share` vertices.
 kernel void start(SEARCH_PARAMETERS, ulong share, ulong source) {
-  const Search search = SEARCH_OF_PARAMETERS;
+  const Search search = SEARCH;
   const ulong first = get_global_id(0) * share;
   for (ulong vertex = first; vertex < min(first + share, rows); ++vertex)
     search.levels[vertex * levels_stride] = vertex == source ? 0 : UNREACHED;
@@ -25,7 +25,7 @@ kernel void start(SEARCH_PARAMETERS, ulong share, ulong source) {
 // Leaves a frontier of over `narrow` pieces, or of none, unless it stops after `most_levels`.
 kernel void walk(SEARCH_PARAMETERS, uint narrow, uint most_levels) {
   local uint tail;
-  const Search search = SEARCH_OF_PARAMETERS;
+  const Search search = SEARCH;
   const uint item = get_local_id(0);
   uint head = progress->end;
   uint end = clamp(progress->tail, head, capacity);
@@ -60,7 +60,7 @@ kernel void spread(SEARCH_PARAMETERS) {
   local uint found_count;
   local uint room[GROUP];
   local uint first_place;
-  const Search search = SEARCH_OF_PARAMETERS;
+  const Search search = SEARCH;
   const uint item = get_local_id(0);
   const uint end = progress->end;
   const uint level = progress->level;

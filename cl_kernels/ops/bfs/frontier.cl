@@ -32,7 +32,7 @@ typedef struct {
   uint capacity;
 } Search;
 
-#define SEARCH_OF_PARAMETERS                                                                \
+#define SEARCH                                                                              \
   {                                                                                         \
     offsets + offsets_start, indices + indices_start, rows, entries, levels + levels_start, \
         levels_stride, queue, capacity                                                      \

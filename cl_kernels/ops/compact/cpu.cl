@@ -2,7 +2,7 @@
 #include <weft/common/work_group.cl>
 #include <weft/ops/compact/operands.cl>
 
-kernel void count_tiles(COUNT_PARAMETERS, global ulong* counts) {
+kernel void count_tiles(FLAGS_PARAMETERS, global ulong* counts) {
   WEFT_ONE_WIDE();
   const ulong first = get_group_id(0) * TILE;
   const ulong size = min((ulong)TILE, length - first);
@@ -10,10 +10,10 @@ kernel void count_tiles(COUNT_PARAMETERS, global ulong* counts) {
   uint total = 0;
   ulong i = 0;
   if (flags_stride == 1) {
-    int16 lanes = 0;
+    int16 components = 0;
     for (; i + 16 <= size; i += 16)
-      lanes -= convert_int16((vload16(0, flags + i) & flag_mask) != (Flag)0);
-    const int4 quarters = lanes.s0123 + lanes.s4567 + lanes.s89ab + lanes.scdef;
+      components -= convert_int16((vload16(0, flags + i) & flag_mask) != (Flag)0);
+    const int4 quarters = components.s0123 + components.s4567 + components.s89ab + components.scdef;
     total = quarters.x + quarters.y + quarters.z + quarters.w;
   }
   for (; i < size; ++i) total += (flags[i * flags_stride] & flag_mask) != 0;

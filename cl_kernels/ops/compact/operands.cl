@@ -10,12 +10,12 @@
 typedef WEFT_BITS(VALUE_TYPE) Value;
 typedef WEFT_BITS(FLAG_TYPE) Flag;
 
-#define COUNT_PARAMETERS                                                          \
+#define FLAGS_PARAMETERS                                                          \
   ulong length, global const Flag *flags, ulong flags_offset, ulong flags_stride, \
       WEFT_BITS(FLAG_TYPE) flag_mask
 
 #define MOVE_PARAMETERS                                                                        \
-  COUNT_PARAMETERS, global const ulong *ends, global const Value *values, ulong values_offset, \
+  FLAGS_PARAMETERS, global const ulong *ends, global const Value *values, ulong values_offset, \
       ulong values_stride, global Value *kept, ulong kept_offset, ulong kept_stride,           \
       ulong capacity, global uchar *count, ulong count_offset, uint count_bytes
 

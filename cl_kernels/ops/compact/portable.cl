@@ -13,7 +13,7 @@ WEFT_DEFINE_GROUP_REDUCE(group_sum, uint, add)
 WEFT_DEFINE_GROUP_SCAN(group_offsets, uint, add)
 
 // A bit for each flag of this work-item's run.
-static inline uint read_run(COUNT_PARAMETERS) {
+static inline uint read_run(FLAGS_PARAMETERS) {
   const ulong first = (ulong)get_global_id(0) * RUN;
   if (first >= length) return 0;
   flags += flags_offset + first * flags_stride;
@@ -34,7 +34,7 @@ static inline uint read_run(COUNT_PARAMETERS) {
   return bits;
 }
 
-kernel void count_tiles(COUNT_PARAMETERS, global ulong* counts) {
+kernel void count_tiles(FLAGS_PARAMETERS, global ulong* counts) {
   local uint room[GROUP];
   const uint bits = read_run(length, flags, flags_offset, flags_stride, flag_mask);
   const uint total = group_sum(popcount(bits), room);

@@ -19,37 +19,23 @@ typedef struct {
   WeftWindow window;
   WeftDivisor channels, filters;  // In one group.
   WeftDivisor filter_width, output_width, output_height;
-  uint depth;
   ulong pixels;
-  long bias_offset, bias_stride;
+  long bias_stride;
+  uint depth, groups;
 } Convolution;
 
 // Every kernel's first parameters. `bias` may be null.
-#define CONVOLUTION_PARAMETERS                                                   \
-  const global Stored *restrict input, const global Stored *restrict bias,       \
-      global Stored *restrict output, ulong8 input_layout, ulong8 output_layout, \
-      ulong8 window_sizes, ulong8 filter_sizes, ulong8 output_sizes
+#define CONVOLUTION_PARAMETERS                                                                 \
+  const global Stored *restrict input, ulong input_offset, const global Stored *restrict bias, \
+      ulong bias_offset, global Stored *restrict output, ulong output_offset, Convolution conv
 
-#define CONVOLUTION \
-  make_convolution(input_layout, output_layout, window_sizes, filter_sizes, output_sizes)
+// Those of the tensor cores' kernels, which read the weights as they are.
+#define TENSOR_PARAMETERS                                                              \
+  CONVOLUTION_PARAMETERS, const global Stored *restrict weights, ulong weights_offset, \
+      ulong filter_stride, TileGrid grid
 
-WEFT_INLINE Convolution make_convolution(ulong8 input, ulong8 output, ulong8 window,
-                                         ulong8 filter_sizes, ulong8 output_sizes) {
-  Convolution conv;
-  conv.input = weft_images(input);
-  conv.output = weft_images(output);
-  conv.window = weft_window(window);
-  conv.channels = weft_divisor(filter_sizes.s01);
-  conv.filters = weft_divisor(filter_sizes.s23);
-  conv.filter_width = weft_divisor(filter_sizes.s45);
-  conv.depth = filter_sizes.s6;
-  conv.output_width = weft_divisor(output_sizes.s01);
-  conv.output_height = weft_divisor(output_sizes.s23);
-  conv.pixels = output_sizes.s4;
-  conv.bias_offset = output_sizes.s5;
-  conv.bias_stride = output_sizes.s6;
-  return conv;
-}
+// Moves the pointers to their first elements.
+#define ADD_OFFSETS() (input += input_offset, bias += bias_offset, output += output_offset)
 
 typedef struct {
   uint image, y, x;
@@ -106,13 +92,17 @@ typedef struct {
   uint pixel, filter, group;
 } Tile;
 
-// `grid` has the numbers of tiles across the filters and down the pixels. Those that share their
-// pixels are neighbours, and so meet in the cache.
-WEFT_INLINE Tile tile_at(ulong8 grid, uint number, uint pixels, uint filters) {
+// The numbers of tiles across the filters and down the pixels.
+typedef struct {
+  WeftDivisor across, down;
+} TileGrid;
+
+// Tiles that share their pixels are neighbours, and so meet in the cache.
+WEFT_INLINE Tile tile_at(TileGrid grid, uint number, uint pixels, uint filters) {
   Tile tile;
   tile.group = number;
-  tile.filter = weft_take_small_digit(&tile.group, weft_divisor(grid.s01)) * filters;
-  tile.pixel = weft_take_small_digit(&tile.group, weft_divisor(grid.s23)) * pixels;
+  tile.filter = weft_take_small_digit(&tile.group, grid.across) * filters;
+  tile.pixel = weft_take_small_digit(&tile.group, grid.down) * pixels;
   return tile;
 }
 
@@ -125,7 +115,7 @@ WEFT_INLINE Value bias_of(const Convolution* conv, const global Stored* bias, ui
                           uint filter) {
   if (!bias) return 0;
   const uint number = filter_number(conv, group, filter);
-  return WEFT_LOAD(TYPE, bias + conv->bias_offset + number * conv->bias_stride);
+  return WEFT_LOAD(TYPE, bias + number * conv->bias_stride);
 }
 
 // For a value or a vector of them.

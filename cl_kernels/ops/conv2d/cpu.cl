@@ -7,16 +7,16 @@
 //   panel  TILE_VECTORS vectors of filters for one step, from pack_filters.cl; stays in L1
 //   tile   TILE_PIXELS x one panel of sums; stays in registers for one step
 //
-// Local memory is ordinary memory here. LANES is the number of values in a vector register.
+// Local memory is ordinary memory here. VECTOR_WIDTH is the number of values in a vector register.
 
 #include <weft/common/work_group.cl>
 
 #include "convolution.cl"
 
-typedef WEFT_VECTOR(TYPE, LANES) Vector;
-#define STORE_VECTOR(value, to) WEFT_JOIN(vstore, LANES)(value, 0, to)
+typedef WEFT_VECTOR(TYPE, VECTOR_WIDTH) Vector;
+#define STORE_VECTOR(value, to) WEFT_JOIN(vstore, VECTOR_WIDTH)(value, 0, to)
 
-#define PANEL_FILTERS (TILE_VECTORS * LANES)
+#define PANEL_FILTERS (TILE_VECTORS * VECTOR_WIDTH)
 // The vectors of a panel's totals. With LONG_SUMS, their compensations follow them.
 #define PANEL_TOTALS (BLOCK_PIXELS * TILE_VECTORS)
 
@@ -28,10 +28,10 @@ WEFT_INLINE void gather_channels(const Convolution* conv, const global Stored* i
                                  Tap tap, int count, local Value* to) {
   const long first = origin.index + tap.index, stride = conv->input.channel_stride;
   if (!meets_image(conv, origin, tap)) {
-    for (int i = 0; i < count; i += LANES) STORE_VECTOR((Vector)0, to + i);
-  } else if (stride == 1 && first + count + LANES <= conv->input.end) {
-    for (int i = 0; i < count; i += LANES)
-      STORE_VECTOR(WEFT_LOAD_VECTOR(TYPE, LANES, input + first + i), to + i);
+    for (int i = 0; i < count; i += VECTOR_WIDTH) STORE_VECTOR((Vector)0, to + i);
+  } else if (stride == 1 && first + count + VECTOR_WIDTH <= conv->input.end) {
+    for (int i = 0; i < count; i += VECTOR_WIDTH)
+      STORE_VECTOR(WEFT_LOAD_VECTOR(TYPE, VECTOR_WIDTH, input + first + i), to + i);
   } else {
 #pragma unroll 1
     for (int i = 0; i < count; ++i) to[i] = WEFT_LOAD(TYPE, input + first + i * stride);
@@ -87,40 +87,43 @@ WEFT_INLINE void multiply_tile(const local Value* patches, const global Vector* 
 WEFT_INLINE void store_filters(const Convolution* conv, const global Stored* bias, uint group,
                                uint filter, const local Vector* totals, const local long* targets,
                                int pixels, global Stored* output) {
-  const int lanes = min(conv->filters.value - filter, (uint)LANES);
+  const int components = min(conv->filters.value - filter, (uint)VECTOR_WIDTH);
   const long stride = conv->output.channel_stride;
-  const bool is_whole = stride == 1 && lanes == LANES;
-  Value biases[LANES];
-  for (int lane = 0; lane < LANES; ++lane) biases[lane] = bias_of(conv, bias, group, filter + lane);
+  const bool is_whole = stride == 1 && components == VECTOR_WIDTH;
+  Value biases[VECTOR_WIDTH];
+  for (int component = 0; component < VECTOR_WIDTH; ++component)
+    biases[component] = bias_of(conv, bias, group, filter + component);
   output += (group * conv->filters.value + filter) * stride;
 
-  Stored results[BLOCK_PIXELS][LANES];
+  Stored results[BLOCK_PIXELS][VECTOR_WIDTH];
   for (int i = 0; i < pixels; ++i) {
-    const Vector sums = totals[i * TILE_VECTORS] + WEFT_JOIN(vload, LANES)(0, biases);
-    const WEFT_JOIN(WEFT_STORED(TYPE), LANES) stored = WEFT_NARROW(TYPE, LANES, ACTIVATE(sums));
+    const Vector sums = totals[i * TILE_VECTORS] + WEFT_JOIN(vload, VECTOR_WIDTH)(0, biases);
+    const WEFT_JOIN(WEFT_STORED(TYPE), VECTOR_WIDTH) stored =
+        WEFT_NARROW(TYPE, VECTOR_WIDTH, ACTIVATE(sums));
     if (is_whole) {
       STORE_VECTOR(stored, output + targets[i]);
     } else {
       STORE_VECTOR(stored, results[i]);
     }
   }
-  for (int lane = 0; lane < lanes && !is_whole; ++lane) {
+  for (int component = 0; component < components && !is_whole; ++component) {
 #pragma unroll 4
-    for (int i = 0; i < pixels; ++i) output[targets[i] + lane * stride] = results[i][lane];
+    for (int i = 0; i < pixels; ++i)
+      output[targets[i] + component * stride] = results[i][component];
   }
 }
 
 // `block_pixels` is a multiple of TILE_PIXELS, and `group_panels` the panels in a group of filters.
 kernel __attribute__((reqd_work_group_size(1, 1, 1))) void conv_cpu(
-    CONVOLUTION_PARAMETERS, const global Vector* restrict weights, ulong8 grid, uint block_pixels,
+    CONVOLUTION_PARAMETERS, const global Vector* restrict weights, TileGrid grid, uint block_pixels,
     uint block_panels, uint block_depth, uint group_panels) {
   WEFT_ONE_WIDE();
   local Vector totals[BLOCK_PANELS][(1 + LONG_SUMS) * PANEL_TOTALS];
-  local Vector strip[BLOCK_PIXELS * STRIP_PITCH / LANES];
+  local Vector strip[BLOCK_PIXELS * STRIP_PITCH / VECTOR_WIDTH];
   local Origin origins[BLOCK_PIXELS];
   local long targets[BLOCK_PIXELS];
 
-  const Convolution conv = CONVOLUTION;
+  ADD_OFFSETS();
   const Tile block = tile_at(grid, get_group_id(0), block_pixels, block_panels * PANEL_FILTERS);
   const uint first_panel = block.filter / PANEL_FILTERS;
   const int panels = min(block_panels, group_panels - first_panel);
@@ -145,8 +148,9 @@ kernel __attribute__((reqd_work_group_size(1, 1, 1))) void conv_cpu(
     }
   }
 
-  for (int v = 0; v < panels * TILE_VECTORS && block.filter + v * LANES < conv.filters.value; ++v) {
-    store_filters(&conv, bias, block.group, block.filter + v * LANES,
+  for (int v = 0; v < panels * TILE_VECTORS && block.filter + v * VECTOR_WIDTH < conv.filters.value;
+       ++v) {
+    store_filters(&conv, bias, block.group, block.filter + v * VECTOR_WIDTH,
                   totals[v / TILE_VECTORS] + v % TILE_VECTORS, targets, pixels, output);
   }
 }

@@ -1,27 +1,27 @@
 // Convolution with too few filters in a group to make a matrix product of, as a depthwise one has.
 //
-// A work-item owns a vector of neighbouring outputs (<weft/common/image_lanes.cl>). They are
+// A work-item owns a vector of neighbouring outputs (<weft/common/image_vectors.cl>). They are
 // neighbouring filters only where each filter has one channel to itself. The weights are one panel
 // of pack_filters.cl that is `pitch` wide, with the filters of all groups side by side.
 
-#include <weft/common/image_lanes.cl>
+#include <weft/common/image_vectors.cl>
 
 #include "convolution.cl"
 
-#define FILTER_LANES WEFT_ALONG(LANES, 1, 1)
+#define VECTOR_FILTERS WEFT_ALONG(VECTOR_WIDTH, 1, 1)
 
 kernel void conv_direct(CONVOLUTION_PARAMETERS, const global Value* restrict weights, ulong pitch,
-                        ulong vectors, ulong8 digits) {
-  if (get_global_id(0) >= vectors) return;
-  const Convolution conv = CONVOLUTION;
+                        WeftImageWalk walk) {
+  if (get_global_id(0) >= walk.vectors) return;
+  ADD_OFFSETS();
   const WeftWindow window = conv.window;
-  const WeftPlace place = weft_place(get_global_id(0), digits, conv.output, LANES);
+  const WeftPlace place = weft_place(get_global_id(0), walk, conv.output, VECTOR_WIDTH);
   const uint step = WEFT_ALONG(1, window.stride_y, window.stride_x);
   uint group = place.channel;
   const uint filter = weft_take_small_digit(&group, conv.filters);
   const uint channels = WEFT_ALONG(1, conv.channels.value, conv.channels.value);
 
-  Lanes sums = 0, excess = 0;
+  Vector sums = 0, excess = 0;
   for (uint channel = 0; channel < channels && conv.depth > 0; ++channel) {
     const global Value* weight = weights + channel * pitch + place.channel;
     for (uint row = 0; row < window.height; ++row) {
@@ -30,24 +30,25 @@ kernel void conv_direct(CONVOLUTION_PARAMETERS, const global Value* restrict wei
         source.channel = group * channels + channel;
         source.y = weft_window_top(window, place.y) + row * window.dilation_y;
         source.x = weft_window_left(window, place.x) + column * window.dilation_x;
-        const Lanes factors = FILTER_LANES == 1 ? (Lanes)*weight : *(const global Lanes*)weight;
-        const Lanes values = weft_load_lanes(input, conv.input, source, step, 0);
+        const Vector filter_values =
+            VECTOR_FILTERS == 1 ? (Vector)*weight : *(const global Vector*)weight;
+        const Vector values = weft_load_vector(input, conv.input, source, step, 0);
         if (LONG_SUMS)
-          WEFT_ADD_COMPENSATED(Lanes, sums, excess, values * factors);
+          WEFT_ADD_COMPENSATED(Vector, sums, excess, values * filter_values);
         else
-          sums += values * factors;
+          sums += values * filter_values;
       }
     }
   }
 
   if (bias) {
-    Value biases[LANES];
+    Value biases[VECTOR_WIDTH];
 #pragma unroll
-    for (uint lane = 0; lane < LANES; ++lane) {
-      const uint ahead = WEFT_ALONG(min(lane, place.lanes - 1), 0, 0);
-      biases[lane] = bias_of(&conv, bias, group + ahead, filter);
+    for (uint component = 0; component < VECTOR_WIDTH; ++component) {
+      const uint ahead = WEFT_ALONG(min(component, place.components - 1), 0, 0);
+      biases[component] = bias_of(&conv, bias, group + ahead, filter);
     }
-    sums += WEFT_JOIN(vload, LANES)(0, biases);
+    sums += WEFT_JOIN(vload, VECTOR_WIDTH)(0, biases);
   }
-  weft_store_lanes(output, conv.output, place, ACTIVATE(sums));
+  weft_store_vector(output, conv.output, place, ACTIVATE(sums));
 }

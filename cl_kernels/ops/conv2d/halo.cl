@@ -182,7 +182,7 @@ WEFT_INLINE PtxTensor input_tensor(const Convolution* conv, const global Stored*
                                    uint groups, uint halo_rows) {
   const WeftImages from = conv->input;
   const PtxTensor tensor = {
-      .first = input + from.offset,
+      .first = input,
       .element_bytes = 2,
       .rank = 4,
       .sizes = {conv->channels.value, from.width, images * from.height, groups},
@@ -207,12 +207,11 @@ WEFT_INLINE PtxTensor weights_tensor(const Convolution* conv, const global Store
 }
 
 kernel __attribute__((reqd_work_group_size((CONSUMER_WARPS + 2) * PTX_WARP, 1, 1))) void conv_halo(
-    CONVOLUTION_PARAMETERS, const global Stored* restrict weights, ulong weights_offset,
-    ulong filter_stride, ulong8 grid, uint tiles, uint images, uint groups, uint halo_rows,
-    uint halo_stages, uint weights_stages, global uchar* maps) {
+    TENSOR_PARAMETERS, uint tiles, uint images, uint halo_rows, uint halo_stages,
+    uint weights_stages, global uchar* maps) {
   PTX_GROUPS_PER_UNIT(1);
   PTX_LARGE_LOCAL_MEMORY(memory, LOCAL_BYTES);
-  const Convolution conv = CONVOLUTION;
+  ADD_OFFSETS();
   const uint halo_bytes = halo_rows * conv.output.width * ROW_BYTES;
   Ring weights_ring = {ptx_pipeline(memory + BARRIERS_START, weights_stages), memory + RINGS_START,
                        WEIGHTS_BYTES};
@@ -224,10 +223,11 @@ kernel __attribute__((reqd_work_group_size((CONSUMER_WARPS + 2) * PTX_WARP, 1, 1
   const uint producer = warp - CONSUMER_WARPS;
   global uchar* map = maps + producer * PTX_MAP_BYTES;
   if (producer == 0) {
-    const PtxTensor tensor = input_tensor(&conv, input, images, groups, halo_rows);
+    const PtxTensor tensor = input_tensor(&conv, input, images, conv.groups, halo_rows);
     ptx_make_map(map, memory + DRAFTS_START, &tensor);
   } else if (producer == 1) {
-    const PtxTensor tensor = weights_tensor(&conv, weights + weights_offset, filter_stride, groups);
+    const PtxTensor tensor =
+        weights_tensor(&conv, weights + weights_offset, filter_stride, conv.groups);
     ptx_make_map(map, memory + DRAFTS_START + PTX_MAP_BYTES, &tensor);
   } else if (warp == 0) {
     PTX_SHARED_POINTER(uint, memory)[lane_index()] = 0;

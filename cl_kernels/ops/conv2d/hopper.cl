@@ -23,12 +23,10 @@ WEFT_INLINE void start_products(float sums[STRIP_SUMS], uint stage, uint warpgro
   ptx_commit_products();
 }
 
-kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void conv_hopper(
-    CONVOLUTION_PARAMETERS, const global Stored* restrict weights, ulong weights_offset,
-    ulong filter_stride, ulong8 grid) {
+kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void conv_hopper(TENSOR_PARAMETERS) {
   PTX_GROUPS_PER_UNIT(GROUPS_PER_UNIT);
   PTX_LARGE_LOCAL_MEMORY(stages, STAGES * STAGE_BYTES);
-  const Convolution conv = CONVOLUTION;
+  ADD_OFFSETS();
   const Tile tile = tile_at(grid, get_group_id(0), TILE_PIXELS, TILE_FILTERS);
 
   Gatherer gatherer;

@@ -37,12 +37,10 @@ WEFT_INLINE void multiply(float sums[STRIPS][STRIP_SUMS], const Slice* slice) {
   }
 }
 
-kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void conv_mma(
-    CONVOLUTION_PARAMETERS, const global Stored* restrict weights, ulong weights_offset,
-    ulong filter_stride, ulong8 grid) {
+kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void conv_mma(TENSOR_PARAMETERS) {
   local uint4 memory[STAGES * STAGE_BYTES / 16] __attribute__((aligned(128)));
   const uint stages = ptx_shared_address(memory);
-  const Convolution conv = CONVOLUTION;
+  ADD_OFFSETS();
   const Tile tile = tile_at(grid, get_group_id(0), TILE_PIXELS, TILE_FILTERS);
 
   Gatherer gatherer;

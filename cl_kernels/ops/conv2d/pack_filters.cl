@@ -1,26 +1,24 @@
 // Rewrites the weights as values in panels, [group][panel][k][filter], padded with zeros. A
 // work-item writes a run of filters for one k.
 //
-// `grid` has the padded depth, the runs in a panel, and the panels in a group. If `taps` is not
-// null, it gets the Tap of each k.
+// If `taps` is not null, it gets the Tap of each k.
 
 #define ACTIVATION 0
 #include "convolution.cl"
 
-kernel void pack_filters(CONVOLUTION_PARAMETERS, const global Stored* restrict weights,
-                         ulong8 weights_layout, uint group_filters, global Value* restrict packed,
-                         global Tap* restrict taps, ulong runs, uint run_length, ulong8 grid) {
+kernel void pack_filters(Convolution conv, const global Stored* restrict weights,
+                         ulong weights_offset, WeftImages from, uint group_filters,
+                         global Value* restrict packed, global Tap* restrict taps, ulong runs,
+                         uint run_length, WeftDivisor padded_depth, WeftDivisor panel_runs,
+                         WeftDivisor group_panels) {
   if (get_global_id(0) >= runs) return;
-  const Convolution conv = CONVOLUTION;
-  const WeftImages from = weft_images(weights_layout);
-  const WeftDivisor padded_depth = weft_divisor(grid.s01), panel_runs = weft_divisor(grid.s23);
-
+  weights += weights_offset;
   ulong number = get_global_id(0);
   const uint k = weft_take_digit(&number, padded_depth);
   if (taps && number == 0) taps[k] = tap_of(&conv, k);
   const uint run = weft_take_digit(&number, panel_runs);
   packed += ((number * padded_depth.value + k) * panel_runs.value + run) * run_length;
-  const uint panel = weft_take_digit(&number, weft_divisor(grid.s45));
+  const uint panel = weft_take_digit(&number, group_panels);
   const uint first = (panel * panel_runs.value + run) * run_length;
 
   uint row = k;

@@ -1,21 +1,20 @@
 // Copies 16-bit images, or filters, into NHWC with each group's channels padded with zeros to whole
 // packs of eight. A work-item writes one pack.
-//
-// `digits` has the packs in a group, the groups, the width and the height.
 
 #define TYPE u16
 #include <weft/common/images.cl>
 
-kernel void pad_channels(const global ushort* restrict from, ulong8 from_layout, uint channels,
-                         global uint4* restrict to, ulong packs, ulong8 digits) {
+kernel void pad_channels(const global ushort* restrict from, ulong from_offset, WeftImages images,
+                         uint channels, global uint4* restrict to, ulong packs,
+                         WeftDivisor group_packs, WeftDivisor groups, WeftDivisor width,
+                         WeftDivisor height) {
   if (get_global_id(0) >= packs) return;
-  const WeftImages images = weft_images(from_layout);
   ulong number = get_global_id(0);
-  const uint first = 8 * weft_take_digit(&number, weft_divisor(digits.s01));
-  const uint group = weft_take_digit(&number, weft_divisor(digits.s23));
-  const uint x = weft_take_digit(&number, weft_divisor(digits.s45));
-  const uint y = weft_take_digit(&number, weft_divisor(digits.s67));
-  from += weft_index(images, number, group * channels + first, y, x);
+  const uint first = 8 * weft_take_digit(&number, group_packs);
+  const uint group = weft_take_digit(&number, groups);
+  const uint x = weft_take_digit(&number, width);
+  const uint y = weft_take_digit(&number, height);
+  from += from_offset + weft_index(images, number, group * channels + first, y, x);
 
   ushort pack[8];
 #pragma unroll

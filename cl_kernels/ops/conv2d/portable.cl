@@ -146,13 +146,14 @@ WEFT_INLINE void store_quad(global Stored* to, long stride, Quad values, uint co
 
 kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void conv_portable(
     CONVOLUTION_PARAMETERS, const global Quad* restrict weights, const global Tap* restrict taps,
-    ulong8 grid, uint output_has_quads) {
+    TileGrid grid, uint output_has_quads) {
   local KTile k_tiles[2];
-  const Convolution conv = CONVOLUTION;
+  ADD_OFFSETS();
   const Tile tile = tile_at(grid, get_group_id(0), TILE_PIXELS, TILE_FILTERS);
   const uint item = get_local_id(0);
   const uint k_tile_count = WEFT_CEIL_DIV(conv.depth, TILE_DEPTH);
-  weights += (tile.group * grid.s0 + tile.filter / TILE_FILTERS) * k_tile_count * WEIGHT_QUADS;
+  weights +=
+      (tile.group * grid.across.value + tile.filter / TILE_FILTERS) * k_tile_count * WEIGHT_QUADS;
 
   Reader reader;
   reader.pixel = QUADS_ARE_VECTORS ? item / READERS_ALONG_K : item % READERS_DOWN;

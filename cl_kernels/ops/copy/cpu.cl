@@ -20,7 +20,8 @@ WEFT_INLINE void copy_singly(global UNIT* to, ulong2 to_steps, global const UNIT
   }
 }
 
-// A square of SIDE units, turned in registers: four rounds of dealing even and odd lanes apart.
+// A square of SIDE units, turned in registers: four rounds of dealing even and odd components
+// apart.
 WEFT_INLINE void transpose_square(global UNIT* to, ulong to_stride, global const UNIT* from,
                                   ulong from_stride, bool streams) {
   Vector lines[SIDE], dealt[SIDE];

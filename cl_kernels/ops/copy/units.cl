@@ -2,8 +2,11 @@
 // apart. All loads come before the first store, so that they are in flight together.
 #include <weft/common/walk.cl>
 
-kernel void copy_units(WEFT_WALK_PARAMETERS, WeftSize count, global const UNIT* from,
-                       ulong from_offset, global UNIT* to, ulong to_offset) {
+#define COPY_PARAMETERS                                                             \
+  WEFT_WALK_PARAMETERS, WeftSize count, global const UNIT *from, ulong from_offset, \
+      global UNIT *to, ulong to_offset
+
+kernel void copy_units(COPY_PARAMETERS) {
   UNIT values[UNITS];
   WeftSize places[UNITS];
 #pragma unroll
@@ -19,8 +22,7 @@ kernel void copy_units(WEFT_WALK_PARAMETERS, WeftSize count, global const UNIT* 
 }
 
 // The same for one stretch of memory, where a unit's number is its place.
-kernel void copy_stretch(WEFT_WALK_PARAMETERS, WeftSize count, global const UNIT* from,
-                         ulong from_offset, global UNIT* to, ulong to_offset) {
+kernel void copy_stretch(COPY_PARAMETERS) {
   const WeftSize first = weft_unit_number(0, UNITS);
   const uint step = get_local_size(0);
   from += from_offset + first;

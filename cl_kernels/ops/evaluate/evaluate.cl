@@ -1,4 +1,4 @@
-// output = formula. Each row is cut into vectors of LANES elements, of which the last may be
+// output = formula. Each row is cut into vectors of FUSION_WIDTH elements, of which the last may be
 // partial. The vectors are numbered row by row within strips that are `strip` vectors wide. Usually
 // one strip holds whole rows; narrow ones keep the lines of a transposed input in the cache.
 //
@@ -13,9 +13,10 @@
 typedef WEFT_STORED(FORMULA_TYPE) Stored;
 
 WEFT_INLINE void write_vector(global Stored* output, ulong place, ulong stride, Values values,
-                              uint lanes, bool is_packed, bool streams) {
-  const VECTOR_OF(WEFT_STORED(FORMULA_TYPE)) stored = WEFT_NARROW(FORMULA_TYPE, LANES, values);
-  if (is_packed || IS_WHOLE(place, stride, lanes)) {
+                              uint components, bool is_packed, bool streams) {
+  const VECTOR_OF(WEFT_STORED(FORMULA_TYPE)) stored =
+      WEFT_NARROW(FORMULA_TYPE, FUSION_WIDTH, values);
+  if (is_packed || IS_WHOLE(place, stride, components)) {
     global OUTPUT_CARRIER* whole = (global OUTPUT_CARRIER*)(output + place);
     if (!FUSION_FOR_CPU)
       *whole = AS(OUTPUT_CARRIER)(stored);
@@ -25,10 +26,10 @@ WEFT_INLINE void write_vector(global Stored* output, ulong place, ulong stride, 
       VECTOR_OF(vstore)(stored, 0, output + place);
     return;
   }
-  Stored each[LANES];
+  Stored each[FUSION_WIDTH];
   VECTOR_OF(vstore)(stored, 0, each);
-  EACH_LANE(lane) {
-    if (lane < lanes) output[place + lane * stride] = each[lane];
+  EACH_COMPONENT(component) {
+    if (component < components) output[place + component * stride] = each[component];
   }
 }
 
@@ -48,11 +49,11 @@ WEFT_INLINE uint evaluate_in_row(Inputs* inputs, ulong8 shape, global Stored* ou
   go_to_row(inputs, index);
   offset += distance_of_row(index, strides, inputs->rank);
 
-  ulong column = vector * LANES;
-  for (uint i = 0; i < count && column < shape.s0; ++i, column += LANES) {
-    const uint lanes = lanes_at(column, shape);
+  ulong column = vector * FUSION_WIDTH;
+  for (uint i = 0; i < count && column < shape.s0; ++i, column += FUSION_WIDTH) {
+    const uint components = components_at(column, shape);
     write_vector(output, offset + column * strides.s0, strides.s0,
-                 formula_at(inputs, column, 0, lanes, false), lanes, false, streams);
+                 formula_at(inputs, column, 0, components, false), components, false, streams);
   }
   return count;
 }
@@ -61,7 +62,7 @@ WEFT_INLINE uint evaluate_in_row(Inputs* inputs, ulong8 shape, global Stored* ou
 
 // Each work-item owns `run` consecutive vectors. If `is_large`, it writes them past the caches,
 // unless it has just read them.
-kernel void evaluate(EVALUATE_PARAMETERS, uint run, int is_large) {
+kernel void evaluate_runs(EVALUATE_PARAMETERS, uint run, int is_large) {
   WEFT_ONE_WIDE();
   Inputs inputs = INPUTS;
 #define IS_NOT_OUTPUT(n, type, Carrier) &&(global const void*)input_##n != output
@@ -77,12 +78,13 @@ kernel void evaluate(EVALUATE_PARAMETERS, uint run, int is_large) {
 #else
 
 // Each work-item owns one vector. The first `packed` are whole and in row 0, for every operand.
-kernel void evaluate(EVALUATE_PARAMETERS, ulong packed) {
+kernel void evaluate_vectors(EVALUATE_PARAMETERS, ulong packed) {
   Inputs inputs = INPUTS;
   const ulong mine = get_global_id(0);
   if (mine < packed) {
-    write_vector(output, offset + mine * LANES, 1,
-                 formula_at(&inputs, mine * LANES, 0, LANES, true), LANES, true, false);
+    write_vector(output, offset + mine * FUSION_WIDTH, 1,
+                 formula_at(&inputs, mine * FUSION_WIDTH, 0, FUSION_WIDTH, true), FUSION_WIDTH,
+                 true, false);
   } else if (mine < vectors) {
     evaluate_in_row(&inputs, shape, output, offset, output_strides, rows, strip, mine, 1, false);
   }

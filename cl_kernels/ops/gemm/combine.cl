@@ -7,11 +7,11 @@
 
 kernel void gemm_combine(PRODUCT_PARAMETERS) {
   FOR_EACH_ENTRY(batch, row, column) {
-    const global Operand* first = MATRIX_AT(a, batch) + row * sizes.s1 + column;
+    const global Operand* first = MATRIX_AT(a, batch) + row * sizes.n + column;
     Accumulator sum = 0, excess = 0;
 #pragma unroll 8
     for (uint split = 0; split < (uint)k; ++split)
-      WEFT_ADD_COMPENSATED(Accumulator, sum, excess, first[split * sizes.s0 * sizes.s1]);
+      WEFT_ADD_COMPENSATED(Accumulator, sum, excess, first[split * sizes.m * sizes.n]);
     const Output out = OUTPUT_AT(batch, 0);
     store_result(&out, sum, row, column);
   }

@@ -16,7 +16,7 @@
 
 #define HAS_SCRATCH (WEFT_BYTES(RESULT) == 2)
 
-#define TILE_COLUMNS (TILE_VECTORS * LANES)
+#define TILE_COLUMNS (TILE_VECTORS * VECTOR_WIDTH)
 
 // The extra line keeps a strip's rows out of each other's cache sets.
 #define STRIP_PITCH (BLOCK_DEPTH + LINE)
@@ -64,7 +64,7 @@ WEFT_INLINE void store_whole_tile(Vector accumulators[TILE_ROWS][TILE_VECTORS], 
   for (int i = 0; i < TILE_ROWS; ++i) {
 #pragma unroll
     for (int v = 0; v < TILE_VECTORS; ++v) {
-      global Accumulator* to = c.first + i * c.row_stride + v * LANES;
+      global Accumulator* to = c.first + i * c.row_stride + v * VECTOR_WIDTH;
       Vector result = c.alpha * accumulators[i][v];
       if (c.beta != 0) result += c.beta * LOAD_VECTOR(to);
       STORE_VECTOR(result, to);
@@ -80,7 +80,7 @@ WEFT_INLINE void store_elements(Vector accumulators[TILE_ROWS][TILE_VECTORS], in
   for (int i = 0; i < TILE_ROWS; ++i) {
 #pragma unroll
     for (int v = 0; v < TILE_VECTORS; ++v)
-      STORE_VECTOR(c.alpha * accumulators[i][v], tile[i] + v * LANES);
+      STORE_VECTOR(c.alpha * accumulators[i][v], tile[i] + v * VECTOR_WIDTH);
   }
   for (int i = 0; i < rows; ++i) {
     for (int j = 0; j < columns; ++j) {
@@ -128,16 +128,17 @@ WEFT_INLINE void row_epilogue(const Output* out, Target accumulators, int column
                               long left) {
   const bool is_dense = out->column_stride == 1 && out->bias_column_stride <= 1;
   int j = 0;
-  for (; is_dense && j + LANES <= columns; j += LANES) {
+  for (; is_dense && j + VECTOR_WIDTH <= columns; j += VECTOR_WIDTH) {
     global Result* to = entry_of(out, row, left + j);
     Vector values = LOAD_VECTOR(accumulators.first + j);
-    if (HAS_SCRATCH && out->beta != 0) values += out->beta * WEFT_LOAD_VECTOR(RESULT, LANES, to);
+    if (HAS_SCRATCH && out->beta != 0)
+      values += out->beta * WEFT_LOAD_VECTOR(RESULT, VECTOR_WIDTH, to);
     if (HAS_BIAS) {
       const global Bias* bias = bias_of(out, row, left + j);
       values += out->bias_column_stride == 0 ? (Vector)(WEFT_LOAD(BIAS, bias))
-                                             : WEFT_LOAD_VECTOR(BIAS, LANES, bias);
+                                             : WEFT_LOAD_VECTOR(BIAS, VECTOR_WIDTH, bias);
     }
-    WEFT_STORE_VECTOR(RESULT, LANES, to, ACTIVATE(values));
+    WEFT_STORE_VECTOR(RESULT, VECTOR_WIDTH, to, ACTIVATE(values));
   }
   for (; j < columns; ++j) {
     global Result* to = entry_of(out, row, left + j);
@@ -159,7 +160,7 @@ WEFT_INLINE void multiply_strip(Source a, local Accumulator* strip, local const 
   for (int j = 0, p = 0; j < columns; j += TILE_COLUMNS, p += slice) {
     prefetch_lines(starting_at(a, height, p), next_height, min(slice, depth - p));
     for (int i = 0; i < height; i += TILE_ROWS) {
-      multiply_tile(strip + i * STRIP_PITCH, block + j / LANES * depth, depth,
+      multiply_tile(strip + i * STRIP_PITCH, block + j / VECTOR_WIDTH * depth, depth,
                     min(height - i, TILE_ROWS), min(columns - j, TILE_COLUMNS), target_at(c, i, j));
     }
   }
@@ -171,29 +172,30 @@ WEFT_INLINE int even_step(long size, int limit, int unit) {
   return (int)max(WEFT_CEIL_DIV(size, steps * unit), 1L) * unit;
 }
 
-kernel __attribute__((reqd_work_group_size(1, 1, 1))) void gemm_cpu(PRODUCT_PARAMETERS,
-                                                                    MATRIX(WEFT_VALUE(OPERAND),
-                                                                           scratch)) {
+kernel __attribute__((reqd_work_group_size(1, 1, 1))) void gemm_cpu(
+    PRODUCT_PARAMETERS, MATRIX_PARAMETERS(WEFT_VALUE(OPERAND), scratch)) {
   WEFT_ONE_WIDE();
-  local Vector block[BLOCK_DEPTH * BLOCK_COLUMNS / LANES];
-  local Vector strip[STRIP_ROWS * STRIP_PITCH / LANES];
+  local Vector block[BLOCK_DEPTH * BLOCK_COLUMNS / VECTOR_WIDTH];
+  local Vector strip[STRIP_ROWS * STRIP_PITCH / VECTOR_WIDTH];
 
   const ulong split = get_group_id(2) / batch_count(sizes);
   const ulong batch = get_group_id(2) - split * batch_count(sizes);
   const ulong skipped = split * split_length;
   k = min(k - skipped, split_length);
-  const Source whole_a = {MATRIX_AT(a, batch) + skipped * a_strides.s1, a_strides.s0, a_strides.s1};
-  const Source whole_b = {MATRIX_AT(b, batch) + skipped * b_strides.s0, b_strides.s0, b_strides.s1};
+  const Source whole_a = {MATRIX_AT(a, batch) + skipped * a_strides.column, a_strides.row,
+                          a_strides.column};
+  const Source whole_b = {MATRIX_AT(b, batch) + skipped * b_strides.row, b_strides.row,
+                          b_strides.column};
   const Output out = OUTPUT_AT(batch, split);
 #if HAS_SCRATCH
-  const Target whole_c = {MATRIX_AT(scratch, batch), scratch_strides.s0, 1, alpha, 0};
+  const Target whole_c = {MATRIX_AT(scratch, batch), scratch_strides.row, 1, alpha, 0};
 #else
   const Target whole_c = {out.c, out.row_stride, out.column_stride, alpha, beta};
 #endif
-  const long left = share_start(sizes.s1, TILE_COLUMNS, 0, get_group_id(0));
-  const long right = share_start(sizes.s1, TILE_COLUMNS, 0, get_group_id(0) + 1);
-  const long top = share_start(sizes.s0, TILE_ROWS, 1, get_group_id(1));
-  const long bottom = share_start(sizes.s0, TILE_ROWS, 1, get_group_id(1) + 1);
+  const long left = share_start(sizes.n, TILE_COLUMNS, 0, get_group_id(0));
+  const long right = share_start(sizes.n, TILE_COLUMNS, 0, get_group_id(0) + 1);
+  const long top = share_start(sizes.m, TILE_ROWS, 1, get_group_id(1));
+  const long bottom = share_start(sizes.m, TILE_ROWS, 1, get_group_id(1) + 1);
   const int column_step = even_step(right - left, BLOCK_COLUMNS, TILE_COLUMNS);
   const int depth_step = even_step(k, BLOCK_DEPTH, LINE);
 

@@ -1,13 +1,13 @@
-// What the kernels for CPUs have in common. A group is one work-item, and so one core. LANES is the
-// number of sums in a vector register.
+// What the kernels for CPUs have in common. A group is one work-item, and so one core. VECTOR_WIDTH
+// is the number of sums in a vector register.
 #pragma once
 
 #include "product.cl"
 
-typedef WEFT_VECTOR(OPERAND, LANES) Vector;
-#define LOAD_OPERANDS(from) WEFT_LOAD_VECTOR(OPERAND, LANES, from)
-#define LOAD_VECTOR(from) WEFT_JOIN(vload, LANES)(0, from)
-#define STORE_VECTOR(value, to) WEFT_JOIN(vstore, LANES)(value, 0, to)
+typedef WEFT_VECTOR(OPERAND, VECTOR_WIDTH) Vector;
+#define LOAD_OPERANDS(from) WEFT_LOAD_VECTOR(OPERAND, VECTOR_WIDTH, from)
+#define LOAD_VECTOR(from) WEFT_JOIN(vload, VECTOR_WIDTH)(0, from)
+#define STORE_VECTOR(value, to) WEFT_JOIN(vstore, VECTOR_WIDTH)(value, 0, to)
 
 // Where the share of group `index` starts, when the groups along `dimension` divide `size` evenly
 // in whole tiles.

@@ -28,7 +28,8 @@ WEFT_INLINE Source starting_at(Source source, long row, long column) {
   return source;
 }
 
-// Each shuffle sets all of its lanes: Oclgrind's check for uninitialised values crashes on others.
+// Each shuffle sets all of its components: Oclgrind's check for uninitialised values crashes on
+// others.
 WEFT_INLINE void transpose_4x4(global const Operand* from, long stride, local Accumulator* to,
                                int pitch) {
   typedef WEFT_VECTOR(OPERAND, 8) Eight;
@@ -51,10 +52,10 @@ WEFT_INLINE void pack(Source source, int rows, int columns, local Accumulator* t
   int done_columns = 0;
   if (source.column_stride == 1) {
     done_rows = rows;
-    done_columns = columns / LANES * LANES;
+    done_columns = columns / VECTOR_WIDTH * VECTOR_WIDTH;
     for (int i = 0; i < rows; ++i) {
       global const Operand* row = element(source, i, 0);
-      for (int j = 0; j < done_columns; j += LANES) {
+      for (int j = 0; j < done_columns; j += VECTOR_WIDTH) {
         STORE_VECTOR(LOAD_OPERANDS(row + j), to + i * pitch + j);
       }
     }
@@ -75,9 +76,9 @@ WEFT_INLINE void pack(Source source, int rows, int columns, local Accumulator* t
   }
 }
 
-// `count` is a multiple of LANES.
+// `count` is a multiple of VECTOR_WIDTH.
 WEFT_INLINE void clear(local Accumulator* to, int count) {
-  for (int i = 0; i < count; i += LANES) STORE_VECTOR((Vector)(0), to + i);
+  for (int i = 0; i < count; i += VECTOR_WIDTH) STORE_VECTOR((Vector)(0), to + i);
 }
 
 // Asks for about one element in each cache line of rows x columns.

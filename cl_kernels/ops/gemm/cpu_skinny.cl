@@ -10,7 +10,7 @@
 
 #define STREAMS 4
 // The products of a span of k are added in sequence, and the spans' sums with compensation.
-#define SPAN (ALONG_K ? 512 * LANES : 512)
+#define SPAN (ALONG_K ? 512 * VECTOR_WIDTH : 512)
 
 // Past the edge of C the last row is used again, and its sums are not stored.
 typedef struct {
@@ -18,12 +18,12 @@ typedef struct {
   long stride;
 } Rows;
 
-WEFT_INLINE Accumulator add_lanes(Vector vector) {
-  Accumulator lanes[LANES];
-  STORE_VECTOR(vector, lanes);
+WEFT_INLINE Accumulator add_components(Vector vector) {
+  Accumulator components[VECTOR_WIDTH];
+  STORE_VECTOR(vector, components);
   Accumulator total = 0;
 #pragma unroll
-  for (int lane = 0; lane < LANES; ++lane) total += lanes[lane];
+  for (int component = 0; component < VECTOR_WIDTH; ++component) total += components[component];
   return total;
 }
 
@@ -33,8 +33,8 @@ WEFT_INLINE void sum_columns(local Accumulator* accumulators, const Rows* a,
                              const global Operand* b, long stride, long start, long end, int first,
                              int last) {
   Vector partial[STREAMS][ROWS] = {{0}};
-  const long whole = end / LANES * LANES;
-  for (long p = start; p < whole; p += LANES) {
+  const long whole = end / VECTOR_WIDTH * VECTOR_WIDTH;
+  for (long p = start; p < whole; p += VECTOR_WIDTH) {
 #pragma unroll
     for (int j = 0; j < STREAMS; ++j) {
       const Vector operands = LOAD_OPERANDS(b + min(first + j, last) * stride + p);
@@ -47,7 +47,7 @@ WEFT_INLINE void sum_columns(local Accumulator* accumulators, const Rows* a,
     const global Operand* column = b + min(first + j, last) * stride;
 #pragma unroll
     for (int i = 0; i < ROWS; ++i) {
-      Accumulator sum = add_lanes(partial[j][i]);
+      Accumulator sum = add_components(partial[j][i]);
       for (long p = whole; p < end; ++p) {
         sum += WEFT_LOAD(OPERAND, a->rows[i] + p) * WEFT_LOAD(OPERAND, column + p);
       }
@@ -66,8 +66,8 @@ WEFT_INLINE void add_rows(local Accumulator* accumulators, const Rows* a, const 
       operands[i][p] = WEFT_LOAD(OPERAND, a->rows[i] + (first + p) * a->stride);
   }
   b += first * stride;
-  const int whole = columns / LANES * LANES;
-  for (int j = 0; j < whole; j += LANES) {
+  const int whole = columns / VECTOR_WIDTH * VECTOR_WIDTH;
+  for (int j = 0; j < whole; j += VECTOR_WIDTH) {
 #pragma unroll
     for (int i = 0; i < ROWS; ++i) {
       Vector sum = LOAD_VECTOR(accumulators + i * CHUNK + j);
@@ -86,19 +86,19 @@ WEFT_INLINE void add_rows(local Accumulator* accumulators, const Rows* a, const 
 
 // Sets the sums of a chunk's columns over one span of k.
 WEFT_INLINE void sum_span(local Accumulator* accumulators, const Rows* a,
-                          const global Operand* chunk, ulong8 strides, long start, long end,
+                          const global Operand* chunk, MatrixStrides strides, long start, long end,
                           int columns) {
 #if ALONG_K
   for (int j = 0; j < columns; j += STREAMS)
-    sum_columns(accumulators, a, chunk, strides.s1, start, end, j, columns - 1);
+    sum_columns(accumulators, a, chunk, strides.column, start, end, j, columns - 1);
 #else
   for (int i = 0; i < ROWS; ++i) {
     for (int j = 0; j < columns; ++j) accumulators[i * CHUNK + j] = 0;
   }
   long p = start;
   for (; p + STREAMS <= end; p += STREAMS)
-    add_rows(accumulators, a, chunk, strides.s0, p, STREAMS, columns);
-  for (; p < end; ++p) add_rows(accumulators, a, chunk, strides.s0, p, 1, columns);
+    add_rows(accumulators, a, chunk, strides.row, p, STREAMS, columns);
+  for (; p < end; ++p) add_rows(accumulators, a, chunk, strides.row, p, 1, columns);
 #endif
 }
 
@@ -108,17 +108,18 @@ kernel __attribute__((reqd_work_group_size(1, 1, 1))) void gemm_cpu_skinny(PRODU
   Accumulator totals[ROWS * CHUNK], excesses[ROWS * CHUNK];
 
   const ulong batch = get_group_id(2);
-  const int m = sizes.s0;
+  const int m = sizes.m;
   const Output out = OUTPUT_AT(batch, 0);
   Rows rows;
-  rows.stride = a_strides.s1;
+  rows.stride = a_strides.column;
 #pragma unroll
-  for (int i = 0; i < ROWS; ++i) rows.rows[i] = MATRIX_AT(a, batch) + min(i, m - 1) * a_strides.s0;
+  for (int i = 0; i < ROWS; ++i) rows.rows[i] = MATRIX_AT(a, batch) + min(i, m - 1) * a_strides.row;
 
-  const long right = share_start(sizes.s1, LANES, 0, get_group_id(0) + 1);
-  for (long left = share_start(sizes.s1, LANES, 0, get_group_id(0)); left < right; left += CHUNK) {
+  const long right = share_start(sizes.n, VECTOR_WIDTH, 0, get_group_id(0) + 1);
+  for (long left = share_start(sizes.n, VECTOR_WIDTH, 0, get_group_id(0)); left < right;
+       left += CHUNK) {
     const int columns = (int)min(right - left, (long)CHUNK);
-    const global Operand* chunk = MATRIX_AT(b, batch) + left * b_strides.s1;
+    const global Operand* chunk = MATRIX_AT(b, batch) + left * b_strides.column;
     for (int i = 0; i < m; ++i) {
       for (int j = 0; j < columns; ++j) totals[i * CHUNK + j] = excesses[i * CHUNK + j] = 0;
     }

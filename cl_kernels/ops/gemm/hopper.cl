@@ -153,21 +153,21 @@ gemm_hopper(PRODUCT_PARAMETERS, uint jobs, ulong a_plane_stride, ulong b_plane_s
   PTX_GROUPS_PER_UNIT(1);
   PTX_LARGE_LOCAL_MEMORY(memory, BARRIERS_START + PTX_PIPELINE_BYTES(STAGES));
   PtxPipeline pipeline = ptx_pipeline(memory + BARRIERS_START, STAGES);
-  const uint m = sizes.s0, n = sizes.s1, last = batch_count(sizes) - 1;
+  const uint m = sizes.m, n = sizes.n, last = batch_count(sizes) - 1;
   const uint warp = ptx_warp_index();
   // The rows of a low A that are not loaded spoil only sums that are not stored.
   const uint a_rows = A_IS_K_MAJOR ? min(m, (uint)TILE_M) : TILE_M;
 
   if (warp == 0) {
     make_map(maps, memory, 0,
-             operand_array(A_IS_K_MAJOR, a + a_offset, m, k, a_strides.s0, a_strides.s1,
+             operand_array(A_IS_K_MAJOR, a + a_offset, m, k, a_strides.row, a_strides.column,
                            PLANE_OF(a, last) + 1, a_plane_stride, a_rows));
   } else if (warp == 1) {
     make_map(maps, memory, 1,
-             operand_array(B_IS_K_MAJOR, b + b_offset, n, k, b_strides.s1, b_strides.s0,
+             operand_array(B_IS_K_MAJOR, b + b_offset, n, k, b_strides.column, b_strides.row,
                            PLANE_OF(b, last) + 1, b_plane_stride, TILE_N));
   } else if (warp == 2 && BOXES > 0) {
-    const Array array = {c + c_offset,   m, n, PLANE_OF(c, last) + 1, c_strides.s0,
+    const Array array = {c + c_offset,   m, n, PLANE_OF(c, last) + 1, c_strides.row,
                          c_plane_stride, 16};
     make_map(maps, memory, 2, array);
   } else if (warp == 3 && ptx_elect()) {

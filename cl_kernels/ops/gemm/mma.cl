@@ -135,13 +135,13 @@ kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void gemm_mma(PRO
   local uchar stages[STAGES * STAGE_BYTES] __attribute__((aligned(128)));
   const uint first_stage = ptx_shared_address(stages);
 
-  const uint m = sizes.s0, n = sizes.s1;
+  const uint m = sizes.m, n = sizes.n;
   const Job job = job_at(get_group_id(0), m, n, k, split_length);
   const KTile a_k_tile = make_k_tile(A_IS_K_MAJOR, TILE_M),
               b_k_tile = make_k_tile(B_IS_K_MAJOR, TILE_N);
-  Copier a_copier =
-      make_copier(a_k_tile, MATRIX_AT(a, job.batch), a_strides.s0, a_strides.s1, job.row, m, job);
-  Copier b_copier = make_copier(b_k_tile, MATRIX_AT(b, job.batch), b_strides.s1, b_strides.s0,
+  Copier a_copier = make_copier(a_k_tile, MATRIX_AT(a, job.batch), a_strides.row, a_strides.column,
+                                job.row, m, job);
+  Copier b_copier = make_copier(b_k_tile, MATRIX_AT(b, job.batch), b_strides.column, b_strides.row,
                                 job.column, n, job);
 #pragma unroll
   for (uint i = 0; i < STAGES; ++i) {

@@ -43,14 +43,14 @@ kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void gemm_portabl
     PRODUCT_PARAMETERS) {
   local Accumulator stages[STAGES * STAGE_SIZE] __attribute__((aligned(4 * sizeof(Accumulator))));
 
-  const uint m = sizes.s0, n = sizes.s1, batch = get_group_id(2);
+  const uint m = sizes.m, n = sizes.n, batch = get_group_id(2);
   const Corner tile = tile_corner(n);
   const Corner item = item_corner();
   const Split split = group_split(k, split_length);
-  a = MATRIX_AT(a, batch) + split.first_line * a_strides.s1;
-  b = MATRIX_AT(b, batch) + split.first_line * b_strides.s0;
-  Reader a_reader = make_reader(A_READ, TILE_M, tile.row, m, a, a_strides.s0, a_strides.s1);
-  Reader b_reader = make_reader(B_READ, TILE_N, tile.column, n, b, b_strides.s1, b_strides.s0);
+  a = MATRIX_AT(a, batch) + split.first_line * a_strides.column;
+  b = MATRIX_AT(b, batch) + split.first_line * b_strides.row;
+  Reader a_reader = make_reader(A_READ, TILE_M, tile.row, m, a, a_strides.row, a_strides.column);
+  Reader b_reader = make_reader(B_READ, TILE_N, tile.column, n, b, b_strides.column, b_strides.row);
 
   Operand4 a_held[MAX_PIECES], b_held[MAX_PIECES];
   fetch(&a_reader, a_held, split.first_depth);

@@ -13,30 +13,42 @@ typedef WEFT_VALUE(OPERAND) Accumulator;
 typedef WEFT_STORED(RESULT) Result;
 typedef WEFT_STORED(BIAS) Bias;
 
-// In `sizes` and in a matrix's strides, lane 0 is for the rows and lane 1 for the columns. The
-// batch's dimensions follow, the fastest-varying first. If `split_length` is less than k, each
-// group sums over one such split, and C has m rows for each. The types are spelt out for the host
-// to check.
-#define MATRIX(type, name) global type *restrict name, ulong name##_offset, ulong8 name##_strides
-#define PRODUCT_PARAMETERS                                                                        \
-  ulong8 sizes, ulong k, ulong split_length, WEFT_VALUE(OPERAND) alpha, WEFT_VALUE(OPERAND) beta, \
-      MATRIX(const WEFT_STORED(OPERAND), a), MATRIX(const WEFT_STORED(OPERAND), b),               \
-      MATRIX(const WEFT_STORED(BIAS), bias), MATRIX(WEFT_STORED(RESULT), c)
+// Of C. The batch's dimensions are the fastest-varying first.
+typedef struct {
+  ulong m, n;
+  ulong batch[6];
+} ProductSizes;
 
-WEFT_INLINE ulong batch_count(ulong8 sizes) {
-  return sizes.s2 * sizes.s3 * sizes.s4 * sizes.s5 * sizes.s6 * sizes.s7;
+typedef struct {
+  ulong row, column;
+  ulong batch[6];
+} MatrixStrides;
+
+// If `split_length` is less than k, each group sums over one such split, and C has m rows for each.
+// The types are spelt out for the host to check.
+#define MATRIX_PARAMETERS(type, name) \
+  global type *restrict name, ulong name##_offset, MatrixStrides name##_strides
+#define PRODUCT_PARAMETERS                                                        \
+  ProductSizes sizes, ulong k, ulong split_length, WEFT_VALUE(OPERAND) alpha,     \
+      WEFT_VALUE(OPERAND) beta, MATRIX_PARAMETERS(const WEFT_STORED(OPERAND), a), \
+      MATRIX_PARAMETERS(const WEFT_STORED(OPERAND), b),                           \
+      MATRIX_PARAMETERS(const WEFT_STORED(BIAS), bias), MATRIX_PARAMETERS(WEFT_STORED(RESULT), c)
+
+WEFT_INLINE ulong batch_count(ProductSizes sizes) {
+  ulong count = 1;
+#pragma unroll
+  for (uint d = 0; d < BATCH_RANK; ++d) count *= sizes.batch[d];
+  return count;
 }
 
 // How far a matrix of the batch lies from the first. It takes no remainder: LLVM would join that to
 // the division with a `freeze`, which Oclgrind cannot check.
-WEFT_INLINE ulong batch_offset(ulong8 sizes, ulong8 strides, ulong batch) {
-  const ulong size[] = {sizes.s2, sizes.s3, sizes.s4, sizes.s5, sizes.s6};
-  const ulong stride[] = {strides.s2, strides.s3, strides.s4, strides.s5, strides.s6, strides.s7};
-  ulong offset = batch * stride[0];
+WEFT_INLINE ulong batch_offset(ProductSizes sizes, MatrixStrides strides, ulong batch) {
+  ulong offset = batch * strides.batch[0];
 #pragma unroll
   for (uint d = 1; d < BATCH_RANK; ++d) {
-    batch /= size[d - 1];
-    offset += batch * (stride[d] - size[d - 1] * stride[d - 1]);
+    batch /= sizes.batch[d - 1];
+    offset += batch * (strides.batch[d] - sizes.batch[d - 1] * strides.batch[d - 1]);
   }
   return offset;
 }
@@ -56,8 +68,9 @@ typedef struct {
 // Initialises an Output from a kernel's parameters.
 #define OUTPUT_AT(batch, split)                                                                   \
   {                                                                                               \
-    MATRIX_AT(c, batch) + (split)*sizes.s0 *c_strides.s0, c_strides.s0, c_strides.s1,             \
-        MATRIX_AT(bias, batch), BIAS_HAS_ROWS ? bias_strides.s0 : 0, bias_strides.s1, alpha, beta \
+    MATRIX_AT(c, batch) + (split)*sizes.m *c_strides.row, c_strides.row, c_strides.column,        \
+        MATRIX_AT(bias, batch), BIAS_HAS_ROWS ? bias_strides.row : 0, bias_strides.column, alpha, \
+        beta                                                                                      \
   }
 
 #define ACTIVATE(x) WEFT_ACTIVATE(ACTIVATION, OPERAND, x)
@@ -86,5 +99,5 @@ WEFT_INLINE void store_result(const Output* out, Accumulator sum, ulong row, ulo
 // For kernels with a work-item for each entry of C, or for several if they are very many.
 #define FOR_EACH_ENTRY(batch, row, column)                                                      \
   for (ulong batch = get_global_id(2); batch < batch_count(sizes); batch += get_global_size(2)) \
-    for (ulong row = get_global_id(1); row < sizes.s0; row += get_global_size(1))               \
-      for (ulong column = get_global_id(0); column < sizes.s1; column += get_global_size(0))
+    for (ulong row = get_global_id(1); row < sizes.m; row += get_global_size(1))                \
+      for (ulong column = get_global_id(0); column < sizes.n; column += get_global_size(0))

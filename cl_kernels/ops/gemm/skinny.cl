@@ -65,7 +65,7 @@ kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void gemm_skinny(
     PRODUCT_PARAMETERS) {
   local Accumulator totals[GROUP_SIZE * ITEM_COLUMNS];
 
-  const ulong m = sizes.s0, n = sizes.s1, split = get_group_id(1), batch = get_group_id(2);
+  const ulong m = sizes.m, n = sizes.n, split = get_group_id(1), batch = get_group_id(2);
   const uint item = get_local_id(0);
   const ulong left = get_group_id(0) * GROUP_COLUMNS;
   const ulong column = left + item % ITEMS_ACROSS * ITEM_COLUMNS;
@@ -82,11 +82,11 @@ kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void gemm_skinny(
   for (ulong line = split * split_length + item / ITEMS_ACROSS * ITEM_DEPTH; line < end;
        line += ITEMS_DEEP * ITEM_DEPTH) {
     Accumulator block[ITEM_COLUMNS * ITEM_DEPTH];
-    load_block(block, b + line * b_strides.s0, b_strides.s1, column, n);
+    load_block(block, b + line * b_strides.row, b_strides.column, column, n);
 #pragma unroll
     for (uint row = 0; row < ROWS; ++row) {
       add_products(accumulators[row],
-                   a + min((ulong)row, m - 1) * a_strides.s0 + line * a_strides.s1, block);
+                   a + min((ulong)row, m - 1) * a_strides.row + line * a_strides.column, block);
     }
   }
 

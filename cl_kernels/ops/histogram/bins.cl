@@ -66,6 +66,7 @@ typedef struct {
 } Counts;
 
 #define COUNTS_PARAMETERS global uint *words, ulong count_offset, ulong count_stride, uint width
+#define COUNTING_PARAMETERS PIECES_PARAMETERS, BINS_PARAMETERS, COUNTS_PARAMETERS
 #define COUNTS \
   { words + count_offset *width, count_stride *width, width }
 

@@ -11,7 +11,7 @@
 // Sets that lay 4 KiB apart would seem to the processor to overlap.
 #define PITCH (256 + 16)
 
-kernel void count_bytes(PIECES_PARAMETERS, BINS_PARAMETERS, COUNTS_PARAMETERS) {
+kernel void count_bytes(COUNTING_PARAMETERS) {
   WEFT_ONE_WIDE();
   const Pieces pieces = PIECES;
   uint table[SETS][PITCH] = {{0}};
@@ -42,8 +42,7 @@ kernel void count_bytes(PIECES_PARAMETERS, BINS_PARAMETERS, COUNTS_PARAMETERS) {
 
 // A table starts every `pitch` words. In it each bin has `sets` counters side by side, a power of
 // two, and so has one more bin for the values outside the range.
-kernel void count_numbers(PIECES_PARAMETERS, BINS_PARAMETERS, COUNTS_PARAMETERS,
-                          global uint* tables, ulong pitch, uint sets) {
+kernel void count_numbers(COUNTING_PARAMETERS, global uint* tables, ulong pitch, uint sets) {
   WEFT_ONE_WIDE();
   const Pieces pieces = PIECES;
   const Bins bins = BINS;

@@ -102,8 +102,7 @@ WEFT_INLINE void count_pieces(Tally* tally, Pieces pieces, bool is_cached) {
 // The grid's second dimension picks a window of `slots` bins, and the group ignores other bins.
 // Each has `copies` counters, a power of two. With as many as there are banks, work-items never
 // meet in one, whatever the values.
-kernel void count_in_windows(PIECES_PARAMETERS, BINS_PARAMETERS, COUNTS_PARAMETERS,
-                             local uint* counters, uint slots, uint copies) {
+kernel void count_in_windows(COUNTING_PARAMETERS, local uint* counters, uint slots, uint copies) {
   const uint item = get_local_id(0), items = get_local_size(0);
   const Pieces pieces = PIECES;
   Tally tally = {BINS,   COUNTS, counters + (item & (copies - 1)), get_group_id(1) * slots, slots,
@@ -120,8 +119,7 @@ kernel void count_in_windows(PIECES_PARAMETERS, BINS_PARAMETERS, COUNTS_PARAMETE
 
 // For more bins than a few windows cover. Local memory is a cache, which the most frequent bins are
 // the likeliest to get into: `slots` counters, and then the bin that owns each.
-kernel void count_through_cache(PIECES_PARAMETERS, BINS_PARAMETERS, COUNTS_PARAMETERS,
-                                local uint* counters, uint slots) {
+kernel void count_through_cache(COUNTING_PARAMETERS, local uint* counters, uint slots) {
   const Pieces pieces = PIECES;
   Tally tally = {BINS, COUNTS, counters, 0, slots, 1, NO_BIN};
   for (uint slot = get_local_id(0); slot < slots; slot += get_local_size(0)) {

@@ -1,9 +1,14 @@
 // What the kernels of pooling do with the pixels of a window.
 //
-// Defines: IS_MAX, and those of <weft/common/image_lanes.cl>.
+// Defines: IS_MAX, and those of <weft/common/image_vectors.cl>.
 #pragma once
 
-#include <weft/common/image_lanes.cl>
+#include <weft/common/image_vectors.cl>
+
+#define POOL_PARAMETERS                                                                      \
+  const global Stored *restrict input, ulong input_offset, WeftImages from,                  \
+      global Stored *restrict output, ulong output_offset, WeftImages to, WeftWindow window, \
+      uint counts_padding, WeftImageWalk walk
 
 #if IS_MAX
 #define NOTHING WEFT_LOWEST(TYPE)

@@ -44,9 +44,9 @@ WEFT_INLINE uint steps_before(ulong end, ulong first, uint stride_bits, uint run
   return first < end ? min(((end - first - 1) >> stride_bits) + 1, (ulong)run) : 0;
 }
 
-// The lanes run along the elements of one result: those of a row, or of all rows if the result has
-// more `vectors` than a row. A team owns a part, and each member `run` of its vectors. The first
-// `packed` vectors of each result are whole.
+// The components run along the elements of one result: those of a row, or of all rows if the result
+// has more `vectors` than a row. A team owns a part, and each member `run` of its vectors. The
+// first `packed` vectors of each result are whole.
 kernel void along(REDUCTION_PARAMETERS, ulong vectors, uint team_bits, uint run, ulong packed) {
   const uint member = get_local_id(0) & ((1u << team_bits) - 1);
   const ulong task = get_global_id(0) >> team_bits;
@@ -61,14 +61,14 @@ kernel void along(REDUCTION_PARAMETERS, ulong vectors, uint team_bits, uint run,
   const uint stride_bits = INTERLEAVES ? team_bits : 0;
   const uint steps = task < tasks ? steps_before(vectors, first, stride_bits, run) : 0;
   const uint packed_steps = steps_before(packed, first, stride_bits, steps);
-  const ulong row_vectors = WEFT_CEIL_DIV(shape.s0, LANES);
+  const ulong row_vectors = WEFT_CEIL_DIV(shape.s0, FUSION_WIDTH);
 
   Tally tally;
   begin_tally(&tally);
   UNROLLED(UNROLL_STEPS)
   for (uint step = 0; step < packed_steps; ++step) {
-    const ulong column = (first + ((ulong)step << stride_bits)) * LANES;
-    take_all(&tally, formula_at(&inputs, column, 0, LANES, true), LANES, step);
+    const ulong column = (first + ((ulong)step << stride_bits)) * FUSION_WIDTH;
+    take_all(&tally, formula_at(&inputs, column, 0, FUSION_WIDTH, true), FUSION_WIDTH, step);
   }
   for (uint step = packed_steps; step < steps; ++step) {
     ulong vector = first + ((ulong)step << stride_bits);
@@ -77,33 +77,35 @@ kernel void along(REDUCTION_PARAMETERS, ulong vectors, uint team_bits, uint run,
       vector -= row * row_vectors;
       go_to_row(&inputs, index_of_row(row, shape, rank));
     }
-    const uint lanes = lanes_at(vector * LANES, shape);
-    take_all(&tally, formula_at(&inputs, vector * LANES, 0, lanes, false), lanes, step);
+    const uint components = components_at(vector * FUSION_WIDTH, shape);
+    take_all(&tally, formula_at(&inputs, vector * FUSION_WIDTH, 0, components, false), components,
+             step);
   }
 
   Partial partial = steps > 0 ? total_of(&tally) : no_partial();
 #if FINDS_INDEX
   if (steps > 0) {
-    const ulong vector = first + (partial.x / LANES << stride_bits);
+    const ulong vector = first + (partial.x / FUSION_WIDTH << stride_bits);
     const ulong row = vectors > row_vectors ? vector / row_vectors : 0;
-    partial.x = row * shape.s0 + (vector - row * row_vectors) * LANES + partial.x % LANES;
+    partial.x =
+        row * shape.s0 + (vector - row * row_vectors) * FUSION_WIDTH + partial.x % FUSION_WIDTH;
   }
 #endif
   JOIN_TEAM(partial, member, team_bits);
   if (member == 0 && task < tasks) DELIVER(partial, output, part, distance);
 }
 
-// The lanes are neighbouring results, whose elements lie along dimension 7. A work-item owns a
+// The components are neighbouring results, whose elements lie along dimension 7. A work-item owns a
 // strip of STRIP_VECTORS vectors of one row, for a part of `run` steps. `is_packed` says that all
 // vectors within a row are whole.
 kernel void across(REDUCTION_PARAMETERS, uint run, int is_packed) {
   const ulong task = get_global_id(0);
   if (task >= tasks) return;
-  const ulong strips = WEFT_CEIL_DIV(shape.s0, STRIP_VECTORS * LANES);
+  const ulong strips = WEFT_CEIL_DIV(shape.s0, STRIP_VECTORS * FUSION_WIDTH);
   const ulong row_part = task / strips;
   const ulong row = parts == 1 ? row_part : row_part / parts;
   const ulong part = row_part - row * parts;
-  const ulong start = (task - row_part * strips) * STRIP_VECTORS * LANES;
+  const ulong start = (task - row_part * strips) * STRIP_VECTORS * FUSION_WIDTH;
   const ulong8 index = index_of_row(row, shape, rank);
   const ulong distance = distance_of_row(index, output_strides, rank);
   Inputs inputs = INPUTS;
@@ -114,34 +116,35 @@ kernel void across(REDUCTION_PARAMETERS, uint run, int is_packed) {
   const uint steps = INTERLEAVES ? run - (first + (run - 1) * stride >= shape.s7)
                                  : steps_before(shape.s7, first, 0, run);
   const uint vectors = STRIP_VECTORS == 1 ? 1
-                                          : steps_before(WEFT_CEIL_DIV(shape.s0, LANES),
-                                                         start / LANES, 0, STRIP_VECTORS);
+                                          : steps_before(WEFT_CEIL_DIV(shape.s0, FUSION_WIDTH),
+                                                         start / FUSION_WIDTH, 0, STRIP_VECTORS);
 
   Tally tallies[STRIP_VECTORS];
   for (uint i = 0; i < vectors; ++i) begin_tally(tallies + i);
-  if (STRIP_VECTORS == 1 && is_packed && start + LANES <= shape.s0) {
+  if (STRIP_VECTORS == 1 && is_packed && start + FUSION_WIDTH <= shape.s0) {
     UNROLLED(UNROLL_STEPS)
     for (uint step = 0; step < steps; ++step)
-      take_each(tallies, formula_at(&inputs, start, first + step * stride, LANES, true), step);
+      take_each(tallies, formula_at(&inputs, start, first + step * stride, FUSION_WIDTH, true),
+                step);
   } else {
     for (uint step = 0; step < steps; ++step) {
       for (uint i = 0; i < vectors; ++i) {
-        const ulong column = start + i * LANES;
-        const uint lanes = lanes_at(column, shape);
-        take_each(tallies + i, formula_at(&inputs, column, first + step * stride, lanes, false),
-                  step);
+        const ulong column = start + i * FUSION_WIDTH;
+        const uint components = components_at(column, shape);
+        take_each(tallies + i,
+                  formula_at(&inputs, column, first + step * stride, components, false), step);
       }
     }
   }
 
   for (uint i = 0; i < vectors; ++i) {
-    T values[LANES];
-    uint found_at[LANES];
+    T values[FUSION_WIDTH];
+    uint found_at[FUSION_WIDTH];
     VECTOR_OF(vstore)(tallies[i].values, 0, values);
     VECTOR_OF(vstore)(tallies[i].steps, 0, found_at);
-    EACH_LANE(lane) {
-      const ulong column = start + i * LANES + lane;
-      const Partial partial = PARTIAL(values[lane], first + found_at[lane] * stride);
+    EACH_COMPONENT(component) {
+      const ulong column = start + i * FUSION_WIDTH + component;
+      const Partial partial = PARTIAL(values[component], first + found_at[component] * stride);
       if (column < shape.s0)
         DELIVER(partial, row * shape.s0 + column, part, distance + column * output_strides.s0);
     }

@@ -1,5 +1,5 @@
 // What a reduction carries along. A Partial is the result of some elements. A Tally is a Partial
-// for each lane, which takes in one vector at each step.
+// for each component, which takes in one vector at each step.
 #pragma once
 
 #include <weft/common/fusion.cl>
@@ -7,11 +7,11 @@
 
 typedef VECTOR_OF(uint) Steps;
 
-#define LANE_NUMBERS VECTOR_OF(LANE_NUMBERS_)
-#define LANE_NUMBERS_2 (Values)(0, 1)
-#define LANE_NUMBERS_4 (Values)(0, 1, 2, 3)
-#define LANE_NUMBERS_8 (Values)(0, 1, 2, 3, 4, 5, 6, 7)
-#define LANE_NUMBERS_16 (Values)(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15)
+#define COMPONENT_NUMBERS VECTOR_OF(COMPONENT_NUMBERS_)
+#define COMPONENT_NUMBERS_2 (Values)(0, 1)
+#define COMPONENT_NUMBERS_4 (Values)(0, 1, 2, 3)
+#define COMPONENT_NUMBERS_8 (Values)(0, 1, 2, 3, 4, 5, 6, 7)
+#define COMPONENT_NUMBERS_16 (Values)(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15)
 
 #if FINDS_INDEX
 
@@ -51,7 +51,7 @@ typedef T Partial;
 
 typedef struct {
   Values values;
-  // When each lane found its value, if an index is wanted.
+  // When each component found its value, if an index is wanted.
   Steps steps;
 } Tally;
 
@@ -60,58 +60,60 @@ WEFT_INLINE void begin_tally(Tally* tally) {
   tally->steps = 0;
 }
 
-// Each lane takes its own element.
+// Each component takes its own element.
 WEFT_INLINE void take_each(Tally* tally, Values values, uint step) {
 #if FINDS_INDEX
   tally->steps =
       VECTOR_OF(convert_int)(BEATS(values, tally->values)) ? (Steps)(step) : tally->steps;
   tally->values = BEATS(values, tally->values) ? values : tally->values;
 #elif defined(COMBINE)
-  tally->values = COMBINE(LANES, tally->values, values);
+  tally->values = COMBINE(FUSION_WIDTH, tally->values, values);
 #else
-  T old[LANES], next[LANES];
+  T old[FUSION_WIDTH], next[FUSION_WIDTH];
   VECTOR_OF(vstore)(tally->values, 0, old);
   VECTOR_OF(vstore)(values, 0, next);
 #pragma unroll
-  for (uint lane = 0; lane < LANES; ++lane) old[lane] = combine(old[lane], next[lane]);
+  for (uint component = 0; component < FUSION_WIDTH; ++component)
+    old[component] = combine(old[component], next[component]);
   tally->values = VECTOR_OF(vload)(0, old);
 #endif
 }
 
-// The first `lanes` elements all count towards one result, which `total_of` gives. The user's
-// operator must see them in order, so it keeps that result in lane 0.
-WEFT_INLINE void take_all(Tally* tally, Values values, uint lanes, uint step) {
+// The first `components` elements all count towards one result, which `total_of` gives. The user's
+// operator must see them in order, so it keeps that result in component 0.
+WEFT_INLINE void take_all(Tally* tally, Values values, uint components, uint step) {
 #ifdef COMBINE
 #ifdef OPERATOR_IS_SUM
-  // The other lanes repeat an element, which only a sum would notice.
-  values = LANE_NUMBERS < (Values)((T)lanes) ? values : (Values)(0);
+  // The other components repeat an element, which only a sum would notice.
+  values = COMPONENT_NUMBERS < (Values)((T)components) ? values : (Values)(0);
 #endif
   take_each(tally, values, step);
 #else
-  T each[LANES];
+  T each[FUSION_WIDTH];
   VECTOR_OF(vstore)(values, 0, each);
   T total = each[0];
 #pragma unroll
-  for (uint lane = 1; lane < LANES; ++lane) {
-    if (lane < lanes) total = combine(total, each[lane]);
+  for (uint component = 1; component < FUSION_WIDTH; ++component) {
+    if (component < components) total = combine(total, each[component]);
   }
   tally->values.s0 = combine(tally->values.s0, total);
 #endif
 }
 
-// An index here is `step * LANES + lane`.
+// An index here is `step * FUSION_WIDTH + component`.
 WEFT_INLINE Partial total_of(const Tally* tally) {
 #ifdef COMBINE
-  T values[LANES];
-  uint steps[LANES];
+  T values[FUSION_WIDTH];
+  uint steps[FUSION_WIDTH];
   VECTOR_OF(vstore)(tally->values, 0, values);
   VECTOR_OF(vstore)(tally->steps, 0, steps);
-  Partial partials[LANES];
+  Partial partials[FUSION_WIDTH];
 #pragma unroll
-  for (uint lane = 0; lane < LANES; ++lane)
-    partials[lane] = PARTIAL(values[lane], (ulong)steps[lane] * LANES + lane);
+  for (uint component = 0; component < FUSION_WIDTH; ++component)
+    partials[component] =
+        PARTIAL(values[component], (ulong)steps[component] * FUSION_WIDTH + component);
 #pragma unroll
-  for (uint i = LANES - 1; i > 0; --i)
+  for (uint i = FUSION_WIDTH - 1; i > 0; --i)
     partials[(i - 1) / 2] = join(partials[(i - 1) / 2], partials[i]);
   return partials[0];
 #else

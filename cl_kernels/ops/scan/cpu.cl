@@ -7,20 +7,20 @@
 
 #ifdef COMBINE
 
-typedef WEFT_VECTOR(OPERATOR_TYPE, 16) Lanes;
+typedef WEFT_VECTOR(OPERATOR_TYPE, 16) VectorOfT;
 
-// Each lane's neighbour on the left, and `first` for the first.
-static inline Lanes shifted(T first, Lanes lanes) {
-  return (Lanes)(first, lanes.s01234567, lanes.s89ab, lanes.scd, lanes.se);
+// Each component's neighbour on the left, and `first` for the first.
+static inline VectorOfT shifted(T first, VectorOfT vector) {
+  return (VectorOfT)(first, vector.s01234567, vector.s89ab, vector.scd, vector.se);
 }
 
 // Kogge and Stone's network, within a vector.
-static inline Lanes scan_lanes(Lanes lanes) {
-  const Lanes none = identity();
-  lanes = COMBINE(16, shifted(identity(), lanes), lanes);
-  lanes = COMBINE(16, ((Lanes)(none.s01, lanes.s01234567, lanes.s89ab, lanes.scd)), lanes);
-  lanes = COMBINE(16, ((Lanes)(none.s0123, lanes.s01234567, lanes.s89ab)), lanes);
-  return COMBINE(16, ((Lanes)(none.lo, lanes.lo)), lanes);
+static inline VectorOfT scan_vector(VectorOfT vector) {
+  const VectorOfT none = identity();
+  vector = COMBINE(16, shifted(identity(), vector), vector);
+  vector = COMBINE(16, ((VectorOfT)(none.s01, vector.s01234567, vector.s89ab, vector.scd)), vector);
+  vector = COMBINE(16, ((VectorOfT)(none.s0123, vector.s01234567, vector.s89ab)), vector);
+  return COMBINE(16, ((VectorOfT)(none.lo, vector.lo)), vector);
 }
 
 #endif
@@ -33,13 +33,13 @@ static inline T total_of(const Stretch* stretch) {
 #ifdef COMBINE
   const ulong whole = stretch->in_stride == 1 ? stretch->count / 32 * 32 : 0;
   while (i < whole) {
-    Lanes even = identity();
-    Lanes odd = identity();
+    VectorOfT even = identity();
+    VectorOfT odd = identity();
     for (const ulong end = min(i + 32 * SERIAL_RUN, whole); i < end; i += 32) {
       even = COMBINE(16, even, vload16(0, stretch->in + i));
       odd = COMBINE(16, odd, vload16(1, stretch->in + i));
     }
-    total = extend_cascade(&cascade, scan_lanes(COMBINE(16, even, odd)).sf);
+    total = extend_cascade(&cascade, scan_vector(COMBINE(16, even, odd)).sf);
   }
 #endif
   while (i < stretch->count) {
@@ -60,20 +60,20 @@ static inline void scan_stretch(const Stretch* stretch, T carry, bool is_exclusi
     global const T* in = stretch->in;
     global T* out = stretch->out;
     const ulong whole = stretch->count / 16 * 16;
-    streams = streams && (size_t)out % sizeof(Lanes) == 0;
+    streams = streams && (size_t)out % sizeof(VectorOfT) == 0;
     Cascade cascade;
     begin_cascade(&cascade, carry);
     while (i < whole) {
       T run = identity();
       for (const ulong end = min(i + 16 * SERIAL_RUN, whole); i < end; i += 16) {
-        for (uint lane = 0; lane < 16; lane += WEFT_LINE_BYTES / sizeof(T))
-          WEFT_FETCH_LINE(next + i + lane);
-        const Lanes own = scan_lanes(vload16(0, in + i));
+        for (uint component = 0; component < 16; component += WEFT_LINE_BYTES / sizeof(T))
+          WEFT_FETCH_LINE(next + i + component);
+        const VectorOfT own = scan_vector(vload16(0, in + i));
         const T before = combine(carry, run);
-        const Lanes through = COMBINE(16, (Lanes)before, own);
-        const Lanes results = is_exclusive ? shifted(before, through) : through;
+        const VectorOfT through = COMBINE(16, (VectorOfT)before, own);
+        const VectorOfT results = is_exclusive ? shifted(before, through) : through;
         if (streams) {
-          WEFT_STREAM(results, (global Lanes*)(out + i));
+          WEFT_STREAM(results, (global VectorOfT*)(out + i));
         } else {
           vstore16(results, 0, out + i);
         }
@@ -87,7 +87,7 @@ static inline void scan_stretch(const Stretch* stretch, T carry, bool is_exclusi
 }
 
 // Each work-item owns `share` whole rows.
-kernel void scan_rows(ROWS_PARAMETERS, uint streams, ulong share) {
+kernel void scan_whole_rows(ROWS_PARAMETERS, uint streams, ulong share) {
   WEFT_ONE_WIDE();
   const ulong first = get_global_id(0) * share;
   for (ulong number = first; number < min(first + share, rows); ++number) {
@@ -131,8 +131,8 @@ static inline T await_total(volatile global Notice* notice, const Stretch* chunk
 // Each work-item takes tickets, each for one of a row's `chunks`. A chunk is in the core's cache
 // from when its total is taken until it is scanned, so memory is read once. Every work-item folds
 // all the totals in their order, so timing never changes the rounding.
-kernel void scan_chained(ROWS_PARAMETERS, uint streams, uint chunks, ulong chunk_length,
-                         volatile global uint* tickets, volatile global Notice* notices) {
+kernel void scan_chunks(ROWS_PARAMETERS, uint streams, uint chunks, ulong chunk_length,
+                        volatile global uint* tickets, volatile global Notice* notices) {
   WEFT_ONE_WIDE();
   // Of this row's chunks before `folded`.
   T carry = identity();

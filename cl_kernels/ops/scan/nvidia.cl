@@ -78,8 +78,7 @@ static inline T before_batch(global const Slot* batches, uint batch, T* prefix) 
 
 // `board` holds the tickets' counter, and from `first_slot` on, for each row, a slot for each of
 // its tiles and then for each of its batches.
-kernel void scan_chained(ROWS_PARAMETERS, uint tiles, local Pack* tile, local T* room,
-                         global Slot* board, uint first_slot) {
+kernel void scan_chained(TILE_PARAMETERS, global Slot* board, uint first_slot) {
   local uint ticket;
   local T earlier_tiles;
   local T earlier_batches;

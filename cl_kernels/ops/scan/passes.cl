@@ -4,8 +4,7 @@
 #include <weft/ops/scan/tile.cl>
 
 // Each group owns one tile. A row has `tiles` of them.
-kernel void total_tiles(ROWS_PARAMETERS, uint tiles, local Pack* tile, local T* room,
-                        global T* totals) {
+kernel void total_tiles(TILE_PARAMETERS, global T* totals) {
   const uint number = get_group_id(0);
   const Stretch stretch =
       STRETCH_OF(number / tiles, (ulong)(number % tiles) * TILE_ELEMENTS, TILE_ELEMENTS);
@@ -16,8 +15,7 @@ kernel void total_tiles(ROWS_PARAMETERS, uint tiles, local Pack* tile, local T* 
 }
 
 // Each group owns one tile. They go from the last, which the cache may hold from the first launch.
-kernel void scan_tiles(ROWS_PARAMETERS, uint tiles, local Pack* tile, local T* room,
-                       global const T* carries) {
+kernel void scan_tiles(TILE_PARAMETERS, global const T* carries) {
   const uint number = get_num_groups(0) - 1 - get_group_id(0);
   const Stretch stretch =
       STRETCH_OF(number / tiles, (ulong)(number % tiles) * TILE_ELEMENTS, TILE_ELEMENTS);

@@ -4,7 +4,7 @@
 
 #include <weft/ops/scan/cascade.cl>
 
-// `shape` and the strides are those of the `rank` other dimensions. Lane 0 varies fastest.
+// `shape` and the strides are those of the `rank` other dimensions. Component 0 varies fastest.
 #define ROWS_PARAMETERS                                                                            \
   global const T *in, ulong in_offset, ulong in_stride, ulong8 in_strides, global T *out,          \
       ulong out_offset, ulong out_stride, ulong8 out_strides, uint rank, ulong8 shape, ulong rows, \

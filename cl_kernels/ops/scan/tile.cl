@@ -15,6 +15,9 @@
 #define TILE_ELEMENTS ((uint)get_local_size(0) * PACKS * PACK)
 
 typedef WEFT_VECTOR(OPERATOR_TYPE, PACK) Pack;
+
+// A kernel's first parameters: `tiles` counts a row's, and `room` is for the group's scan.
+#define TILE_PARAMETERS ROWS_PARAMETERS, uint tiles, local Pack *tile, local T *room
 typedef union {
   Pack whole;
   T elements[PACK];

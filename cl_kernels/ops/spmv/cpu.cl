@@ -6,11 +6,11 @@
 #include <weft/common/work_group.cl>
 #include <weft/ops/spmv/path.cl>
 
-#define LANES 16
+#define VECTOR_WIDTH 16
 // How many entries ahead it fetches, so that memory is busy while the rows are summed.
 #define AHEAD (2 * BLOCK)
 
-typedef WEFT_JOIN(WEFT_VALUE(TYPE), 16) Lanes;
+typedef WEFT_JOIN(WEFT_VALUE(TYPE), 16) Vector;
 typedef WEFT_JOIN(WEFT_BITS(TYPE), 16) Mask;
 
 // x is volatile to keep the compiler from gather instructions, which many processors run in
@@ -19,13 +19,15 @@ static inline void multiply(T* products, ulong count, global const T* values,
                             global const Index* indices, volatile global const T* x, ulong x_stride,
                             Index last_column) {
   ulong i = 0;
-  for (; x_stride == 1 && i + LANES <= count; i += LANES) {
+  for (; x_stride == 1 && i + VECTOR_WIDTH <= count; i += VECTOR_WIDTH) {
     if (any(vload16(0, indices + i) > last_column)) break;
 #pragma unroll
-    for (uint lane = 0; lane < LANES; ++lane) {
-      if (lane * sizeof(T) % WEFT_LINE_BYTES == 0) WEFT_FETCH_LINE(values + i + lane + AHEAD);
-      if (lane * sizeof(Index) % WEFT_LINE_BYTES == 0) WEFT_FETCH_LINE(indices + i + lane + AHEAD);
-      products[i + lane] = values[i + lane] * x[indices[i + lane]];
+    for (uint component = 0; component < VECTOR_WIDTH; ++component) {
+      if (component * sizeof(T) % WEFT_LINE_BYTES == 0)
+        WEFT_FETCH_LINE(values + i + component + AHEAD);
+      if (component * sizeof(Index) % WEFT_LINE_BYTES == 0)
+        WEFT_FETCH_LINE(indices + i + component + AHEAD);
+      products[i + component] = values[i + component] * x[indices[i + component]];
     }
   }
   for (; i < count; ++i) products[i] = values[i] * x[min(indices[i], last_column) * x_stride];
@@ -33,11 +35,11 @@ static inline void multiply(T* products, ulong count, global const T* values,
 
 // Reads a vector past `end`, but does not count it.
 static inline T sum_of(const T* products, uint first, uint end) {
-  const Mask lanes = (Mask)(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15);
-  Lanes sum = 0;
+  const Mask components = (Mask)(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15);
+  Vector sum = 0;
   do {
-    sum += lanes < (Mask)(end - first) ? vload16(0, products + first) : 0;
-    first += LANES;
+    sum += components < (Mask)(end - first) ? vload16(0, products + first) : 0;
+    first += VECTOR_WIDTH;
   } while (first < end);
   sum.lo += sum.hi;
   sum.s0123 += sum.s4567;
@@ -54,7 +56,7 @@ kernel void multiply_tiles(PRODUCT_PARAMETERS) {
   x += x_start;
   y += y_start + tile.first_row * y_stride;
 
-  T products[BLOCK + LANES] = {0};
+  T products[BLOCK + VECTOR_WIDTH] = {0};
   T carry = 0;
   uint row = 0;
   uint block = 0;

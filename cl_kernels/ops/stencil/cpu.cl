@@ -7,17 +7,17 @@
 #include <weft/ops/stencil/stencil.cl>
 
 #if WEFT_BYTES(TYPE) == 4
-#define LANES 16
+#define VECTOR_WIDTH 16
 #else
-#define LANES 8
+#define VECTOR_WIDTH 8
 #endif
 #define VECTORS 4
-#define SPAN (VECTORS * LANES)
+#define SPAN (VECTORS * VECTOR_WIDTH)
 #define TAPS 64
 
-typedef WEFT_JOIN(WEFT_VALUE(TYPE), LANES) Vector;
-#define LOAD WEFT_JOIN(vload, LANES)
-#define STORE WEFT_JOIN(vstore, LANES)
+typedef WEFT_JOIN(WEFT_VALUE(TYPE), VECTOR_WIDTH) Vector;
+#define LOAD WEFT_JOIN(vload, VECTOR_WIDTH)
+#define STORE WEFT_JOIN(vstore, VECTOR_WIDTH)
 
 // A macro, since `values` may be global or private.
 #define ADD_WEIGHTED(sums, weight, values) \

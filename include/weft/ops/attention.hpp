@@ -13,7 +13,7 @@ struct AttentionOptions {
   bool causal = false;
   /// A positive number. By default, 1 / sqrt(D).
   std::optional<double> scale{};
-  /// By default, the fastest for the device and the problem.
+  /// By default, the first that suits.
   std::string_view variant{};
 };
 

@@ -8,7 +8,7 @@
 namespace weft {
 
 struct BfsOptions {
-  /// By default, the fastest for the device.
+  /// By default, the first that suits.
   std::string_view variant{};
 };
 

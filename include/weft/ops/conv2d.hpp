@@ -21,7 +21,7 @@ struct Conv2dOptions {
   /// A number for each filter, added before the activation.
   std::optional<View> bias{};
   Activation activation = Activation::none;
-  /// By default, the fastest for the device and the problem.
+  /// By default, the first that suits.
   std::string_view variant{};
 };
 

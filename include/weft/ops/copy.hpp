@@ -8,7 +8,7 @@
 namespace weft {
 
 struct CopyOptions {
-  /// By default, the fastest for the device and the problem.
+  /// By default, the first that suits.
   std::string_view variant{};
 };
 

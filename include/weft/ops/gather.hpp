@@ -11,7 +11,7 @@ struct GatherOptions {
   /// Whether the call waits for the device, to throw InvalidArgument if an index is out of range.
   /// Either way such an index gives a row of zeros, and all other rows are gathered.
   bool check_indices = true;
-  /// By default, the fastest for the device and the problem.
+  /// By default, the first that suits.
   std::string_view variant{};
 };
 

@@ -18,7 +18,7 @@ struct GemmOptions {
   Activation activation = Activation::none;
   /// Lets tensor cores multiply f32 matrices, whose entries they round to 11 significant bits.
   bool allow_tf32 = false;
-  /// By default, the fastest for the device and the problem.
+  /// By default, the first that suits.
   std::string_view variant{};
 };
 

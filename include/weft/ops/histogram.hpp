@@ -13,7 +13,7 @@ struct HistogramOptions {
   double lower = 0;
   /// By default, each bin is 1 wide.
   std::optional<double> upper{};
-  /// By default, the fastest for the device and the problem.
+  /// By default, the first that suits.
   std::string_view variant{};
 };
 

@@ -15,7 +15,7 @@ struct NormOptions {
   std::optional<View> weight{};
   std::optional<View> bias{};
   double epsilon = 1e-5;
-  /// By default, the fastest for the device and the problem.
+  /// By default, the first that suits.
   std::string_view variant{};
 };
 

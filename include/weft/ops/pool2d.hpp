@@ -18,7 +18,7 @@ struct Pool2dOptions {
   Size2d padding = 0;
   /// Whether an average takes the padding as zeros, or is over the image's own pixels alone.
   bool counts_padding = true;
-  /// By default, the fastest for the device and the problem.
+  /// By default, the first that suits.
   std::string_view variant{};
 };
 

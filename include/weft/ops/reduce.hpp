@@ -16,7 +16,7 @@ struct ReduceOptions {
   Operator op = Operator::sum();
   /// By default, all of them, in row-major order.
   std::optional<std::size_t> axis{};
-  /// By default, the fastest for the device.
+  /// By default, the first that suits.
   std::string_view variant{};
 };
 
@@ -39,7 +39,7 @@ T reduce(Queue& queue, const Expression& x, const Operator& op = Operator::sum()
 struct ArgOptions {
   /// By default, all of them: the index then counts elements in row-major order.
   std::optional<std::size_t> axis{};
-  /// By default, the fastest for the device.
+  /// By default, the first that suits.
   std::string_view variant{};
 };
 

@@ -16,7 +16,7 @@ struct ScanOptions {
   bool exclusive = false;
   /// By default, the last.
   std::optional<std::size_t> axis{};
-  /// By default, the fastest for the device. "kogge_stone" and "brent_kung" run anywhere.
+  /// By default, the first that suits. "kogge_stone" and "brent_kung" run anywhere.
   std::string_view variant{};
 };
 

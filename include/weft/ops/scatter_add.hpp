@@ -11,7 +11,7 @@ struct ScatterAddOptions {
   /// Whether the call first waits for the device to check the indices. If one is out of range it
   /// throws InvalidArgument, and the target is unchanged. Unchecked, that row alone is left out.
   bool check_indices = true;
-  /// By default, the fastest for the device and the problem.
+  /// By default, the first that suits.
   std::string_view variant{};
 };
 

@@ -10,7 +10,7 @@ namespace weft {
 struct SortOptions {
   /// Equal keys keep their order either way.
   bool descending = false;
-  /// By default, the fastest for the device and the problem.
+  /// By default, the first that suits.
   std::string_view variant{};
 };
 

@@ -9,7 +9,7 @@ namespace weft {
 struct SpmvOptions {
   double alpha = 1;
   double beta = 0;
-  /// By default, the fastest for the device.
+  /// By default, the first that suits.
   std::string_view variant{};
 };
 

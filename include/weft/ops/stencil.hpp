@@ -18,7 +18,7 @@ struct StencilOptions {
   Border border = Border::zero;
   /// Flips the filter about its centre, which makes the correlation a convolution.
   bool flip = false;
-  /// By default, the fastest for the device and the problem.
+  /// By default, the first that suits.
   std::string_view variant{};
 };
 

@@ -11,24 +11,25 @@ constexpr std::size_t few_cpu_rows = 16;
 constexpr std::size_t least_cpu_local_bytes = std::size_t{32} << 10;
 
 struct CpuTiling {
-  std::size_t lanes, tile_vectors, block_keys;
+  std::size_t vector_width, tile_vectors, block_keys;
   bool few_rows;
 
-  std::size_t rows() const { return few_rows ? few_cpu_rows / 2 : lanes * tile_vectors; }
+  std::size_t rows() const { return few_rows ? few_cpu_rows / 2 : vector_width * tile_vectors; }
   /// The queries, the outputs, a block of keys or values, and its scores.
   std::size_t local_floats(std::size_t head_dim) const {
-    return (2 * rows() + block_keys) * base::round_up(head_dim, lanes) + rows() * block_keys;
+    return (2 * rows() + block_keys) * base::round_up(head_dim, vector_width) + rows() * block_keys;
   }
 };
 
 CpuTiling choose_cpu_tiling(const Sizes& sizes, dispatch::Planner& planner) {
   const std::size_t width = planner.device.float_vector_width;
-  const std::size_t lanes = width >= 16 ? 16 : width >= 8 ? 8 : 4;
+  const std::size_t vector_width = width >= 16 ? 16 : width >= 8 ? 8 : 4;
   // Four sums for each vector: half of AVX-512's 32 registers, or 12 of the 16 that others have.
-  CpuTiling tiling{.lanes = lanes,
-                   .tile_vectors = planner.tunable("tile_vectors", lanes == 16 ? 4 : 3, {2, 3, 4}),
-                   .block_keys = planner.tunable("block_keys", 64, {16, 32, 48, 64, 128}),
-                   .few_rows = sizes.queries * sizes.gqa_group() <= few_cpu_rows};
+  CpuTiling tiling{
+      .vector_width = vector_width,
+      .tile_vectors = planner.tunable("tile_vectors", vector_width == 16 ? 4 : 3, {2, 3, 4}),
+      .block_keys = planner.tunable("block_keys", 64, {16, 32, 48, 64, 128}),
+      .few_rows = sizes.queries * sizes.gqa_group() <= few_cpu_rows};
   const auto fits = [&] {
     return tiling.local_floats(sizes.head_dim) * sizeof(float) <= planner.limits.local_memory_bytes;
   };
@@ -45,21 +46,26 @@ std::string why_not_cpu(const dispatch::Problem& problem, const DeviceInfo& info
 dispatch::Plan plan_cpu(const dispatch::Problem& problem, dispatch::Planner& planner) {
   const Sizes sizes{problem};
   const CpuTiling tiling = choose_cpu_tiling(sizes, planner);
+  dispatch::Plan plan;
   const Tasks tasks{problem,
                     {tiling.rows(), tiling.block_keys, sizes.gqa_group()},
                     planner.limits.compute_units,
+                    plan,
                     planner};
-  const RawLocal room{Type::of(Scalar::f32, tiling.lanes),
-                      tiling.local_floats(sizes.head_dim) / tiling.lanes};
-  dispatch::Plan plan;
-  tasks.add_steps(
-      plan, {.file = tiling.few_rows ? "ops/attention/cpu_few_rows.cl" : "ops/attention/cpu.cl",
-             .defines = {{"LANES", tiling.lanes},
-                         {"TILE_ROWS", tiling.rows()},
-                         {"BLOCK_KEYS", tiling.block_keys}},
-             .kernel = tiling.few_rows ? "attention_cpu_few_rows" : "attention_cpu",
-             .geometry = GridBlock{Grid{tasks.count()}, Block{1}},
-             .arguments = {room}});
+  const RawLocal room{Type::of(Scalar::f32, tiling.vector_width),
+                      tiling.local_floats(sizes.head_dim) / tiling.vector_width};
+  dispatch::Step step{.defines = {{"VECTOR_WIDTH", tiling.vector_width},
+                                  {"TILE_ROWS", tiling.rows()},
+                                  {"BLOCK_KEYS", tiling.block_keys}},
+                      .geometry = GridBlock{Grid{tasks.count()}, Block{1}}};
+  if (tiling.few_rows) {
+    step.file = "ops/attention/cpu_few_rows.cl";
+    step.kernel = kernels::attention_cpu_few_rows{.job = tasks.parameters(), .room = room};
+  } else {
+    step.file = "ops/attention/cpu.cl";
+    step.kernel = kernels::attention_cpu{.job = tasks.parameters(), .room = room};
+  }
+  tasks.add_steps(std::move(step));
   return plan;
 }
 

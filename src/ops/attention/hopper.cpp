@@ -25,19 +25,19 @@ dispatch::Plan plan_hopper(const dispatch::Problem& problem, dispatch::Planner& 
   const std::size_t tile_keys =
       head_dim <= 128 ? planner.tunable("tile_keys", 128, {64, 96, 128}) : 64;
   const std::size_t units = planner.limits.compute_units;
-  const Tasks tasks{problem, {hopper_rows, tile_keys, 1}, units, planner};
-
   dispatch::Plan plan;
-  const dispatch::Binding maps = plan.add_scratch(3 * tensor_map_bytes);
-  dispatch::Binding taken = Argument{nullptr};
+  const Tasks tasks{problem, {hopper_rows, tile_keys, 1}, units, plan, planner};
+
+  const dispatch::Memory maps = plan.add_scratch(3 * tensor_map_bytes);
+  dispatch::Memory taken = nullptr;
   if (tasks.count() > units) taken = plan.add_zeroed_scratch(sizeof(std::uint32_t));
-  tasks.add_steps(plan,
-                  {.file = "ops/attention/hopper.cl",
-                   .defines = {{"HEAD_DIM", head_dim}, {"TILE_KEYS", tile_keys}},
-                   .kernel = "attention_hopper",
-                   .geometry = GridBlock{Grid{std::min(tasks.count(), units)}, Block{hopper_items}},
-                   .arguments = {maps, taken},
-                   .feature = &nvidia::hopper});
+  tasks.add_steps(
+      {.file = "ops/attention/hopper.cl",
+       .defines = {{"HEAD_DIM", head_dim}, {"TILE_KEYS", tile_keys}},
+       .kernel = kernels::attention_hopper{.job = tasks.parameters(), .maps = maps, .taken = taken},
+       .geometry = GridBlock{Grid{std::min(tasks.count(), units)}, Block{hopper_items}},
+
+       .feature = &nvidia::hopper});
   return plan;
 }
 

@@ -1,6 +1,5 @@
 // Sizes the tiles of mma.cl.
 #include "ops/attention/tasks.hpp"
-
 #include "ops/common/nvidia/nvidia.hpp"
 
 namespace weft::ops::attention {
@@ -20,18 +19,19 @@ dispatch::Plan plan_mma(const dispatch::Problem& problem, dispatch::Planner& pla
   const std::size_t warps = planner.tunable("warps", 4, {2, 4, 8});
   // Two tiles must fit in the 48 KiB that OpenCL allows.
   const std::size_t tile_keys = head_dim <= 128 ? planner.tunable("tile_keys", 64, {32, 64}) : 32;
+  dispatch::Plan plan;
   const Tasks tasks{problem,
                     {warps * warp_rows, tile_keys, sizes.gqa_group()},
                     planner.limits.compute_units * 3,
+                    plan,
                     planner};
-  dispatch::Plan plan;
-  tasks.add_steps(plan, {.file = "ops/attention/mma.cl",
-                         .defines = {{"HEAD_DIM", head_dim},
-                                     {"TILE_KEYS", tile_keys},
-                                     {"WARPS", warps},
-                                     {"ALIGNED", has_aligned_rows(problem, 8)}},
-                         .kernel = "attention_mma",
-                         .geometry = GridBlock{Grid{tasks.count()}, Block{warps * warp_items}}});
+  tasks.add_steps({.file = "ops/attention/mma.cl",
+                   .defines = {{"HEAD_DIM", head_dim},
+                               {"TILE_KEYS", tile_keys},
+                               {"WARPS", warps},
+                               {"ALIGNED", has_aligned_rows(problem, 8)}},
+                   .kernel = kernels::attention_mma{tasks.parameters()},
+                   .geometry = GridBlock{Grid{tasks.count()}, Block{warps * warp_items}}});
   return plan;
 }
 

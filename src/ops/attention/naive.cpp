@@ -3,6 +3,7 @@
 
 #include <fmt/core.h>
 
+#include "kernels/attention.hpp"
 #include "ops/attention/attention.hpp"
 #include "ops/common/operations.hpp"
 
@@ -48,15 +49,14 @@ dispatch::Plan plan_naive(const dispatch::Problem& problem, dispatch::Planner& p
       {sizes.batches, sizes.key_heads, sizes.gqa_group(), sizes.queries, sizes.keys});
   const dispatch::Operand all_scores{Scalar::f32, square};
   const std::size_t count = square.count();
-  const Argument no_bias{nullptr};
+  const dispatch::Memory no_bias = nullptr;
 
   dispatch::Plan plan;
-  const auto add_step = [&](const char* kernel, std::vector<dispatch::Binding> arguments) {
+  const auto add_step = [&](const dispatch::KernelCall& kernel) {
     plan.steps.push_back({.file = "ops/attention/naive.cl",
                           .defines = {dispatch::type_define("TYPE", sizes.type)},
                           .kernel = kernel,
-                          .geometry = AtLeast{count},
-                          .arguments = std::move(arguments)});
+                          .geometry = AtLeast{count}});
   };
   const dispatch::ScratchAt scores = plan.add_scratch(count * sizeof(float));
   add_part(plan, planner,
@@ -65,8 +65,13 @@ dispatch::Plan plan_naive(const dispatch::Problem& problem, dispatch::Planner& p
             .operands = {OperandAt{query}, OperandAt{key}, no_bias, scores},
             .scalars = {natural_scale, 0.0}});
 
-  if (sizes.causal && count > 0)
-    add_step("attention_mask", {scores, count, sizes.queries, sizes.keys, sizes.causal_offset()});
+  if (sizes.causal && count > 0) {
+    add_step(kernels::attention_mask{.scores = scores,
+                                     .count = count,
+                                     .queries = sizes.queries,
+                                     .keys = sizes.keys,
+                                     .causal_offset = sizes.causal_offset()});
+  }
   add_part(plan, planner,
            {.operation = softmax_operation,
             .problem = {{all_scores, all_scores}},
@@ -74,7 +79,7 @@ dispatch::Plan plan_naive(const dispatch::Problem& problem, dispatch::Planner& p
   dispatch::ScratchAt weights = scores;
   if (sizes.type != Scalar::f32 && count > 0) {
     weights = plan.add_scratch(count * size_of(sizes.type));
-    add_step("attention_round", {scores, weights, count});
+    add_step(kernels::attention_round{.weights = scores, .rounded = weights, .count = count});
   }
 
   add_part(

@@ -60,22 +60,23 @@ dispatch::Plan plan_portable(const dispatch::Problem& problem, dispatch::Planner
   const Sizes sizes{problem};
   const PortableTiling tiling = choose_portable_tiling(sizes, planner);
   const bool plain = wants_one_plain_form(planner.device);
+  dispatch::Plan plan;
   const Tasks tasks{problem,
                     {tiling.rows(), tiling.keys(), sizes.gqa_group()},
                     planner.limits.compute_units * (tiling.item_rows == 1 ? 16 : 2),
+                    plan,
                     planner};
-  dispatch::Plan plan;
-  tasks.add_steps(plan, {.file = "ops/attention/portable.cl",
-                         .defines = {{"HEAD_DIM", tiling.head_dim},
-                                     {"ITEMS_DOWN", tiling.items_down},
-                                     {"ITEMS_ACROSS", tiling.items_across},
-                                     {"ITEM_ROWS", tiling.item_rows},
-                                     {"K_TILE_DEPTH", tiling.k_tile_depth},
-                                     {"K_TILE_KEYS", tiling.k_tile_keys()},
-                                     {"ALIGNED", !plain && has_aligned_rows(problem, 4) ? 1 : 0},
-                                     {"KEEP_LOOPS", plain ? 1 : 0}},
-                         .kernel = "attention_portable",
-                         .geometry = GridBlock{Grid{tasks.count()}, Block{tiling.items()}}});
+  tasks.add_steps({.file = "ops/attention/portable.cl",
+                   .defines = {{"HEAD_DIM", tiling.head_dim},
+                               {"ITEMS_DOWN", tiling.items_down},
+                               {"ITEMS_ACROSS", tiling.items_across},
+                               {"ITEM_ROWS", tiling.item_rows},
+                               {"K_TILE_DEPTH", tiling.k_tile_depth},
+                               {"K_TILE_KEYS", tiling.k_tile_keys()},
+                               {"ALIGNED", !plain && has_aligned_rows(problem, 4) ? 1 : 0},
+                               {"KEEP_LOOPS", plain ? 1 : 0}},
+                   .kernel = kernels::attention_portable{tasks.parameters()},
+                   .geometry = GridBlock{Grid{tasks.count()}, Block{tiling.items()}}});
   return plan;
 }
 

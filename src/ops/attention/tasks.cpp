@@ -36,16 +36,16 @@ std::size_t accurate_splits(const Sizes& sizes) {
 }
 
 /// A stride that leads nowhere is 0, and so suits any alignment.
-dispatch::PerDimension strides_of(const Layout& layout) {
-  const auto stride = [&](Axis axis) { return layout.shape[axis] > 1 ? layout.strides[axis] : 0; };
-  return {stride(batch_axis), stride(head_axis), stride(row_axis), layout.strides[head_dim_axis]};
+std::size_t stride_of(const Layout& layout, Axis axis) {
+  return layout.shape[axis] > 1 ? layout.strides[axis] : 0;
 }
 
 }  // namespace
 
 Tasks::Tasks(const dispatch::Problem& problem, const Tile& tile, std::size_t at_once,
-             dispatch::Planner& planner)
+             dispatch::Plan& plan, dispatch::Planner& planner)
     : problem_{problem},
+      plan_{plan},
       sizes_{problem},
       bundle_{tile.bundle},
       stacks_{sizes_.batches * sizes_.heads / bundle_},
@@ -56,49 +56,62 @@ Tasks::Tasks(const dispatch::Problem& problem, const Tile& tile, std::size_t at_
   split_keys_ =
       base::round_up(base::ceil_div(keys, std::max(wanted, accurate_splits(sizes_))), tile.keys);
   splits_ = base::ceil_div(keys, split_keys_);
+  if (splits_ > 1)
+    partials_ = plan.add_scratch(all_rows() * splits_ * (sizes_.head_dim + 2) * sizeof(float));
 }
 
-void Tasks::add_steps(dispatch::Plan& plan, dispatch::Step step) const {
-  std::vector<dispatch::Binding> job;
-  for (const Role role : {query, key, value, output})
-    job.insert(job.end(), {dispatch::OperandAt{role}, offset_of(problem_, role),
-                           strides_of(problem_.operands[role].layout)});
-
-  const std::size_t all_rows = sizes_.batches * sizes_.heads * sizes_.queries;
-  if (splits_ == 1) {
-    job.emplace_back(Argument{nullptr});
-  } else {
-    job.emplace_back(plan.add_scratch(all_rows * splits_ * (sizes_.head_dim + 2) * sizeof(float)));
-  }
+kernels::JobParameters Tasks::parameters() const {
+  const auto tensor = [&](Role role) -> kernels::TensorParameters {
+    const Layout& layout = problem_.operands[role].layout;
+    return {.data = dispatch::OperandAt{role},
+            .offset = offset_of(problem_, role),
+            .strides = {.batch = stride_of(layout, batch_axis),
+                        .head = stride_of(layout, head_axis),
+                        .row = stride_of(layout, row_axis),
+                        .column = layout.strides[head_dim_axis]}};
+  };
   const std::size_t head_bytes = 2 * split_keys_ * splits_ * sizes_.head_dim * size_of(sizes_.type);
   const std::size_t section_stacks =
       std::min(stacks_, base::ceil_div(section_bytes, head_bytes) * (sizes_.gqa_group() / bundle_));
-  job.insert(job.end(), {dispatch::PerDimension{sizes_.heads, sizes_.gqa_group(), sizes_.queries,
-                                                sizes_.keys, sizes_.head_dim,
-                                                static_cast<std::uint64_t>(sizes_.causal_offset())},
-                         dispatch::PerDimension{bundle_, stacks_, section_stacks, row_tiles_,
-                                                splits_, split_keys_, count()},
-                         binary_scale});
+  return {.q = tensor(query),
+          .k = tensor(key),
+          .v = tensor(value),
+          .out = tensor(output),
+          .partials = partials_,
+          .sizes = {.causal_offset = sizes_.causal_offset(),
+                    .heads = sizes_.heads,
+                    .gqa_group = sizes_.gqa_group(),
+                    .queries = sizes_.queries,
+                    .keys = sizes_.keys,
+                    .head_dim = sizes_.head_dim,
+                    .bundle = bundle_,
+                    .stacks = stacks_,
+                    .section_stacks = section_stacks,
+                    .row_tiles = row_tiles_,
+                    .splits = splits_,
+                    .split_keys = split_keys_,
+                    .tasks = count()},
+          .scale = binary_scale};
+}
 
+void Tasks::add_steps(dispatch::Step step) const {
   const Define type = dispatch::type_define("TYPE", sizes_.type);
   step.defines.push_back(type);
-  step.arguments.insert(step.arguments.begin(), job.begin(), job.end());
-  plan.steps.push_back(std::move(step));
+  plan_.steps.push_back(std::move(step));
   if (splits_ == 1) return;
-  plan.steps.push_back({.file = "ops/attention/join.cl",
-                        .defines = {type},
-                        .kernel = "attention_join",
-                        .geometry = AtLeast{all_rows * sizes_.head_dim},
-                        .arguments = std::move(job)});
+  plan_.steps.push_back({.file = "ops/attention/join.cl",
+                         .defines = {type},
+                         .kernel = kernels::attention_join{parameters()},
+                         .geometry = AtLeast{all_rows() * sizes_.head_dim}});
 }
 
 bool has_aligned_rows(const dispatch::Problem& problem, std::size_t width) {
   return std::ranges::all_of(std::array{query, key, value, output}, [&](Role role) {
     const Layout& layout = problem.operands[role].layout;
-    const dispatch::PerDimension strides = strides_of(layout);
-    const std::size_t starts =
-        layout.offset | strides[batch_axis] | strides[head_axis] | strides[row_axis];
-    return strides[head_dim_axis] == 1 && (starts | layout.shape[head_dim_axis]) % width == 0;
+    const std::size_t starts = layout.offset | stride_of(layout, batch_axis) |
+                               stride_of(layout, head_axis) | stride_of(layout, row_axis);
+    return layout.strides[head_dim_axis] == 1 &&
+           (starts | layout.shape[head_dim_axis]) % width == 0;
   });
 }
 

@@ -3,6 +3,8 @@
 
 #include "ops/attention/attention.hpp"
 
+#include "kernels/attention.hpp"
+
 namespace weft::ops::attention {
 
 /// What a kernel works on at a time.
@@ -18,19 +20,24 @@ class Tasks {
   /// Splits the keys ("key_splits", a tunable) if there are too few tiles for a device that
   /// runs `at_once` tasks at a time.
   Tasks(const dispatch::Problem& problem, const Tile& tile, std::size_t at_once,
-        dispatch::Planner& planner);
+        dispatch::Plan& plan, dispatch::Planner& planner);
 
   std::size_t count() const { return stacks_ * row_tiles_ * splits_; }
 
-  /// Adds a step whose kernel starts with JOB_PARAMETERS, which go before its own arguments; and
-  /// then one that joins the splits, if there are several.
-  void add_steps(dispatch::Plan& plan, dispatch::Step step) const;
+  kernels::JobParameters parameters() const;
+
+  /// Adds the step that does the tasks, and then one that joins the splits if there are several.
+  void add_steps(dispatch::Step step) const;
 
  private:
+  std::size_t all_rows() const { return sizes_.batches * sizes_.heads * sizes_.queries; }
+
   const dispatch::Problem& problem_;
+  dispatch::Plan& plan_;
   Sizes sizes_;
   std::size_t bundle_, stacks_, row_tiles_;
   std::size_t splits_ = 1, split_keys_ = 0;
+  dispatch::Memory partials_ = nullptr;
 };
 
 /// Whether every row of every operand is whole, aligned pieces of `width` neighbouring elements,

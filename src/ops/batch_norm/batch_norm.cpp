@@ -4,6 +4,7 @@
 #include <weft/ops/norm.hpp>
 
 #include "dispatch/executor.hpp"
+#include "kernels/batch_norm.hpp"
 
 namespace weft {
 namespace ops {
@@ -24,28 +25,29 @@ dispatch::Plan plan(const dispatch::Problem& problem, dispatch::Planner& planner
   const rows::Steps steps{rule, problem, planner, on_cpu};
   dispatch::Plan plan;
   const dispatch::ScratchAt summaries = steps.add_summaries(plan);
-  const bool finds = finds_statistics(problem);
-
   const std::size_t channels = problem.operands[rows::x_operand].layout.shape[1];
-  dispatch::Step statistics = steps.step_for(finds ? "write_statistics" : "read_statistics");
-  statistics.geometry = AtLeast{channels};
-  statistics.arguments = {channels, summaries};
-  const std::size_t mean = finds ? found_mean : given_mean;
-  for (const std::size_t operand : {mean, mean + 1}) {
-    const Layout& layout = problem.operands[operand].layout;
-    statistics.arguments.insert(
-        statistics.arguments.end(),
-        {dispatch::OperandAt{operand}, offset_of(problem, operand), layout.strides[0]});
-  }
+  const auto statistic = [&](std::size_t operand) -> kernels::StatisticParameters {
+    return {.data = dispatch::OperandAt{operand},
+            .offset = offset_of(problem, operand),
+            .step = problem.operands[operand].layout.strides[0]};
+  };
 
-  if (finds) {
+  if (finds_statistics(problem)) {
     steps.summarize(plan, summaries);
     steps.scale(plan, summaries);
     // Last, since they may take the place of the weight or the bias.
-    plan.steps.push_back(statistics);
+    const kernels::write_statistics write{.channels = channels,
+                                          .summaries = summaries,
+                                          .mean = statistic(found_mean),
+                                          .variance = statistic(found_mean + 1)};
+    plan.steps.push_back(steps.step_for(write, AtLeast{channels}));
   } else {
-    statistics.arguments.emplace_back(rows::epsilon_scalar);
-    plan.steps.push_back(statistics);
+    const kernels::read_statistics read{.channels = channels,
+                                        .summaries = summaries,
+                                        .mean = statistic(given_mean),
+                                        .variance = statistic(given_mean + 1),
+                                        .epsilon = rows::epsilon_scalar};
+    plan.steps.push_back(steps.step_for(read, AtLeast{channels}));
     steps.scale(plan, summaries);
   }
   return plan;

@@ -3,6 +3,7 @@
 #include <bit>
 
 #include "base/checked.hpp"
+#include "kernels/bfs.hpp"
 #include "ops/bfs/bfs.hpp"
 
 namespace weft::ops::bfs {
@@ -47,32 +48,38 @@ dispatch::Plan plan_search(const dispatch::Problem& problem, dispatch::Planner& 
 
   dispatch::Plan plan;
   const dispatch::ScratchAt progress = plan.add_scratch(sizeof(dispatch::Status));
-  dispatch::Step common = csr::step(problem, "ops/bfs/bfs.cl", {});
+  dispatch::Step common = csr::step(problem, "ops/bfs/bfs.cl");
   common.defines.insert(common.defines.end(), {{"PIECE", piece_edges},
                                                {"GROUP", dealing.group},
                                                {"TEAM", dealing.team},
                                                {"BATCH", dealing.batch}});
   if (dealing.peeks) common.defines.emplace_back("PEEKS");
-  common.arguments.insert(
-      common.arguments.end(),
-      {dispatch::OperandAt{levels_operand}, offset_of(problem, levels_operand), levels.strides[0],
-       plan.add_scratch(capacity * sizeof(std::uint64_t)), capacity, progress});
-  const auto launch = [&](const char* kernel, std::size_t groups,
-                          std::initializer_list<dispatch::Binding> arguments) {
+  const kernels::SearchParameters search{
+      .csr = csr::parameters(problem),
+      .levels = dispatch::OperandAt{levels_operand},
+      .levels_start = offset_of(problem, levels_operand),
+      .levels_stride = levels.strides[0],
+      .queue = plan.add_scratch(capacity * sizeof(std::uint64_t)),
+      .capacity = capacity,
+      .progress = progress};
+  const auto launch = [&](dispatch::KernelCall kernel, std::size_t groups) {
     dispatch::Step& step = plan.steps.emplace_back(common);
-    step.kernel = kernel;
+    step.kernel = std::move(kernel);
     step.geometry = GridBlock{Grid{groups}, Block{dealing.group}};
-    step.arguments.insert(step.arguments.end(), arguments);
   };
 
-  launch("start", base::ceil_div(sizes.rows, dealing.group * dealing.share),
-         {dealing.share, dispatch::ScalarAt{source_scalar}});
-  launch("walk", 1, {dealing.narrow, dealing.most_levels});
+  launch(
+      kernels::start{
+          .search = search, .share = dealing.share, .source = dispatch::ScalarAt{source_scalar}},
+      base::ceil_div(sizes.rows, dealing.group * dealing.share));
+  const kernels::walk walk{
+      .search = search, .narrow = dealing.narrow, .most_levels = dealing.most_levels};
+  launch(walk, 1);
   // A round with nothing left to do costs less than asking the device after each.
   const std::size_t first_round = plan.steps.size();
   for (std::size_t round = 0; round < rounds; ++round) {
-    launch("spread", spreading_groups, {});
-    launch("walk", 1, {dealing.narrow, dealing.most_levels});
+    launch(kernels::spread{search}, spreading_groups);
+    launch(walk, 1);
   }
   plan.steps.back().readback = readback_of(progress, first_round);
   return plan;

@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include "base/checked.hpp"
+#include "kernels/compact.hpp"
 #include "ops/common/operations.hpp"
 #include "ops/common/operator.hpp"
 #include "ops/compact/compact.hpp"
@@ -30,30 +31,28 @@ std::uint64_t flag_mask(Scalar type) {
   return ~std::uint64_t{0} >> (64 - 8 * size_of(type) + (is_floating(type) ? 1 : 0));
 }
 
-void pass_line(dispatch::Step& step, const dispatch::Problem& problem, std::size_t operand) {
-  const Layout& layout = problem.operands[operand].layout;
-  step.arguments.insert(step.arguments.end(), {dispatch::OperandAt{operand},
-                                               offset_of(problem, operand), layout.strides[0]});
-}
-
 dispatch::Plan plan_tiles(const dispatch::Problem& problem, const dispatch::Planner& planner,
                           const Tiling& tiling) {
   const Scalar flag_type = problem.operands[flags_operand].type;
-  const dispatch::Operand& count = problem.operands[count_operand];
+  const auto stride_of = [&](std::size_t operand) {
+    return problem.operands[operand].layout.strides[0];
+  };
   const std::size_t length = problem.operands[values_operand].layout.shape[0];
   // Even no values have a count to write.
   const std::size_t tiles = std::max<std::size_t>(base::ceil_div(length, tiling.tile), 1);
 
   dispatch::Plan plan;
   const dispatch::ScratchAt ends = plan.add_scratch(tiles * sizeof(std::uint64_t));
+  const kernels::FlagsParameters flags{.length = length,
+                                       .flags = dispatch::OperandAt{flags_operand},
+                                       .flags_offset = offset_of(problem, flags_operand),
+                                       .flags_stride = stride_of(flags_operand),
+                                       .flag_mask = flag_mask(flag_type)};
   dispatch::Step step{.file = tiling.file,
                       .defines = {bits_define("VALUE_TYPE", problem.operands[values_operand].type),
                                   bits_define("FLAG_TYPE", flag_type), tiling.define},
-                      .kernel = "count_tiles",
-                      .geometry = GridBlock{Grid{tiles}, Block{tiling.group}},
-                      .arguments = {length}};
-  pass_line(step, problem, flags_operand);
-  step.arguments.insert(step.arguments.end(), {flag_mask(flag_type), ends});
+                      .kernel = kernels::count_tiles{.flags = flags, .counts = ends},
+                      .geometry = GridBlock{Grid{tiles}, Block{tiling.group}}};
   plan.steps.push_back(step);
 
   if (tiles > 1) {
@@ -66,13 +65,18 @@ dispatch::Plan plan_tiles(const dispatch::Problem& problem, const dispatch::Plan
                         .variant = tiling.scan_variant});
   }
 
-  step.kernel = "move_tiles";
-  pass_line(step, problem, values_operand);
-  pass_line(step, problem, kept_operand);
-  step.arguments.insert(
-      step.arguments.end(),
-      {problem.operands[kept_operand].layout.shape[0], dispatch::OperandAt{count_operand},
-       offset_of(problem, count_operand), size_of(count.type)});
+  step.kernel = kernels::move_tiles{{.flags = flags,
+                                     .ends = ends,
+                                     .values = dispatch::OperandAt{values_operand},
+                                     .values_offset = offset_of(problem, values_operand),
+                                     .values_stride = stride_of(values_operand),
+                                     .kept = dispatch::OperandAt{kept_operand},
+                                     .kept_offset = offset_of(problem, kept_operand),
+                                     .kept_stride = stride_of(kept_operand),
+                                     .capacity = problem.operands[kept_operand].layout.shape[0],
+                                     .count = dispatch::OperandAt{count_operand},
+                                     .count_offset = offset_of(problem, count_operand),
+                                     .count_bytes = size_of(problem.operands[count_operand].type)}};
   plan.steps.push_back(std::move(step));
   return plan;
 }

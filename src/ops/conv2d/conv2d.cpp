@@ -90,21 +90,37 @@ bool Convolution::can_be_tiled() const {
          std::max(pixels(), most_tiles / 2) <= images::max_image_extent - 1;
 }
 
-dispatch::Step Convolution::step(std::string_view file, std::string kernel) const {
-  dispatch::PerDimension filter_sizes =
-      images::divisors({std::max<std::size_t>(channels(), 1), filters(), window.size.width});
-  filter_sizes[6] = depth();
-  dispatch::PerDimension output_sizes = images::divisors({output.width(), output.height()});
-  output_sizes[4] = pixels();
-  output_sizes[5] = bias.layout.offset;
-  output_sizes[6] = bias.layout.strides[0];
+kernels::Convolution Convolution::record() const {
+  using images::divisor;
+  return {.input = input.record(),
+          .output = output.record(),
+          .window = window.record(),
+          .channels = divisor(std::max<std::size_t>(channels(), 1)),
+          .filters = divisor(filters()),
+          .filter_width = divisor(window.size.width),
+          .output_width = divisor(output.width()),
+          .output_height = divisor(output.height()),
+          .pixels = pixels(),
+          .bias_stride = static_cast<std::int64_t>(bias.layout.strides[0]),
+          .depth = depth(),
+          .groups = groups};
+}
+
+kernels::ConvolutionParameters Convolution::parameters() const {
+  return {.input = input.memory,
+          .input_offset = input.offset(),
+          .bias = dispatch::OperandAt{2},
+          .bias_offset = dispatch::OffsetAt{2, bias.layout.offset},
+          .output = output.memory,
+          .output_offset = output.offset(),
+          .conv = record()};
+}
+
+dispatch::Step Convolution::step(std::string_view file) const {
   return {.file = fmt::format("ops/conv2d/{}", file),
           .defines = {dispatch::type_define("TYPE", type()),
                       {"ACTIVATION", static_cast<int>(activation)},
-                      {"LONG_SUMS", has_long_sums()}},
-          .kernel = std::move(kernel),
-          .arguments = {input.memory, dispatch::OperandAt{2}, output.memory, input.argument(),
-                        output.argument(), window.argument(), filter_sizes, output_sizes}};
+                      {"LONG_SUMS", has_long_sums()}}};
 }
 
 }  // namespace conv2d
@@ -112,7 +128,6 @@ dispatch::Step Convolution::step(std::string_view file, std::string kernel) cons
 extern constinit const dispatch::Operation conv2d_operation{.name = "conv2d",
                                                             .operands = conv2d::operand_names,
                                                             .inputs = 3,
-                                                            .plans_by_offsets = true,
                                                             .variants = conv2d::variants,
                                                             .validate = conv2d::validate};
 

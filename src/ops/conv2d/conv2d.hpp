@@ -3,6 +3,7 @@
 #include <weft/ops/conv2d.hpp>
 
 #include "dispatch/operation.hpp"
+#include "kernels/conv2d.hpp"
 #include "ops/common/images/images.hpp"
 
 namespace weft::ops::conv2d {
@@ -46,8 +47,10 @@ struct Convolution {
   /// can count the pixels and the tiles in 31 bits.
   bool can_be_tiled() const;
 
-  /// A step of a file in ops/conv2d/, with the defines and arguments of convolution.cl.
-  dispatch::Step step(std::string_view file, std::string kernel) const;
+  kernels::Convolution record() const;
+  kernels::ConvolutionParameters parameters() const;
+  /// A step of a file in ops/conv2d/, with the defines of convolution.cl. It has no kernel yet.
+  dispatch::Step step(std::string_view file) const;
 };
 
 extern const dispatch::Variant hopper_variant;

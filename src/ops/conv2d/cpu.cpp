@@ -9,12 +9,12 @@ namespace {
 
 /// The kernel's defines. Of the problem's sizes, only a small number of filters changes them.
 struct CpuBlocking {
-  std::size_t lanes = 0, tile_pixels = 0, tile_vectors = 0;
+  std::size_t vector_width = 0, tile_pixels = 0, tile_vectors = 0;
   std::size_t pixels = 0, panels = 0, depth = 0;
   /// 2 where a compensation goes with each sum.
   std::size_t values_a_sum = 1;
 
-  std::size_t panel_filters() const { return tile_vectors * lanes; }
+  std::size_t panel_filters() const { return tile_vectors * vector_width; }
 
   std::size_t local_bytes(std::size_t value_bytes) const {
     constexpr std::size_t table_bytes = 24;
@@ -25,14 +25,14 @@ struct CpuBlocking {
 
 CpuBlocking choose_cpu_blocking(const Convolution& conv, dispatch::Planner& planner) {
   const std::size_t value_bytes = size_of(images::value_type(conv.type()));
-  const std::size_t float_lanes = images::cpu_lanes(planner.device);
-  CpuBlocking blocking{.lanes = float_lanes * sizeof(float) / value_bytes,
+  const std::size_t float_width = images::cpu_vector_width(planner.device);
+  CpuBlocking blocking{.vector_width = float_width * sizeof(float) / value_bytes,
                        .values_a_sum = conv.has_long_sums() ? 2U : 1U};
 
-  // The sums take three quarters of the registers, of which 16 lanes mean 32, and others 16.
-  const bool is_wide = float_lanes == 16 && conv.filters() > 2 * blocking.lanes;
-  blocking.tile_vectors = is_wide ? 4 : conv.filters() > blocking.lanes ? 2 : 1;
-  blocking.tile_pixels = is_wide || (float_lanes < 16 && blocking.tile_vectors == 2) ? 6 : 12;
+  // The sums take three quarters of the registers, which are 32 if a vector has 16 floats, else 16.
+  const bool is_wide = float_width == 16 && conv.filters() > 2 * blocking.vector_width;
+  blocking.tile_vectors = is_wide ? 4 : conv.filters() > blocking.vector_width ? 2 : 1;
+  blocking.tile_pixels = is_wide || (float_width < 16 && blocking.tile_vectors == 2) ? 6 : 12;
   blocking.depth = planner.tunable("depth", 96, {64, 96, 128, 192, 256});
   blocking.pixels = planner.tunable("pixels", 192, {48, 96, 192, 384});
   blocking.panels = planner.tunable("filters", 256, {64, 128, 256, 512}) / blocking.panel_filters();
@@ -79,16 +79,21 @@ dispatch::Plan plan_cpu(const dispatch::Problem& problem, dispatch::Planner& pla
   const std::size_t depth = base::round_up(even_step(conv.depth(), blocking.depth), 16);
   const TileGrid grid{conv, pixels, panels * blocking.panel_filters()};
 
-  dispatch::Step step = conv.step("cpu.cl", "conv_cpu");
-  step.defines.insert(step.defines.end(), {{"LANES", blocking.lanes},
+  dispatch::Step step = conv.step("cpu.cl");
+  step.defines.insert(step.defines.end(), {{"VECTOR_WIDTH", blocking.vector_width},
                                            {"TILE_PIXELS", blocking.tile_pixels},
                                            {"TILE_VECTORS", blocking.tile_vectors},
                                            {"BLOCK_PIXELS", blocking.pixels},
                                            {"BLOCK_PANELS", blocking.panels},
                                            {"BLOCK_DEPTH", blocking.depth}});
   step.geometry = GridBlock{Grid{grid.count}, Block{1}};
-  step.arguments.insert(step.arguments.end(),
-                        {weights, grid.argument(), pixels, panels, depth, group_panels});
+  step.kernel = kernels::conv_cpu{.convolution = conv.parameters(),
+                                  .weights = weights,
+                                  .grid = grid.record(),
+                                  .block_pixels = pixels,
+                                  .block_panels = panels,
+                                  .block_depth = depth,
+                                  .group_panels = group_panels};
   plan.steps.push_back(std::move(step));
   return plan;
 }

@@ -84,15 +84,19 @@ bool add_halo_step(dispatch::Plan& plan, const Convolution& conv, dispatch::Plan
       halo_tilings.at(choose_tiling({"halo_pixels", "halo_filters"}, options, planner));
   const HaloRings rings = plan_rings(tile, conv).value();
   const TileGrid grid{conv, tile.pixels, tile.filters};
-  dispatch::Step step = tensor_step("halo", conv, tile, grid);
+  dispatch::Step step = tensor_step("halo.cl", conv, tile);
   step.defines.insert(step.defines.end(),
                       {{"RINGS_START", rings_start(tile)}, {"LOCAL_BYTES", halo_local_bytes}});
   step.geometry = GridBlock{Grid{std::min(grid.count, planner.limits.compute_units)},
                             Block{(tile.pixels / 16 + 2) * 32}};
   constexpr std::size_t map_bytes = 128;
-  step.arguments.insert(step.arguments.end(),
-                        {grid.count, conv.input.count(), conv.groups, rings.rows, rings.halos,
-                         rings.weights, plan.add_scratch(2 * map_bytes)});
+  step.kernel = kernels::conv_halo{.tensor = tensor_parameters(conv, grid),
+                                   .tiles = grid.count,
+                                   .images = conv.input.count(),
+                                   .halo_rows = rings.rows,
+                                   .halo_stages = rings.halos,
+                                   .weights_stages = rings.weights,
+                                   .maps = plan.add_scratch(2 * map_bytes)};
   plan.steps.push_back(std::move(step));
   return true;
 }

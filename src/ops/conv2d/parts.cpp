@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "base/checked.hpp"
-#include "ops/common/images/lanes.hpp"
+#include "ops/common/images/vectors.hpp"
 #include "ops/common/operations.hpp"
 
 namespace weft::ops::conv2d {
@@ -19,15 +19,22 @@ dispatch::ScratchAt add_packed_filters(dispatch::Plan& plan, const Convolution& 
   if (count == 0) return packed;
 
   const std::size_t run = std::min<std::size_t>(panels.filters, 16);
-  dispatch::Step step = conv.step("pack_filters.cl", "pack_filters");
-  step.defines = {dispatch::type_define("TYPE", conv.type())};
-  step.geometry = images::image_groups(count / run, limits);
-  step.arguments.insert(
-      step.arguments.end(),
-      {conv.weights.memory, conv.weights.argument(), group_filters, packed,
-       panels.taps ? dispatch::Binding{*panels.taps} : dispatch::Binding{nullptr}, count / run, run,
-       images::divisors({panels.depth, panels.filters / run, group_panels})});
-  plan.steps.push_back(std::move(step));
+  plan.steps.push_back(
+      {.file = "ops/conv2d/pack_filters.cl",
+       .defines = {dispatch::type_define("TYPE", conv.type())},
+       .kernel = kernels::pack_filters{.conv = conv.record(),
+                                       .weights = conv.weights.memory,
+                                       .weights_offset = conv.weights.offset(),
+                                       .from = conv.weights.record(),
+                                       .group_filters = group_filters,
+                                       .packed = packed,
+                                       .taps = panels.taps,
+                                       .runs = count / run,
+                                       .run_length = run,
+                                       .padded_depth = images::divisor(panels.depth),
+                                       .panel_runs = images::divisor(panels.filters / run),
+                                       .group_panels = images::divisor(group_panels)},
+       .geometry = images::image_groups(count / run, limits)});
   return packed;
 }
 
@@ -60,18 +67,19 @@ double estimated_time(const TileSpeed& tile, const Convolution& conv,
 dispatch::Plan plan_direct(const Convolution& conv, bool is_for_cpu,
                            const dispatch::Planner& planner) {
   const bool is_depthwise = conv.channels() == 1 && conv.filters() == 1;
-  const auto lanes =
-      images::ImageLanes::choose(conv.input, conv.output, is_depthwise, is_for_cpu, planner.device);
-  const images::ImageWalk walk{conv.output, lanes.along, lanes.count};
+  const auto vector = images::ImageVector::choose(conv.input, conv.output, is_depthwise, is_for_cpu,
+                                                  planner.device);
+  const auto walk = image_walk(conv.output, vector.along, vector.count);
   const std::size_t pitch = base::round_up(conv.weights.count(), 16);
 
   dispatch::Plan plan;
   const dispatch::ScratchAt weights = add_packed_filters(
       plan, conv, {.filters = pitch, .depth = conv.depth(), .joins_groups = true}, planner.limits);
-  dispatch::Step step = conv.step("direct.cl", "conv_direct");
-  std::ranges::move(lanes.defines(), std::back_inserter(step.defines));
-  step.geometry = images::image_groups(walk.vectors, planner.limits);
-  step.arguments.insert(step.arguments.end(), {weights, pitch, walk.vectors, walk.digits});
+  dispatch::Step step = conv.step("direct.cl");
+  std::ranges::move(vector.defines(), std::back_inserter(step.defines));
+  step.geometry = images::image_groups(walk.vectors.value, planner.limits);
+  step.kernel = kernels::conv_direct{
+      .convolution = conv.parameters(), .weights = weights, .pitch = pitch, .walk = walk};
   plan.steps.push_back(std::move(step));
   return plan;
 }

@@ -1,8 +1,6 @@
 // The pieces from which the variants make their plans.
 #pragma once
 
-#include <optional>
-
 #include "ops/common/tilings.hpp"
 #include "ops/conv2d/conv2d.hpp"
 
@@ -17,7 +15,7 @@ struct Panels {
   /// Whether all the groups' filters are taken as one group's.
   bool joins_groups = false;
   /// Where the table of taps should go, if it is wanted.
-  std::optional<dispatch::ScratchAt> taps{};
+  dispatch::Memory taps = nullptr;
 };
 
 /// Adds the step that packs the weights, and says where they then are.
@@ -34,7 +32,9 @@ struct TileGrid {
 
   std::size_t across, down, count;
 
-  dispatch::PerDimension argument() const { return images::divisors({across, down}); }
+  kernels::TileGrid record() const {
+    return {.across = images::divisor(across), .down = images::divisor(down)};
+  }
 };
 
 /// What the choice among a GPU kernel's tilings goes by.

@@ -2,7 +2,7 @@
 #include <algorithm>
 
 #include "base/checked.hpp"
-#include "ops/common/images/lanes.hpp"
+#include "ops/common/images/vectors.hpp"
 #include "ops/common/nvidia/nvidia.hpp"
 #include "ops/conv2d/tensor_cores.hpp"
 
@@ -76,10 +76,17 @@ images::Images add_packed_copy(dispatch::Plan& plan, const images::Images& image
   const std::size_t packs = layout.count() / pack;
   plan.steps.push_back(
       {.file = "ops/conv2d/pad_channels.cl",
-       .kernel = "pad_channels",
-       .geometry = images::image_groups(packs, planner.limits),
-       .arguments = {images.memory, images.argument(), images.channels() / groups, padded, packs,
-                     images::divisors({shape[1] / groups / pack, groups, shape[3], shape[2]})}});
+       .kernel = kernels::pad_channels{.from = images.memory,
+                                       .from_offset = images.offset(),
+                                       .images = images.record(),
+                                       .channels = images.channels() / groups,
+                                       .to = padded,
+                                       .packs = packs,
+                                       .group_packs = images::divisor(shape[1] / groups / pack),
+                                       .groups = images::divisor(groups),
+                                       .width = images::divisor(shape[3]),
+                                       .height = images::divisor(shape[2])},
+       .geometry = images::image_groups(packs, planner.limits)});
   return {padded, {images.operand.type, layout}};
 }
 
@@ -102,7 +109,8 @@ Convolution with_packs(dispatch::Plan& plan, Convolution conv, const dispatch::P
 }
 
 /// For hopper.cl or mma.cl.
-dispatch::Step gathering_step(const std::string& name, std::span<const TensorTiling> tilings,
+template <class Kernel>
+dispatch::Step gathering_step(std::string_view file, std::span<const TensorTiling> tilings,
                               const Convolution& conv, dispatch::Planner& planner) {
   std::vector<TilingOption> options;
   for (std::size_t row = 0; row < tilings.size(); ++row) {
@@ -113,7 +121,8 @@ dispatch::Step gathering_step(const std::string& name, std::span<const TensorTil
   const TensorTiling& tiling =
       tilings[choose_tiling({"tile_pixels", "tile_filters"}, options, planner)];
   const TileGrid grid{conv, tiling.tile.pixels, tiling.tile.filters};
-  dispatch::Step step = tensor_step(name, conv, tiling.tile, grid);
+  dispatch::Step step = tensor_step(file, conv, tiling.tile);
+  step.kernel = Kernel{tensor_parameters(conv, grid)};
   step.defines.insert(step.defines.end(), {{"TILE_DEPTH", tiling.depth},
                                            {"STAGES", tiling.stages},
                                            {"WARP_PIXELS", tiling.warp_pixels},
@@ -132,7 +141,8 @@ dispatch::Plan plan_hopper(const dispatch::Problem& problem, dispatch::Planner& 
   dispatch::Plan plan;
   const Convolution conv = with_packs(plan, Convolution{problem}, planner);
   if (!add_halo_step(plan, conv, planner))
-    plan.steps.push_back(gathering_step("hopper", hopper_tilings, conv, planner));
+    plan.steps.push_back(
+        gathering_step<kernels::conv_hopper>("hopper.cl", hopper_tilings, conv, planner));
   plan.steps.back().feature = &nvidia::hopper;
   return plan;
 }
@@ -145,22 +155,27 @@ std::string why_not_mma(const dispatch::Problem& problem, const DeviceInfo& devi
 dispatch::Plan plan_mma(const dispatch::Problem& problem, dispatch::Planner& planner) {
   dispatch::Plan plan;
   const Convolution conv = with_packs(plan, Convolution{problem}, planner);
-  plan.steps.push_back(gathering_step("mma", mma_tilings, conv, planner));
+  plan.steps.push_back(gathering_step<kernels::conv_mma>("mma.cl", mma_tilings, conv, planner));
   return plan;
 }
 
 }  // namespace
 
-dispatch::Step tensor_step(const std::string& name, const Convolution& conv, const TileSpeed& tile,
-                           const TileGrid& grid) {
+dispatch::Step tensor_step(std::string_view file, const Convolution& conv, const TileSpeed& tile) {
   const bool output_has_packs = conv.output.has_channel_packs(pack) && conv.filters() % pack == 0;
-  dispatch::Step step = conv.step(name + ".cl", "conv_" + name);
+  dispatch::Step step = conv.step(file);
   step.defines.insert(step.defines.end(), {{"TILE_PIXELS", tile.pixels},
                                            {"TILE_FILTERS", tile.filters},
                                            {"OUTPUT_HAS_PACKS", output_has_packs}});
-  step.arguments.insert(step.arguments.end(), {conv.weights.memory, conv.weights.layout().offset,
-                                               conv.weights.layout().strides[0], grid.argument()});
   return step;
+}
+
+kernels::TensorParameters tensor_parameters(const Convolution& conv, const TileGrid& grid) {
+  return {.convolution = conv.parameters(),
+          .weights = conv.weights.memory,
+          .weights_offset = conv.weights.offset(),
+          .filter_stride = conv.weights.layout().strides[0],
+          .grid = grid.record()};
 }
 
 constinit const dispatch::Variant hopper_variant{

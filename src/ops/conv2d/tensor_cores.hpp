@@ -5,9 +5,9 @@
 
 namespace weft::ops::conv2d {
 
-/// A step of NAME.cl, with the defines and the arguments that all three kernels have.
-dispatch::Step tensor_step(const std::string& name, const Convolution& conv, const TileSpeed& tile,
-                           const TileGrid& grid);
+/// The defines and the arguments that all three kernels have.
+dispatch::Step tensor_step(std::string_view file, const Convolution& conv, const TileSpeed& tile);
+kernels::TensorParameters tensor_parameters(const Convolution& conv, const TileGrid& grid);
 
 /// Adds the step of halo.cl if that suits the problem, and says whether it did.
 bool add_halo_step(dispatch::Plan& plan, const Convolution& conv, dispatch::Planner& planner);

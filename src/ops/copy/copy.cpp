@@ -54,12 +54,6 @@ bool is_crosswise(const Walk& walk) {
   return walk[1].strides.from != 0 && walk[1].strides.from < walk[0].strides.from;
 }
 
-dispatch::Step with_arrays(dispatch::Step step, const Walk& walk) {
-  step.arguments.insert(step.arguments.end(), {dispatch::OperandAt{0}, walk.from_offset(0),
-                                               dispatch::OperandAt{1}, walk.to_offset(1)});
-  return step;
-}
-
 }  // namespace copy
 
 extern constinit const dispatch::Operation copy_operation{.name = "copy",

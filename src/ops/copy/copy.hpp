@@ -1,6 +1,7 @@
 #pragma once
 
 #include "dispatch/operation.hpp"
+#include "kernels/copy.hpp"
 #include "ops/common/movement/walk.hpp"
 
 namespace weft::ops::copy {
@@ -13,9 +14,6 @@ Walk arranged_walk(const dispatch::Problem& problem, std::size_t max_unit_bytes)
 
 /// Whether `from` runs down the columns, so that following `to` would read it in scattered pieces.
 bool is_crosswise(const Walk& walk);
-
-/// Ends a step's arguments with the two arrays and their offsets.
-dispatch::Step with_arrays(dispatch::Step step, const Walk& walk);
 
 dispatch::Plan plan_cpu(const dispatch::Problem& problem, dispatch::Planner& planner);
 dispatch::Plan plan_portable(const dispatch::Problem& problem, dispatch::Planner& planner);

@@ -16,9 +16,15 @@ dispatch::Plan plan_cpu(const dispatch::Problem& problem, dispatch::Planner& pla
     // A plane of few rows is taken in longer pieces.
     blocking.width *= std::max<std::size_t>(64 / walk[1].size, 1);
   }
-  dispatch::Step step = share_step("ops/copy/cpu.cl", "copy_blocks", walk, blocking, share);
-  step.arguments.emplace_back(should_stream(walk, planner));
-  return {{with_arrays(std::move(step), walk)}};
+  auto [step, shares] = share_step("ops/copy/cpu.cl", walk, blocking, share);
+  step.kernel = kernels::copy_blocks{.walk = walk_parameters(walk, blocking),
+                                     .share = shares,
+                                     .streams = should_stream(walk, planner),
+                                     .from = dispatch::OperandAt{0},
+                                     .from_offset = walk.from_offset(0),
+                                     .to = dispatch::OperandAt{1},
+                                     .to_offset = walk.to_offset(1)};
+  return {{std::move(step)}};
 }
 
 }  // namespace weft::ops::copy

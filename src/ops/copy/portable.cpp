@@ -26,9 +26,20 @@ bool is_stretch(const Walk& walk) {
 }
 
 dispatch::Step units_step(const Walk& walk, dispatch::Planner& planner) {
-  const char* kernel = is_stretch(walk) ? "copy_stretch" : "copy_units";
-  const std::size_t units = vector_bytes / walk.unit_bytes;
-  return with_arrays(unit_step("ops/copy/units.cl", kernel, walk, units, planner), walk);
+  const kernels::CopyParameters copy{.walk = walk_parameters(walk),
+                                     .count = walk.count(),
+                                     .from = dispatch::OperandAt{0},
+                                     .from_offset = walk.from_offset(0),
+                                     .to = dispatch::OperandAt{1},
+                                     .to_offset = walk.to_offset(1)};
+  dispatch::Step step =
+      unit_step("ops/copy/units.cl", walk, vector_bytes / walk.unit_bytes, planner);
+  if (is_stretch(walk)) {
+    step.kernel = kernels::copy_stretch{copy};
+  } else {
+    step.kernel = kernels::copy_units{copy};
+  }
+  return step;
 }
 
 /// How many units one array can move at once along a dimension: a word's worth if all is aligned.
@@ -78,8 +89,12 @@ dispatch::Step tiles_step(const Walk& walk, dispatch::Planner& planner) {
   }
   group = std::min(group, std::max<std::size_t>(tile.width * tile.height / 4, 1));
 
-  dispatch::Step step =
-      walk_step("ops/copy/tiles.cl", "copy_tiles", walk, {tile.width, tile.height});
+  dispatch::Step step = walk_step("ops/copy/tiles.cl", walk);
+  step.kernel = kernels::copy_tiles{.walk = walk_parameters(walk, {tile.width, tile.height}),
+                                    .from = dispatch::OperandAt{0},
+                                    .from_offset = walk.from_offset(0),
+                                    .to = dispatch::OperandAt{1},
+                                    .to_offset = walk.to_offset(1)};
   step.defines.insert(step.defines.end(), {{"UNIT", movement::unit_type(walk.unit_bytes)},
                                            {"GROUP", group},
                                            {"WIDTH", tile.width},
@@ -88,7 +103,7 @@ dispatch::Step tiles_step(const Walk& walk, dispatch::Planner& planner) {
                                            {"WRITE_PACK", tile.write_pack},
                                            {"PAD", tile.pad}});
   step.geometry = GridBlock{Grid{count_blocks(walk, {tile.width, tile.height})}, Block{group}};
-  return with_arrays(std::move(step), walk);
+  return step;
 }
 
 /// One long stretch, as vectors and then the elements that make no whole vector.

@@ -5,6 +5,7 @@
 #include <weft/ops/gather.hpp>
 
 #include "dispatch/executor.hpp"
+#include "kernels/gather.hpp"
 
 namespace weft {
 namespace ops {
@@ -14,16 +15,18 @@ namespace {
 using movement::Walk;
 
 /// The gathering itself only notes that some index is bad. Which one is worked out afterwards.
-dispatch::Plan plan_around(dispatch::Step step, const Walk& walk, const dispatch::Problem& problem,
-                           const dispatch::Planner& planner) {
-  indexing.bind(step, problem, walk);
+/// `kernel` takes the status, which is null if the indices go unchecked.
+dispatch::Plan plan_around(dispatch::Step step,
+                           const std::function<dispatch::KernelCall(dispatch::Memory)>& kernel,
+                           const dispatch::Problem& problem, const dispatch::Planner& planner) {
+  step.defines.push_back(Indexing::index_define(problem));
   if (!Indexing::checks_indices(problem)) {
-    step.arguments.emplace_back(Argument{nullptr});
+    step.kernel = kernel(nullptr);
     return {{std::move(step)}};
   }
   dispatch::Plan plan;
   const dispatch::ScratchAt status = plan.add_zeroed_scratch(sizeof(dispatch::Status));
-  step.arguments.emplace_back(status);
+  step.kernel = kernel(status);
   const std::size_t gathering = plan.steps.size();
   plan.steps.push_back(step);
   indexing.add_check(plan, step, status, problem, planner);
@@ -38,8 +41,14 @@ dispatch::Plan plan_portable(const dispatch::Problem& problem, dispatch::Planner
   Walk walk = indexing.walk(problem);
   walk.widen(16);
   const std::size_t units = walk.unit_bytes == 16 ? 1 : 4;
-  return plan_around(unit_step("ops/gather/portable.cl", "gather_units", walk, units, planner),
-                     walk, problem, planner);
+  const auto kernel = [&](dispatch::Memory status) {
+    return kernels::gather_units{.walk = walk_parameters(walk),
+                                 .count = walk.count(),
+                                 .indexing = indexing.parameters(problem, walk),
+                                 .status = status};
+  };
+  return plan_around(unit_step("ops/gather/portable.cl", walk, units, planner), kernel, problem,
+                     planner);
 }
 
 dispatch::Plan plan_cpu(const dispatch::Problem& problem, dispatch::Planner& planner) {
@@ -48,13 +57,20 @@ dispatch::Plan plan_cpu(const dispatch::Problem& problem, dispatch::Planner& pla
   const std::size_t share =
       planner.tunable("share_kib", 256, {16, 64, 256, 1024}) * 1024 / walk.unit_bytes;
   const std::size_t lead_bytes = planner.tunable("lead_bytes", 2048, {1024, 2048, 4096, 8192});
-  dispatch::Step step =
-      share_step("ops/gather/cpu.cl", "gather_blocks", walk, whole_rows(walk, share), share);
-  step.arguments.insert(
-      step.arguments.end(),
-      {std::clamp<std::size_t>(lead_bytes / (walk[0].size * walk.unit_bytes), 1, 32),
-       should_stream(walk, planner)});
-  return plan_around(std::move(step), walk, problem, planner);
+  const std::size_t lead =
+      std::clamp<std::size_t>(lead_bytes / (walk[0].size * walk.unit_bytes), 1, 32);
+  const bool streams = should_stream(walk, planner);
+  const movement::Blocking blocking = whole_rows(walk, share);
+  const auto [step, shares] = share_step("ops/gather/cpu.cl", walk, blocking, share);
+  const auto kernel = [&, &shares = shares](dispatch::Memory status) {
+    return kernels::gather_blocks{.walk = walk_parameters(walk, blocking),
+                                  .share = shares,
+                                  .lead = lead,
+                                  .streams = streams,
+                                  .indexing = indexing.parameters(problem, walk),
+                                  .status = status};
+  };
+  return plan_around(step, kernel, problem, planner);
 }
 
 constexpr dispatch::Variant cpu_variant{"cpu", dispatch::needs_cpu, plan_cpu};

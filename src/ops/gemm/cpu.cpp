@@ -12,14 +12,14 @@ namespace {
 
 /// The kernel's defines. They depend on the device and the type, so one program serves every size.
 struct CpuBlocking {
-  std::size_t lanes = 0;
+  std::size_t vector_width = 0;
   std::size_t tile_rows = 0;
   std::size_t tile_vectors = 0;
   std::size_t strip_rows = 0;
   std::size_t depth = 0;
   std::size_t columns = 0;
 
-  std::size_t tile_columns() const { return tile_vectors * lanes; }
+  std::size_t tile_columns() const { return tile_vectors * vector_width; }
 };
 
 /// A CPU device is the host's own processor, so the host's architecture is the kernel's.
@@ -31,7 +31,7 @@ bool has_32_vector_registers([[maybe_unused]] const DeviceInfo& device) {
 #endif
 }
 
-std::size_t vector_lanes(const DeviceInfo& device, std::size_t accumulator_bytes) {
+std::size_t vector_width_of(const DeviceInfo& device, std::size_t accumulator_bytes) {
   return std::clamp<std::size_t>(std::bit_floor(device.float_vector_width), 4, 16) * sizeof(float) /
          accumulator_bytes;
 }
@@ -39,7 +39,7 @@ std::size_t vector_lanes(const DeviceInfo& device, std::size_t accumulator_bytes
 CpuBlocking choose_cpu_blocking(std::size_t accumulator_bytes, dispatch::Planner& planner) {
   constexpr std::size_t kibibyte = 1024;
   constexpr std::size_t line_floats = 16;
-  CpuBlocking blocking{.lanes = vector_lanes(planner.device, accumulator_bytes)};
+  CpuBlocking blocking{.vector_width = vector_width_of(planner.device, accumulator_bytes)};
 
   // The sums take three quarters of the registers, and a row of the panel most of the rest.
   blocking.tile_rows = planner.tunable("tile_rows", 6, {4, 6, 8, 12});
@@ -93,7 +93,7 @@ CpuSplit estimate_split(const Product& product, std::size_t across, std::size_t 
   const std::size_t columns = share(product.n, blocking.tile_columns(), across);
   const std::size_t k = std::max<std::size_t>(product.k, 1);
 
-  const double multiply = real(rows) * real(columns / blocking.lanes) / vectors_per_cycle;
+  const double multiply = real(rows) * real(columns / blocking.vector_width) / vectors_per_cycle;
   const double packed =
       real(columns) + real(rows) * real(base::ceil_div(columns, blocking.columns));
   const bool stores_vectors = product.c.column_stride == 1 && product.n >= blocking.tile_columns();
@@ -132,20 +132,20 @@ std::optional<dispatch::Step> cpu_skinny_step(const Product& given, dispatch::Pl
   if (!along_k && product->b.column_stride != 1) return {};
 
   const std::size_t accumulator_bytes = size_of(accumulator_type(given.a.type));
-  const std::size_t lanes = vector_lanes(planner.device, accumulator_bytes);
+  const std::size_t vector_width = vector_width_of(planner.device, accumulator_bytes);
   const std::size_t rows = std::bit_ceil(product->m);
   const std::size_t chunk_bytes =
       std::min<std::size_t>(16 * 1024, planner.limits.local_memory_bytes);
   const std::size_t shares = std::min(cores_for_each(*product, planner.limits.compute_units),
-                                      base::ceil_div(product->n, lanes));
+                                      base::ceil_div(product->n, vector_width));
   return product->complete(
       {.file = "ops/gemm/cpu_skinny.cl",
-       .defines = {{"LANES", static_cast<int>(lanes)},
+       .defines = {{"VECTOR_WIDTH", static_cast<int>(vector_width)},
                    {"ROWS", static_cast<int>(rows)},
                    {"CHUNK",
                     static_cast<int>(std::bit_floor(chunk_bytes / accumulator_bytes / rows))},
                    {"ALONG_K", along_k}},
-       .kernel = "gemm_cpu_skinny",
+       .kernel = kernels::gemm_cpu_skinny{product->parameters()},
        .geometry = GridBlock{Grid{shares, 1, product->batches()}, Block{1, 1, 1}}});
 }
 
@@ -166,18 +166,18 @@ dispatch::Plan plan_cpu(const dispatch::Problem& problem, dispatch::Planner& pla
       base::ceil_div(product.k, accurate_splits(product, dispatch::max_serial_terms));
   dispatch::Plan plan;
   add_split_k(plan, product, split_length, [&](const Product& part) {
-    dispatch::Step step{
-        .file = "ops/gemm/cpu.cl",
-        .defines = {define("LANES", blocking.lanes), define("TILE_ROWS", blocking.tile_rows),
-                    define("TILE_VECTORS", blocking.tile_vectors),
-                    define("STRIP_ROWS", blocking.strip_rows),
-                    define("BLOCK_DEPTH", blocking.depth),
-                    define("BLOCK_COLUMNS", blocking.columns)},
-        .kernel = "gemm_cpu",
-        .geometry = GridBlock{Grid{split.across, split.down, part.batches() * part.splits()},
-                              Block{1, 1, 1}}};
-    (is_short_float(part.c.type) ? part.add_accumulators(plan) : Matrix{}).pass_to(step);
-    return part.complete(std::move(step));
+    const Matrix scratch = is_short_float(part.c.type) ? part.add_accumulators(plan) : Matrix{};
+    return part.complete(
+        {.file = "ops/gemm/cpu.cl",
+         .defines = {define("VECTOR_WIDTH", blocking.vector_width),
+                     define("TILE_ROWS", blocking.tile_rows),
+                     define("TILE_VECTORS", blocking.tile_vectors),
+                     define("STRIP_ROWS", blocking.strip_rows),
+                     define("BLOCK_DEPTH", blocking.depth),
+                     define("BLOCK_COLUMNS", blocking.columns)},
+         .kernel = kernels::gemm_cpu{.product = part.parameters(), .scratch = scratch.parameters()},
+         .geometry = GridBlock{Grid{split.across, split.down, part.batches() * part.splits()},
+                               Block{1, 1, 1}}});
   });
   return plan;
 }

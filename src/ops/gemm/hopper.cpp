@@ -49,11 +49,14 @@ dispatch::Step hopper_step(const Tiling& tiling, const Product& product, dispatc
   const std::size_t jobs = job_count(tiling, product);
   return {.file = "ops/gemm/hopper.cl",
           .defines = {{"STAGES", stages}, {"BOXES", boxes}},
-          .kernel = "gemm_hopper",
+          .kernel = kernels::gemm_hopper{.product = product.parameters(),
+                                         .jobs = jobs,
+                                         .a_plane_stride = plane_stride(product.a),
+                                         .b_plane_stride = plane_stride(product.b),
+                                         .c_plane_stride = plane_stride(product.c),
+                                         .maps = plan.add_scratch(3 * map_bytes)},
           .geometry = GridBlock{Grid{std::min(jobs, planner.limits.compute_units)},
                                 Block{(tiling.workers() + 1) * warpgroup_items}},
-          .arguments = {jobs, plane_stride(product.a), plane_stride(product.b),
-                        plane_stride(product.c), plan.add_scratch(3 * map_bytes)},
           .feature = &nvidia::hopper};
 }
 

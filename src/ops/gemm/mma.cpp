@@ -62,7 +62,7 @@ dispatch::Step mma_step(const Tiling& tiling, const Product& product, dispatch::
                   {"WARP_M", tiling.worker_m},
                   {"WARP_N", tiling.worker_n},
                   {"STAGES", stages}},
-      .kernel = "gemm_mma",
+      .kernel = kernels::gemm_mma{product.parameters()},
       .geometry = GridBlock{Grid{job_count(tiling, product)}, Block{tiling.workers() * warp_items}},
       .feature = needs_extra ? &nvidia::extra_local_memory : nullptr};
 }

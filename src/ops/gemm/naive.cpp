@@ -5,8 +5,9 @@ namespace {
 
 dispatch::Plan plan_naive(const dispatch::Problem& problem, dispatch::Planner&) {
   const Product product = Product{problem}.with_row_major_result();
-  return {{product.complete(
-      {.file = "ops/gemm/naive.cl", .kernel = "gemm_naive", .geometry = entries_of(product)})}};
+  return {{product.complete({.file = "ops/gemm/naive.cl",
+                             .kernel = kernels::gemm_naive{product.parameters()},
+                             .geometry = entries_of(product)})}};
 }
 
 }  // namespace

@@ -23,8 +23,10 @@ std::string why_not_nvidia(const dispatch::Problem& problem, const DeviceInfo& d
 }
 
 dispatch::Plan plan_nvidia(const dispatch::Problem& problem, dispatch::Planner& planner) {
-  constexpr TiledKernel kernel{
-      .file = "ops/gemm/nvidia.cl", .name = "gemm_nvidia", .stages = 3, .tilings = nvidia_tilings};
+  constexpr TiledKernel kernel{.file = "ops/gemm/nvidia.cl",
+                               .call = call_of<kernels::gemm_nvidia>,
+                               .stages = 3,
+                               .tilings = nvidia_tilings};
   return plan_tiled(kernel, problem, planner);
 }
 

@@ -19,7 +19,7 @@ static_assert(std::ranges::all_of(portable_tilings, suits_k_tiles));
 
 dispatch::Plan plan_portable(const dispatch::Problem& problem, dispatch::Planner& planner) {
   constexpr TiledKernel kernel{.file = "ops/gemm/portable.cl",
-                               .name = "gemm_portable",
+                               .call = call_of<kernels::gemm_portable>,
                                .stages = 2,
                                .tilings = portable_tilings};
   return plan_tiled(kernel, problem, planner);

@@ -51,13 +51,6 @@ void add_batch_dimension(Product& product, std::size_t size,
   }
 }
 
-dispatch::PerDimension per_dimension(std::size_t down, std::size_t across,
-                                     const PerBatchDimension& batch) {
-  dispatch::PerDimension components{down, across};
-  std::ranges::copy(batch, components.begin() + 2);
-  return components;
-}
-
 }  // namespace
 
 Matrix Matrix::transposed() const {
@@ -72,10 +65,10 @@ bool Matrix::has_aligned_rows(std::size_t columns, std::size_t alignment) const 
          std::ranges::all_of(batch_strides, is_aligned);
 }
 
-void Matrix::pass_to(dispatch::Step& step) const {
-  step.arguments.insert(
-      step.arguments.end(),
-      {memory, offset_in(memory, offset), per_dimension(row_stride, column_stride, batch_strides)});
+kernels::MatrixParameters Matrix::parameters() const {
+  return {.data = memory,
+          .offset = offset_in(memory, offset),
+          .strides = {.row = row_stride, .column = column_stride, .batch = batch_strides}};
 }
 
 Product::Product(const dispatch::Problem& problem)
@@ -132,6 +125,18 @@ Matrix Product::add_accumulators(dispatch::Plan& plan) const {
   return sums;
 }
 
+kernels::ProductParameters Product::parameters() const {
+  return {.sizes = {.m = m, .n = n, .batch = batch_sizes},
+          .k = k,
+          .split_length = split_length,
+          .alpha = alpha,
+          .beta = beta,
+          .a = a.parameters(),
+          .b = b.parameters(),
+          .bias = bias.parameters(),
+          .c = c.parameters()};
+}
+
 dispatch::Step Product::complete(dispatch::Step step) const {
   const bool has_bias = bias.type != Scalar::opaque;
   step.defines.insert(step.defines.end(),
@@ -142,10 +147,6 @@ dispatch::Step Product::complete(dispatch::Step step) const {
                        {"BIAS_HAS_ROWS", bias.row_stride != 0},
                        {"ACTIVATION", static_cast<int>(activation)},
                        {"BATCH_RANK", std::max<std::size_t>(batch_rank, 1)}});
-  const std::vector<dispatch::Binding> own = std::move(step.arguments);
-  step.arguments = {per_dimension(m, n, batch_sizes), k, split_length, alpha, beta};
-  for (const Matrix* matrix : {&a, &b, &bias, &c}) matrix->pass_to(step);
-  step.arguments.insert(step.arguments.end(), own.begin(), own.end());
   return step;
 }
 
@@ -173,8 +174,9 @@ void add_split_k(dispatch::Plan& plan, const Product& product, std::size_t split
   total.k = partial.splits();
   total.a = partial.c;
   total.b = {};
-  plan.steps.push_back(total.complete(
-      {.file = "ops/gemm/combine.cl", .kernel = "gemm_combine", .geometry = entries_of(total)}));
+  plan.steps.push_back(total.complete({.file = "ops/gemm/combine.cl",
+                                       .kernel = kernels::gemm_combine{total.parameters()},
+                                       .geometry = entries_of(total)}));
 }
 
 }  // namespace weft::ops::gemm

@@ -6,17 +6,18 @@
 
 #include <weft/ops/activation.hpp>
 
+#include "kernels/gemm.hpp"
 #include "ops/gemm/gemm.hpp"
 
 namespace weft::ops::gemm {
 
 /// A number for each dimension of a batch, the fastest-varying first.
-using PerBatchDimension = std::array<std::size_t, Shape::max_rank - 2>;
+using PerBatchDimension = std::array<std::uint64_t, Shape::max_rank - 2>;
 
 /// Entry (i, j) of the batch's first matrix is at `offset + i * row_stride + j * column_stride`.
 /// Along a dimension of size 1, or one that is broadcast, the stride is 0.
 struct Matrix {
-  dispatch::Binding memory = Argument{nullptr};
+  dispatch::Memory memory = nullptr;
   Scalar type = Scalar::opaque;
   std::size_t offset = 0;
   std::size_t row_stride = 0;
@@ -30,8 +31,7 @@ struct Matrix {
   bool has_vector_rows(std::size_t columns, std::size_t width) const {
     return columns % width == 0 && has_aligned_rows(columns, width);
   }
-  /// Appends what MATRIX declares to a step's arguments.
-  void pass_to(dispatch::Step& step) const;
+  kernels::MatrixParameters parameters() const;
 };
 
 /// a is m x k, b is k x n, and c and the bias are m x n. Variants never see an m or n of 0, but may
@@ -46,8 +46,8 @@ struct Product {
   std::size_t batch_rank = 0;
   PerBatchDimension batch_sizes{1, 1, 1, 1, 1, 1};
   Matrix a{}, b{}, bias{}, c{};
-  dispatch::Binding alpha = dispatch::ScalarAt{alpha_place};
-  dispatch::Binding beta = dispatch::ScalarAt{beta_place};
+  dispatch::Value alpha = dispatch::ScalarAt{alpha_place};
+  dispatch::Value beta = dispatch::ScalarAt{beta_place};
   Activation activation = Activation::none;
 
   std::size_t batches() const;
@@ -61,7 +61,8 @@ struct Product {
   /// Scratch for the plain sums: a batch of row-major matrices with m rows for each split.
   Matrix add_accumulators(dispatch::Plan& plan) const;
 
-  /// Gives a step the defines of product.cl, and PRODUCT_PARAMETERS before its own arguments.
+  kernels::ProductParameters parameters() const;
+  /// Gives a step the defines of product.cl.
   dispatch::Step complete(dispatch::Step step) const;
 };
 

@@ -87,7 +87,7 @@ std::optional<dispatch::Plan> plan_skinny(const Product& product, dispatch::Plan
                                  {"ITEM_DEPTH", sweep.item_depth},
                                  {"ITEMS_ACROSS", sweep.items_across},
                                  {"ITEMS_DEEP", sweep.items_deep}},
-                     .kernel = "gemm_skinny",
+                     .kernel = kernels::gemm_skinny{part.parameters()},
                      .geometry = GridBlock{Grid{groups, part.splits(), part.batches()},
                                            Block{sweep.items_across * sweep.items_deep, 1, 1}}});
               });

@@ -40,7 +40,7 @@ dispatch::Step tiled_step(const TiledKernel& kernel, const Tiling& tiling, const
                    {"A_READ", static_cast<int>(best_read(product.a.transposed(), product.m))},
                    {"B_READ", static_cast<int>(best_read(product.b, product.n))},
                    {"C_VECTORS", product.c.has_vector_rows(product.n, 4)}},
-       .kernel = std::string{kernel.name},
+       .kernel = kernel.call(product),
        .geometry = GridBlock{Grid{tiling.tiles(product), product.splits(), product.batches()},
                              Block{tiling.workers(), 1, 1}}});
 }

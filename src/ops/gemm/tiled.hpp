@@ -16,9 +16,14 @@ constexpr bool suits_k_tiles(const Tiling& tiling) {
          narrow / 4 * tiling.tile_k >= tiling.workers();
 }
 
+template <class Kernel>
+dispatch::KernelCall call_of(const Product& product) {
+  return Kernel{product.parameters()};
+}
+
 struct TiledKernel {
   std::string_view file;
-  std::string_view name;
+  dispatch::KernelCall (*call)(const Product&);
   /// How many k-tiles of each operand it keeps in local memory.
   std::size_t stages;
   std::span<const Tiling> tilings;

@@ -2,6 +2,7 @@
 #include <bit>
 
 #include "base/checked.hpp"
+#include "kernels/histogram.hpp"
 #include "ops/histogram/histogram.hpp"
 
 namespace weft::ops::histogram {
@@ -58,32 +59,30 @@ class Counting {
     return std::min(std::max(wanted, least), pieces());
   }
 
-  /// Clears the counts, and then runs `kernel` if there are values.
-  void add_steps(dispatch::Plan& plan, std::string kernel, const GridBlock& geometry,
-                 std::initializer_list<dispatch::Binding> own_arguments) const {
+  kernels::CountingParameters parameters() const {
     using dispatch::ScalarAt;
-    const std::vector<dispatch::Binding> counts{
-        dispatch::OperandAt{counts_operand},
-        dispatch::OffsetAt{counts_operand, counts_.layout.offset}, counts_.layout.strides[0],
-        size_of(counts_.type) / 4};
-    dispatch::Step step{.file = file_,
-                        .defines = {dispatch::type_define("TYPE", values_.type)},
-                        .kernel = "clear_counts",
-                        .geometry = GridBlock{Grid{base::ceil_div(bins(), clearing_items_)},
-                                              Block{clearing_items_}},
-                        .arguments = counts};
-    step.arguments.emplace_back(bins());
+    return {.pieces = pieces_parameters(),
+            .bins = {.lower = ScalarAt{lower_scalar},
+                     .upper = ScalarAt{upper_scalar},
+                     .scale = ScalarAt{scale_scalar},
+                     .divisor = ScalarAt{divisor_scalar},
+                     .bin_count = bins()},
+            .counts = counts_parameters()};
+  }
+
+  /// Clears the counts, and then runs `kernel` if there are values.
+  void add_steps(dispatch::Plan& plan, dispatch::KernelCall kernel,
+                 const GridBlock& geometry) const {
+    dispatch::Step step{
+        .file = file_,
+        .defines = {dispatch::type_define("TYPE", values_.type)},
+        .kernel = kernels::clear_counts{.counts = counts_parameters(), .bin_count = bins()},
+        .geometry =
+            GridBlock{Grid{base::ceil_div(bins(), clearing_items_)}, Block{clearing_items_}}};
     plan.steps.push_back(step);
     if (count() == 0) return;
-
     step.kernel = std::move(kernel);
     step.geometry = geometry;
-    step.arguments = pieces_arguments();
-    step.arguments.insert(step.arguments.end(),
-                          {ScalarAt{lower_scalar}, ScalarAt{upper_scalar}, ScalarAt{scale_scalar},
-                           ScalarAt{divisor_scalar}, bins()});
-    step.arguments.insert(step.arguments.end(), counts.begin(), counts.end());
-    step.arguments.insert(step.arguments.end(), own_arguments);
     plan.steps.push_back(std::move(step));
   }
 
@@ -92,21 +91,28 @@ class Counting {
   std::size_t pieces_a_row() const { return base::ceil_div(row().size, piece_length_); }
   std::size_t pieces() const { return count() / row().size * pieces_a_row(); }
 
-  std::vector<dispatch::Binding> pieces_arguments() const {
+  kernels::CountsParameters counts_parameters() const {
+    return {.words = dispatch::OperandAt{counts_operand},
+            .count_offset = dispatch::OffsetAt{counts_operand, counts_.layout.offset},
+            .count_stride = counts_.layout.strides[0],
+            .width = size_of(counts_.type) / 4};
+  }
+
+  kernels::PiecesParameters pieces_parameters() const {
     dispatch::PerDimension sizes{}, strides{};
     for (std::size_t i = 1; i < dimensions_.size(); ++i) {
       sizes[i - 1] = dimensions_[i].size;
       strides[i - 1] = dimensions_[i].stride;
     }
-    return {dispatch::OperandAt{values_operand},
-            dispatch::OffsetAt{values_operand, values_.layout.offset},
-            sizes,
-            strides,
-            row().size,
-            row().stride,
-            pieces_a_row(),
-            pieces(),
-            piece_length_};
+    return {.values = dispatch::OperandAt{values_operand},
+            .offset = dispatch::OffsetAt{values_operand, values_.layout.offset},
+            .sizes = sizes,
+            .strides = strides,
+            .row_length = row().size,
+            .stride = row().stride,
+            .pieces_a_row = pieces_a_row(),
+            .piece_count = pieces(),
+            .piece_length = piece_length_};
   }
 
   dispatch::Operand values_, counts_;
@@ -128,12 +134,16 @@ dispatch::Plan plan_cpu(const dispatch::Problem& problem, dispatch::Planner& pla
 
   dispatch::Plan plan;
   if (counting.counts_bytes()) {
-    counting.add_steps(plan, "count_bytes", geometry, {});
+    counting.add_steps(plan, kernels::count_bytes{counting.parameters()}, geometry);
   } else {
     const std::size_t sets = table_bins <= max_bins_in_sets ? 4 : 1;
     const std::size_t pitch = base::round_up((table_bins + 1) * sets, line_words);
-    counting.add_steps(plan, "count_numbers", geometry,
-                       {plan.add_scratch(4 * pitch * groups), pitch, sets});
+    counting.add_steps(plan,
+                       kernels::count_numbers{.counting = counting.parameters(),
+                                              .tables = plan.add_scratch(4 * pitch * groups),
+                                              .pitch = pitch,
+                                              .sets = sets},
+                       geometry);
   }
   return plan;
 }
@@ -160,13 +170,19 @@ dispatch::Plan plan_portable(const dispatch::Problem& problem, dispatch::Planner
     const std::size_t slots = base::ceil_div(bins, windows);
     const std::size_t copies = std::bit_floor(std::min({room / slots, banks, block[0]}));
     const Grid grid{counting.groups(most_groups / windows, most_values), windows};
-    counting.add_steps(plan, "count_in_windows", {grid, Block{block[0], 1}},
-                       {Argument{Local<std::uint32_t>{slots * copies}}, slots, copies});
+    counting.add_steps(plan,
+                       kernels::count_in_windows{.counting = counting.parameters(),
+                                                 .counters = Local<std::uint32_t>{slots * copies},
+                                                 .slots = slots,
+                                                 .copies = copies},
+                       {grid, Block{block[0], 1}});
   } else {
     const std::size_t slots = room / 4;
-    counting.add_steps(plan, "count_through_cache",
-                       {Grid{counting.groups(most_groups, most_values)}, block},
-                       {Argument{Local<std::uint32_t>{2 * slots}}, slots});
+    counting.add_steps(plan,
+                       kernels::count_through_cache{.counting = counting.parameters(),
+                                                    .counters = Local<std::uint32_t>{2 * slots},
+                                                    .slots = slots},
+                       {Grid{counting.groups(most_groups, most_values)}, block});
   }
   return plan;
 }

@@ -57,7 +57,6 @@ Pool::Pool(const dispatch::Problem& problem)
 extern constinit const dispatch::Operation pool2d_operation{.name = "pool2d",
                                                             .operands = pool2d::operand_names,
                                                             .inputs = 1,
-                                                            .plans_by_offsets = true,
                                                             .variants = pool2d::variants,
                                                             .validate = pool2d::validate};
 

@@ -3,7 +3,8 @@
 #include <bit>
 
 #include "base/checked.hpp"
-#include "ops/common/images/lanes.hpp"
+#include "kernels/pool2d.hpp"
+#include "ops/common/images/vectors.hpp"
 #include "ops/pool2d/pool2d.hpp"
 
 namespace weft::ops::pool2d {
@@ -11,26 +12,32 @@ namespace {
 
 using images::Along;
 
-/// The arguments and defines that both kernels have.
-dispatch::Step pool_step(const Pool& pool, const images::ImageLanes& lanes,
-                         const images::ImageWalk& walk) {
-  dispatch::Step step{.defines = lanes.defines(),
-                      .arguments = {pool.input.memory, pool.input.argument(), pool.output.memory,
-                                    pool.output.argument(), pool.window.argument(),
-                                    pool.counts_padding ? 1 : 0, walk.vectors, walk.digits}};
-  step.defines.push_back(dispatch::type_define("TYPE", pool.input.operand.type));
-  step.defines.emplace_back("IS_MAX", pool.is_max);
-  return step;
+kernels::PoolParameters parameters_of(const Pool& pool, const kernels::WeftImageWalk& walk) {
+  return {.input = pool.input.memory,
+          .input_offset = pool.input.offset(),
+          .from = pool.input.record(),
+          .output = pool.output.memory,
+          .output_offset = pool.output.offset(),
+          .to = pool.output.record(),
+          .window = pool.window.record(),
+          .counts_padding = pool.counts_padding,
+          .walk = walk};
 }
 
-dispatch::Step small_windows_step(const Pool& pool, const images::ImageLanes& lanes,
+std::vector<Define> defines_of(const Pool& pool, const images::ImageVector& vector) {
+  std::vector<Define> defines = vector.defines();
+  defines.push_back(dispatch::type_define("TYPE", pool.input.operand.type));
+  defines.emplace_back("IS_MAX", pool.is_max);
+  return defines;
+}
+
+dispatch::Step small_windows_step(const Pool& pool, const images::ImageVector& vector,
                                   const geometry::DeviceLimits& limits) {
-  const images::ImageWalk walk{pool.output, lanes.along, lanes.count};
-  dispatch::Step step = pool_step(pool, lanes, walk);
-  step.file = "ops/pool2d/small_windows.cl";
-  step.kernel = "pool_small_windows";
-  step.geometry = images::image_groups(walk.vectors, limits);
-  return step;
+  const auto walk = image_walk(pool.output, vector.along, vector.count);
+  return {.file = "ops/pool2d/small_windows.cl",
+          .defines = defines_of(pool, vector),
+          .kernel = kernels::pool_small_windows{parameters_of(pool, walk)},
+          .geometry = images::image_groups(walk.vectors.value, limits)};
 }
 
 /// Global pooling sees an image whose rows follow on from each other as one long row.
@@ -59,45 +66,49 @@ std::size_t choose_team(std::size_t windows, std::size_t pieces, bool members_ar
                                                {1, 2, 4, 8, 16, 32, 64, 128, 256}));
 }
 
-dispatch::Step large_windows_step(const Pool& pool, images::ImageLanes lanes,
+dispatch::Step large_windows_step(const Pool& pool, images::ImageVector vector,
                                   dispatch::Planner& planner) {
-  const bool along_channels = lanes.along == Along::channels;
-  if (!along_channels) lanes.along = Along::columns;
-  const images::ImageWalk walk{pool.output, Along::channels, along_channels ? lanes.count : 1};
+  const bool along_channels = vector.along == Along::channels;
+  if (!along_channels) vector.along = Along::columns;
+  const auto walk = image_walk(pool.output, Along::channels, along_channels ? vector.count : 1);
+  const std::size_t vectors = walk.vectors.value;
   const std::size_t row_pieces =
-      base::ceil_div(pool.window.size.width, along_channels ? 1 : lanes.count);
+      base::ceil_div(pool.window.size.width, along_channels ? 1 : vector.count);
 
-  const std::size_t item_bytes = lanes.count * size_of(images::value_type(pool.input.operand.type));
+  const std::size_t item_bytes =
+      vector.count * size_of(images::value_type(pool.input.operand.type));
   const std::size_t group_items =
-      lanes.is_for_cpu ? 1
-                       : std::min(images::image_group_items(planner.limits),
-                                  std::bit_floor(planner.limits.local_memory_bytes / item_bytes));
+      vector.is_for_cpu ? 1
+                        : std::min(images::image_group_items(planner.limits),
+                                   std::bit_floor(planner.limits.local_memory_bytes / item_bytes));
   const bool neighbours = !pool.input.is_channels_last();
-  const std::size_t team = lanes.is_for_cpu
+  const std::size_t team = vector.is_for_cpu
                                ? 1
-                               : choose_team(walk.vectors, row_pieces * pool.window.size.height,
+                               : choose_team(vectors, row_pieces * pool.window.size.height,
                                              neighbours, group_items, planner);
   const std::size_t teams = group_items / team;
 
-  dispatch::Step step = pool_step(pool, lanes, walk);
-  step.file = "ops/pool2d/large_windows.cl";
-  step.kernel = "pool_large_windows";
+  dispatch::Step step{
+      .file = "ops/pool2d/large_windows.cl",
+      .defines = defines_of(pool, vector),
+      .kernel =
+          kernels::pool_large_windows{.pool = parameters_of(pool, walk),
+                                      .row_pieces = images::divisor(row_pieces),
+                                      .team_bits = std::countr_zero(team),
+                                      .spacing_bits = neighbours ? 0 : std::countr_zero(teams)},
+      .geometry = GridBlock{Grid{base::ceil_div(vectors, teams)}, Block{group_items}}};
   step.defines.emplace_back("GROUP_SIZE", group_items);
-  step.geometry = GridBlock{Grid{base::ceil_div(walk.vectors, teams)}, Block{group_items}};
-  step.arguments.insert(step.arguments.end(),
-                        {images::divisors({row_pieces}), std::countr_zero(team),
-                         neighbours ? 0 : std::countr_zero(teams)});
   return step;
 }
 
 dispatch::Plan plan_pool(const Pool& pool, bool is_for_cpu, dispatch::Planner& planner) {
-  const auto lanes =
-      images::ImageLanes::choose(pool.input, pool.output, true, is_for_cpu, planner.device);
+  const auto vector =
+      images::ImageVector::choose(pool.input, pool.output, true, is_for_cpu, planner.device);
   // Up to this, a window is too little work to share, unless there is no neighbour to go with it.
   const std::size_t few_pixels = pool.output.height() * pool.output.width() == 1 ? 4 : 256;
   if (pool.window.size.height * pool.window.size.width <= few_pixels)
-    return {{small_windows_step(pool, lanes, planner.limits)}};
-  return {{large_windows_step(with_rows_joined(pool), lanes, planner)}};
+    return {{small_windows_step(pool, vector, planner.limits)}};
+  return {{large_windows_step(with_rows_joined(pool), vector, planner)}};
 }
 
 }  // namespace

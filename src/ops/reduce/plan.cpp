@@ -8,13 +8,14 @@
 #include <weft/planners.hpp>
 
 #include "base/checked.hpp"
+#include "kernels/reduce.hpp"
 #include "ops/reduce/reduce.hpp"
 
 namespace weft::ops::reduce {
 namespace {
 
 using base::ceil_div;
-using dispatch::Binding;
+using dispatch::Memory;
 using fusion::Dimension;
 using fusion::Walk;
 
@@ -51,7 +52,7 @@ class ReductionPlanner {
         fused_{reduction.formula, reduction.inputs,
                fusion::value_type(reduction.finds_index ? reduction.formula.type()
                                                         : reduction.result.type),
-               target, fusion::plan_lanes(target, element_bytes_, planner)},
+               target, fusion::plan_vector_width(target, element_bytes_, planner)},
         partial_bytes_{reduction.finds_index ? 16 : size_of(fused_.type)},
         group_{plan_group()},
         unroll_{planner.tunable("unroll", is_cpu_ ? 2 : 8, {1, 2, 4, 8, 16})},
@@ -61,7 +62,7 @@ class ReductionPlanner {
 
   dispatch::Plan plan() && {
     if (reduction_.length() == 0) {
-      add_finish(Argument{nullptr}, 0);
+      add_finish(nullptr, 0);
       return std::move(plan_);
     }
     runs_across() ? add_across() : add_along();
@@ -104,13 +105,13 @@ class ReductionPlanner {
     kept_ = in_memory_order(walk);
   }
 
-  /// Whether a vector's lanes should be neighbouring results, rather than elements of one. They go
-  /// the way of memory, unless most would then be idle.
+  /// Whether a vector's components should be neighbouring results, rather than elements of one.
+  /// They go the way of memory, unless most would then be idle.
   bool runs_across() const {
     if (outputs_ == 1) return false;
     if (spread_of(kept_[0]) < spread_of(reduced_[0]))
-      return 2 * kept_[0].size >= fused_.lanes || kept_[0].size >= reduced_[0].size;
-    return reduced_[0].size < fused_.lanes && kept_[0].size > reduced_[0].size;
+      return 2 * kept_[0].size >= fused_.vector_width || kept_[0].size >= reduced_[0].size;
+    return reduced_[0].size < fused_.vector_width && kept_[0].size > reduced_[0].size;
   }
 
   /// The parts of each result, where each of so many work-items takes one of `steps` for each part.
@@ -133,46 +134,67 @@ class ReductionPlanner {
   void add_along() {
     const Walk walk = outputs_ == 1 ? reduced_ : joined(reduced_[0], kept_);
     const std::size_t columns = walk[0].size;
-    const std::size_t vectors = ceil_div(columns, fused_.lanes) * (reduction_.length() / columns);
+    const std::size_t vectors =
+        ceil_div(columns, fused_.vector_width) * (reduction_.length() / columns);
     const std::size_t team =
         team_for(vectors, is_cpu_ ? 1 : planner_.tunable("least_run", 8, {1, 2, 4, 8, 16, 32}));
     const std::size_t steps = ceil_div(vectors, team);
     const std::size_t parts = parts_for(steps, outputs_ * team);
     const bool is_packed = reduced_.size() == 1 && fused_.are_inputs_packed(walk);
-    add_launch(fused_.begin_step("ops/reduce/reduce.cl", "along", walk), parts,
-               outputs_ * parts * team, group_,
-               {outputs_ * parts, vectors, std::countr_zero(team), ceil_div(steps, parts),
-                is_packed ? columns / fused_.lanes : 0});
+    add_launch(kernels::along{.reduction = begin_launch(fused_.parameters(walk), parts, outputs_),
+                              .vectors = vectors,
+                              .team_bits = std::countr_zero(team),
+                              .run = ceil_div(steps, parts),
+                              .packed = is_packed ? columns / fused_.vector_width : 0},
+               outputs_ * parts * team, group_);
   }
 
   void add_across() {
     const std::size_t columns = kept_[0].size;
     const std::size_t strips =
-        ceil_div(columns, fused_.lanes * (is_cpu_ ? cpu_strip : 1)) * (outputs_ / columns);
+        ceil_div(columns, fused_.vector_width * (is_cpu_ ? cpu_strip : 1)) * (outputs_ / columns);
     const std::size_t steps = reduced_[0].size;
     const std::size_t parts = parts_for(steps, strips);
     Walk whole = kept_;
     whole.push_back(reduced_[0]);
-    add_launch(fused_.begin_step("ops/reduce/reduce.cl", "across", kept_, reduced_[0]), parts,
-               strips * parts, is_cpu_ ? 1 : group_,
-               {strips * parts, ceil_div(steps, parts), int{fused_.are_inputs_packed(whole)}});
+    add_launch(kernels::across{.reduction = begin_launch(fused_.parameters(kept_, reduced_[0]),
+                                                         parts, strips),
+                               .run = ceil_div(steps, parts),
+                               .is_packed = fused_.are_inputs_packed(whole)},
+               strips * parts, is_cpu_ ? 1 : group_);
   }
 
   /// Reduces `count` partial results for each result.
-  void add_finish(Binding from, std::size_t count) {
+  void add_finish(Memory from, std::size_t count) {
     const std::size_t team = team_for(count, 4);
     const std::size_t steps = ceil_div(count, team);
     const std::size_t parts = std::max<std::size_t>(ceil_div(steps, is_cpu_ ? 256 : 64), 1);
-    add_launch(fused_.begin_step("ops/reduce/reduce.cl", "finish", joined({}, kept_)), parts,
-               outputs_ * parts * team, group_,
-               {outputs_ * parts, from, count, std::countr_zero(team), ceil_div(steps, parts)});
+    add_launch(kernels::finish{.reduction = begin_launch(fused_.parameters(joined({}, kept_)),
+                                                         parts, outputs_),
+                               .earlier = from,
+                               .count = count,
+                               .team_bits = std::countr_zero(team),
+                               .run = ceil_div(steps, parts)},
+               outputs_ * parts * team, group_);
   }
 
-  void add_launch(dispatch::Step step, std::size_t parts, std::size_t items, std::size_t group,
-                  std::initializer_list<Binding> own_arguments) {
+  /// Makes room for the partial results of a launch that has `tasks_a_part` for each part.
+  kernels::ReductionParameters begin_launch(kernels::FusionParameters fusion, std::size_t parts,
+                                            std::size_t tasks_a_part) {
     parts_ = parts;
-    partials_ = parts > 1 ? Binding{plan_.add_scratch(outputs_ * parts * partial_bytes_)}
-                          : Binding{Argument{nullptr}};
+    partials_ = parts > 1 ? Memory{plan_.add_scratch(outputs_ * parts * partial_bytes_)} : nullptr;
+    return {
+        .fusion = std::move(fusion),
+        .result = dispatch::OperandAt{fusion::max_inputs},
+        .result_offset = dispatch::OffsetAt{fusion::max_inputs, reduction_.result.layout.offset},
+        .partials = partials_,
+        .parts = parts,
+        .tasks = tasks_a_part * parts};
+  }
+
+  void add_launch(dispatch::KernelCall kernel, std::size_t items, std::size_t group) {
+    dispatch::Step step = fused_.step("ops/reduce/reduce.cl");
+    step.kernel = std::move(kernel);
     reduction_.op.add_to(step, fused_.type);
     step.defines.insert(step.defines.end(),
                         {dispatch::type_define("RESULT_TYPE", reduction_.result.type),
@@ -180,11 +202,6 @@ class ReductionPlanner {
                          {"GROUP_ITEMS", group_},
                          {"STRIP_VECTORS", is_cpu_ ? cpu_strip : 1},
                          {"UNROLL_STEPS", unroll_}});
-    step.arguments.insert(step.arguments.end(),
-                          {dispatch::OperandAt{fusion::max_inputs},
-                           dispatch::OffsetAt{fusion::max_inputs, reduction_.result.layout.offset},
-                           partials_, parts});
-    step.arguments.insert(step.arguments.end(), own_arguments);
     step.geometry = geometry::cover_tiles(Extent{items}, Extent{group}, Block{group});
     plan_.steps.push_back(std::move(step));
   }
@@ -208,7 +225,7 @@ class ReductionPlanner {
   dispatch::Plan plan_;
   /// What the last launch leaves for each result.
   std::size_t parts_ = 0;
-  Binding partials_;
+  Memory partials_;
 };
 
 }  // namespace

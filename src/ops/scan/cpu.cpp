@@ -22,16 +22,21 @@ dispatch::Plan plan_cpu(const dispatch::Problem& problem, dispatch::Planner& pla
   dispatch::Plan plan;
   if (chunks == 1 || rows.count >= rows_a_core * planner.limits.compute_units) {
     const std::size_t share = base::ceil_div(chunk_length, rows.length);
-    dispatch::Step& step = plan.steps.emplace_back(rows.step(file, "scan_rows"));
-    step.geometry = GridBlock{Grid{base::ceil_div(rows.count, share)}, Block{1}};
-    step.arguments.insert(step.arguments.end(), {streams, share});
+    const kernels::scan_whole_rows kernel{
+        .rows = rows.parameters(), .streams = streams, .share = share};
+    plan.steps.push_back(
+        rows.step(file, kernel, GridBlock{Grid{base::ceil_div(rows.count, share)}, Block{1}}));
     return plan;
   }
-  const auto tickets = plan.add_zeroed_scratch(sizeof(std::uint32_t));
-  const auto notices = plan.add_zeroed_scratch(rows.count * chunks * 2 * size_of(rows.type));
-  dispatch::Step& step = plan.steps.emplace_back(rows.step(file, "scan_chained"));
-  step.geometry = GridBlock{Grid{planner.limits.compute_units}, Block{1}};
-  step.arguments.insert(step.arguments.end(), {streams, chunks, chunk_length, tickets, notices});
+  const kernels::scan_chunks kernel{
+      .rows = rows.parameters(),
+      .streams = streams,
+      .chunks = chunks,
+      .chunk_length = chunk_length,
+      .tickets = plan.add_zeroed_scratch(sizeof(std::uint32_t)),
+      .notices = plan.add_zeroed_scratch(rows.count * chunks * 2 * size_of(rows.type))};
+  plan.steps.push_back(
+      rows.step(file, kernel, GridBlock{Grid{planner.limits.compute_units}, Block{1}}));
   return plan;
 }
 

@@ -61,23 +61,33 @@ Rows::Rows(const dispatch::Problem& problem)
   std::ranges::sort(across, {}, [&](std::size_t dimension) { return out.strides[dimension]; });
 }
 
-dispatch::Step Rows::step(std::string file, std::string kernel) const {
+kernels::RowsParameters Rows::parameters() const {
   const auto per_dimension = [&](const Shape& numbers) {
     dispatch::PerDimension components{};
     for (std::size_t i = 0; i < across.size(); ++i) components[i] = numbers[across[i]];
     return components;
   };
-  dispatch::Step step{.file = std::move(file), .kernel = std::move(kernel)};
+  const Layout& in = problem.operands[0].layout;
+  const Layout& out = problem.operands[1].layout;
+  return {.in = memory[0],
+          .in_offset = offset_in(memory[0], in.offset),
+          .in_stride = in.strides[axis],
+          .in_strides = per_dimension(in.strides),
+          .out = memory[1],
+          .out_offset = offset_in(memory[1], out.offset),
+          .out_stride = out.strides[axis],
+          .out_strides = per_dimension(out.strides),
+          .rank = across.size(),
+          .shape = per_dimension(in.shape),
+          .rows = count,
+          .length = length,
+          .is_exclusive = problem.options.as<Options>().exclusive};
+}
+
+dispatch::Step Rows::step(std::string file, dispatch::KernelCall kernel,
+                          const Geometry& geometry) const {
+  dispatch::Step step{.file = std::move(file), .kernel = std::move(kernel), .geometry = geometry};
   OperatorCode::in(problem.code[0]).add_to(step, type);
-  for (std::size_t i = 0; i < operand_names.size(); ++i) {
-    const Layout& layout = problem.operands[i].layout;
-    step.arguments.insert(step.arguments.end(),
-                          {memory[i], offset_in(memory[i], layout.offset), layout.strides[axis],
-                           per_dimension(layout.strides)});
-  }
-  step.arguments.insert(step.arguments.end(),
-                        {across.size(), per_dimension(problem.operands[0].layout.shape), count,
-                         length, int{problem.options.as<Options>().exclusive}});
   return step;
 }
 

@@ -2,6 +2,8 @@
 
 #include "dispatch/operation.hpp"
 
+#include "kernels/scan.hpp"
+
 namespace weft::ops::scan {
 
 /// The operator is the problem's first code.
@@ -16,8 +18,10 @@ struct Options {
 struct Rows {
   explicit Rows(const dispatch::Problem& problem);
 
-  /// A step that knows the operator, with the arguments for ROWS_PARAMETERS of rows.cl.
-  dispatch::Step step(std::string file, std::string kernel) const;
+  kernels::RowsParameters parameters() const;
+  /// A step that knows the operator.
+  dispatch::Step step(std::string file, dispatch::KernelCall kernel,
+                      const Geometry& geometry) const;
 
   const dispatch::Problem& problem;
   Scalar type;
@@ -27,7 +31,7 @@ struct Rows {
   /// The other dimensions of more than one index, the output's fastest first.
   std::vector<std::size_t> across;
   /// Where the input and the output lie.
-  std::array<dispatch::Binding, 2> memory{dispatch::OperandAt{0}, dispatch::OperandAt{1}};
+  std::array<dispatch::Memory, 2> memory{dispatch::OperandAt{0}, dispatch::OperandAt{1}};
 };
 
 extern const dispatch::Variant nvidia_variant;

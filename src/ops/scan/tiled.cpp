@@ -33,24 +33,22 @@ struct Tiling {
     while (!limits.is_cpu && group > small_group && length <= elements() / 2) group /= 2;
   }
 
-  dispatch::Step step(const Rows& rows, const char* file, const char* kernel,
+  dispatch::Step step(const Rows& rows, const char* file, dispatch::KernelCall kernel,
                       std::size_t groups) const {
-    dispatch::Step made = rows.step(file, kernel);
+    dispatch::Step made = rows.step(file, std::move(kernel), GridBlock{Grid{groups}, Block{group}});
     made.defines.insert(made.defines.end(), defines.begin(), defines.end());
-    made.geometry = GridBlock{Grid{groups}, Block{group}};
     return made;
   }
 
-  /// A group for each tile. The kernel goes on with a row's tiles, the tile, the room and
-  /// `scratch`.
-  dispatch::Step tile_step(const Rows& rows, const char* file, const char* kernel,
-                           const dispatch::Binding& scratch) const {
-    dispatch::Step made = step(rows, file, kernel, rows.count * tiles_of(rows));
-    made.arguments.insert(
-        made.arguments.end(),
-        {tiles_of(rows), RawLocal{Type::of(type, pack_bytes / size_of(type)), group * packs},
-         RawLocal{Type::of(type), group}, scratch});
-    return made;
+  /// For a kernel with a group for each tile.
+  kernels::TileParameters parameters(const Rows& rows) const {
+    return {.rows = rows.parameters(),
+            .tiles = tiles_of(rows),
+            .tile = {Type::of(type, pack_bytes / size_of(type)), group * packs},
+            .room = {Type::of(type), group}};
+  }
+  dispatch::Step tile_step(const Rows& rows, const char* file, dispatch::KernelCall kernel) const {
+    return step(rows, file, std::move(kernel), rows.count * tiles_of(rows));
   }
 };
 
@@ -67,10 +65,12 @@ bool suits_one_item_a_row(const Rows& rows, const geometry::DeviceLimits& limits
 }
 
 void add_passes(dispatch::Plan& plan, const Rows& rows, const Tiling& tiling) {
-  dispatch::Binding carries = Argument{nullptr};
+  dispatch::Memory carries = nullptr;
   if (const std::size_t tiles = tiling.tiles_of(rows); tiles > 1) {
     carries = plan.add_scratch(rows.count * tiles * size_of(rows.type));
-    plan.steps.push_back(tiling.tile_step(rows, passes_file, "total_tiles", carries));
+    plan.steps.push_back(
+        tiling.tile_step(rows, passes_file,
+                         kernels::total_tiles{.tile = tiling.parameters(rows), .totals = carries}));
 
     const dispatch::Operand totals{rows.type, Layout::packed({rows.count, tiles})};
     const dispatch::Problem of_totals{.operands = {totals, totals},
@@ -80,14 +80,16 @@ void add_passes(dispatch::Plan& plan, const Rows& rows, const Tiling& tiling) {
     total_rows.memory = {carries, carries};
     add_passes(plan, total_rows, tiling);
   }
-  plan.steps.push_back(tiling.tile_step(rows, passes_file, "scan_tiles", carries));
+  plan.steps.push_back(tiling.tile_step(
+      rows, passes_file, kernels::scan_tiles{.tile = tiling.parameters(rows), .carries = carries}));
 }
 
 dispatch::Plan plan_passes(const Rows& rows, const Tiling& tiling,
                            const geometry::DeviceLimits& limits) {
-  if (suits_one_item_a_row(rows, limits))
-    return {
-        {tiling.step(rows, passes_file, "scan_rows", base::ceil_div(rows.count, tiling.group))}};
+  if (suits_one_item_a_row(rows, limits)) {
+    return {{tiling.step(rows, passes_file, kernels::scan_rows{rows.parameters()},
+                         base::ceil_div(rows.count, tiling.group))}};
+  }
   dispatch::Plan plan;
   add_passes(plan, rows, tiling);
   return plan;
@@ -122,8 +124,10 @@ dispatch::Plan plan_nvidia(const dispatch::Problem& problem, dispatch::Planner& 
   dispatch::Plan plan;
   const std::size_t slots = first_slot + rows.count * (tiles + tiles / batch_tiles);
   const dispatch::ScratchAt board = plan.add_zeroed_scratch(slots * 2 * size_of(rows.type));
-  plan.steps.push_back(tiling.tile_step(rows, "ops/scan/nvidia.cl", "scan_chained", board));
-  plan.steps.back().arguments.emplace_back(first_slot);
+  plan.steps.push_back(tiling.tile_step(
+      rows, "ops/scan/nvidia.cl",
+      kernels::scan_chained{
+          .tile = tiling.parameters(rows), .board = board, .first_slot = first_slot}));
   return plan;
 }
 

@@ -6,18 +6,19 @@
 
 #include "base/checked.hpp"
 #include "fusion/formula.hpp"
+#include "kernels/scatter_add.hpp"
 #include "ops/common/operations.hpp"
 #include "ops/scatter_add/scatter_add.hpp"
 
 namespace weft::ops::scatter_add {
 namespace {
 
-using dispatch::Binding;
+using dispatch::Memory;
 using dispatch::Operand;
 
 /// An operand of the call, or a piece of scratch that stands for one.
 struct Array {
-  Binding memory;
+  Memory memory;
   Operand operand;
 };
 
@@ -90,7 +91,7 @@ class ScatterPlan {
     dispatch::Part part{.operation = evaluate_operation,
                         .problem = std::move(problem),
                         .operands = std::vector(dispatch::max_operands, target_.memory),
-                        .scalars = {Argument{0.0}}};
+                        .scalars = {0.0}};
     part.operands[0] = sums.memory;
     add_part(plan_, planner_, part);
   }
@@ -106,17 +107,19 @@ class ScatterPlan {
     const Array to_slots = add_array(Scalar::u32, picks.shape);
     const Array slot_rows = add_array(Scalar::u64, {slots});
 
-    dispatch::Step sample =
-        indexing.over_indices("ops/scatter_add/crowded.cl", "sample_rows", problem_, planner_);
+    auto [sample, each_index] =
+        indexing.over_indices("ops/scatter_add/crowded.cl", problem_, planner_);
     sample.defines.insert(sample.defines.end(),
-                          {{"INDEX", to_string(Type::of(indices_.operand.type))},
-                           {"SAMPLE_SPACING", sample_spacing}});
-    sample.arguments.insert(sample.arguments.end(), {keys, slots});
+                          {Indexing::index_define(problem_), {"SAMPLE_SPACING", sample_spacing}});
+    sample.kernel = kernels::sample_rows{
+        .each_index = each_index, .keys = keys, .slots = slots, .status = status};
     dispatch::Step split = sample;
-    sample.arguments.emplace_back(status);
-    split.kernel = "split_indices";
-    split.arguments.insert(split.arguments.end(),
-                           {to_rows.memory, to_slots.memory, slot_rows.memory});
+    split.kernel = kernels::split_indices{.each_index = each_index,
+                                          .keys = keys,
+                                          .slots = slots,
+                                          .to_rows = to_rows.memory,
+                                          .to_slots = to_slots.memory,
+                                          .slot_rows = slot_rows.memory};
 
     plan_.steps.push_back(sample);
     const std::size_t check = plan_.steps.size();

@@ -4,6 +4,7 @@
 #include <weft/planners.hpp>
 
 #include "base/checked.hpp"
+#include "kernels/scatter_add.hpp"
 #include "ops/common/nvidia/nvidia.hpp"
 #include "ops/scatter_add/scatter_add.hpp"
 
@@ -16,7 +17,7 @@ using movement::Walk;
 /// Each core reads all the indices, which fewer updates than this do not repay.
 constexpr std::size_t min_shared_updates = 1 << 12;
 
-dispatch::Step bound(dispatch::Step step, const Walk& walk, const dispatch::Problem& problem) {
+dispatch::Step with_types(dispatch::Step step, const dispatch::Problem& problem) {
   // Integers are taken as unsigned, whose sums wrap around by definition.
   const auto define = [&](const char* name, std::size_t operand) {
     const Scalar type = problem.operands[operand].type;
@@ -25,7 +26,7 @@ dispatch::Step bound(dispatch::Step step, const Walk& walk, const dispatch::Prob
   };
   define("UPDATE_TYPE", indexing.list());
   define("TYPE", indexing.table);
-  indexing.bind(step, problem, walk);
+  step.defines.push_back(Indexing::index_define(problem));
   return step;
 }
 
@@ -54,12 +55,13 @@ dispatch::Step atomic_step(const dispatch::Problem& problem, dispatch::Planner& 
       (!has_wide_atomics(planner.device) || planner.tunable("halves", 0, {0, 1}) != 0);
   const std::size_t blocks = count_blocks(walk, {1, run});
 
-  dispatch::Step step =
-      walk_step("ops/scatter_add/atomic.cl", "scatter_atomically", walk, {1, run});
+  dispatch::Step step = walk_step("ops/scatter_add/atomic.cl", walk);
   step.defines.insert(step.defines.end(), {{"RUN", run}, {"PTX", uses_ptx}, {"HALVES", halves}});
   step.geometry = geometry::cover_tiles(Extent{blocks}, Extent{group}, Block{group});
-  step.arguments.emplace_back(blocks);
-  return bound(std::move(step), walk, problem);
+  step.kernel = kernels::scatter_atomically{.walk = walk_parameters(walk, {1, run}),
+                                            .blocks = blocks,
+                                            .indexing = indexing.parameters(problem, walk)};
+  return with_types(std::move(step), problem);
 }
 
 dispatch::Step cpu_step(const dispatch::Problem& problem, dispatch::Planner& planner) {
@@ -69,10 +71,13 @@ dispatch::Step cpu_step(const dispatch::Problem& problem, dispatch::Planner& pla
   const std::size_t rows_each =
       walk.count() < min_shared_updates ? rows : base::ceil_div(rows, planner.limits.compute_units);
 
-  dispatch::Step step = walk_step("ops/scatter_add/cpu.cl", "scatter_to_own_rows", walk, plane);
+  dispatch::Step step = walk_step("ops/scatter_add/cpu.cl", walk);
   step.geometry = geometry::cover_tiles(Extent{rows}, Extent{rows_each}, Block{1});
-  step.arguments.insert(step.arguments.end(), {count_blocks(walk, plane), rows_each});
-  return bound(std::move(step), walk, problem);
+  step.kernel = kernels::scatter_to_own_rows{.walk = walk_parameters(walk, plane),
+                                             .planes = count_blocks(walk, plane),
+                                             .rows_each = rows_each,
+                                             .indexing = indexing.parameters(problem, walk)};
+  return with_types(std::move(step), problem);
 }
 
 template <Scatter scatter>

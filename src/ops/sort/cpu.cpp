@@ -19,18 +19,18 @@ dispatch::Plan plan_cpu(const dispatch::Problem& problem, dispatch::Planner& pla
   defines.emplace_back("LINE", planner.tunable("line", pair_bytes > 8 ? 16 : 32, {16, 32, 64}));
 
   dispatch::Plan plan;
-  const auto add_step = [&](std::string kernel, std::size_t groups,
-                            std::vector<dispatch::Binding> arguments) {
+  const auto add_step = [&](std::size_t groups, dispatch::KernelCall kernel) {
     plan.steps.push_back({.file = "ops/sort/cpu.cl",
                           .defines = defines,
                           .kernel = std::move(kernel),
-                          .geometry = GridBlock{Grid{groups}, Block{1}},
-                          .arguments = std::move(arguments)});
+                          .geometry = GridBlock{Grid{groups}, Block{1}}});
   };
   if (sorting.count < 2 * min_share) {
-    add_step("sort_in_cache", 1,
-             arguments({sorting.input, sorting.add_spare(plan), sorting.output},
-                       {sorting.count, sorting.order}));
+    add_step(1, kernels::sort_in_cache{.from = sorting.input.parameters(),
+                                       .spare = sorting.add_spare(plan).parameters(),
+                                       .to = sorting.output.parameters(),
+                                       .count = sorting.count,
+                                       .order = sorting.order});
     return plan;
   }
 
@@ -40,11 +40,20 @@ dispatch::Plan plan_cpu(const dispatch::Problem& problem, dispatch::Planner& pla
   const int streams = share * pair_bytes > cached_bytes_a_core ? 1 : 0;
   const auto counts = plan.add_scratch(4 * digit_count * shares);
   for (const Pass& pass : sorting.add_passes(plan)) {
-    add_step("count_shares", shares,
-             arguments({pass.from}, {sorting.count, share, pass.number, sorting.order, counts}));
-    add_step("scatter_shares", shares,
-             arguments({pass.from, pass.to},
-                       {sorting.count, share, pass.number, sorting.order, counts, streams}));
+    add_step(shares, kernels::count_shares{.from = pass.from.parameters(),
+                                           .count = sorting.count,
+                                           .share = share,
+                                           .pass = pass.number,
+                                           .order = sorting.order,
+                                           .counts = counts});
+    add_step(shares, kernels::scatter_shares{.from = pass.from.parameters(),
+                                             .to = pass.to.parameters(),
+                                             .count = sorting.count,
+                                             .share = share,
+                                             .pass = pass.number,
+                                             .order = sorting.order,
+                                             .counts = counts,
+                                             .streams = streams});
   }
   return plan;
 }

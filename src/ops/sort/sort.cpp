@@ -61,16 +61,13 @@ unsigned order_of(const dispatch::Problem& problem) {
 
 }  // namespace
 
-std::vector<dispatch::Binding> arguments(std::initializer_list<Pairs> pairs,
-                                         std::initializer_list<dispatch::Binding> others) {
-  std::vector<dispatch::Binding> all;
-  for (const auto& [keys, values] : pairs) {
-    for (const Array* array : {&keys, &values})
-      all.insert(all.end(),
-                 {array->memory, offset_in(array->memory, array->offset), array->stride});
-  }
-  all.insert(all.end(), others);
-  return all;
+kernels::PairsParameters Pairs::parameters() const {
+  return {.keys = keys.memory,
+          .key_offset = offset_in(keys.memory, keys.offset),
+          .key_stride = keys.stride,
+          .values = values.memory,
+          .value_offset = offset_in(values.memory, values.offset),
+          .value_stride = values.stride};
 }
 
 Sorting::Sorting(const dispatch::Problem& problem)

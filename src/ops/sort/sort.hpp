@@ -2,6 +2,8 @@
 
 #include "dispatch/operation.hpp"
 
+#include "kernels/sort.hpp"
+
 namespace weft::ops::sort {
 
 enum OperandIndex : std::size_t { keys_in, values_in, keys_out, values_out };
@@ -16,19 +18,16 @@ inline constexpr std::size_t digit_count = 256;
 
 /// A one-dimensional array in an operand or in scratch; by default none.
 struct Array {
-  dispatch::Binding memory = Argument{nullptr};
+  dispatch::Memory memory = nullptr;
   std::size_t offset = 0;
   std::size_t stride = 0;
 };
 
-/// What PAIRS_PARAMETERS in keys.cl takes.
 struct Pairs {
   Array keys{}, values{};
-};
 
-/// A step's arguments: those for each of `pairs`, and then the others.
-std::vector<dispatch::Binding> arguments(std::initializer_list<Pairs> pairs,
-                                         std::initializer_list<dispatch::Binding> others);
+  kernels::PairsParameters parameters() const;
+};
 
 /// A move of all the pairs, by one digit.
 struct Pass {

@@ -42,8 +42,7 @@ struct Tiling {
     return std::max(counters, pairs) + digit_count * (4 + 2 * index_bytes()) + 128;
   }
 
-  dispatch::Step step(std::string kernel, std::size_t groups,
-                      std::vector<dispatch::Binding> arguments) const {
+  dispatch::Step step(std::size_t groups, dispatch::KernelCall kernel) const {
     std::vector<Define> defines = sorting.defines();
     defines.insert(defines.end(),
                    {{"ITEMS", items}, {"EACH", each}, {"GENERAL", is_general(sorting) ? 1 : 0}});
@@ -51,8 +50,7 @@ struct Tiling {
     return {.file = std::string{file},
             .defines = std::move(defines),
             .kernel = std::move(kernel),
-            .geometry = GridBlock{Grid{groups}, Block{items}},
-            .arguments = std::move(arguments)};
+            .geometry = GridBlock{Grid{groups}, Block{items}}};
   }
 
   /// Padding takes as long as keys do, so a few keys get a smaller tile.
@@ -60,9 +58,10 @@ struct Tiling {
     constexpr std::size_t few_each = 8;
     Tiling fitted = *this;
     if (sorting.count <= items * few_each) fitted.each = std::min(each, few_each);
-    dispatch::Step only =
-        fitted.step("sort_one_tile", 1,
-                    arguments({sorting.input, sorting.output}, {sorting.count, sorting.order}));
+    dispatch::Step only = fitted.step(1, kernels::sort_one_tile{.from = sorting.input.parameters(),
+                                                                .to = sorting.output.parameters(),
+                                                                .count = sorting.count,
+                                                                .order = sorting.order});
     only.file = "ops/sort/one_tile.cl";
     return {{std::move(only)}};
   }
@@ -88,18 +87,25 @@ dispatch::Plan plan_nvidia(const dispatch::Problem& problem, dispatch::Planner& 
   dispatch::Plan plan;
   const auto ledger =
       plan.add_zeroed_scratch(4 * digit_count * (sorting.key_bytes + 1 + tiling.tiles()));
-  dispatch::Step counting = tiling.step(
-      "count_all_digits", 1, arguments({sorting.input}, {sorting.count, sorting.order, ledger}));
+  dispatch::Step counting =
+      tiling.step(1, kernels::count_all_digits{.from = sorting.input.parameters(),
+                                               .count = sorting.count,
+                                               .order = sorting.order,
+                                               .ledger_words = ledger});
   counting.geometry =
       GridBlock{Grid{std::min(base::ceil_div(sorting.count, counting_items * counting_loads),
                               counting_groups_a_unit * planner.limits.compute_units)},
                 Block{counting_items}};
   plan.steps.push_back(std::move(counting));
   for (const Pass& pass : sorting.add_passes(plan)) {
-    plan.steps.push_back(tiling.step(
-        "sweep_tiles", tiling.tiles(),
-        arguments({pass.from, pass.to},
-                  {sorting.count, pass.number, pass.from_order, pass.to_order, ledger})));
+    plan.steps.push_back(
+        tiling.step(tiling.tiles(), kernels::sweep_tiles{.from = pass.from.parameters(),
+                                                         .to = pass.to.parameters(),
+                                                         .count = sorting.count,
+                                                         .pass = pass.number,
+                                                         .from_order = pass.from_order,
+                                                         .to_order = pass.to_order,
+                                                         .ledger_words = ledger}));
   }
   return plan;
 }
@@ -141,14 +147,22 @@ dispatch::Plan plan_portable(const dispatch::Problem& problem, dispatch::Planner
   dispatch::Plan plan;
   const auto counts = plan.add_scratch(column_bytes * (runs + 1));
   for (const Pass& pass : sorting.add_passes(plan)) {
-    plan.steps.push_back(tiling.step(
-        "count_digits", runs,
-        arguments({pass.from}, {sorting.count, run, pass.number, pass.from_order, counts})));
-    plan.steps.push_back(tiling.step("sum_counts", digit_count, {counts, runs}));
-    plan.steps.push_back(tiling.step(
-        "scatter_runs", runs,
-        arguments({pass.from, pass.to},
-                  {sorting.count, run, pass.number, pass.from_order, pass.to_order, counts})));
+    plan.steps.push_back(tiling.step(runs, kernels::count_digits{.from = pass.from.parameters(),
+                                                                 .count = sorting.count,
+                                                                 .run = run,
+                                                                 .pass = pass.number,
+                                                                 .order = pass.from_order,
+                                                                 .counts = counts}));
+    plan.steps.push_back(
+        tiling.step(digit_count, kernels::sum_counts{.counts = counts, .runs = runs}));
+    plan.steps.push_back(tiling.step(runs, kernels::scatter_runs{.from = pass.from.parameters(),
+                                                                 .to = pass.to.parameters(),
+                                                                 .count = sorting.count,
+                                                                 .run = run,
+                                                                 .pass = pass.number,
+                                                                 .from_order = pass.from_order,
+                                                                 .to_order = pass.to_order,
+                                                                 .counts = counts}));
   }
   return plan;
 }

@@ -3,6 +3,7 @@
 #include <bit>
 
 #include "base/checked.hpp"
+#include "kernels/spmv.hpp"
 #include "ops/common/nvidia/nvidia.hpp"
 #include "ops/spmv/spmv.hpp"
 
@@ -16,12 +17,6 @@ struct Tiling {
   std::vector<Define> defines;
 };
 
-void pass_vector(dispatch::Step& step, const dispatch::Problem& problem, std::size_t operand) {
-  const Layout& layout = problem.operands[operand].layout;
-  step.arguments.insert(step.arguments.end(), {dispatch::OperandAt{operand},
-                                               offset_of(problem, operand), layout.strides[0]});
-}
-
 /// As the indices' type holds it. A matrix with no columns has no entries either.
 std::size_t last_column(const dispatch::Problem& problem) {
   const std::size_t index_bytes = size_of(problem.operands[csr::indices_operand].type);
@@ -33,38 +28,41 @@ dispatch::Plan plan_path(const dispatch::Problem& problem, const Tiling& tiling)
   const dispatch::Operand& values = problem.operands[values_operand];
   const csr::Sizes sizes{problem};
   const std::size_t tiles = base::ceil_div(sizes.rows + sizes.entries, tiling.steps);
-  const auto groups = [&](std::size_t count) {
-    return GridBlock{Grid{count}, Block{tiling.group}};
-  };
+  dispatch::Step common = csr::step(problem, tiling.file);
+  common.defines.insert(common.defines.end(), tiling.defines.begin(), tiling.defines.end());
+  common.defines.insert(common.defines.end(),
+                        {dispatch::type_define("TYPE", values.type), {"GROUP", tiling.group}});
+
   dispatch::Plan plan;
+  const auto launch = [&](dispatch::KernelCall kernel, std::size_t groups) {
+    dispatch::Step& step = plan.steps.emplace_back(common);
+    step.kernel = std::move(kernel);
+    step.geometry = GridBlock{Grid{groups}, Block{tiling.group}};
+  };
+  const kernels::PathParameters path{
+      .csr = csr::parameters(problem),
+      .tile_steps = tiling.steps,
+      .tiles = tiles,
+      .first_rows = plan.add_scratch((tiles + 1) * sizeof(std::uint64_t))};
+  const kernels::ResultParameters result{.path = path,
+                                         .carries = plan.add_scratch(tiles * size_of(values.type)),
+                                         .y = dispatch::OperandAt{y_operand},
+                                         .y_start = offset_of(problem, y_operand),
+                                         .y_stride = problem.operands[y_operand].layout.strides[0],
+                                         .alpha = dispatch::ScalarAt{alpha_scalar}};
+  const kernels::ProductParameters product{
+      .result = result,
+      .beta = dispatch::ScalarAt{beta_scalar},
+      .values = dispatch::OperandAt{values_operand},
+      .values_start = offset_of(problem, values_operand),
+      .x = dispatch::OperandAt{x_operand},
+      .x_start = offset_of(problem, x_operand),
+      .x_stride = problem.operands[x_operand].layout.strides[0],
+      .last_column = last_column(problem)};
 
-  dispatch::Step find = csr::step(problem, tiling.file, "find_tiles");
-  find.defines.insert(find.defines.end(), tiling.defines.begin(), tiling.defines.end());
-  find.defines.insert(find.defines.end(),
-                      {dispatch::type_define("TYPE", values.type), {"GROUP", tiling.group}});
-  find.geometry = groups(base::ceil_div(tiles + 1, tiling.group));
-  find.arguments.insert(
-      find.arguments.end(),
-      {tiling.steps, tiles, plan.add_scratch((tiles + 1) * sizeof(std::uint64_t))});
-
-  dispatch::Step carry = find;
-  carry.kernel = "add_carries";
-  carry.geometry = groups(base::ceil_div(tiles, tiling.group));
-  carry.arguments.emplace_back(plan.add_scratch(tiles * size_of(values.type)));
-  pass_vector(carry, problem, y_operand);
-  carry.arguments.emplace_back(dispatch::ScalarAt{alpha_scalar});
-
-  dispatch::Step multiply = carry;
-  multiply.kernel = "multiply_tiles";
-  multiply.geometry = groups(tiles);
-  multiply.arguments.insert(multiply.arguments.end(),
-                            {dispatch::ScalarAt{beta_scalar}, dispatch::OperandAt{values_operand},
-                             offset_of(problem, values_operand)});
-  pass_vector(multiply, problem, x_operand);
-  multiply.arguments.emplace_back(last_column(problem));
-
-  plan.steps = {std::move(find), std::move(multiply)};
-  if (tiles > 1) plan.steps.push_back(std::move(carry));
+  launch(kernels::find_tiles{path}, base::ceil_div(tiles + 1, tiling.group));
+  launch(kernels::multiply_tiles{product}, tiles);
+  if (tiles > 1) launch(kernels::add_carries{result}, base::ceil_div(tiles, tiling.group));
   return plan;
 }
 

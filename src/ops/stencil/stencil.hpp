@@ -3,6 +3,7 @@
 #include <weft/ops/stencil.hpp>
 
 #include "dispatch/operation.hpp"
+#include "kernels/stencil.hpp"
 #include "ops/common/movement/walk.hpp"
 
 namespace weft::ops::stencil {
@@ -35,7 +36,8 @@ struct Planes {
 
   explicit Planes(const dispatch::Problem& problem);
 
-  /// The plan of one step, which gets its type and STENCIL_PARAMETERS.
+  kernels::StencilParameters parameters() const;
+  /// The plan of one step, which gets its type.
   dispatch::Plan plan_of(dispatch::Step step) const;
 };
 

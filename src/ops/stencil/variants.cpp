@@ -97,13 +97,24 @@ Planes::Planes(const dispatch::Problem& problem)
   }
 }
 
+kernels::StencilParameters Planes::parameters() const {
+  return {.from = dispatch::OperandAt{0},
+          .from_offset = walk.from_offset(0),
+          .to = dispatch::OperandAt{2},
+          .to_offset = walk.to_offset(2),
+          .filter = dispatch::OperandAt{1},
+          .filter_offset = dispatch::OffsetAt{1, filter_offset},
+          .filter_columns = across.taps,
+          .filter_column_stride = across.stride,
+          .left = across.before,
+          .filter_rows = down.taps,
+          .filter_row_stride = down.stride,
+          .top = down.before,
+          .border = static_cast<int>(border)};
+}
+
 dispatch::Plan Planes::plan_of(dispatch::Step step) const {
   step.defines.push_back(dispatch::type_define("TYPE", type));
-  step.arguments.insert(
-      step.arguments.end(),
-      {dispatch::OperandAt{0}, walk.from_offset(0), dispatch::OperandAt{2}, walk.to_offset(2),
-       dispatch::OperandAt{1}, dispatch::OffsetAt{1, filter_offset}, across.taps, across.stride,
-       across.before, down.taps, down.stride, down.before, static_cast<int>(border)});
   return {{std::move(step)}};
 }
 
@@ -122,8 +133,9 @@ std::string why_not_portable(const dispatch::Problem& problem, const DeviceInfo&
 dispatch::Plan plan_portable(const dispatch::Problem& problem, dispatch::Planner& planner) {
   const Planes planes{problem};
   const Tiling tiling = choose_tiling(planes, planner);
-  dispatch::Step step =
-      walk_step("ops/stencil/portable.cl", "stencil_tiles", planes.walk, tiling.tile());
+  dispatch::Step step = walk_step("ops/stencil/portable.cl", planes.walk);
+  step.kernel = kernels::stencil_tiles{.walk = walk_parameters(planes.walk, tiling.tile()),
+                                       .stencil = planes.parameters()};
   step.defines.insert(step.defines.end(), {{"GROUP_COLUMNS", tiling.group_columns},
                                            {"GROUP_ROWS", tiling.group_rows},
                                            {"ITEM_ROWS", tiling.item_rows},
@@ -140,11 +152,13 @@ dispatch::Plan plan_cpu(const dispatch::Problem& problem, dispatch::Planner& pla
   const movement::Blocking blocking{planner.tunable("block_columns", 2048, {512, 1024, 2048, 4096}),
                                     planner.tunable("block_rows", 64, {16, 64, 256})};
   constexpr std::size_t share = 1 << 14;
-  dispatch::Step step =
-      share_step("ops/stencil/cpu.cl", "stencil_blocks", planes.walk, blocking, share);
+  auto [step, shares] = share_step("ops/stencil/cpu.cl", planes.walk, blocking, share);
   step.defines.emplace_back("LONG_SUMS",
                             planes.across.taps * planes.down.taps > max_serial_weights);
-  step.arguments.emplace_back(should_stream(planes.walk, planner));
+  step.kernel = kernels::stencil_blocks{.walk = walk_parameters(planes.walk, blocking),
+                                        .share = shares,
+                                        .streams = should_stream(planes.walk, planner),
+                                        .stencil = planes.parameters()};
   return planes.plan_of(std::move(step));
 }
 

@@ -39,20 +39,20 @@ std::int64_t new_track_id() {
 }
 
 /// The track for a slice, which on an in-order queue is moved to follow the one before.
-const Track& find_lane(QueueRecord& queue, Span& span) {
-  auto lane = std::ranges::find_if(queue.lanes, [&](const QueueRecord::Lane& candidate) {
+const Track& find_row(QueueRecord& queue, Span& span) {
+  auto row = std::ranges::find_if(queue.rows, [&](const QueueRecord::Row& candidate) {
     return queue.in_order || candidate.free_from <= span.start;
   });
-  if (lane == queue.lanes.end()) {
-    const std::string name = queue.lanes.empty()
+  if (row == queue.rows.end()) {
+    const std::string name = queue.rows.empty()
                                  ? queue.name
-                                 : fmt::format("{}, lane {}", queue.name, queue.lanes.size() + 1);
-    lane = queue.lanes.insert(lane, {.track = {new_track_id(), trace::quoted(name)}});
+                                 : fmt::format("{}, row {}", queue.name, queue.rows.size() + 1);
+    row = queue.rows.insert(row, {.track = {new_track_id(), trace::quoted(name)}});
   }
-  const std::int64_t overlap = std::max<std::int64_t>(lane->free_from - span.start, 0);
+  const std::int64_t overlap = std::max<std::int64_t>(row->free_from - span.start, 0);
   span = {span.start + overlap, span.end + overlap};
-  lane->free_from = span.end;
-  return lane->track;
+  row->free_from = span.end;
+  return row->track;
 }
 
 cl_int status_of(const Command& command) {
@@ -255,7 +255,7 @@ void Recorder::write(QueueRecord& queue, const Command& command, std::optional<S
     fmt::format_to(fmt::appender{arguments}, R"(,"untimed":"{}")", doubt);
     span = Span{command.call.start, command.call.start};
   }
-  const Track& track = find_lane(queue, *span);
+  const Track& track = find_row(queue, *span);
   writer_.add(track,
               {tally.quoted_name, to_string(kind), *span, {arguments.data(), arguments.size()}});
 }

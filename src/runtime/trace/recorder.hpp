@@ -40,7 +40,7 @@ struct Command {
 /// One queue's part in a trace. Only the Recorder touches it.
 struct QueueRecord {
   /// A track, and when its last slice ends. Commands that overlap need several.
-  struct Lane {
+  struct Row {
     Track track;
     std::int64_t free_from = 0;
   };
@@ -53,7 +53,7 @@ struct QueueRecord {
   std::deque<Command> pending{};
   std::size_t next_collection = 0;
   DeviceClock clock{};
-  std::vector<Lane> lanes{};
+  std::vector<Row> rows{};
 };
 
 /// A context's trace. Threads may share it.

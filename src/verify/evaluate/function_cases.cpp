@@ -45,7 +45,7 @@ template <class Host>
 using Pair = std::array<Host, 2>;
 
 /// The operands, in runs of the widest vector: ordinary ones alone, then with each unusual number
-/// in every other lane of a or of b. Last come all pairs of unusual ones.
+/// in every other component of a or of b. Last come all pairs of unusual ones.
 template <class Host>
 std::vector<Pair<Host>> pairs_of(const std::array<Pair<Host>, 8>& ordinary,
                                  const std::vector<Host>& unusual) {

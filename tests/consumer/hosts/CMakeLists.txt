@@ -14,6 +14,11 @@ foreach(name own_libraries statics no_driver awkward_files)
   target_link_libraries(${name} PRIVATE job)
 endforeach()
 
+foreach(name only_launch only_transpose)
+  add_executable(${name} ${name}.cpp)
+  target_link_libraries(${name} PRIVATE weft::weft)
+endforeach()
+
 target_link_libraries(own_libraries PRIVATE OpenCL fmt)
 
 weft_embed_kernels(awkward_files "noyaux [à part]" NAME awkward BASE_DIR "noyaux [à part]")

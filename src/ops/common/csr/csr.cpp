@@ -47,20 +47,23 @@ void validate_values(const dispatch::Problem& problem, const dispatch::Operand& 
   }
 }
 
-dispatch::Step step(const dispatch::Problem& problem, std::string file, std::string kernel) {
-  const auto unsigned_like = [](const dispatch::Operand& operand) {
-    return size_of(operand.type) == 4 ? Scalar::u32 : Scalar::u64;
-  };
-  const dispatch::Operand& offsets = problem.operands[offsets_operand];
-  const dispatch::Operand& indices = problem.operands[indices_operand];
+kernels::CsrParameters parameters(const dispatch::Problem& problem) {
   const Sizes sizes{problem};
+  return {.offsets = dispatch::OperandAt{offsets_operand},
+          .offsets_start = offset_of(problem, offsets_operand),
+          .indices = dispatch::OperandAt{indices_operand},
+          .indices_start = offset_of(problem, indices_operand),
+          .rows = sizes.rows,
+          .entries = sizes.entries};
+}
+
+dispatch::Step step(const dispatch::Problem& problem, std::string file) {
+  const auto unsigned_like = [&](std::size_t operand) {
+    return size_of(problem.operands[operand].type) == 4 ? Scalar::u32 : Scalar::u64;
+  };
   return {.file = std::move(file),
-          .defines = {dispatch::type_define("OFFSET_TYPE", unsigned_like(offsets)),
-                      dispatch::type_define("INDEX_TYPE", unsigned_like(indices))},
-          .kernel = std::move(kernel),
-          .arguments = {dispatch::OperandAt{offsets_operand}, offset_of(problem, offsets_operand),
-                        dispatch::OperandAt{indices_operand}, offset_of(problem, indices_operand),
-                        sizes.rows, sizes.entries}};
+          .defines = {dispatch::type_define("OFFSET_TYPE", unsigned_like(offsets_operand)),
+                      dispatch::type_define("INDEX_TYPE", unsigned_like(indices_operand))}};
 }
 
 }  // namespace weft::ops::csr

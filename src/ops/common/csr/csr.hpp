@@ -4,6 +4,8 @@
 
 #include "dispatch/operation.hpp"
 
+#include "kernels/common.hpp"
+
 namespace weft::ops::csr {
 
 inline constexpr std::size_t offsets_operand = 0;
@@ -30,7 +32,9 @@ struct Sizes {
 void validate(const dispatch::Problem& problem);
 void validate_values(const dispatch::Problem& problem, const dispatch::Operand& values);
 
-/// A step whose kernel starts with CSR_PARAMETERS. It has no geometry yet.
-dispatch::Step step(const dispatch::Problem& problem, std::string file, std::string kernel);
+kernels::CsrParameters parameters(const dispatch::Problem& problem);
+
+/// A step with the defines of csr.cl. It has no kernel or geometry yet.
+dispatch::Step step(const dispatch::Problem& problem, std::string file);
 
 }  // namespace weft::ops::csr

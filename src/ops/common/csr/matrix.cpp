@@ -29,13 +29,16 @@ dispatch::Plan plan_check(const dispatch::Problem& problem, dispatch::Planner& p
   const std::size_t last_index = largest_of(problem.operands[indices_operand].type);
   const std::size_t group =
       planner.limits.is_cpu ? 1 : std::min<std::size_t>(256, planner.limits.max_group_items);
-  dispatch::Step check = step(problem, "common/csr_check.cl", "check_csr");
+  dispatch::Step check = step(problem, "common/csr_check.cl");
   check.geometry = GridBlock{Grid{faults.count()}, Block{group}};
-  check.arguments.insert(
-      check.arguments.end(),
-      {std::min(Sizes{problem}.entries, largest_of(problem.operands[offsets_operand].type)),
-       columns > last_index ? last_index + 1 : columns, dispatch::OperandAt{faults_operand},
-       offset_of(problem, faults_operand), Local<std::uint64_t>{group}});
+  check.kernel = kernels::check_csr{
+      .csr = parameters(problem),
+      .last_offset =
+          std::min(Sizes{problem}.entries, largest_of(problem.operands[offsets_operand].type)),
+      .columns = columns > last_index ? last_index + 1 : columns,
+      .faults = dispatch::OperandAt{faults_operand},
+      .faults_start = offset_of(problem, faults_operand),
+      .room = Local<std::uint64_t>{group}};
   return {{std::move(check)}};
 }
 

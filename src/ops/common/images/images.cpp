@@ -49,10 +49,16 @@ bool Images::has_channel_packs(std::size_t pack) const {
          is_aligned(0) && is_aligned(2) && is_aligned(3);
 }
 
-dispatch::PerDimension Images::argument() const {
+kernels::WeftImages Images::record() const {
   const Shape& strides = layout().strides;
-  return {layout().offset, layout().end(), strides[0], strides[1],
-          strides[2],      strides[3],     height(),   width()};
+  const auto stride = [&](std::size_t axis) { return static_cast<std::int64_t>(strides[axis]); };
+  return {.end = Layout{layout().shape, strides}.end(),
+          .image_stride = stride(0),
+          .channel_stride = stride(1),
+          .row_stride = stride(2),
+          .column_stride = stride(3),
+          .height = height(),
+          .width = width()};
 }
 
 Size2d Window::positions(std::string_view operation, const Shape& input) const {
@@ -88,18 +94,20 @@ Size2d Window::positions(std::string_view operation, const Shape& input) const {
           (padded.width - reach.width) / stride.width + 1};
 }
 
-dispatch::PerDimension Window::argument() const {
-  return {size.height,    size.width,    stride.height,   stride.width,
-          padding.height, padding.width, dilation.height, dilation.width};
+kernels::WeftWindow Window::record() const {
+  return {.height = size.height,
+          .width = size.width,
+          .stride_y = stride.height,
+          .stride_x = stride.width,
+          .padding_y = padding.height,
+          .padding_x = padding.width,
+          .dilation_y = dilation.height,
+          .dilation_x = dilation.width};
 }
 
-dispatch::PerDimension divisors(std::initializer_list<std::size_t> values) {
-  dispatch::PerDimension lanes{};
-  for (std::size_t lane = 0; const std::size_t value : values) {
-    lanes.at(lane++) = value;
-    lanes.at(lane++) = division_multiplier(value);
-  }
-  return lanes;
+kernels::WeftDivisor divisor(std::size_t value) {
+  return {
+      .value = value, .shift = std::bit_width(value - 1), .multiplier = division_multiplier(value)};
 }
 
 void require_images(std::string_view operation, std::string_view name, const Shape& shape,
@@ -127,7 +135,7 @@ void require_one_real_type(std::string_view operation, std::span<const std::stri
   }
 }
 
-std::size_t cpu_lanes(const DeviceInfo& device) {
+std::size_t cpu_vector_width(const DeviceInfo& device) {
   return std::bit_floor(std::clamp<std::size_t>(device.float_vector_width, 4, 16));
 }
 

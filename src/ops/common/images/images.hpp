@@ -1,12 +1,12 @@
 // Batches of images, and windows that slide over them: the host's side of common/images.cl.
 #pragma once
 
-#include <initializer_list>
 #include <span>
 
 #include <weft/image_batch.hpp>
 
 #include "dispatch/plan.hpp"
+#include "kernels/common.hpp"
 
 namespace weft::ops::images {
 
@@ -21,7 +21,7 @@ Layout channels_last_layout(const Shape& shape);
 
 /// An operand or a scratch with the shape NxCxHxW.
 struct Images {
-  dispatch::Binding memory;
+  dispatch::Memory memory;
   dispatch::Operand operand;
 
   static Images of(const dispatch::Problem& problem, std::size_t index) {
@@ -39,8 +39,8 @@ struct Images {
   /// Whether a pixel's channels are neighbours, in whole and aligned runs of so many.
   bool has_channel_packs(std::size_t pack) const;
 
-  /// What `weft_images` takes.
-  dispatch::PerDimension argument() const;
+  dispatch::Value offset() const { return offset_in(memory, layout().offset); }
+  kernels::WeftImages record() const;
 };
 
 struct Window {
@@ -50,12 +50,11 @@ struct Window {
   /// window or the image makes no sense.
   Size2d positions(std::string_view operation, const Shape& input) const;
 
-  /// What `weft_window` takes.
-  dispatch::PerDimension argument() const;
+  kernels::WeftWindow record() const;
 };
 
-/// Up to four numbers above 0, prepared for `weft_divisor`.
-dispatch::PerDimension divisors(std::initializer_list<std::size_t> values);
+/// Prepares a number above 0 for division in a kernel.
+kernels::WeftDivisor divisor(std::size_t value);
 
 /// Throws InvalidArgument unless the shape has four dimensions, which `form` names.
 void require_images(std::string_view operation, std::string_view name, const Shape& shape,
@@ -70,6 +69,6 @@ inline Scalar value_type(Scalar stored) {
 }
 
 /// The floats in the vectors of a CPU's kernels: 4, 8 or 16.
-std::size_t cpu_lanes(const DeviceInfo& device);
+std::size_t cpu_vector_width(const DeviceInfo& device);
 
 }  // namespace weft::ops::images

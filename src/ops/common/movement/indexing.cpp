@@ -98,26 +98,35 @@ Walk Indexing::walk(const dispatch::Problem& problem) const {
   return walk;
 }
 
-void Indexing::bind(dispatch::Step& step, const dispatch::Problem& problem,
-                    const Walk& walk) const {
-  step.defines.emplace_back("INDEX", to_string(Type::of(problem.operands[indices].type)));
-  step.arguments.insert(step.arguments.end(),
-                        {dispatch::OperandAt{0}, walk.from_offset(0), dispatch::OperandAt{indices},
-                         offset_of(problem, indices), dispatch::OperandAt{2}, walk.to_offset(2),
-                         walk.index_stride, problem.operands[table].layout.shape[0]});
+Define Indexing::index_define(const dispatch::Problem& problem) {
+  return {"INDEX", to_string(Type::of(problem.operands[indices].type))};
 }
 
-dispatch::Step Indexing::over_indices(std::string file, std::string kernel,
-                                      const dispatch::Problem& problem,
-                                      const dispatch::Planner& planner) const {
+kernels::IndexingParameters Indexing::parameters(const dispatch::Problem& problem,
+                                                 const Walk& walk) const {
+  return {.from = dispatch::OperandAt{0},
+          .from_offset = walk.from_offset(0),
+          .indices = dispatch::OperandAt{indices},
+          .indices_offset = offset_of(problem, indices),
+          .to = dispatch::OperandAt{2},
+          .to_offset = walk.to_offset(2),
+          .index_stride = walk.index_stride,
+          .table_rows = problem.operands[table].layout.shape[0]};
+}
+
+std::pair<dispatch::Step, kernels::EachIndexParameters> Indexing::over_indices(
+    std::string file, const dispatch::Problem& problem, const dispatch::Planner& planner) const {
   const Layout& picks = problem.operands[indices].layout;
   const std::size_t group = std::min(index_group_items, planner.limits.max_group_items);
-  dispatch::Step step = walk_step(std::move(file), std::move(kernel), positions_of(picks), {});
+  const Walk positions = positions_of(picks);
+  dispatch::Step step = walk_step(std::move(file), positions);
   step.geometry = geometry::cover_tiles(Extent{picks.count()}, Extent{group}, Block{group});
-  step.arguments.insert(step.arguments.end(),
-                        {picks.count(), dispatch::OperandAt{indices}, offset_of(problem, indices),
-                         problem.operands[table].layout.shape[0]});
-  return step;
+  return {std::move(step),
+          {.walk = walk_parameters(positions),
+           .count = picks.count(),
+           .indices = dispatch::OperandAt{indices},
+           .indices_offset = offset_of(problem, indices),
+           .table_rows = problem.operands[table].layout.shape[0]}};
 }
 
 void Indexing::add_check(dispatch::Plan& plan, const dispatch::Step& bound,
@@ -127,9 +136,10 @@ void Indexing::add_check(dispatch::Plan& plan, const dispatch::Step& bound,
   const std::size_t table_rows = problem.operands[table].layout.shape[0];
   const auto shift = std::bit_width(picks.layout.count() >> 31);
 
-  dispatch::Step find = over_indices(bound.file, "find_bad_index", problem, planner);
+  auto [find, each_index] = over_indices(bound.file, problem, planner);
+  const kernels::CheckParameters check{.each_index = each_index, .shift = shift, .status = status};
   find.defines = bound.defines;
-  find.arguments.insert(find.arguments.end(), {shift, status});
+  find.kernel = kernels::find_bad_index{check};
   dispatch::Step describe = find;
 
   find.readback =
@@ -137,7 +147,7 @@ void Indexing::add_check(dispatch::Plan& plan, const dispatch::Step& bound,
                            return found[0] == 0 ? std::optional{after} : std::nullopt;
                          }};
 
-  describe.kernel = "describe_bad_index";
+  describe.kernel = kernels::describe_bad_index{check};
   describe.geometry = GridBlock{};
   const auto refuse = [*this, picks,
                        table_rows](const dispatch::Status& found) -> std::optional<std::size_t> {

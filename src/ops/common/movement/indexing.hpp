@@ -36,13 +36,13 @@ struct Indexing {
   /// indices' dimensions, and the other way round.
   Walk walk(const dispatch::Problem& problem) const;
 
-  /// Adds WEFT_INDEXING_PARAMETERS and the indices' type to a step.
-  void bind(dispatch::Step& step, const dispatch::Problem& problem, const Walk& walk) const;
+  /// INDEX, the indices' type.
+  static Define index_define(const dispatch::Problem& problem);
+  kernels::IndexingParameters parameters(const dispatch::Problem& problem, const Walk& walk) const;
 
-  /// A step with a work-item for each index, which starts with WEFT_EACH_INDEX_PARAMETERS.
-  dispatch::Step over_indices(std::string file, std::string kernel,
-                              const dispatch::Problem& problem,
-                              const dispatch::Planner& planner) const;
+  /// A step with a work-item for each index, and its kernel's WEFT_EACH_INDEX_PARAMETERS.
+  std::pair<dispatch::Step, kernels::EachIndexParameters> over_indices(
+      std::string file, const dispatch::Problem& problem, const dispatch::Planner& planner) const;
 
   /// Adds steps that wait for the device, and throw if an index is out of range. They come from
   /// the program of `bound`, and need a Status whose first word is 0.

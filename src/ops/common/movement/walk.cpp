@@ -96,8 +96,7 @@ std::string_view unit_type(std::size_t bytes) {
   return names.at(static_cast<std::size_t>(std::countr_zero(bytes)));
 }
 
-dispatch::Step walk_step(std::string file, std::string kernel, const Walk& walk,
-                         const Blocking& blocking) {
+kernels::WalkParameters walk_parameters(const Walk& walk, const Blocking& blocking) {
   dispatch::PerDimension sizes{}, reciprocals{}, to{}, from{}, indices{};
   for (std::size_t i = 0; i < Shape::max_rank; ++i) {
     sizes[i] = walk[i].size;
@@ -106,35 +105,43 @@ dispatch::Step walk_step(std::string file, std::string kernel, const Walk& walk,
     from[i] = walk[i].strides.from;
     indices[i] = walk[i].strides.indices;
   }
-  return {.file = std::move(file),
-          .defines = {{"WEFT_PLACE_BITS", fits_32_bits(walk) ? "32" : "64"}},
-          .kernel = std::move(kernel),
-          .arguments = {walk.dimensions.size(), sizes, reciprocals, to, from, indices}};
+  return {.rank = walk.dimensions.size(),
+          .sizes = sizes,
+          .reciprocals = reciprocals,
+          .to_strides = to,
+          .from_strides = from,
+          .indices_strides = indices};
 }
 
-dispatch::Step unit_step(std::string file, std::string kernel, const Walk& walk,
-                         std::size_t default_units, dispatch::Planner& planner) {
+dispatch::Step walk_step(std::string file, const Walk& walk) {
+  return {.file = std::move(file),
+          .defines = {{"WEFT_PLACE_BITS", fits_32_bits(walk) ? "32" : "64"}}};
+}
+
+dispatch::Step unit_step(std::string file, const Walk& walk, std::size_t default_units,
+                         dispatch::Planner& planner) {
   const std::size_t units = planner.tunable("units", default_units, {1, 2, 4, 8, 16});
   const std::size_t group = std::min(planner.tunable("group", 256, {64, 128, 256, 512, 1024}),
                                      planner.limits.max_group_items);
-  dispatch::Step step = walk_step(std::move(file), std::move(kernel), walk, {});
+  dispatch::Step step = walk_step(std::move(file), walk);
   step.defines.insert(step.defines.end(), {{"UNIT", unit_type(walk.unit_bytes)}, {"UNITS", units}});
   step.geometry = geometry::cover_tiles(Extent{walk.count()}, Extent{group * units}, Block{group});
-  step.arguments.emplace_back(walk.count());
   return step;
 }
 
-dispatch::Step share_step(std::string file, std::string kernel, const Walk& walk,
-                          const Blocking& blocking, std::size_t share) {
+std::pair<dispatch::Step, kernels::ShareParameters> share_step(std::string file, const Walk& walk,
+                                                               const Blocking& blocking,
+                                                               std::size_t share) {
   const std::size_t blocks = count_blocks(walk, blocking);
   const std::size_t blocks_each =
       std::max<std::size_t>(share / base::ceil_div(walk.count(), blocks), 1);
-  dispatch::Step step = walk_step(std::move(file), std::move(kernel), walk, blocking);
-  step.defines = {{"WEFT_PLACE_BITS", "64"}, {"UNIT", unit_type(walk.unit_bytes)}};
-  step.geometry = geometry::cover_tiles(Extent{blocks}, Extent{blocks_each}, Block{1});
-  step.arguments.insert(step.arguments.end(),
-                        {blocking.width, blocking.height, blocks, blocks_each});
-  return step;
+  return {{.file = std::move(file),
+           .defines = {{"WEFT_PLACE_BITS", "64"}, {"UNIT", unit_type(walk.unit_bytes)}},
+           .geometry = geometry::cover_tiles(Extent{blocks}, Extent{blocks_each}, Block{1})},
+          {.width = blocking.width,
+           .height = blocking.height,
+           .blocks = blocks,
+           .blocks_each = blocks_each}};
 }
 
 Blocking whole_rows(const Walk& walk, std::size_t units) {

@@ -1,9 +1,11 @@
 // What the operations that move elements share. The kernels' side is <weft/common/walk.cl>.
 #pragma once
 
+#include <utility>
 #include <vector>
 
 #include "dispatch/plan.hpp"
+#include "kernels/common.hpp"
 
 namespace weft::ops::movement {
 
@@ -71,19 +73,20 @@ std::size_t count_blocks(const Walk& walk, const Blocking& blocking);
 /// The unsigned OpenCL C type of 1 to 16 bytes.
 std::string_view unit_type(std::size_t bytes);
 
-/// A step whose kernel starts with WEFT_WALK_PARAMETERS. It has no geometry yet.
-dispatch::Step walk_step(std::string file, std::string kernel, const Walk& walk,
-                         const Blocking& blocking);
+kernels::WalkParameters walk_parameters(const Walk& walk, const Blocking& blocking = {});
+
+/// A step with the define of walk.cl. It has no kernel or geometry yet.
+dispatch::Step walk_step(std::string file, const Walk& walk);
 
 /// For a kernel of one unit type, in which each work-item owns UNITS units, a group's size apart.
-/// Its next parameter is the number of units.
-dispatch::Step unit_step(std::string file, std::string kernel, const Walk& walk,
-                         std::size_t default_units, dispatch::Planner& planner);
+dispatch::Step unit_step(std::string file, const Walk& walk, std::size_t default_units,
+                         dispatch::Planner& planner);
 
-/// For a CPU's kernel, which goes on with WEFT_SHARE_PARAMETERS: each work-item owns as many whole
-/// blocks as make about `share` units.
-dispatch::Step share_step(std::string file, std::string kernel, const Walk& walk,
-                          const Blocking& blocking, std::size_t share);
+/// For a CPU's kernel, in which each work-item owns as many whole blocks as make about `share`
+/// units. Gives the step and the kernel's WEFT_SHARE_PARAMETERS.
+std::pair<dispatch::Step, kernels::ShareParameters> share_step(std::string file, const Walk& walk,
+                                                               const Blocking& blocking,
+                                                               std::size_t share);
 
 /// Blocks of about `units` units that take whole rows, or else part of one.
 Blocking whole_rows(const Walk& walk, std::size_t units);

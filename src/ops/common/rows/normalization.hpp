@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "dispatch/operation.hpp"
+#include "kernels/common.hpp"
 
 namespace weft::ops::rows {
 
@@ -44,17 +45,19 @@ class Steps {
   void summarize(dispatch::Plan& plan, dispatch::ScratchAt summaries) const;
   void scale(dispatch::Plan& plan, dispatch::ScratchAt summaries) const;
 
-  /// A step for another kernel of the operation's file, with no geometry or arguments yet.
-  dispatch::Step step_for(const char* kernel) const;
+  /// For a kernel of the operation's file.
+  dispatch::Step step_for(dispatch::KernelCall kernel, const Geometry& geometry) const;
 
  private:
   void find_rows();
   bool has_whole_packs(std::size_t pack) const;
-  void choose_teams(dispatch::Planner& planner, std::size_t lanes, std::size_t held);
-  dispatch::Step over_pieces(const char* kernel) const;
-  void pass_scaling(dispatch::Step& step) const;
-  Argument room() const;
-  dispatch::Binding epsilon() const;
+  void choose_teams(dispatch::Planner& planner, std::size_t vector_width, std::size_t held);
+  std::size_t row_groups() const;
+  dispatch::Step over_pieces(dispatch::KernelCall kernel) const;
+  kernels::PieceParameters piece() const;
+  kernels::AffineParameters affine(std::size_t operand) const;
+  RawLocal room() const;
+  dispatch::Value epsilon() const;
 
   const Normalization& operation_;
   const dispatch::Problem& problem_;
@@ -63,7 +66,8 @@ class Steps {
   Scalar value_type_;
   std::vector<Define> defines_;
 
-  /// Lane 0 is along a row, and the `rank_` lanes after it count the rows, the fastest first.
+  /// Component 0 is along a row, and the `rank_` components after it count the rows, the fastest
+  /// first.
   dispatch::PerDimension shape_{}, x_strides_{}, y_strides_{};
   std::size_t rank_ = 0;
   std::size_t rows_ = 1;

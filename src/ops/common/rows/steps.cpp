@@ -53,23 +53,23 @@ Steps::Steps(const Normalization& operation, const dispatch::Problem& problem,
   find_rows();
   interleaved_ = rows_ > 1 && shape_[0] > 1 && x_strides_[1] < x_strides_[0] && x_strides_[1] != 0;
 
-  std::size_t lanes = 1;
+  std::size_t vector_width = 1;
   std::size_t held = 0;
   if (on_cpu) {
     // A piece stays in the first cache. One that is spread out has a whole line for each number.
-    lanes = std::clamp<std::size_t>(planner.device.float_vector_width, 4, 16);
-    held = 4096 / lanes;
+    vector_width = std::clamp<std::size_t>(planner.device.float_vector_width, 4, 16);
+    held = 4096 / vector_width;
     piece_length_ = interleaved_ ? 256 : 4096;
   } else {
     const std::size_t pack = 16 / size_of(x_.type);
-    if (has_whole_packs(pack)) lanes = pack;
-    held = planner.tunable("item_values", 16, {16, 32, 64}) / lanes;
-    choose_teams(planner, lanes, held);
+    if (has_whole_packs(pack)) vector_width = pack;
+    held = planner.tunable("item_values", 16, {16, 32, 64}) / vector_width;
+    choose_teams(planner, vector_width, held);
   }
   pieces_ = base::ceil_div(shape_[0], piece_length_);
   defines_ = {dispatch::type_define("TYPE", x_.type),
               dispatch::type_define("PARAMETER_TYPE", parameter_type(operation, problem)),
-              {"WIDTH", lanes == 1 ? "" : std::to_string(lanes)},
+              {"WIDTH", vector_width == 1 ? "" : std::to_string(vector_width)},
               {"HELD", held},
               {"ON_CPU", int{on_cpu}}};
 }
@@ -109,13 +109,13 @@ bool Steps::has_whole_packs(std::size_t pack) const {
   return dense && starts % pack == 0;
 }
 
-void Steps::choose_teams(dispatch::Planner& planner, std::size_t lanes, std::size_t held) {
+void Steps::choose_teams(dispatch::Planner& planner, std::size_t vector_width, std::size_t held) {
   const std::size_t room_items = planner.limits.local_memory_bytes / (4 * size_of(value_type_));
   const std::size_t largest =
       std::bit_floor(std::min({planner.limits.max_group_items, room_items, std::size_t{1024}}));
   group_ = std::min(planner.tunable("group", 256, {64, 128, 256, 512}), largest);
 
-  const std::size_t vectors = shape_[0] / lanes;
+  const std::size_t vectors = shape_[0] / vector_width;
   const std::size_t wanted = base::ceil_div(vectors, held);
   if (interleaved_) {
     // Enough rows side by side for their accesses to coalesce.
@@ -128,48 +128,54 @@ void Steps::choose_teams(dispatch::Planner& planner, std::size_t lanes, std::siz
     // A few items side by side make whole accesses of a short row.
     team_ = std::min(std::bit_ceil(std::max(wanted, std::min<std::size_t>(vectors, 4))), group_);
   }
-  piece_length_ = team_ * held * lanes;
+  piece_length_ = team_ * held * vector_width;
 }
 
-dispatch::Step Steps::step_for(const char* kernel) const {
-  return {.file = std::string{operation_.file}, .defines = defines_, .kernel = kernel};
+dispatch::Step Steps::step_for(dispatch::KernelCall kernel, const Geometry& geometry) const {
+  return {.file = std::string{operation_.file},
+          .defines = defines_,
+          .kernel = std::move(kernel),
+          .geometry = geometry};
 }
 
-dispatch::Step Steps::over_pieces(const char* kernel) const {
-  const std::size_t row_groups = base::ceil_div(rows_, group_ / team_);
-  dispatch::Step step = step_for(kernel);
-  step.geometry = GridBlock{Grid{row_groups * pieces_}, Block{group_}};
-  step.arguments = {team_,      int{interleaved_},
-                    row_groups, piece_length_,
-                    rows_,      rank_,
-                    shape_,     offset_of(problem_, x_operand),
-                    x_strides_, offset_of(problem_, operation_.y_operand),
-                    y_strides_, dispatch::OperandAt{x_operand}};
-  return step;
+std::size_t Steps::row_groups() const {
+  return base::ceil_div(rows_, group_ / team_);
 }
 
-Argument Steps::room() const {
-  return RawLocal{Type::of(value_type_, 2), group_};
+dispatch::Step Steps::over_pieces(dispatch::KernelCall kernel) const {
+  return step_for(std::move(kernel), GridBlock{Grid{row_groups() * pieces_}, Block{group_}});
 }
 
-dispatch::Binding Steps::epsilon() const {
-  return operation_.y_operand > bias_operand ? dispatch::Binding{epsilon_scalar}
-                                             : dispatch::Binding{0.0};
+kernels::PieceParameters Steps::piece() const {
+  return {.team_size = team_,
+          .interleaved = interleaved_,
+          .row_groups = row_groups(),
+          .piece_length = piece_length_,
+          .rows = rows_,
+          .rank = rank_,
+          .shape = shape_,
+          .x_offset = offset_of(problem_, x_operand),
+          .x_strides = x_strides_,
+          .y_offset = offset_of(problem_, operation_.y_operand),
+          .y_strides = y_strides_,
+          .x = dispatch::OperandAt{x_operand}};
 }
 
-void Steps::pass_scaling(dispatch::Step& step) const {
-  const bool has_parameters = operation_.y_operand > bias_operand;
-  step.arguments.emplace_back(dispatch::OperandAt{operation_.y_operand});
-  step.arguments.push_back(epsilon());
-  for (const std::size_t i : {weight_operand, bias_operand}) {
-    const Layout& layout = problem_.operands[i].layout;
-    if (has_parameters && problem_.operands[i].is_given()) {
-      step.arguments.insert(step.arguments.end(),
-                            {dispatch::OperandAt{i}, offset_of(problem_, i), layout.strides[0], 1});
-    } else {
-      step.arguments.insert(step.arguments.end(), {Argument{nullptr}, 0, 0, 0});
-    }
-  }
+kernels::AffineParameters Steps::affine(std::size_t operand) const {
+  if (operand >= operation_.y_operand || !problem_.operands[operand].is_given())
+    return {.data = nullptr, .offset = 0, .step = 0, .is_given = false};
+  return {.data = dispatch::OperandAt{operand},
+          .offset = offset_of(problem_, operand),
+          .step = problem_.operands[operand].layout.strides[0],
+          .is_given = true};
+}
+
+RawLocal Steps::room() const {
+  return {Type::of(value_type_, 2), group_};
+}
+
+dispatch::Value Steps::epsilon() const {
+  return operation_.y_operand > bias_operand ? dispatch::Value{epsilon_scalar} : 0.0;
 }
 
 dispatch::ScratchAt Steps::add_summaries(dispatch::Plan& plan) const {
@@ -179,29 +185,44 @@ dispatch::ScratchAt Steps::add_summaries(dispatch::Plan& plan) const {
 void Steps::summarize(dispatch::Plan& plan, dispatch::ScratchAt summaries) const {
   const dispatch::ScratchAt parts =
       plan.add_scratch(rows_ * pieces_ * summary_values * size_of(value_type_));
-  dispatch::Step& each = plan.steps.emplace_back(over_pieces("summarize_pieces"));
-  each.arguments.insert(each.arguments.end(), {room(), parts, epsilon()});
+  plan.steps.push_back(over_pieces(kernels::summarize_pieces{
+      .piece = piece(), .room = room(), .summaries = parts, .epsilon = epsilon()}));
 
   const std::size_t count = rows_ / sets_ * pieces_;
   const std::size_t group = std::bit_floor(group_);
   const std::size_t team = std::min(std::bit_ceil(base::ceil_div(count, 4)), group);
-  dispatch::Step& merge = plan.steps.emplace_back(step_for("merge_summaries"));
-  merge.geometry = GridBlock{Grid{base::ceil_div(sets_, group / team)}, Block{group}};
-  merge.arguments = {team, sets_, count, x_.layout.count() / sets_, parts, room(), summaries};
+  plan.steps.push_back(
+      step_for(kernels::merge_summaries{.team_size = team,
+                                        .sets = sets_,
+                                        .count = count,
+                                        .numbers = x_.layout.count() / sets_,
+                                        .summaries = parts,
+                                        .room = room(),
+                                        .merged = summaries},
+               GridBlock{Grid{base::ceil_div(sets_, group / team)}, Block{group}}));
 }
 
 void Steps::scale(dispatch::Plan& plan, dispatch::ScratchAt summaries) const {
-  dispatch::Step& step = plan.steps.emplace_back(over_pieces("scale_pieces"));
-  step.arguments.insert(step.arguments.end(), {sets_, summaries});
-  pass_scaling(step);
+  plan.steps.push_back(
+      over_pieces(kernels::scale_pieces{.piece = piece(),
+                                        .sets = sets_,
+                                        .merged = summaries,
+                                        .y = dispatch::OperandAt{operation_.y_operand},
+                                        .epsilon = epsilon(),
+                                        .weight = affine(weight_operand),
+                                        .bias = affine(bias_operand)}));
 }
 
 dispatch::Plan Steps::normalize() const {
   dispatch::Plan plan;
   if (pieces_ == 1) {
-    dispatch::Step& step = plan.steps.emplace_back(over_pieces("normalize_rows"));
-    step.arguments.emplace_back(room());
-    pass_scaling(step);
+    plan.steps.push_back(
+        over_pieces(kernels::normalize_rows{.piece = piece(),
+                                            .room = room(),
+                                            .y = dispatch::OperandAt{operation_.y_operand},
+                                            .epsilon = epsilon(),
+                                            .weight = affine(weight_operand),
+                                            .bias = affine(bias_operand)}));
   } else {
     const dispatch::ScratchAt summaries = add_summaries(plan);
     summarize(plan, summaries);

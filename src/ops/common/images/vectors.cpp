@@ -1,4 +1,4 @@
-#include "ops/common/images/lanes.hpp"
+#include "ops/common/images/vectors.hpp"
 
 #include <algorithm>
 #include <bit>
@@ -7,12 +7,12 @@
 
 namespace weft::ops::images {
 
-ImageLanes ImageLanes::choose(const Images& input, const Images& output, bool channels_match,
-                              bool is_for_cpu, const DeviceInfo& device) {
+ImageVector ImageVector::choose(const Images& input, const Images& output, bool channels_match,
+                                bool is_for_cpu, const DeviceInfo& device) {
   if (is_for_cpu) {
-    const std::size_t lanes = cpu_lanes(device);
-    const bool has_runs = input.has_channel_packs(1) && input.channels() >= lanes / 2;
-    return {channels_match && has_runs ? Along::channels : Along::columns, lanes, true};
+    const std::size_t vector_width = cpu_vector_width(device);
+    const bool has_runs = input.has_channel_packs(1) && input.channels() >= vector_width / 2;
+    return {channels_match && has_runs ? Along::channels : Along::columns, vector_width, true};
   }
   const std::size_t pack = 16 / size_of(input.operand.type);
   if (channels_match && input.has_channel_packs(pack) && output.has_channel_packs(pack))
@@ -21,21 +21,24 @@ ImageLanes ImageLanes::choose(const Images& input, const Images& output, bool ch
   return {Along::rows, 4, false};
 }
 
-std::vector<Define> ImageLanes::defines() const {
-  return {{"LANES", count}, {"LANES_ALONG", static_cast<int>(along)}, {"FOR_CPU", is_for_cpu}};
+std::vector<Define> ImageVector::defines() const {
+  return {
+      {"VECTOR_WIDTH", count}, {"VECTORS_ALONG", static_cast<int>(along)}, {"FOR_CPU", is_for_cpu}};
 }
 
-ImageWalk::ImageWalk(const Images& output, Along along, std::size_t lanes) {
+kernels::WeftImageWalk image_walk(const Images& output, Along along, std::size_t vector_width) {
   const auto steps = [&](Along dimension, std::size_t size) {
-    return dimension == along ? base::ceil_div(size, lanes) : size;
+    return dimension == along ? base::ceil_div(size, vector_width) : size;
   };
   const std::size_t channels = steps(Along::channels, output.channels());
   const std::size_t rows = steps(Along::rows, output.height());
   const std::size_t columns = steps(Along::columns, output.width());
-  vectors = output.count() * channels * rows * columns;
-  digits = divisors({channels, rows, columns});
-  digits[6] = output.channels();
-  digits[7] = output.is_channels_last() ? 1 : 0;
+  return {.vectors = output.count() * channels * rows * columns,
+          .channel_steps = divisor(channels),
+          .row_steps = divisor(rows),
+          .column_steps = divisor(columns),
+          .channels = output.channels(),
+          .is_channels_last = output.is_channels_last()};
 }
 
 std::size_t image_group_items(const geometry::DeviceLimits& limits) {

@@ -1,5 +1,6 @@
-// Compiled before any program, for a driver whose vector functions let one unusual lane spoil the
-// others. A vector of ordinary lanes goes to the driver's function, and any other lane by lane.
+// Compiled before any program, for a driver whose vector functions let one unusual component spoil
+// the others. A vector of ordinary components goes to the driver's function, and any other
+// component by component.
 //
 // Clang prefers an overload that has `enable_if` to the same one without, so these stand in for the
 // driver's under their own names, and leave all other types alone.
@@ -10,7 +11,7 @@
 #define WEFT_OWN inline __attribute__((overloadable, internal_linkage))
 #define WEFT_PREFERRED __attribute__((enable_if(1, "")))
 
-// `call` may use the parameters `a` and `b`, and `call_one` takes their lane `i`.
+// `call` may use the parameters `a` and `b`, and `call_one` takes their component `i`.
 #define WEFT_REPLACE(n, T, name, parameters, call, call_one, is_ordinary) \
   WEFT_OWN T##n weft_guarded_##name parameters {                          \
     if (is_ordinary) return name call;                                    \
@@ -36,10 +37,11 @@
 
 #define WEFT_IN_EVERY_WIDTH(replace) replace(2) replace(3) replace(4) replace(8) replace(16)
 
-#define WEFT_REPLACE_FLOATS(n)                                                                \
-  WEFT_REPLACE_ANGULAR(n, sin)                                                                \
-  WEFT_REPLACE_ANGULAR(n, cos) WEFT_REPLACE_ANGULAR(n, tan) WEFT_REPLACE_SINCOS(n, __private) \
-      WEFT_REPLACE_SINCOS(n, __local) WEFT_REPLACE_SINCOS(n, __global)
+#define WEFT_REPLACE_FLOATS(n) \
+  WEFT_REPLACE_ANGULAR(n, sin) \
+  WEFT_REPLACE_ANGULAR(n, cos) \
+  WEFT_REPLACE_ANGULAR(n, tan) \
+  WEFT_REPLACE_SINCOS(n, __private) WEFT_REPLACE_SINCOS(n, __local) WEFT_REPLACE_SINCOS(n, __global)
 WEFT_IN_EVERY_WIDTH(WEFT_REPLACE_FLOATS)
 
 // For OpenCL C 2.0, PoCL 3.1 defines this macro and yet refuses the qualifier.

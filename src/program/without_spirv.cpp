@@ -1,0 +1,52 @@
+// Takes the place of the SPIR-V layer and its frontend when WEFT_SPIRV is off.
+#include <weft/context.hpp>
+#include <weft/program.hpp>
+#include <weft/spirv.hpp>
+
+namespace weft {
+namespace {
+
+[[noreturn]] void refuse_module(const std::string& name) {
+  throw SpirvError{"cannot use '" + name + "': this Weft was built without SPIR-V",
+                   "build it with -DWEFT_SPIRV=ON, or give the kernel's source"};
+}
+
+}  // namespace
+
+Spirv Spirv::memory(std::string_view, std::string name) {
+  refuse_module(name);
+}
+
+Spirv Spirv::memory(std::span<const std::byte>, std::string name) {
+  refuse_module(name);
+}
+
+Spirv Spirv::memory(std::span<const std::uint32_t>, std::string name) {
+  refuse_module(name);
+}
+
+Spirv Spirv::file(const std::filesystem::path& path) {
+  refuse_module(path.string());
+}
+
+void Spirv::validate(SpirvRules) const {
+  refuse_module(name_);
+}
+
+SpirvInfo Spirv::info() const {
+  refuse_module(name_);
+}
+
+std::string Spirv::disassemble() const {
+  refuse_module(name_);
+}
+
+std::string Spirv::lower(const SpirvOptions&) const {
+  refuse_module(name_);
+}
+
+Program Context::build(const Spirv& module, const SpirvOptions&) const {
+  refuse_module(module.name());
+}
+
+}  // namespace weft
