@@ -172,7 +172,8 @@ cl_icd_dispatch make_table() {
   table.clBuildProgram = [](auto...) {
     return has_fault("no_compiler") ? CL_BUILD_PROGRAM_FAILURE : CL_SUCCESS;
   };
-  table.clGetProgramBuildInfo = [](auto, auto, auto, auto, void* value, std::size_t* size) {
+  table.clGetProgramBuildInfo = [](auto, auto, auto name, auto, void* value, std::size_t* size) {
+    if (name != CL_PROGRAM_BUILD_LOG) return CL_INVALID_VALUE;
     return answer("the linker is missing", value, size);
   };
   all_succeed(table.clSetKernelArg, table.clEnqueueNDRangeKernel, table.clRetainDevice,

@@ -1,7 +1,5 @@
 // The host's time for calls whose offsets or lengths keep changing, against one call repeated.
 
-#include <algorithm>
-
 #include <weft/ops/attention.hpp>
 #include <weft/ops/copy.hpp>
 
@@ -53,7 +51,7 @@ void compare_offsets(const Session& session) {
 }
 
 void compare_lengths(const Session& session) {
-  constexpr std::size_t heads = 2, head_dim = 64, most_keys = 1 << 14;
+  constexpr std::size_t heads = 2, head_dim = 64, most_keys = 1 << 13;
   weft::Queue& queue = session.queue;
   // All values are 1, and so is any weighted mean of them.
   const DeviceData data{queue, heads * head_dim, heads * most_keys * head_dim, heads * head_dim};
@@ -64,7 +62,8 @@ void compare_lengths(const Session& session) {
   Race race;
   const auto enter = [&](const char* name, std::size_t growth) {
     const auto call = [&, growth](std::size_t) {
-      keys = std::min(keys + growth, most_keys);
+      // By the time that a length comes again, its plan has been evicted.
+      keys = keys + growth > most_keys ? 1024 : keys + growth;
       weft::attention(queue, weft::View{data.a, query}, weft::View{data.b, cache}.slice(2, 0, keys),
                       weft::View{ones, cache}.slice(2, 0, keys), weft::View{data.c, query});
     };
@@ -73,7 +72,6 @@ void compare_lengths(const Session& session) {
   enter("new", 1);
   enter("same", 0);
   const auto times = race.run(session.rounds);
-  if (keys == most_keys) throw std::runtime_error{"so many rounds leave no new lengths"};
   print_row({"200 attentions over new lengths", times.at("new"), "over the same", times.at("same"),
              1 / 1.5});
 }
