@@ -6,12 +6,12 @@
 #   global T* x                          dispatch::Memory x
 #   local T* x                           RawLocal x
 #   ulong8 x                             dispatch::PerDimension x
-#   Sizes x, a typedef of a struct       Sizes x, a dispatch::Record with the same fields
+#   Sizes x, a typedef of a struct       Sizes x, a struct with the same fields
 #   any other x                          dispatch::Value x
 #   the macro WALK_PARAMETERS            WalkParameters walk
 #   the macro MATRIX_PARAMETERS(T, x)    MatrixParameters x; in it `name` is `data`, and
 #                                        `name##_offset` is `offset`
-#   the macro X_VARARGS, with its comma  std::vector<dispatch::Binding> x
+#   the macro X_VARARGS, with its comma  std::vector<dispatch::Vararg> x
 
 set(weft_field_types int uint long ulong)
 set(weft_field_host_types std::int32_t std::uint32_t std::int64_t std::uint64_t)
@@ -108,7 +108,7 @@ function(weft_write_parameters scope name parameters extra_line)
     string(TOLOWER ${member} member)
     weft_find_scope(owner ${scope} ${first})
     if(first MATCHES "_VARARGS$")
-      set(type std::vector<dispatch::Binding>)
+      set(type std::vector<dispatch::Vararg>)
     elseif(first MATCHES "_PARAMETERS$")
       weft_write_list(type ${scope} ${first})
     elseif("global" IN_LIST words)

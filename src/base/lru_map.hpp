@@ -28,10 +28,10 @@ class LruMap {
   }
 
   /// Gives the key's value, which is the earlier one if it had one.
-  Value& insert(const Key& key, Value value) {
+  Value& insert(Key key, Value value) {
     if (Value* earlier = find(key)) return *earlier;
     Entries added;
-    added.emplace_back(key, std::move(value));
+    added.emplace_back(std::move(key), std::move(value));
     places_.emplace(added.front().first, added.begin());
     entries_.splice(entries_.end(), added);
     return entries_.back().second;

@@ -61,16 +61,13 @@ struct ArgumentOf {
   const Call& call;
   const Shifts& shifts;
   std::span<const runtime::Pool::Lease> scratch;
+  std::span<const std::byte> records;
 
   Argument operator()(OperandAt at) const { return allocation_of(call, at.index); }
   Argument operator()(const OffsetAt& at) const { return at.shifted(shifts[at.index]); }
   Argument operator()(ScratchAt at) const { return scratch[at.index].memory().get(); }
   Argument operator()(ScalarAt at) const { return call.scalars[at.index].argument(); }
-  Argument operator()(const PerDimension& components) const { return components; }
-  Argument operator()(const Record& record) const {
-    return RawValue{Type{.bytes = static_cast<decltype(Type::bytes)>(record.size())},
-                    record.data()};
-  }
+  Argument operator()(RecordAt at) const { return RawValue{at.type, &records[at.start]}; }
   Argument operator()(const Argument& argument) const { return argument; }
 };
 
@@ -119,7 +116,8 @@ Event execute(Queue& queue, const Call& call) {
     const Step& step = plan.steps[i];
     const std::vector<Binding>& bindings = step.kernel.arguments;
     for (std::size_t j = 0; j < bindings.size(); ++j)
-      arguments.at(j) = std::visit(ArgumentOf{call, shifts, scratch}, bindings[j]);
+      arguments.at(j) =
+          std::visit(ArgumentOf{call, shifts, scratch, step.kernel.records}, bindings[j]);
     const std::span<const Argument> used{arguments.data(), bindings.size()};
     const Kernel& kernel = prepared->kernels[i];
     launches.add([&] {

@@ -28,16 +28,17 @@ void KernelCall::add_plain(const Value& value) {
   arguments.push_back(binding_of(value));
 }
 
-void KernelCall::add_plain(const PerDimension& components) {
-  arguments.emplace_back(components);
-}
-
 void KernelCall::add_plain(const RawLocal& local) {
   arguments.emplace_back(Argument{local});
 }
 
-void KernelCall::add_plain(const std::vector<Binding>& varargs) {
-  arguments.insert(arguments.end(), varargs.begin(), varargs.end());
+void KernelCall::add_plain(const std::vector<Vararg>& varargs) {
+  for (const Vararg& vararg : varargs) std::visit([this](const auto& each) { add(each); }, vararg);
+}
+
+void KernelCall::add_record(Type type, std::span<const std::byte> bytes) {
+  arguments.emplace_back(RecordAt{type, records.size()});
+  records.insert(records.end(), bytes.begin(), bytes.end());
 }
 
 }  // namespace weft::dispatch

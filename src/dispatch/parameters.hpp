@@ -51,10 +51,10 @@ using Memory = std::variant<std::nullptr_t, OperandAt, ScratchAt>;
 using Value = std::variant<Number, OffsetAt, ScalarAt>;
 /// For a `ulong8`, which has a component for each dimension.
 using PerDimension = std::array<std::uint64_t, Shape::max_rank>;
-/// The bytes of a struct that is passed by value.
-using Record = std::vector<std::byte>;
+/// One of a varying number of arguments.
+using Vararg = std::variant<Memory, Value, PerDimension>;
 
-/// An integer in such a struct. It takes any other that it can hold.
+/// An integer in a struct. It takes any other that it can hold.
 template <class T>
 struct Field {
   template <std::integral From>
@@ -66,9 +66,14 @@ struct Field {
   T value;
 };
 
-/// Any of the above. A plain Argument is a number, local memory or null.
-using Binding =
-    std::variant<OperandAt, OffsetAt, ScratchAt, ScalarAt, PerDimension, Record, Argument>;
+/// A struct or a vector among a KernelCall's `records`.
+struct RecordAt {
+  Type type;
+  std::size_t start;
+};
+
+/// What a parameter gets. A plain Argument is a number, local memory or null.
+using Binding = std::variant<OperandAt, OffsetAt, ScratchAt, ScalarAt, RecordAt, Argument>;
 
 Binding binding_of(const Memory& memory);
 Binding binding_of(const Value& value);
@@ -86,20 +91,25 @@ struct KernelCall {
   KernelCall() = default;
   template <class Kernel>
   requires requires { Kernel::kernel_name; }
-  KernelCall(const Kernel& kernel) : name{Kernel::kernel_name} { add(kernel); }
+  KernelCall(const Kernel& kernel) : name{Kernel::kernel_name} {
+    // Room for most, since planning is mostly allocation.
+    arguments.reserve(20);
+    records.reserve(384);
+    add(kernel);
+  }
 
-  std::string name{};
+  std::string_view name{};
   std::vector<Binding> arguments{};
+  std::vector<std::byte> records{};
 
  private:
   template <class T>
   void add(const T& parameter) {
     if constexpr (requires { parameter.parameters(); }) {
       std::apply([&](const auto&... each) { (this->add(each), ...); }, parameter.parameters());
-    } else if constexpr (requires { T::is_record; }) {
+    } else if constexpr (requires { T::is_record; } || std::same_as<T, PerDimension>) {
       static_assert(std::has_unique_object_representations_v<T>, "a record must have no padding");
-      const auto bytes = std::as_bytes(std::span{&parameter, 1});
-      arguments.emplace_back(Record{bytes.begin(), bytes.end()});
+      add_record(type_of<T>(), std::as_bytes(std::span{&parameter, 1}));
     } else {
       add_plain(parameter);
     }
@@ -107,9 +117,10 @@ struct KernelCall {
 
   void add_plain(const Memory& memory);
   void add_plain(const Value& value);
-  void add_plain(const PerDimension& components);
+
   void add_plain(const RawLocal& local);
-  void add_plain(const std::vector<Binding>& varargs);
+  void add_plain(const std::vector<Vararg>& varargs);
+  void add_record(Type type, std::span<const std::byte> bytes);
 };
 
 }  // namespace weft::dispatch

@@ -21,7 +21,7 @@ ScratchAt Plan::add_zeroed_scratch(std::size_t bytes) {
 }
 
 std::size_t Planner::tunable(std::string_view name, std::size_t default_value,
-                             std::vector<std::int64_t> candidates) {
+                             std::initializer_list<std::int64_t> candidates) {
   const auto setting = settings.find(name);
   const auto value =
       setting == settings.end() ? static_cast<std::int64_t>(default_value) : setting->second;
@@ -31,7 +31,9 @@ std::size_t Planner::tunable(std::string_view name, std::size_t default_value,
     throw InvalidArgument{fmt::format("'{}' cannot be {}", name, value),
                           "its values are: " + base::join(candidates, ", ", text)};
   }
-  tunables.push_back({std::string{name}, value, std::move(candidates)});
+  tunables.reserve(8);
+  tunables.push_back({std::string{name}, value});
+  if (is_searching) tunables.back().candidates = candidates;
   return static_cast<std::size_t>(value);
 }
 

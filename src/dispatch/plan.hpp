@@ -70,7 +70,8 @@ struct Plan {
 struct Tunable {
   std::string name;
   std::int64_t value;
-  std::vector<std::int64_t> candidates;
+  /// Only in a search.
+  std::vector<std::int64_t> candidates{};
 };
 
 /// What a variant plans with.
@@ -81,8 +82,7 @@ struct Planner {
   const geometry::DeviceLimits& limits;
   const Settings& settings;
   FeatureVerdicts why_off = assume_it_works;
-  /// Whether a setting that the others rule out gives way, as a search needs it to. Otherwise that
-  /// is an error.
+  /// In a search, a setting that the others rule out gives way. Otherwise that is an error.
   bool is_searching = false;
   std::vector<Tunable> tunables{};
 
@@ -92,7 +92,7 @@ struct Planner {
   /// Declares a parameter and gives its value: the setting of that name, else `default_value`. The
   /// candidates are what a search should try.
   std::size_t tunable(std::string_view name, std::size_t default_value,
-                      std::vector<std::int64_t> candidates);
+                      std::initializer_list<std::int64_t> candidates);
 };
 
 struct Operation;

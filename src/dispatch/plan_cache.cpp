@@ -13,6 +13,9 @@
 namespace weft::dispatch {
 namespace {
 
+constexpr std::size_t max_key_words =
+    3 + max_operands * (2 + 2 * Shape::max_rank) + std::tuple_size_v<PackedOptions::Words>;
+
 void check_settings_are_known(const PlanKey& key, const Prepared& prepared) {
   for (const auto& setting : key.settings) {
     if (std::ranges::count(prepared.tunables, setting.first, &Tunable::name) > 0) continue;
@@ -57,27 +60,41 @@ PlanCache& PlanCache::of(const Context& context) {
   return *static_cast<PlanCache*>(state.suite.get());
 }
 
-std::size_t PlanCache::KeyHash::operator()(const PlanKey& key) const {
-  std::size_t hash = std::hash<const void*>{}(key.operation);
-  const auto mix = [&](std::size_t value) { hash = (hash ^ value) * 0x100000001b3; };
-  for (const Operand& operand : key.problem.operands) {
-    if (!operand.is_given()) continue;
-    std::ranges::for_each(operand.layout.shape, mix);
-    std::ranges::for_each(operand.layout.strides, mix);
-    mix(operand.layout.offset);
+PlanCache::PackedKey PlanCache::PackedKey::of(const PlanKey& key,
+                                              std::pmr::memory_resource& memory) {
+  std::pmr::vector<std::size_t> words{&memory};
+  words.reserve(max_key_words);
+  for (const void* address : std::array<const void*, 3>{key.operation, key.variant, key.device})
+    words.push_back(reinterpret_cast<std::size_t>(address));
+  for (const auto& [type, layout] : key.problem.operands) {
+    words.push_back(static_cast<std::size_t>(type) * (Shape::max_rank + 1) + layout.shape.rank());
+    if (type == Scalar::opaque) continue;
+    words.push_back(layout.offset);
+    words.insert(words.end(), layout.shape.begin(), layout.shape.end());
+    words.insert(words.end(), layout.strides.begin(), layout.strides.end());
   }
-  for (const std::int64_t word : key.problem.options.words()) mix(static_cast<std::size_t>(word));
-  for (const CodeRef& part : key.problem.code) mix(part.code ? part.code->hash : 0);
-  return hash;
+  for (const std::int64_t word : key.problem.options.words())
+    words.push_back(static_cast<std::size_t>(word));
+
+  std::size_t hash = std::hash<std::string_view>{}(
+      {reinterpret_cast<const char*>(words.data()), words.size() * sizeof(std::size_t)});
+  for (const CodeRef& part : key.problem.code) hash = 31 * hash + (part.code ? part.code->hash : 0);
+  return {hash, std::move(words), key.problem.code, key.settings};
 }
 
 std::shared_ptr<const Prepared> PlanCache::get(const Queue& queue, const PlanKey& key) {
+  std::array<std::size_t, max_key_words> room;
+  std::pmr::monotonic_buffer_resource stack{room.data(), sizeof room,
+                                            std::pmr::new_delete_resource()};
+  const PackedKey packed = PackedKey::of(key, stack);
   std::unique_lock lock{mutex_};
-  if (const auto* found = plans_.find(key)) return *found;
+  if (const auto* found = plans_.find(packed)) return *found;
   lock.unlock();
   auto prepared = std::make_shared<const Prepared>(prepare(queue, key));
+  PackedKey kept{
+      packed.hash, {packed.words, std::pmr::new_delete_resource()}, packed.code, packed.settings};
   lock.lock();
-  plans_.insert(key, prepared);
+  plans_.insert(std::move(kept), prepared);
   plans_.shrink_to(capacity_.plans);
   while (!programs_.shrink_to(capacity_.programs) && plans_.size() > 1)
     plans_.shrink_to(plans_.size() - 1);
@@ -118,6 +135,7 @@ Prepared PlanCache::prepare(const Queue& queue, const PlanKey& key) {
       prepared.plan = variant.plan(key.problem, planner);
       prepared.tunables = std::move(planner.tunables);
       check_settings_are_known(key, prepared);
+      prepared.kernels.reserve(prepared.plan.steps.size());
       for (const Step& step : prepared.plan.steps) {
         building = &step;
         prepared.kernels.push_back(programs_.kernel_for(queue, step));

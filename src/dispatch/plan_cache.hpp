@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <memory_resource>
 #include <mutex>
 
 #include <weft/queue.hpp>
@@ -30,8 +31,6 @@ struct PlanKey {
   Problem problem{};
   /// With none, the tuned ones are used.
   Settings settings{};
-
-  friend bool operator==(const PlanKey&, const PlanKey&) = default;
 };
 
 /// The suite's plans in one context, and what it takes to make them. Threads may share it.
@@ -59,8 +58,19 @@ class PlanCache {
   ProgramCache& programs() { return programs_; }
 
  private:
+  /// A PlanKey without the room for operands and dimensions that its problem lacks, which is most
+  /// of it.
+  struct PackedKey {
+    std::size_t hash;
+    std::pmr::vector<std::size_t> words;
+    decltype(Problem::code) code;
+    Settings settings;
+
+    static PackedKey of(const PlanKey& key, std::pmr::memory_resource& memory);
+    bool operator==(const PackedKey&) const = default;
+  };
   struct KeyHash {
-    std::size_t operator()(const PlanKey& key) const;
+    std::size_t operator()(const PackedKey& key) const { return key.hash; }
   };
 
   Prepared prepare(const Queue& queue, const PlanKey& key);
@@ -70,7 +80,7 @@ class PlanCache {
   TunedValues tuned_values_;
   ProgramCache programs_;
   std::mutex mutex_;
-  base::LruMap<PlanKey, std::shared_ptr<const Prepared>, KeyHash> plans_;
+  base::LruMap<PackedKey, std::shared_ptr<const Prepared>, KeyHash> plans_;
 };
 
 /// Those of a queue's device. They refer to the queue.

@@ -11,7 +11,7 @@ namespace weft::dispatch {
 
 Kernel ProgramCache::kernel_for(const Queue& queue, const Step& step) {
   std::shared_ptr<Built> built = program_for(queue.context(), step);
-  std::string name = step.kernel.name;
+  std::string name{step.kernel.name};
   if (program::breaks_long_loops(queue.device())) {
     built = program_for(queue.context(), step,
                         program::loop_checked_kernels(built->program.signatures()));
@@ -42,9 +42,12 @@ bool ProgramCache::shrink_to(std::size_t count) {
 std::shared_ptr<ProgramCache::Built> ProgramCache::program_for(const Context& context,
                                                                const Step& step,
                                                                const std::string& appendix) {
-  std::string key = step.file + appendix;
+  std::string key;
+  key.reserve(256);
+  key.append(step.file).append(appendix);
   if (step.feature != nullptr) key.append(" with ").append(step.feature->name);
-  for (const Define& define : step.defines) key += '\n' + define.name() + '=' + define.tokens();
+  for (const Define& define : step.defines)
+    key.append("\n").append(define.name()).append("=").append(define.tokens());
   for (const Header& header : step.headers) key += '\0' + header.name + '\0' + header.text;
   std::unique_lock lock{mutex_};
   if (const auto* found = programs_.find(key)) return *found;

@@ -1,9 +1,5 @@
 #include "dispatch/tuned_values.hpp"
 
-#include <algorithm>
-
-#include <fmt/core.h>
-
 #include "base/hash.hpp"
 #include "base/text.hpp"
 #include "tuning/library.hpp"
@@ -12,41 +8,45 @@ namespace weft::dispatch {
 namespace {
 
 /// As "f32[1024x512]". A star marks a dimension that is dense, unless it is the last.
-std::string class_of(const Operand& operand) {
+void append_class(std::string& text, const Operand& operand) {
   const Layout& layout = operand.layout;
-  std::string sizes;
+  (text += to_string(operand.type)) += '[';
   for (std::size_t i = 0; i < layout.shape.rank(); ++i) {
-    const bool is_marked =
-        i + 1 < layout.shape.rank() && layout.shape[i] > 1 && layout.strides[i] == 1;
-    sizes += fmt::format("{}{}{}", i == 0 ? "" : "x", tuning::size_class(layout.shape[i]),
-                         is_marked ? "*" : "");
+    if (i > 0) text += 'x';
+    text += std::to_string(tuning::size_class(layout.shape[i]));
+    if (i + 1 < layout.shape.rank() && layout.shape[i] > 1 && layout.strides[i] == 1) text += '*';
   }
-  return fmt::format("{}[{}]", to_string(operand.type), sizes);
+  text += ']';
 }
 
 }  // namespace
 
+// Every new problem comes through here, so it appends rather than formats.
 tuning::Key tuning_key_of(const Operation& operation, const Variant& variant,
                           const Problem& problem) {
-  std::vector<std::string> words;
+  std::string text;
+  text.reserve(200);
   for (std::size_t i = 0; i < operation.operands.size(); ++i) {
-    if (problem.operands[i].is_given())
-      words.push_back(fmt::format("{}={}", operation.operands[i], class_of(problem.operands[i])));
+    if (!problem.operands[i].is_given()) continue;
+    (text += operation.operands[i]) += '=';
+    append_class(text, problem.operands[i]);
+    text += ' ';
   }
   std::span<const std::int64_t> options = problem.options.words();
   while (!options.empty() && options.back() == 0) options = options.first(options.size() - 1);
   const auto spell = [](std::int64_t option) { return std::to_string(option); };
-  if (!options.empty()) words.push_back(fmt::format("({})", base::join(options, ",", spell)));
+  if (!options.empty()) text += '(' + base::join(options, ",", spell) + ") ";
   for (const CodeRef& part : problem.code) {
-    if (part.code) words.push_back(fmt::format("@{:.8}", base::digest(part.code->text)));
+    if (part.code) text += '@' + base::digest(part.code->text).substr(0, 8) + ' ';
   }
-  return {fmt::format("{}/{}", operation.name, variant.name), base::join(words, " ")};
+  if (!text.empty()) text.pop_back();
+  return {std::string{operation.name}.append("/").append(variant.name), std::move(text)};
 }
 
 TunedValues::Records TunedValues::find(const Queue& queue, const tuning::Key& key) {
   constexpr std::size_t capacity = 4096;
   const std::size_t device = runtime::core_of(queue.context())->index_of(queue.device());
-  const std::string name = fmt::format("{} {} {}", device, key.kernel, key.shape_class);
+  const std::string name = std::to_string(device) + ' ' + key.kernel + ' ' + key.shape_class;
   std::unique_lock lock{mutex_};
   if (const Records* found = records_.find(name)) return *found;
   lock.unlock();

@@ -95,7 +95,7 @@ kernels::FusionParameters Fused::parameters(const Walk& walk,
     return per_dimension([&](const Dimension& dimension) { return dimension.strides[operand]; });
   };
 
-  std::vector<dispatch::Binding> varargs;
+  std::vector<dispatch::Vararg> varargs;
   for (std::size_t i = 0; i < inputs.size(); ++i) varargs.emplace_back(strides_of(i));
   for (std::size_t i = 0; i < inputs.size(); ++i)
     varargs.insert(varargs.end(),

@@ -60,7 +60,8 @@ TEST_CASE("the portable variants compile for AMD") {
                                      "-o", "-", folder.write("kernel.cl", text_of(step))});
         INFO(step.file, " for ", test_case.description, ": ", outcome.err);
         CHECK(outcome.status == 0);
-        CHECK(outcome.out.find(".amdhsa_kernel " + step.kernel.name) != std::string::npos);
+        CHECK(outcome.out.find(".amdhsa_kernel " + std::string{step.kernel.name}) !=
+              std::string::npos);
       }
     }
   }

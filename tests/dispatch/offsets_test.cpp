@@ -29,13 +29,10 @@ std::string launches_of(const dispatch::Plan& plan, const dispatch::Shifts& shif
   for (const dispatch::Step& step : plan.steps) {
     text.append("\n").append(step.kernel.name);
     for (const Define& define : step.defines) text.append(" ").append(define.tokens());
+    for (const std::byte byte : step.kernel.records) add(std::to_integer<int>(byte));
     for (const dispatch::Binding& binding : step.kernel.arguments) {
       if (const auto* offset = std::get_if<dispatch::OffsetAt>(&binding)) {
         add(offset->shifted(shifts.at(offset->index)));
-      } else if (const auto* numbers = std::get_if<dispatch::PerDimension>(&binding)) {
-        for (const std::uint64_t number : *numbers) add(number);
-      } else if (const auto* record = std::get_if<dispatch::Record>(&binding)) {
-        for (const std::byte byte : *record) add(std::to_integer<int>(byte));
       } else if (const auto* argument = std::get_if<Argument>(&binding)) {
         if (const auto* number = std::get_if<std::uint64_t>(&argument->value)) add(*number);
         if (const auto* number = std::get_if<std::int64_t>(&argument->value)) add(*number);

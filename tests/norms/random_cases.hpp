@@ -53,8 +53,12 @@ class Dice {
 inline void check_call(Queue& queue, verify::Trial& trial, dispatch::Call call, Dice& dice) {
   std::string how{call.variant};
   if (long_form() && queue.device().info().type == DeviceType::gpu && dice.one_in(4)) {
-    const auto prepared = dispatch::prepare(queue, call);
-    for (const dispatch::Tunable& tunable : prepared->tunables) {
+    const dispatch::Variant& variant = *dispatch::prepare(queue, call)->variant;
+    dispatch::Problem problem{.options = call.options};
+    for (std::size_t i = 0; i < call.views.size(); ++i) {
+      if (const View* view = call.views[i]) problem.operands.at(i) = {view->type(), view->layout()};
+    }
+    for (const dispatch::Tunable& tunable : dispatch::tunables_of(queue, variant, problem, {})) {
       const std::int64_t value = tunable.candidates[dice.below(tunable.candidates.size())];
       call.settings[tunable.name] = value;
       how += " " + tunable.name + "=" + std::to_string(value);

@@ -35,8 +35,9 @@ std::size_t choose_tiling(std::initializer_list<std::string_view> size_names,
       *std::ranges::min_element(agreeing, {}, &TilingOption::estimated_time);
   for (std::size_t i = 0; i < names.size(); ++i) {
     std::set<std::int64_t> values;
-    for (const TilingOption& option : options)
-      values.insert(static_cast<std::int64_t>(option.sizes[i]));
+    for (const TilingOption& option : options) {
+      if (planner.is_searching) values.insert(static_cast<std::int64_t>(option.sizes[i]));
+    }
     planner.tunables.push_back({std::string{names[i]},
                                 static_cast<std::int64_t>(chosen.sizes[i]),
                                 {values.begin(), values.end()}});
