@@ -17,9 +17,9 @@ constexpr Primitive primitives[] = {
     {"operator*", 2, Rule::common, "{a} * {b}", "as_{T}(as_{U}({a}) * as_{U}({b}))"},
     {"operator/", 2, Rule::common, "{a} / {b}",
      "abs({b}) <= ({U})1 ? as_{T}(as_{U}({a}) * as_{U}({b}))"
-     " : {a} / (abs({b}) <= ({U})1 ? ({T})1 : {b})"},
+     " : {a} / select({b}, ({T})1, abs({b}) <= ({U})1)"},
     {"operator%", 2, Rule::common, "weft_fmod_{T}({a}, {b})",
-     "{a} % (abs({b}) <= ({U})1 ? ({T})1 : {b})"},
+     "{a} % select({b}, ({T})1, abs({b}) <= ({U})1)"},
     {"operator-", 1, Rule::common, "-{a}", "as_{T}(-as_{U}({a}))"},
     {"abs", 1, Rule::common, "fabs({a})", "as_{T}(abs({a}))"},
 

@@ -3,46 +3,16 @@
 
 #include <weft/occupancy.hpp>
 
-#include "base/embedded.hpp"
-#include "source/unit.hpp"
+#include "support/steps.hpp"
 #include "support/support.hpp"
 #include "verify/contract.hpp"
 
 namespace weft::test {
-namespace {
-
-DeviceInfo described_by(const geometry::DeviceLimits& limits) {
-  return {.name = limits.name,
-          .type = DeviceType::gpu,
-          .opencl = {2, 0},
-          .compute_units = limits.compute_units,
-          .warp_width = limits.warp_width,
-          .max_group_items = limits.max_group_items,
-          .max_group_extent = limits.max_group_extent,
-          .address_bits = 64,
-          .global_memory_bytes = std::size_t{64} << 30,
-          .max_allocation_bytes = std::size_t{32} << 30,
-          .local_memory_bytes = limits.local_memory_bytes,
-          .constant_memory_bytes = 65'536,
-          .cache_bytes = 16'384,
-          .max_parameter_bytes = 1024,
-          .has_fp16 = true,
-          .has_fp64 = true,
-          .extensions = {"cl_khr_fp64", "cl_khr_int64_base_atomics"}};
-}
-
-std::string text_of(const dispatch::Step& step) {
-  const std::string path = "weft/" + step.file;
-  const Source source{std::string{base::embedded_file(path).value()}, path};
-  return source::flatten(source, {.defines = step.defines, .headers = step.headers}).text;
-}
-
-}  // namespace
 
 TEST_CASE("the portable variants compile for AMD") {
   SKIP_UNLESS(run({"sh", "-c", "command -v clang-15"}).status == 0, "clang-15 is not installed");
   const geometry::DeviceLimits limits = geometry::profile("mi250x");
-  const DeviceInfo device = described_by(limits);
+  const DeviceInfo device = gpu_described_by(limits);
   const TempDir folder;
   // The long form takes each file with every set of defines that the contract leads to.
   std::set<std::string> compiled;

@@ -21,7 +21,7 @@ if(WEFT_OCLGRIND)
     add_test(NAME oclgrind_reports_an_overrun CONFIGURATIONS drivers
              COMMAND ${simulate} $<TARGET_FILE:weft_tool> run ${PROJECT_SOURCE_DIR}/examples/add.cl add
                      --cache-dir ${CMAKE_CURRENT_BINARY_DIR}/oclgrind-cache --device oclgrind
-                     --items 8 a=iota:8 b=iota:8 c=zeros:7)
+                     --items 100000 a=iota:8 b=iota:100000 c=zeros:100000)
     set_tests_properties(oclgrind_reports_an_overrun PROPERTIES
       LABELS drivers PASS_REGULAR_EXPRESSION ${reports})
   endif()

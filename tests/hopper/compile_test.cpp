@@ -1,0 +1,45 @@
+// The variants that only NVIDIA's GPUs run, planned for an H100 and compiled with clang. Nothing is
+// run.
+#include <set>
+
+#include <weft/occupancy.hpp>
+
+#include "support/steps.hpp"
+#include "support/support.hpp"
+#include "verify/trial.hpp"
+
+namespace weft::test {
+
+TEST_CASE("the variants for NVIDIA compile") {
+  SKIP_UNLESS(run({"sh", "-c", "command -v clang-15"}).status == 0, "clang-15 is not installed");
+  const geometry::DeviceLimits limits = geometry::profile("h100");
+  DeviceInfo device = gpu_described_by(limits);
+  device.inline_ptx = device.has_forward_progress = true;
+  device.compute_capability = {9, 0};
+  const TempDir folder;
+  std::set<std::string> compiled;
+  for (const verify::Contract* contract : verify::all_contracts()) {
+    for (const verify::Case& test_case : contract->contract_cases()) {
+      if (!dispatch::has_work(contract->operation, test_case.problem)) continue;
+      for (const auto* variant :
+           verify::variants_for(contract->operation, test_case.problem, device, "")) {
+        if (variant->name != "nvidia" && variant->name != "mma" && variant->name != "hopper")
+          continue;
+        const Settings none;
+        dispatch::Planner planner{device, limits, none};
+        for (const dispatch::Step& step : variant->plan(test_case.problem, planner).steps) {
+          if (!compiled.insert(long_form() ? text_of(step) : step.file).second) continue;
+          const Outcome outcome =
+              run({"clang-15", "-x", "cl", "-cl-std=CL1.2", "-target", "nvptx64-nvidia-nvcl",
+                   "-march=sm_80", "-Dasm=__asm__", "-Xclang", "-cl-ext=+cl_khr_int64_base_atomics",
+                   "-w", "-fsyntax-only", folder.write("kernel.cl", text_of(step))});
+          INFO(step.file, " for ", test_case.description, ": ", outcome.err);
+          CHECK(outcome.status == 0);
+        }
+      }
+    }
+  }
+  CHECK(compiled.size() > 12);
+}
+
+}  // namespace weft::test
