@@ -12,6 +12,8 @@
 #   the macro MATRIX_PARAMETERS(T, x)    MatrixParameters x; in it `name` is `data`, and
 #                                        `name##_offset` is `offset`
 #   the macro X_VARARGS, with its comma  std::vector<dispatch::Vararg> x
+#
+# Each member is dispatch::Required, so that none can be left out.
 
 set(weft_field_types int uint long ulong)
 set(weft_field_host_types std::int32_t std::uint32_t std::int64_t std::uint64_t)
@@ -122,6 +124,9 @@ function(weft_write_parameters scope name parameters extra_line)
       set(type ${first})
     else()
       set(type dispatch::Value)
+    endif()
+    if(type MATCHES "::|RawLocal")
+      set(type dispatch::Required<${type}>)
     endif()
     list(APPEND members "${type} ${member}")
     list(APPEND names ${member})

@@ -4,10 +4,10 @@
 //
 // Strides are arguments, so one build serves every layout. The host writes the header "formula":
 //
-//   FUSION_WIDTH, FORMULA_TYPE      the length and the type of the formula's vectors
-//   EACH_INPUT(f)            f(n, type, Carrier) for each input; a Carrier holds FUSION_WIDTH
-//   elements EACH_NUMBER(f)           f(n, type) for each host number APPLY_FORMULA(x, y)      the
-//   formula of x(n, type) for inputs and y(n, type) for numbers
+//   FUSION_WIDTH, FORMULA_TYPE   the length and the type of the formula's vectors
+//   EACH_INPUT(f)                f(n, type, Carrier) for each input; a Carrier holds a vector of it
+//   EACH_NUMBER(f)               f(n, type) for each host number
+//   APPLY_FORMULA(x, y)          the formula of x(n, type) for inputs and y(n, type) for numbers
 #pragma once
 
 #include <weft/common/cache_lines.cl>
@@ -16,6 +16,9 @@
 #include "formula"
 
 typedef WEFT_VECTOR(FORMULA_TYPE, FUSION_WIDTH) Values;
+
+// A kernel may loop over one more dimension, the depth, which takes the last component.
+#define ALONG_DEPTH(numbers) (numbers).s7
 
 // A kernel's first parameters. The widest come first, so that none needs padding.
 #define STRIDES_PARAMETER(n, type, Carrier) ulong8 strides_##n,
@@ -107,28 +110,29 @@ WEFT_INLINE uint components_at(ulong column, ulong8 shape) {
 #define READ_WHOLE(Carrier, from) (*(global const Carrier*)(from))
 #endif
 
-// The values from `column` on, at index `depth` of dimension 7. Components from `components` on
+// The values from `column` on, at an index of the depth. Components from `components` on
 // repeat the last one before. `is_packed` promises that every input's vector is whole.
 WEFT_INLINE Values formula_at(const Inputs* inputs, ulong column, ulong depth, uint components,
                               bool is_packed) {
-#define READ(n, type, Carrier)                                                                    \
-  Carrier bits_##n;                                                                               \
-  {                                                                                               \
-    const ulong stride = is_packed ? 1 : inputs->strides_##n.s0;                                  \
-    const ulong place = inputs->row_start_##n + depth * inputs->strides_##n.s7 + column * stride; \
-    global const WEFT_STORED(type)* from = inputs->data_##n + place;                              \
-    if (is_packed || IS_WHOLE(place, stride, components)) {                                       \
-      bits_##n = READ_WHOLE(Carrier, from);                                                       \
-    } else if (stride == 0) {                                                                     \
-      bits_##n = AS(Carrier)((VECTOR_OF(WEFT_STORED(type)))(*from));                              \
-    } else {                                                                                      \
-      WEFT_STORED(type) each[FUSION_WIDTH];                                                       \
-      _Pragma("unroll") for (uint component = 0; component < FUSION_WIDTH; ++component) {         \
-        each[component] = *from;                                                                  \
-        from += component + 1 < components ? stride : 0;                                          \
-      }                                                                                           \
-      bits_##n = AS(Carrier)(VECTOR_OF(vload)(0, each));                                          \
-    }                                                                                             \
+#define READ(n, type, Carrier)                                                              \
+  Carrier bits_##n;                                                                         \
+  {                                                                                         \
+    const ulong stride = is_packed ? 1 : inputs->strides_##n.s0;                            \
+    const ulong place =                                                                     \
+        inputs->row_start_##n + depth * ALONG_DEPTH(inputs->strides_##n) + column * stride; \
+    global const WEFT_STORED(type)* from = inputs->data_##n + place;                        \
+    if (is_packed || IS_WHOLE(place, stride, components)) {                                 \
+      bits_##n = READ_WHOLE(Carrier, from);                                                 \
+    } else if (stride == 0) {                                                               \
+      bits_##n = AS(Carrier)((VECTOR_OF(WEFT_STORED(type)))(*from));                        \
+    } else {                                                                                \
+      WEFT_STORED(type) each[FUSION_WIDTH];                                                 \
+      _Pragma("unroll") for (uint component = 0; component < FUSION_WIDTH; ++component) {   \
+        each[component] = *from;                                                            \
+        from += component + 1 < components ? stride : 0;                                    \
+      }                                                                                     \
+      bits_##n = AS(Carrier)(VECTOR_OF(vload)(0, each));                                    \
+    }                                                                                       \
   }
 #define WIDENED(n, type) WEFT_WIDEN(type, FUSION_WIDTH, AS(VECTOR_OF(WEFT_STORED(type)))(bits_##n))
 #define REPEATED(n, type) (WEFT_VECTOR(type, FUSION_WIDTH))(inputs->number_##n)

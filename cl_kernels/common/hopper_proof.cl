@@ -14,19 +14,19 @@
 #define TILE_BYTES (64 * ROW_BYTES)
 #define TILES_START (200 * 1024)
 
-PTX_INLINE void make_map(global uint* map, uint draft, const global ushort* matrix, uint rows) {
+WEFT_INLINE void make_map(global uint* map, uint draft, const global ushort* matrix, uint rows) {
   const PtxTensor tensor = {matrix, 2, 2, {64, rows}, {0, ROW_BYTES}, {64, 64}, ROW_BYTES};
   ptx_make_map(map, draft, &tensor);
 }
 
 // Where the lane's row of the warp's 16 x 16 piece lies, for ptx_load_blocks and its reverse.
-PTX_INLINE uint piece_address(uint tile, uint piece) {
+WEFT_INLINE uint piece_address(uint tile, uint piece) {
   const uint item = get_local_id(0) % PTX_WARPGROUP;
   const uint row = item / PTX_WARP * 16 + item % 16;
   return ptx_swizzle(tile + row * ROW_BYTES + piece * 32 + item / 16 % 2 * 16, ROW_BYTES);
 }
 
-PTX_INLINE void multiply(float sums[32], uint a, uint b, bool from_registers) {
+WEFT_INLINE void multiply(float sums[32], uint a, uint b, bool from_registers) {
 #pragma unroll
   for (uint piece = 0; piece < 4; ++piece) {
     const ulong left = ptx_describe_tile(a + piece * 32, ROW_BYTES, 0);
@@ -45,7 +45,7 @@ PTX_INLINE void multiply(float sums[32], uint a, uint b, bool from_registers) {
   }
 }
 
-PTX_INLINE void round_into_tile(const float sums[32], uint tile) {
+WEFT_INLINE void round_into_tile(const float sums[32], uint tile) {
 #pragma unroll
   for (uint piece = 0; piece < 4; ++piece) {
     uint blocks[4];

@@ -37,10 +37,13 @@
 
 #define WEFT_IN_EVERY_WIDTH(replace) replace(2) replace(3) replace(4) replace(8) replace(16)
 
-#define WEFT_REPLACE_FLOATS(n) \
-  WEFT_REPLACE_ANGULAR(n, sin) \
-  WEFT_REPLACE_ANGULAR(n, cos) \
-  WEFT_REPLACE_ANGULAR(n, tan) \
+#define WEFT_REPLACE_FLOATS(n)      \
+  WEFT_REPLACE_ANGULAR(n, sin)      \
+  WEFT_REPLACE_ANGULAR(n, cos)      \
+  WEFT_REPLACE_ANGULAR(n, tan)      \
+  WEFT_REPLACE_ANGULAR(n, half_sin) \
+  WEFT_REPLACE_ANGULAR(n, half_cos) \
+  WEFT_REPLACE_ANGULAR(n, half_tan) \
   WEFT_REPLACE_SINCOS(n, __private) WEFT_REPLACE_SINCOS(n, __local) WEFT_REPLACE_SINCOS(n, __global)
 WEFT_IN_EVERY_WIDTH(WEFT_REPLACE_FLOATS)
 

@@ -9,7 +9,7 @@
 
 // A work-item has CHAINS independent vectors, and gives each CHAIN_STEPS multiply-adds a round. Its
 // `counts` come as ones, which are both factor and addend, so chain c counts up from c. They leave
-// as the chains' sum. Since every component is loaded, no component can stand for another.
+// as the chains' sum. Since every component is loaded, none can stand for another.
 #define DEFINE_CHAINS(type, T, components)                                              \
   kernel void chains_##type(global WEFT_JOIN(uint, components) * counts, uint rounds) { \
     typedef WEFT_JOIN(T, components) Vector;                                            \

@@ -6,13 +6,13 @@
 #define GROUP_ITEMS (2 * PTX_WARPGROUP)
 #define ROW_BYTES 128
 #define A_BYTES (64 * ROW_BYTES)
-#define FACTOR_BYTES (A_BYTES + 256 * ROW_BYTES)
+#define OPERAND_BYTES (A_BYTES + 256 * ROW_BYTES)
 
 kernel __attribute__((reqd_work_group_size(GROUP_ITEMS, 1, 1))) void products(global uint* totals,
                                                                               uint one,
                                                                               uint rounds) {
-  PTX_LARGE_LOCAL_MEMORY(operands, FACTOR_BYTES);
-  for (uint at = 4 * get_local_id(0); at < FACTOR_BYTES; at += 4 * GROUP_ITEMS)
+  PTX_LARGE_LOCAL_MEMORY(operands, OPERAND_BYTES);
+  for (uint at = 4 * get_local_id(0); at < OPERAND_BYTES; at += 4 * GROUP_ITEMS)
     *PTX_SHARED_POINTER(uint, operands + at) = one;
   ptx_fence_for_async();
   barrier(CLK_LOCAL_MEM_FENCE);

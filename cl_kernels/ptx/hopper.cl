@@ -14,12 +14,12 @@
 
 // The work-item's warp in a one-dimensional group, in a form that the compiler knows to be the same
 // for all lanes. What follows from it can stay in the registers that a warp shares.
-PTX_INLINE uint ptx_warp_index(void) {
+WEFT_INLINE uint ptx_warp_index(void) {
   return ptx_shuffle_from((uint)get_local_id(0) / PTX_WARP, 0);
 }
 
 // True for one lane of the warp, always the same. All lanes must ask.
-PTX_INLINE bool ptx_elect(void) {
+WEFT_INLINE bool ptx_elect(void) {
   uint chosen;
   asm volatile("{ .reg .pred p; elect.sync _|p, 0xffffffff; selp.u32 %0, 1, 0, p; }"
                : "=r"(chosen));
@@ -47,6 +47,6 @@ PTX_INLINE bool ptx_elect(void) {
 
 // Lets the copy engine and wgmma see what this work-item has written to local memory. It goes
 // between the writes and the barrier that hands them over.
-PTX_INLINE void ptx_fence_for_async(void) {
+WEFT_INLINE void ptx_fence_for_async(void) {
   asm volatile("fence.proxy.async.shared::cta;" ::: "memory");
 }

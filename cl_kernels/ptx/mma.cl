@@ -14,7 +14,7 @@
 #include <weft/ptx/shared.cl>
 
 #define PTX_DEFINE_MMA(type, shape)                                            \
-  PTX_INLINE void ptx_mma_##type(float* sums, const uint* a, const uint* b) {  \
+  WEFT_INLINE void ptx_mma_##type(float* sums, const uint* a, const uint* b) { \
     asm("mma.sync.aligned." shape ".row.col.f32." #type "." #type              \
         ".f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};" \
         : "+f"(sums[0]), "+f"(sums[1]), "+f"(sums[2]), "+f"(sums[3])           \
@@ -29,7 +29,7 @@ PTX_DEFINE_MMA(tf32, "m16n8k8")
 #define PTX_MMA(type, sums, a, b) WEFT_JOIN(ptx_mma_, type)(sums, a, b)
 
 #define PTX_DEFINE_LOAD_BLOCKS(name, form)                                                  \
-  PTX_INLINE void name(uint* blocks, uint row_address) {                                    \
+  WEFT_INLINE void name(uint* blocks, uint row_address) {                                   \
     asm volatile("ldmatrix.sync.aligned.m8n8.x4" form ".shared.b16 {%0, %1, %2, %3}, [%4];" \
                  : "=r"(blocks[0]), "=r"(blocks[1]), "=r"(blocks[2]), "=r"(blocks[3])       \
                  : "r"(row_address)                                                         \
@@ -42,7 +42,7 @@ PTX_DEFINE_LOAD_BLOCKS(ptx_load_blocks, "")
 PTX_DEFINE_LOAD_BLOCKS(ptx_load_blocks_transposed, ".trans")
 
 // The reverse of the first. Needs compute capability 9.0.
-PTX_INLINE void ptx_store_blocks(uint row_address, const uint* blocks) {
+WEFT_INLINE void ptx_store_blocks(uint row_address, const uint* blocks) {
   asm volatile("stmatrix.sync.aligned.m8n8.x4.shared.b16 [%0], {%1, %2, %3, %4};"
                :
                : "r"(row_address), "r"(blocks[0]), "r"(blocks[1]), "r"(blocks[2]), "r"(blocks[3])
@@ -50,7 +50,7 @@ PTX_INLINE void ptx_store_blocks(uint row_address, const uint* blocks) {
 }
 
 #define PTX_DEFINE_PAIR(type)                                                         \
-  PTX_INLINE uint ptx_pair_##type(float first, float second) {                        \
+  WEFT_INLINE uint ptx_pair_##type(float first, float second) {                       \
     uint pair;                                                                        \
     asm("cvt.rn." #type "x2.f32 %0, %2, %1;" : "=r"(pair) : "f"(first), "f"(second)); \
     return pair;                                                                      \
@@ -63,7 +63,7 @@ PTX_DEFINE_PAIR(bf16)
 #define PTX_PAIR(type, first, second) WEFT_JOIN(ptx_pair_, type)(first, second)
 
 // Rounds a float's bits to the nearest TF32. The tensor cores alone would cut them off.
-PTX_INLINE uint ptx_round_to_tf32(uint bits) {
+WEFT_INLINE uint ptx_round_to_tf32(uint bits) {
   uint rounded;
   asm("cvt.rna.tf32.f32 %0, %1;" : "=r"(rounded) : "f"(as_float(bits)));
   return rounded;

@@ -3,16 +3,14 @@
 #pragma once
 
 #include <weft/common/arithmetic.cl>
-
-// Arrays stay in registers only if every index is a constant after inlining and unrolling.
-#define PTX_INLINE static inline __attribute__((always_inline))
+#include <weft/common/inline.cl>
 
 // A macro's value as a string, for an instruction's name or a constant operand.
 #define PTX_TEXT(value) PTX_TEXT_EXPANDED(value)
 #define PTX_TEXT_EXPANDED(value) #value
 
 // On NVIDIA a pointer to local memory is such an address.
-PTX_INLINE uint ptx_shared_address(const local void* pointer) {
+WEFT_INLINE uint ptx_shared_address(const local void* pointer) {
   return (uint)(size_t)pointer;
 }
 
@@ -21,17 +19,17 @@ PTX_INLINE uint ptx_shared_address(const local void* pointer) {
 // Where a byte of a tile really lies, if its rows have `row_bytes` (32, 64 or 128) and it starts at
 // a multiple of eight rows. The 16-byte pieces of each row change places, so that the same piece of
 // eight rows covers all the memory banks. The copy engine and wgmma do the same by themselves.
-PTX_INLINE uint ptx_swizzle(uint address, uint row_bytes) {
+WEFT_INLINE uint ptx_swizzle(uint address, uint row_bytes) {
   return address ^ (address >> 3 & (row_bytes - 16));
 }
 
 // Waits for `items` work-items, in whole warps, at one of the barriers 1 to 15, and orders their
 // accesses to local memory. Barrier 0 is OpenCL's.
-PTX_INLINE void ptx_sync_named(uint name, uint items) {
+WEFT_INLINE void ptx_sync_named(uint name, uint items) {
   asm volatile("bar.sync %0, %1;" : : "r"(name), "r"(items) : "memory");
 }
 
 // Counts among those work-items, but does not wait.
-PTX_INLINE void ptx_arrive_named(uint name, uint items) {
+WEFT_INLINE void ptx_arrive_named(uint name, uint items) {
   asm volatile("bar.arrive %0, %1;" : : "r"(name), "r"(items) : "memory");
 }

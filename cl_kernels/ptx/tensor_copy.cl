@@ -22,13 +22,13 @@
 // ptx_load_box_2d(to, barrier, map, x, y) counts all the box's bytes at the barrier as they land.
 // ptx_store_box_2d(from, map, x, y) must follow ptx_fence_for_async and a barrier.
 #define PTX_DEFINE_BOX_COPIES(rank, load_corner, store_corner)                                     \
-  PTX_INLINE void ptx_load_box_##rank##d(uint to, uint barrier, const global void* map,            \
+  WEFT_INLINE void ptx_load_box_##rank##d(uint to, uint barrier, const global void* map,            \
                                          PTX_CORNER_PARAMETERS_##rank) {                           \
     asm volatile("cp.async.bulk.tensor." #rank "d.shared::cluster.global"                          \
                  ".mbarrier::complete_tx::bytes [%0], [%2, {" load_corner "}], [%1];"              \
                  : : "r"(to), "r"(barrier), "l"(map), PTX_CORNER_OPERANDS_##rank : "memory");      \
   }                                                                                                \
-  PTX_INLINE void ptx_store_box_##rank##d(uint from, const global void* map,                       \
+  WEFT_INLINE void ptx_store_box_##rank##d(uint from, const global void* map,                       \
                                           PTX_CORNER_PARAMETERS_##rank) {                          \
     asm volatile("cp.async.bulk.tensor." #rank "d.global.shared::cta.bulk_group"                   \
                  " [%1, {" store_corner "}], [%0];"                                                \
@@ -43,7 +43,7 @@ PTX_DEFINE_BOX_COPIES(5, "%3, %4, %5, %6, %7", "%2, %3, %4, %5, %6")
 // clang-format on
 
 // Makes one batch of the stores that this work-item has started since its last batch.
-PTX_INLINE void ptx_commit_stores(void) {
+WEFT_INLINE void ptx_commit_stores(void) {
   asm volatile("cp.async.bulk.commit_group;" ::: "memory");
 }
 

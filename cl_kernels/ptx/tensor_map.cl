@@ -38,7 +38,7 @@ typedef struct {
   PTX_SET_MAP(draft, "global_stride", "b64", #d ", %1", "l", tensor->strides[d + 1])
 
 // Fills in a map of zeros, which already mean no interleaving and zeros beyond the edges.
-PTX_INLINE void ptx_draft_map(uint draft, const PtxTensor* tensor) {
+WEFT_INLINE void ptx_draft_map(uint draft, const PtxTensor* tensor) {
   PTX_SET_MAP(draft, "global_address", "b64", "%1", "l", tensor->first);
   PTX_SET_MAP(draft, "rank", "b32", "%1", "r", tensor->rank - 1);
   PTX_SET_MAP_DIMENSION(draft, tensor, 0)
@@ -59,7 +59,7 @@ PTX_INLINE void ptx_draft_map(uint draft, const PtxTensor* tensor) {
 
 // Makes the copy engine forget what it has read at that address. A work-item must do this before
 // its first copy with a map that was made in this launch or the one before.
-PTX_INLINE void ptx_acquire_map(const global void* map) {
+WEFT_INLINE void ptx_acquire_map(const global void* map) {
   // Waiting for an empty batch keeps later copies from passing the fence.
   asm volatile(
       "fence.proxy.tensormap::generic.acquire.gpu [%0], 128;"
@@ -72,7 +72,7 @@ PTX_INLINE void ptx_acquire_map(const global void* map) {
 // A whole warp writes a map to global memory, by way of a draft in local memory; both addresses are
 // multiples of 128. Many groups may write the same map to the same place. Other warps of the group
 // may acquire it after a barrier.
-PTX_INLINE void ptx_make_map(global void* map, uint draft, const PtxTensor* tensor) {
+WEFT_INLINE void ptx_make_map(global void* map, uint draft, const PtxTensor* tensor) {
   const uint lane = get_local_id(0) % PTX_WARP;
   asm volatile("st.shared.u32 [%0], 0;" : : "r"(draft + 4 * lane) : "memory");
   ptx_sync_warp();

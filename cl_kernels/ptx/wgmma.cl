@@ -22,14 +22,14 @@
 
 // Describes the operand that starts at an address (not swizzled) in a tile whose rows have 32, 64
 // or 128 bytes. `panel_bytes` is the distance between panels, if there are several.
-PTX_INLINE ulong ptx_describe_tile(uint address, uint row_bytes, uint panel_bytes) {
+WEFT_INLINE ulong ptx_describe_tile(uint address, uint row_bytes, uint panel_bytes) {
   const uint swizzle = row_bytes == 128 ? 1 : row_bytes == 64 ? 2 : 3;
   return as_ulong(
       (uint2)(address / 16 + (panel_bytes / 16 << 16), 8 * row_bytes / 16 | swizzle << 30));
 }
 
 // The same tile, so many bytes further on.
-PTX_INLINE ulong ptx_move_in_tile(ulong tile, uint bytes) {
+WEFT_INLINE ulong ptx_move_in_tile(ulong tile, uint bytes) {
   return as_ulong(as_uint2(tile) + (uint2)(bytes / 16, 0));
 }
 
@@ -61,7 +61,7 @@ PTX_INLINE ulong ptx_move_in_tile(ulong tile, uint bytes) {
   } while (0)
 
 // Makes one batch of the products since the last batch.
-PTX_INLINE void ptx_commit_products(void) {
+WEFT_INLINE void ptx_commit_products(void) {
   asm volatile(PTX_SM90A("wgmma.commit_group.sync.aligned;") : : : "memory");
 }
 

@@ -55,6 +55,9 @@ struct DeviceLimits {
   std::size_t local_memory_bytes = 0;
   /// OpenCL does not report this, so it is there only for the architectures that Weft knows.
   std::optional<ComputeUnit> unit{};
+  /// In a launch that is shorter than this along every dimension, the driver takes the offsets to
+  /// be less than it too.
+  std::size_t small_grid_items = 0;
 };
 
 /// How much of its launch a kernel can notice.
@@ -62,8 +65,7 @@ enum class Awareness {
   /// Its global id alone, so it can run in pieces as it is.
   global_id,
   /// Sizes or group ids too. It can run in pieces as a remainder kernel: the same source, built so
-  /// that the
-  /// work-item functions show a single launch in groups of one.
+  /// that the work-item functions show a single launch in groups of one.
   geometry,
   /// Its work-items may cooperate, or nothing is known. It needs a single launch.
   group,

@@ -50,7 +50,7 @@ struct Roofs {
   double launch_latency_us = 0;
   /// The same for each of many that are enqueued without a wait.
   double launch_interval_us = 0;
-  /// For f32 factors that tensor cores may round to TF32, where there are such.
+  /// For f32 operands that tensor cores may round to TF32, where there are such.
   std::optional<ComputeRoof> tf32{};
 
   /// A type without a roof of its own is worked on as f32, or as i32 if it is an integer.

@@ -151,7 +151,8 @@ geometry::DeviceLimits to_limits(const DeviceInfo& info, const Quirks& quirks) {
           .max_groups = quirks.max_groups,
           .max_global_items = info.address_bits < 64 ? UINT32_MAX : geometry::unlimited,
           .local_memory_bytes = info.local_memory_bytes,
-          .unit = known_unit(info)};
+          .unit = known_unit(info),
+          .small_grid_items = quirks.small_grid_items};
 }
 
 }  // namespace

@@ -92,7 +92,8 @@ constexpr Quirks quirk_table[] = {
      .launch_cache = pocl_cache,
      .find_workarounds = pocl_workarounds,
      .forward_progress_on = DeviceType::cpu,  // A thread takes a group from start to end.
-     .barrier_cancels_earlier = true},
+     .barrier_cancels_earlier = true,
+     .small_grid_items = 65'535},
     {.platform = "Graphics",  // Intel's GPUs, as in "Intel(R) OpenCL HD Graphics".
      .code_variables = "IGC_ NEO_ NEOReadDebugKeys InjectInternalBuildOptions "
                        "InjectApiBuildOptions OverrideDefaultFP64Settings",

@@ -100,6 +100,8 @@ struct Quirks {
                                         geometry::unlimited};
   /// Beyond this, get_global_size wraps around, although the launch and its ids are right.
   std::size_t max_shown_global_size = geometry::unlimited;
+  /// As in DeviceLimits. Its code for such launches folds comparisons with larger ids away.
+  std::size_t small_grid_items = 0;
 };
 
 const Quirks& find_quirks(const PlatformInfo& platform);

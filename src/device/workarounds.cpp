@@ -70,6 +70,10 @@ void avoid_group_faults(const DeviceState& device, const Extent& group, bool may
     set_if_unset(workarounds.for_faulty_groups);
 }
 
+void avoid_faults_of_own_launches(const DeviceState& device) {
+  avoid_group_faults(device, Extent{1}, false);
+}
+
 std::string_view compiler_prelude(const DeviceState& device) {
   if (!device.workarounds.replaces_vector_math) return {};
   return base::embedded_file("weft/common/independent_components.cl").value_or("");

@@ -16,6 +16,9 @@ void avoid_compiler_faults(const DeviceState& device);
 
 /// Call it before a launch in such groups.
 void avoid_group_faults(const DeviceState& device, const Extent& group, bool may_have_barriers);
+/// For the application's own launches, which Weft does not see: the faults that any kernel can
+/// meet.
+void avoid_faults_of_own_launches(const DeviceState& device);
 
 /// The driver's variables and its compiler's options that change code, as parts of a key.
 std::vector<KeyPart> compiler_settings(const DeviceState& device);

@@ -10,8 +10,8 @@
 
 namespace weft::dispatch {
 
-/// A driver's special ability, which a step may require. It is proved on a device before its first
-/// use, and withdrawn if that fails or such a step does not build. Calls then plan without it.
+/// A driver's special ability, which a step may require. Any proof runs before its first use on a
+/// device. It is withdrawn if that fails or such a step does not build. Calls then plan without it.
 /// Each function may be null.
 struct Feature {
   /// For messages, as "the Hopper tier".

@@ -54,6 +54,17 @@ using PerDimension = std::array<std::uint64_t, Shape::max_rank>;
 /// One of a varying number of arguments.
 using Vararg = std::variant<Memory, Value, PerDimension>;
 
+/// A member that an initialiser cannot leave out.
+template <class T>
+struct Required {
+  template <std::convertible_to<T> From>
+  Required(From given) : value(std::move(given)) {}
+
+  T value;
+
+  auto parameters() const { return std::tie(value); }
+};
+
 /// An integer in a struct. It takes any other that it can hold.
 template <class T>
 struct Field {
@@ -83,7 +94,7 @@ inline OffsetAt offset_of(const Problem& problem, std::size_t index) {
   return {index, problem.operands[index].layout.offset};
 }
 
-/// A place in any memory.
+/// An OffsetAt if the memory is an operand, and else the plain number.
 Value offset_in(const Memory& memory, std::size_t planned, std::size_t unit_elements = 1);
 
 /// A kernel's name, and its arguments in order.

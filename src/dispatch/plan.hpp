@@ -37,8 +37,8 @@ struct Readback {
 
 /// One launch.
 struct Step {
-  /// Within cl_kernels/, as "ops/gemm/naive.cl". Steps with the same file and defines share a
-  /// build.
+  /// Within cl_kernels/, as "ops/gemm/naive.cl". Steps with the same file, defines, headers and
+  /// feature share a build.
   std::string file{};
   std::vector<Define> defines{};
   /// One of the structs in "kernels/OPERATION.hpp".

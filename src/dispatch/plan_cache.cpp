@@ -96,8 +96,10 @@ std::shared_ptr<const Prepared> PlanCache::get(const Queue& queue, const PlanKey
   lock.lock();
   plans_.insert(std::move(kept), prepared);
   plans_.shrink_to(capacity_.plans);
-  while (!programs_.shrink_to(capacity_.programs) && plans_.size() > 1)
-    plans_.shrink_to(plans_.size() - 1);
+  // Old plans keep programs alive. A few go with each new one, so that no call pays for them all.
+  constexpr int most_evictions = 8;
+  for (int i = 0; i < most_evictions && !programs_.shrink_to(capacity_.programs); ++i)
+    plans_.shrink_to(std::max<std::size_t>(plans_.size() - 1, 1));
   return prepared;
 }
 

@@ -83,7 +83,7 @@ class PlanCache {
   base::LruMap<PackedKey, std::shared_ptr<const Prepared>, KeyHash> plans_;
 };
 
-/// Those of a queue's device. They refer to the queue.
+/// The features' verdicts on a queue's device. They refer to the queue.
 FeatureVerdicts feature_verdicts(const Queue& queue);
 
 /// Plans for a search, without building, and gives the parameters that the variant declared.

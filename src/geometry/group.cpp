@@ -43,7 +43,7 @@ Extent shape_group(const Extent& items, std::size_t budget, std::size_t row,
   return group;
 }
 
-/// The size near the default one that keeps the most warps on a unit, given the kernel's registers
+/// The size near the default that keeps the most warps on a unit, given the kernel's registers
 /// and local memory. Another size has to gain an eighth.
 std::size_t best_occupying_items(std::size_t default_items, std::size_t most,
                                  const DeviceLimits& device, const KernelLimits& kernel) {

@@ -82,9 +82,19 @@ void add_box(Pieces& pieces, const std::array<std::size_t, 3>& offset, const Ext
       rest.sizes[d] = box[d] % steps[d];
       if (rest[d] == 0) continue;
       whole.sizes[d] -= rest[d];
+      // A short piece must not lie far out. It goes first, unless a remainder kernel would then get
+      // the other's length as its offset: for that, both pieces are long.
+      const bool is_far = device.small_grid_items != 0 && whole[d] >= device.small_grid_items;
+      const bool lengthens = is_far && kernel.awareness == Awareness::geometry;
+      if (lengthens) {
+        const std::size_t long_enough = base::round_up(device.small_grid_items, steps[d]);
+        if (whole[d] < 2 * long_enough) continue;
+        whole.sizes[d] -= long_enough;
+        rest.sizes[d] += long_enough;
+      }
       std::array<std::size_t, 3> whole_offset = offset;
       std::array<std::size_t, 3> rest_offset = offset;
-      if (whole[d] <= max_offset) {
+      if (whole[d] <= max_offset && (!is_far || lengthens)) {
         rest_offset[d] = whole[d];  // This keeps the large part's accesses aligned.
       } else {
         whole_offset[d] = rest[d];

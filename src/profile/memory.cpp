@@ -91,9 +91,9 @@ class Traffic {
   /// Over all work-items, each component must have that sum.
   void check_sum(const std::string& what, Word sum) const {
     const std::vector<Word> sums = bench_->queue.download(sums_);
-    std::vector<Word> components(piece_words(*bench_));
-    for (std::size_t i = 0; i < sums.size(); ++i) components[i % components.size()] += sums[i];
-    check_words(what, components, [&](std::size_t) { return sum; });
+    std::vector<Word> totals(piece_words(*bench_));
+    for (std::size_t i = 0; i < sums.size(); ++i) totals[i % totals.size()] += sums[i];
+    check_words(what, totals, [&](std::size_t) { return sum; });
   }
 
   BenchContext* bench_;

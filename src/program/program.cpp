@@ -8,6 +8,7 @@
 #include <weft/resources.hpp>
 
 #include "base/text.hpp"
+#include "device/workarounds.hpp"
 #include "program/cuda_frontend.hpp"
 #include "program/driver.hpp"
 
@@ -165,10 +166,11 @@ const BuildRecord& Program::record(const Device& device) const {
 }
 
 cl_program Program::native() const {
-  return state()->devices.front().handle.get();
+  return native(state()->context->devices.front());
 }
 
 cl_program Program::native(const Device& device) const {
+  device::avoid_faults_of_own_launches(*device.state());
   return state()->devices[state()->context->index_of(device)].handle.get();
 }
 
@@ -177,10 +179,11 @@ const Signature& Kernel::signature() const {
 }
 
 cl_kernel Kernel::native() const {
-  return state()->devices.front().handle.get();
+  return native(state()->program->context->devices.front());
 }
 
 cl_kernel Kernel::native(const Device& device) const {
+  device::avoid_faults_of_own_launches(*device.state());
   return state()->devices[state()->program->context->index_of(device)].handle.get();
 }
 

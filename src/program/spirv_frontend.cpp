@@ -61,8 +61,9 @@ std::string why_not_native(const Device& device, const spirv::Module& module, Sp
   if (info.type == DeviceType::cpu && spirv::tests_generic_pointers(module)) {
     return "the module asks where a generic pointer points, which CPU drivers cannot tell";
   }
-  constexpr std::array<std::string_view, 9> replaced{"sin",  "cos",  "tan",   "sincos", "pow",
-                                                     "powr", "pown", "rootn", "fmod"};
+  constexpr std::array<std::string_view, 12> replaced{"half_sin", "half_cos", "half_tan", "sin",
+                                                      "cos",      "tan",      "sincos",   "pow",
+                                                      "powr",     "pown",     "rootn",    "fmod"};
   if (device.state()->workarounds.replaces_vector_math &&
       spirv::calls_on_vectors(module, replaced)) {
     return "the module calls a vector function that this driver gets wrong";

@@ -47,8 +47,11 @@ std::vector<Settings> incumbents_for(const Queue& queue, const tuning::Subject& 
   const tuning::Library& library = tuning::Library::of(queue.context());
   for (const tuning::Record& record : library.find(queue.device().info(), subject.key)) {
     const auto point = subject.resolve(record.settings);
-    if (point && std::ranges::includes(point->settings, record.settings))
-      return {point->settings, {}};
+    const auto holds = [&](const auto& setting) {
+      const auto used = point->settings.find(setting.first);
+      return used == point->settings.end() || used->second == setting.second;
+    };
+    if (point && std::ranges::all_of(record.settings, holds)) return {point->settings, {}};
   }
   return {Settings{}};
 }

@@ -45,7 +45,7 @@ struct ToolFixture : CacheFixture {
     arguments.insert(arguments.begin(), "log");
     std::string numbers;
     for (const auto& build : json(arguments)) {
-      numbers += build.at("key_splits").at(0).at("value").get<std::string>();
+      numbers += build.at("key_parts").at(0).at("value").get<std::string>();
     }
     return numbers;
   }

@@ -18,10 +18,11 @@ if(WEFT_OCLGRIND)
       FAIL_REGULAR_EXPRESSION ${reports})
   endforeach()
   if(TARGET weft_tool)
+    file(CONFIGURE OUTPUT overrun.cl CONTENT "kernel void k(global int* x) { x[0] = x[1 << 28]; }")
     add_test(NAME oclgrind_reports_an_overrun CONFIGURATIONS drivers
-             COMMAND ${simulate} $<TARGET_FILE:weft_tool> run ${PROJECT_SOURCE_DIR}/examples/add.cl add
+             COMMAND ${simulate} $<TARGET_FILE:weft_tool> run ${CMAKE_CURRENT_BINARY_DIR}/overrun.cl k
                      --cache-dir ${CMAKE_CURRENT_BINARY_DIR}/oclgrind-cache --device oclgrind
-                     --items 100000 a=iota:8 b=iota:100000 c=zeros:100000)
+                     --items 1 x=zeros:1)
     set_tests_properties(oclgrind_reports_an_overrun PROPERTIES
       LABELS drivers PASS_REGULAR_EXPRESSION ${reports})
   endif()

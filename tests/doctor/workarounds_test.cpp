@@ -9,6 +9,7 @@
 #include <nlohmann/json.hpp>
 
 #include "base/system.hpp"
+#include "device/opencl.hpp"
 #include "doctor/machine.hpp"
 
 namespace weft::test {
@@ -167,6 +168,30 @@ TEST_CASE_FIXTURE(FreshDriver, "the doctor finds the faults that no workaround i
                    "WEFT_WORKAROUNDS");
   }
   CHECK(said(diagnose(machine.options), "compiler-fault", icd).empty());
+}
+
+TEST_CASE("an application's own launch of a program from Weft is right in groups of one") {
+  Queue queue{Context{select_device()}};
+  const Program program = queue.context().build(R"(
+    kernel void k(global uint* out, uint n) {
+      global uint* own = out + get_group_id(0);
+      for (uint round = 0; round < get_group_id(0); ++round) {
+        uint sum = 0;
+        for (uint i = 0; i < n; ++i) sum += min(own[i / 4], 1u);
+        if (sum != 0) atomic_add(own, sum);
+      }
+    })");
+  const auto out = queue.upload(std::vector<cl_uint>(4, 1));
+  cl_kernel kernel = clCreateKernel(program.native(), "k", nullptr);
+  cl_mem memory = out.native();
+  const cl_uint n = 3;
+  const std::size_t items = out.size(), group = 1;
+  clSetKernelArg(kernel, 0, sizeof(cl_mem), static_cast<const void*>(&memory));
+  clSetKernelArg(kernel, 1, sizeof n, &n);
+  CHECK(clEnqueueNDRangeKernel(queue.native(), kernel, 1, nullptr, &items, &group, 0, nullptr,
+                               nullptr) == CL_SUCCESS);
+  CHECK(queue.download(out) == std::vector<cl_uint>{1, 4, 7, 10});
+  clReleaseKernel(kernel);
 }
 
 TEST_CASE("a variable can be set while other threads read the environment") {

@@ -139,6 +139,20 @@ TEST_CASE("a kernel with a barrier gets one launch, in the best group that divid
   CHECK(range.local[0] == 5);
 }
 
+TEST_CASE("the last piece of a long range compares its ids and sizes with constants rightly") {
+  Queue queue{Context{select_device()}};
+  const Program program = queue.context().build(R"(
+    kernel void by_size(global uchar* right) { right[get_global_id(0)] = get_global_size(0) == 1000003; }
+    kernel void by_id(global uchar* late) { late[get_global_id(0)] = get_global_id(0) >= 1000000; })");
+  const auto count_of = [&](const char* name) {
+    const auto flags = queue.upload(std::vector<std::uint8_t>(1'000'003));
+    queue.launch(program.kernel(name), Items{flags.size()}, flags);
+    return std::ranges::count(queue.download(flags), 1);
+  };
+  CHECK(count_of("by_size") == 1'000'003);
+  CHECK(count_of("by_id") == 3);
+}
+
 TEST_CASE("a kernel whose remainder kernel does not compile runs in one launch") {
   Queue& queue = launcher().queue;
   const Kernel kernel = queue.context()

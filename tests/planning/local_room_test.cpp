@@ -93,6 +93,26 @@ long largest_value(const Index& index, const Extent& group) {
 
 }  // namespace
 
+TEST_CASE("a kernel that reads all of its array needs the group that fills it, however it counts") {
+  check_room("exactly 64x1x1", R"(
+    local int t[64];
+    const int id = get_group_id(0) * get_local_size(0) + x;
+    t[x] = g[id];
+    g[id] = t[63 - x];)");
+  check_room("256 1 1", R"(
+    local int t[256];
+    t[x] = g[x];
+    for (int s = get_local_size(0) / 2; s > 0; s >>= 1) if (x < s) t[x] += t[x + s];)");
+}
+
+TEST_CASE("an index that comes from the group by a detour is not trusted") {
+  check_room("unknown", "local int t[64]; int j = 0; for (int i = 0; i < x; ++i) ++j; t[j] = 1;");
+  check_room("unknown", R"(
+    local int t[64];
+    t[get_global_id(0) % (get_global_size(0) / get_num_groups(0))] = 1;)");
+  check_room("unknown", "local int t[64]; t[get_global_id(0)] = 1;");
+}
+
 TEST_CASE("an array that is indexed by local id bounds the group") {
   check_room("64 1 1", "local float t[64]; t[x] = 1;");
   check_room("32 1 1", "local float t[64], u[32]; t[x] = u[x] = 1;");

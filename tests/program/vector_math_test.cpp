@@ -54,6 +54,8 @@ void check_components(Queue& queue, const Program& program, const std::vector<Ca
 const std::vector<Call> angular{{"sin(a)", [](double x) { return std::sin(x); }},
                                 {"cos(a)", [](double x) { return std::cos(x); }},
                                 {"tan(a)", [](double x) { return std::tan(x); }},
+                                {"half_sin(a)", [](double x) { return std::sin(x); }},
+                                {"half_tan(a)", [](double x) { return std::tan(x); }},
                                 {"sincos(a, &c)", [](double x) { return std::sin(x); }},
                                 {"c", [](double x) { return std::cos(x); }}};
 

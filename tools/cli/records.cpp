@@ -83,7 +83,7 @@ std::string one_line(std::string_view text) {
 
 Json build_json(const LoggedBuild& build) {
   Json object = record_json(build.record);
-  Json& parts = object["key_splits"] = Json::array();
+  Json& parts = object["key_parts"] = Json::array();
   for (const KeyPart& part : build.record.key_parts) {
     parts.push_back({{"name", part.name}, {"value", part.value}});
   }

@@ -171,7 +171,7 @@ kernel void summarize_pieces(PIECE_PARAMETERS, local Value2* room, global Summar
   Values values[HELD];
   load_piece(values, piece, x, x_strides.s0);
   const Summary summary = summarize(values, piece, x, epsilon, room);
-  if (piece.row < rows && piece.team.component == 0)
+  if (piece.row < rows && piece.team.member == 0)
     summaries[piece.number * rows + piece.row] = summary;
 }
 
@@ -184,7 +184,7 @@ kernel void merge_summaries(uint team_size, ulong sets, ulong count, ulong numbe
   Summary whole;
 #if RESCALES
   Value factor = INFINITY;
-  for (ulong i = team.component; i < count; i += team.size)
+  for (ulong i = team.member; i < count; i += team.size)
     factor = fmin(factor, summaries[i * sets + team.number].factor);
   whole.factor = team_factors(factor, team, room);
 #define PART(i) rescaled(summaries[(i)*sets + team.number], whole.factor)
@@ -196,7 +196,7 @@ kernel void merge_summaries(uint team_size, ulong sets, ulong count, ulong numbe
   // Centres are gathered as distances from the first, so that a long sum of them loses little.
   const Value origin = count > 0 ? ORIGIN(PART(0).centre) : 0;
   Value gathered = NO_CENTRE;
-  for (ulong i = team.component; i < count; i += team.size) {
+  for (ulong i = team.member; i < count; i += team.size) {
     Summary part = PART(i);
     part.centre -= origin;
     gathered = COMBINE_CENTRES(gathered, gathered_in(part));
@@ -206,12 +206,12 @@ kernel void merge_summaries(uint team_size, ulong sets, ulong count, ulong numbe
 
   // Compensated, since one work-item may have very many.
   Value2 sums = 0, excess = 0;
-  for (ulong i = team.component; i < count; i += team.size)
+  for (ulong i = team.member; i < count; i += team.size)
     WEFT_ADD_COMPENSATED(Value2, sums, excess, move_sums(PART(i), whole.centre));
   sums = team_sums(sums, team, room);
   whole.sum = sums.x;
   whole.square_sum = sums.y;
-  if (team.number < sets && team.component == 0) merged[team.number] = whole;
+  if (team.number < sets && team.member == 0) merged[team.number] = whole;
 }
 
 kernel void scale_pieces(PIECE_PARAMETERS, ulong sets, global const Summary* merged,

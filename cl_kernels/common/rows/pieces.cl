@@ -16,7 +16,7 @@ typedef WEFT_VECTOR(TYPE, WIDTH) Values;
 #define VECTOR_WIDTH ((uint)(sizeof(Values) / sizeof(Value)))
 
 typedef struct {
-  uint component, size;
+  uint member, size;
   // The group's item that is its first, and the distance to its next.
   uint first, step;
   // Among all teams of the launch.
@@ -43,15 +43,15 @@ static inline Team find_team(uint size, uint interleaved, ulong group) {
 #define DEFINE_TEAM_REDUCE(name, T, combine)                                                      \
   static inline T name(T value, Team team, local Value2* room) {                                  \
     local T* slots = (local T*)room + team.first;                                                 \
-    slots[team.component * team.step] = value;                                                    \
+    slots[team.member * team.step] = value;                                                       \
     barrier(CLK_LOCAL_MEM_FENCE);                                                                 \
     uint left = team.size;                                                                        \
     while (left > 8) {                                                                            \
       const uint kept = (left + 7) / 8;                                                           \
-      if (team.component < kept) {                                                                \
-        for (uint other = team.component + kept; other < left; other += kept)                     \
+      if (team.member < kept) {                                                                   \
+        for (uint other = team.member + kept; other < left; other += kept)                        \
           value = combine(value, slots[other * team.step]);                                       \
-        slots[team.component * team.step] = value;                                                \
+        slots[team.member * team.step] = value;                                                   \
       }                                                                                           \
       left = kept;                                                                                \
       barrier(CLK_LOCAL_MEM_FENCE);                                                               \
@@ -114,8 +114,8 @@ static inline Piece find_piece(PIECE_PARAMETERS) {
 #define FOR_EACH_HELD(piece) \
   for (uint held = 0, at = 0; at < (piece).length; ++held, at += VECTOR_WIDTH)
 #else
-#define FOR_EACH_HELD(piece)                                                                     \
-  _Pragma("unroll") for (uint held = 0, at = (piece).team.component * VECTOR_WIDTH; held < HELD; \
+#define FOR_EACH_HELD(piece)                                                                  \
+  _Pragma("unroll") for (uint held = 0, at = (piece).team.member * VECTOR_WIDTH; held < HELD; \
                          ++held, at += (piece).team.size * VECTOR_WIDTH)
 #endif
 

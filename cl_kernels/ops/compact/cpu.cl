@@ -10,10 +10,10 @@ kernel void count_tiles(FLAGS_PARAMETERS, global ulong* counts) {
   uint total = 0;
   ulong i = 0;
   if (flags_stride == 1) {
-    int16 components = 0;
+    int16 counts = 0;
     for (; i + 16 <= size; i += 16)
-      components -= convert_int16((vload16(0, flags + i) & flag_mask) != (Flag)0);
-    const int4 quarters = components.s0123 + components.s4567 + components.s89ab + components.scdef;
+      counts -= convert_int16((vload16(0, flags + i) & flag_mask) != (Flag)0);
+    const int4 quarters = counts.s0123 + counts.s4567 + counts.s89ab + counts.scdef;
     total = quarters.x + quarters.y + quarters.z + quarters.w;
   }
   for (; i < size; ++i) total += (flags[i * flags_stride] & flag_mask) != 0;

@@ -1,6 +1,6 @@
-// The reduction of split-K. Here A holds the splits' partial sums, k is
-// their number and B is not used. A work-item owns one entry of C, and adds its splits in order, so
-// that every run gives the same bits.
+// The reduction of split-K. Here A holds the splits' partial sums, k is their number and B is not
+// used. A work-item owns one entry of C, and adds its splits in order, so that every run gives the
+// same bits.
 #include <weft/common/compensated.cl>
 
 #include "product.cl"

@@ -95,7 +95,7 @@ kernel void along(REDUCTION_PARAMETERS, ulong vectors, uint team_bits, uint run,
   if (member == 0 && task < tasks) DELIVER(partial, output, part, distance);
 }
 
-// The components are neighbouring results, whose elements lie along dimension 7. A work-item owns a
+// The components are neighbouring results, whose elements lie along the depth. A work-item owns a
 // strip of STRIP_VECTORS vectors of one row, for a part of `run` steps. `is_packed` says that all
 // vectors within a row are whole.
 kernel void across(REDUCTION_PARAMETERS, uint run, int is_packed) {
@@ -113,8 +113,8 @@ kernel void across(REDUCTION_PARAMETERS, uint run, int is_packed) {
 
   const ulong first = INTERLEAVES ? part : part * run;
   const ulong stride = INTERLEAVES ? parts : 1;
-  const uint steps = INTERLEAVES ? run - (first + (run - 1) * stride >= shape.s7)
-                                 : steps_before(shape.s7, first, 0, run);
+  const uint steps = INTERLEAVES ? run - (first + (run - 1) * stride >= ALONG_DEPTH(shape))
+                                 : steps_before(ALONG_DEPTH(shape), first, 0, run);
   const uint vectors = STRIP_VECTORS == 1 ? 1
                                           : steps_before(WEFT_CEIL_DIV(shape.s0, FUSION_WIDTH),
                                                          start / FUSION_WIDTH, 0, STRIP_VECTORS);

@@ -35,10 +35,10 @@ static inline void multiply(T* products, ulong count, global const T* values,
 
 // Reads a vector past `end`, but does not count it.
 static inline T sum_of(const T* products, uint first, uint end) {
-  const Mask components = (Mask)(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15);
+  const Mask places = (Mask)(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15);
   Vector sum = 0;
   do {
-    sum += components < (Mask)(end - first) ? vload16(0, products + first) : 0;
+    sum += places < (Mask)(end - first) ? vload16(0, products + first) : 0;
     first += VECTOR_WIDTH;
   } while (first < end);
   sum.lo += sum.hi;

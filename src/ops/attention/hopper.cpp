@@ -36,7 +36,6 @@ dispatch::Plan plan_hopper(const dispatch::Problem& problem, dispatch::Planner& 
        .defines = {{"HEAD_DIM", head_dim}, {"TILE_KEYS", tile_keys}},
        .kernel = kernels::attention_hopper{.job = tasks.parameters(), .maps = maps, .taken = taken},
        .geometry = GridBlock{Grid{std::min(tasks.count(), units)}, Block{hopper_items}},
-
        .feature = &nvidia::hopper});
   return plan;
 }

@@ -1,9 +1,8 @@
 // The host's side of cl_kernels/ops/attention/task.cl: how a problem is cut into tasks.
 #pragma once
 
-#include "ops/attention/attention.hpp"
-
 #include "kernels/attention.hpp"
+#include "ops/attention/attention.hpp"
 
 namespace weft::ops::attention {
 

@@ -5,7 +5,7 @@
 
 namespace weft::ops::conv2d {
 
-/// The defines and the arguments that all three kernels have.
+/// A step with the defines that all three kernels have.
 dispatch::Step tensor_step(std::string_view file, const Convolution& conv, const TileSpeed& tile);
 kernels::TensorParameters tensor_parameters(const Convolution& conv, const TileGrid& grid);
 

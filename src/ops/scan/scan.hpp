@@ -1,7 +1,6 @@
 #pragma once
 
 #include "dispatch/operation.hpp"
-
 #include "kernels/scan.hpp"
 
 namespace weft::ops::scan {

@@ -44,8 +44,8 @@ struct Tiling {
   kernels::TileParameters parameters(const Rows& rows) const {
     return {.rows = rows.parameters(),
             .tiles = tiles_of(rows),
-            .tile = {Type::of(type, pack_bytes / size_of(type)), group * packs},
-            .room = {Type::of(type), group}};
+            .tile = RawLocal{Type::of(type, pack_bytes / size_of(type)), group * packs},
+            .room = RawLocal{Type::of(type), group}};
   }
   dispatch::Step tile_step(const Rows& rows, const char* file, dispatch::KernelCall kernel) const {
     return step(rows, file, std::move(kernel), rows.count * tiles_of(rows));

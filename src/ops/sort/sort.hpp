@@ -1,7 +1,6 @@
 #pragma once
 
 #include "dispatch/operation.hpp"
-
 #include "kernels/sort.hpp"
 
 namespace weft::ops::sort {

@@ -103,6 +103,8 @@ Value Interpreter::built_in(std::string_view name, std::span<const Value> argume
       if (name == "get_global_id" && a.range == Interval::of(d)) answer.periods[d] = infinity;
     }
     footprint_.asked |= answer.traits;
+    // The global size over this is the group's.
+    if (name == "get_num_groups") answer.traits |= group_size;
     return answer;
   }
   if (name == "min" || name == "max") return apply(name, a, b);

@@ -167,6 +167,15 @@ void Interpreter::access(const Value& address, bool writes) {
     if (address.periods[d] != 0) shortest = std::min(shortest, address.periods[d]);
   }
 
+  // Only a launch of one group gives each global id a place of its own.
+  const bool is_by_global_id =
+      writes && address.traits == 0 && std::ranges::count(address.periods, infinity) > 0;
+  if (is_by_global_id) {
+    footprint_.fit = Footprint::Fit::unknown;
+    footprint_.array = array->name;
+    throw Lost{};
+  }
+
   const bool is_below = (address.traits & descending) != 0 && address.range.low < 0;
   const bool is_outside = is_below || end > array->bytes || (address.traits & past_row) != 0;
   if (!is_outside || !address.depends_on_group()) return;

@@ -105,6 +105,8 @@ class Interpreter {
     std::size_t body = 0;
     std::size_t end = 0;
     State leaving{};
+    /// Whether the group affects its test, and so the number of its rounds.
+    bool depends_on_group = false;
   };
 
   /// Counts one level of nesting while it lives.

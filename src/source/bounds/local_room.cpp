@@ -132,9 +132,9 @@ geometry::LocalRoom LocalMemoryUse::room(std::span<const LocalSize> arguments,
 
   if (trial(box).fit != Fit::within) {
     room.items = most_items(trial, box, max_items);
-  } else if ((asked & group_size) == 0 && std::ranges::max(room.extent) != geometry::unlimited) {
+  } else if (std::ranges::max(room.extent) != geometry::unlimited) {
     // A global id gives no sign of what a smaller group would leave unwritten.
-    const bool wraps_global_id = (wrapping & ~asked) != 0;
+    const bool wraps_global_id = (wrapping & ~asked) != 0 && (asked & group_size) == 0;
     room.needed = wraps_global_id ? Extent{box[0], box[1], box[2]} : filling_group(trial, box);
   }
   return room;

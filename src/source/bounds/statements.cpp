@@ -131,6 +131,7 @@ void Interpreter::loop_statement() {
 bool Interpreter::test(Loop& loop) {
   if (peek().is(";")) return true;
   const Value condition = expression();
+  loop.depends_on_group = loop.depends_on_group || condition.depends_on_group();
   const State failing = assuming(condition, false);
   merge(loop.leaving, failing);
   state_ = assuming(condition, true);
@@ -184,6 +185,13 @@ void Interpreter::iterate(Loop& loop) {
     merge(head, state_, widen);
   }
   is_tentative_ = was_tentative;
+  // What counts the rounds is then as large as the group makes it.
+  for (std::size_t i = 0;
+       loop.depends_on_group && i < std::min(state_.values.size(), entering.values.size()); ++i) {
+    Value& value = state_.values[i];
+    if ((value.traits & induction) != 0 && !entering.values[i].range.holds(value.range))
+      value.traits |= group_size;
+  }
   // A last round, from bounds that the loop's own tests have narrowed again.
   loop.leaving = left_early;
   merge(entering, state_);

@@ -3,7 +3,6 @@
 #pragma once
 
 #include "dispatch/operation.hpp"
-
 #include "kernels/common.hpp"
 
 namespace weft::ops::csr {
