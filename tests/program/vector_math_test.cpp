@@ -94,7 +94,7 @@ TEST_CASE("vector functions build under any version of the language, and errors 
     CHECK(context.build(plain, {.flags = {"-cl-std=CL2.0"}}).record().ok);
   }
   CHECK_CONTAINS(error_of<BuildError>([&] {
-                   context.build(Source{text + "mistake;", "k.cl"});
+                   context.build(Source{text + "constant int mistake = ;", "k.cl"});
                  }),
                  "k.cl:7:");
 }
