@@ -105,6 +105,12 @@ def check_the_check() -> None:
             sys.exit(f"the layer check lets '{line}' through in {path}")
 
 
+def place_of(path: Path, root: Path) -> Path:
+    """The worked example is laid out as it would go into the tree."""
+    example = root / "examples/new_operation"
+    return path.relative_to(example if path.is_relative_to(example) else root)
+
+
 def main() -> int:
     check_the_check()
     root = Path(__file__).resolve().parent.parent
@@ -113,7 +119,7 @@ def main() -> int:
         for folder in ("include", "src", "tools", "examples")
         for path in sorted((root / folder).rglob("*"))
         if path.suffix in {".c", ".cpp", ".hpp", ".h"}
-        for fault in faults_in(path.relative_to(root), path.read_text(encoding="utf-8"))
+        for fault in faults_in(place_of(path, root), path.read_text(encoding="utf-8"))
     ]
     print("\n".join(faults) or "the layers hold")
     return 1 if faults else 0

@@ -96,6 +96,7 @@ kernels::FusionParameters Fused::parameters(const Walk& walk,
   };
 
   std::vector<dispatch::Vararg> varargs;
+  varargs.reserve(3 * inputs.size() + dispatch::max_scalars);
   for (std::size_t i = 0; i < inputs.size(); ++i) varargs.emplace_back(strides_of(i));
   for (std::size_t i = 0; i < inputs.size(); ++i)
     varargs.insert(varargs.end(),

@@ -162,12 +162,13 @@ TEST_CASE("a kernel is refused alone, whichever step refuses it") {
       {"__global__ void k() { __shared__ int s; Ref r{&s}; }", "one pointer"}};
   for (const auto& [kernel, reason] : cases) {
     INFO(kernel);
-    const Translation translation = translate(before + kernel + after, {});
+    const std::string text = std::string{before}.append(kernel).append(after);
+    const Translation translation = translate(text, {});
     REQUIRE(translation.kernels.size() == 2);
     CHECK(translation.kernels[1].name == "last");
     CHECK(translation.refused.at(0).name == "k");
-    CHECK_CONTAINS(first_of(Diagnostic::Severity::warning, before + kernel + after),
-                   "3: the kernel 'k' is left out", reason);
+    CHECK_CONTAINS(first_of(Diagnostic::Severity::warning, text), "3: the kernel 'k' is left out",
+                   reason);
   }
 }
 

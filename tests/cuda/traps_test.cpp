@@ -174,6 +174,7 @@ TEST_CASE_FIXTURE(TrapFixture,
   SKIP_UNLESS(fits_test_blocks(kernel), "the device's blocks are too small");
   const auto expected = [](int distance) {
     std::vector<int> values;
+    values.reserve(32);
     for (int t = 0; t < 32; ++t) values.push_back(t < 16 ? t ^ distance : -(t ^ distance));
     return values;
   };

@@ -7,6 +7,7 @@
 
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
+#include <weft/weft.hpp>
 
 #include "base/system.hpp"
 #include "device/opencl.hpp"

@@ -121,7 +121,7 @@ std::pair<dispatch::Step, kernels::EachIndexParameters> Indexing::over_indices(
   const Walk positions = positions_of(picks);
   dispatch::Step step = walk_step(std::move(file), positions);
   step.geometry = geometry::cover_tiles(Extent{picks.count()}, Extent{group}, Block{group});
-  return {std::move(step),
+  return {step,
           {.walk = walk_parameters(positions),
            .count = picks.count(),
            .indices = dispatch::OperandAt{indices},
