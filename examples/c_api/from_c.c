@@ -56,7 +56,7 @@ int main(void) {
   cl_mem output = allocate_floats(context, 5);
   fill_with_ramp(context, queue, input, 6);
 
-  // c = relu(2 * a * a'), where both factors are views of one buffer.
+  // c = relu(2 * a * a'), where both operands are views of one buffer.
   const weft_view a = {input, WEFT_F32, 2, (size_t[]){2, 3}, NULL, 0};
   const weft_view transposed = {input, WEFT_F32, 2, (size_t[]){3, 2}, (size_t[]){1, 3}, 0};
   const weft_view c = {output, WEFT_F32, 2, (size_t[]){2, 2}, NULL, 0};

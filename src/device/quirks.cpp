@@ -53,6 +53,10 @@ Workarounds pocl_workarounds(const DeviceInfo& device) {
     all.is_faulty = [](const Extent& group, bool) { return group[0] == 1; };
     // and repeats a load after a barrier rather than keep its value.
     all.always = {"POCL_PREGION_VALUE_REMAT", "0"};
+  } else {
+    // LLVM moves a local array's address into a static function that always gets it, and PoCL gives
+    // a group its own copy only within the kernel.
+    all.inlines_functions = true;
   }
   return all;
 }

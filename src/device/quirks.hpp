@@ -39,6 +39,8 @@ struct Workarounds {
   Variable for_faulty_groups{};
   /// Whether `<weft/common/independent_components.cl>` has to replace some of its vector functions.
   bool replaces_vector_math = false;
+  /// Whether the static functions of a program have to be inlined.
+  bool inlines_functions = false;
 };
 
 /// How one driver differs from the specification, or what it offers without saying so.

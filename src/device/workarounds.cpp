@@ -1,7 +1,10 @@
 #include "device/workarounds.hpp"
 
+#include <algorithm>
 #include <mutex>
 #include <set>
+
+#include <fmt/core.h>
 
 #include "base/destroyed_last.hpp"
 #include "base/embedded.hpp"
@@ -14,6 +17,16 @@
 
 namespace weft::device {
 namespace {
+
+constexpr std::string_view start_inlining =
+    "#pragma clang attribute weft.push(__attribute__((always_inline)), apply_to = function)\n"
+    "#define noinline always_inline\n"
+    "#define __noinline__ always_inline\n";
+
+std::string_view vector_math(const DeviceState& device) {
+  if (!device.workarounds.replaces_vector_math) return {};
+  return base::embedded_file("weft/common/independent_components.cl").value_or("");
+}
 
 bool read_switch() {
   const std::string value = base::environment("WEFT_WORKAROUNDS").value_or("on");
@@ -74,16 +87,23 @@ void avoid_faults_of_own_launches(const DeviceState& device) {
   avoid_group_faults(device, Extent{1}, false);
 }
 
-std::string_view compiler_prelude(const DeviceState& device) {
-  if (!device.workarounds.replaces_vector_math) return {};
-  return base::embedded_file("weft/common/independent_components.cl").value_or("");
+std::string text_for_compiler(const DeviceState& device, const std::string& text) {
+  const std::string_view prelude = vector_math(device);
+  if (!device.workarounds.inlines_functions || text.find("static") == std::string::npos)
+    return prelude.empty() ? text : fmt::format("{}#line 1\n{}", prelude, text);
+  // What the text leaves unclosed is reported at its own last line.
+  const auto last_line = std::count(text.begin(), text.end() - 1, '\n') + 1;
+  return fmt::format("{}{}#line 1\n{}\n\n#line {}\n#pragma clang attribute weft.pop\n", prelude,
+                     start_inlining, text, last_line);
 }
 
 std::vector<KeyPart> compiler_settings(const DeviceState& device) {
   std::vector<KeyPart> parts = code_environment(device.quirks);
   if (const char* option = device.workarounds.llvm_option) parts.push_back({"workaround", option});
-  if (const std::string_view text = compiler_prelude(device); !text.empty())
+  if (const std::string_view text = vector_math(device); !text.empty())
     parts.push_back({"prelude", base::digest(text)});
+  if (device.workarounds.inlines_functions)
+    parts.push_back({"inlining", base::digest(start_inlining)});
   return parts;
 }
 

@@ -23,7 +23,7 @@ void avoid_faults_of_own_launches(const DeviceState& device);
 /// The driver's variables and its compiler's options that change code, as parts of a key.
 std::vector<KeyPart> compiler_settings(const DeviceState& device);
 
-/// OpenCL C to compile before every program's own. Mostly there is none.
-std::string_view compiler_prelude(const DeviceState& device);
+/// A program with what the driver has to compile around it. Its lines keep their numbers.
+std::string text_for_compiler(const DeviceState& device, const std::string& text);
 
 }  // namespace weft::device

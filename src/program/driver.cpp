@@ -88,9 +88,8 @@ Compiled build_created(const Target& target, cl::Program program,
 Compiled compile_text(const Target& target, std::string text, std::span<const std::string> flags) {
   cl_int status = CL_SUCCESS;
   // To OpenCL, a length of zero means that the length is unknown.
-  std::string whole = text.empty() ? "\n" : text;
-  if (const auto prelude = device::compiler_prelude(*target.device.state()); !prelude.empty())
-    whole = fmt::format("{}#line 1\n{}", prelude, text);
+  const std::string whole =
+      device::text_for_compiler(*target.device.state(), text.empty() ? "\n" : text);
   cl::Program program{target.context.handle, whole, false, &status};
   device::check(status, "clCreateProgramWithSource", "building a program");
   Compiled compiled = build_created(target, std::move(program), flags);

@@ -40,6 +40,19 @@ const Miscompiled miscompiled[] = {
        x[i] = kept + row[7 - i] - 100;
      })",
      "1", "8", mirrored},
+    {"helper.cl", R"(
+     static __attribute__((noinline)) uint swap(local uint* row, uint i, uint value) {
+       row[i] = value;                   barrier(CLK_LOCAL_MEM_FENCE);
+       return row[7 - i];
+     }
+     kernel void k(global uint* x) {
+       local uint row[8];
+       const uint i = get_local_id(0);
+       row[i] = 100;                     barrier(CLK_LOCAL_MEM_FENCE);
+       const uint got = swap(row, i, x[i]);
+       x[i] = got + row[i] - i;
+     })",
+     "1", "8", mirrored},
     {"kept.cu", R"(
      __global__ void k(unsigned* x) {
        __shared__ unsigned row[8];
