@@ -48,6 +48,8 @@ set_target_properties(weft_objects PROPERTIES POSITION_INDEPENDENT_CODE ON)
 target_link_libraries(weft_objects PRIVATE weft_internal)
 # A layer is one object file, so only sections let the linker drop what a program never calls.
 target_compile_options(weft_objects PRIVATE -ffunction-sections -fdata-sections)
+# -O3 makes it a tenth larger, and no faster.
+target_compile_options(weft_objects PRIVATE $<$<CONFIG:Release>:-O2>)
 
 # What a C++ compiler links unasked, and a C compiler must be told.
 set(cxx_runtime ${CMAKE_CXX_IMPLICIT_LINK_LIBRARIES})

@@ -13,7 +13,10 @@ struct EmbeddedFile {
   std::string_view text;
 };
 
+/// Those that any kernel may include.
 std::span<const EmbeddedFile> embedded_files();
+/// Those of cl_kernels/ops. They are apart, so that a program without the suite does not link them.
+std::span<const EmbeddedFile> operation_files();
 
 inline std::optional<std::string_view> embedded_file(std::string_view path) {
   const auto files = embedded_files();

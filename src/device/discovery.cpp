@@ -109,7 +109,8 @@ std::vector<Platform> platforms() {
   }
   // The loader was kept from sorting them.
   if (!skipped.empty())
-    std::ranges::stable_partition(found, [](const Platform& one) { return !one.devices.empty(); });
+    std::stable_partition(found.begin(), found.end(),
+                          [](const Platform& one) { return !one.devices.empty(); });
   return found;
 }
 

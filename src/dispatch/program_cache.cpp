@@ -9,6 +9,23 @@
 
 namespace weft::dispatch {
 
+Source source_of(const Step& step) {
+  const std::string path = "weft/" + step.file;
+  const auto files = base::operation_files();
+  const auto own = std::ranges::find(files, path, &base::EmbeddedFile::path);
+  return {std::string{own != files.end() ? own->text : base::embedded_file(path).value()}, path};
+}
+
+BuildOptions options_of(const Step& step) {
+  // Drivers count their warnings on standard error, where an application has no use for ours.
+  BuildOptions options{.defines = step.defines, .headers = step.headers, .flags = {"-w"}};
+  const std::string folder = "weft/" + step.file.substr(0, step.file.rfind('/') + 1);
+  for (const auto& [path, text] : base::operation_files()) {
+    if (path.starts_with(folder)) options.headers.push_back({std::string{path}, std::string{text}});
+  }
+  return options;
+}
+
 Kernel ProgramCache::kernel_for(const Queue& queue, const Step& step) {
   std::shared_ptr<Built> built = program_for(queue.context(), step);
   std::string name{step.kernel.name};
@@ -54,10 +71,9 @@ std::shared_ptr<ProgramCache::Built> ProgramCache::program_for(const Context& co
   // Other threads go on meanwhile. If two build one program, the disk cache compiles it once.
   lock.unlock();
 
-  const std::string path = "weft/" + step.file;
-  const Source source{std::string{base::embedded_file(path).value()} + appendix, path};
-  // Drivers count their warnings on standard error, where an application has no use for ours.
-  const BuildOptions options{.defines = step.defines, .headers = step.headers, .flags = {"-w"}};
+  Source source = source_of(step);
+  source.text += appendix;
+  const BuildOptions options = options_of(step);
   const auto build = [&] {
     if (step.feature != nullptr && step.feature->build != nullptr)
       return step.feature->build(context, source, options);

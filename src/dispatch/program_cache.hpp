@@ -13,6 +13,10 @@
 
 namespace weft::dispatch {
 
+/// What a step's program is built from.
+Source source_of(const Step& step);
+BuildOptions options_of(const Step& step);
+
 /// The suite's programs in one context, with the kernels that plans share. Threads may share it.
 class ProgramCache {
  public:

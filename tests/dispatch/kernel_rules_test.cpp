@@ -1,8 +1,8 @@
 // Rules for the suite's kernels, whose breach shows only on drivers that are seldom at hand.
 #include <set>
 
-#include "base/embedded.hpp"
 #include "dispatch/operation.hpp"
+#include "dispatch/program_cache.hpp"
 #include "support/device.hpp"
 #include "verify/trial.hpp"
 
@@ -33,7 +33,7 @@ TEST_CASE("a CPU's kernel that runs in groups one work-item wide says so first")
   }
   std::size_t checked = 0;
   for (const auto& [file, kernel] : kernels) {
-    const std::string_view text = base::embedded_file("weft/" + file).value();
+    const std::string text = dispatch::source_of({.file = file}).text;
     const std::size_t head = text.find("void " + kernel + "(");
     // A kernel that GPUs share runs in wider groups too.
     if (file.find("/cpu") == std::string::npos || head == std::string_view::npos) continue;

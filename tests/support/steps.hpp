@@ -1,8 +1,7 @@
 // For tests that plan for a device that is not there, and compile the steps with clang.
 #pragma once
 
-#include "base/embedded.hpp"
-#include "dispatch/plan.hpp"
+#include "dispatch/program_cache.hpp"
 #include "source/unit.hpp"
 
 namespace weft::test {
@@ -29,9 +28,7 @@ inline DeviceInfo gpu_described_by(const geometry::DeviceLimits& limits) {
 
 /// What the driver would be given.
 inline std::string text_of(const dispatch::Step& step) {
-  const std::string path = "weft/" + step.file;
-  const Source source{std::string{base::embedded_file(path).value()}, path};
-  return source::flatten(source, {.defines = step.defines, .headers = step.headers}).text;
+  return source::flatten(dispatch::source_of(step), dispatch::options_of(step)).text;
 }
 
 }  // namespace weft::test

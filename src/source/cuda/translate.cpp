@@ -185,7 +185,8 @@ class Translator {
     using enum Diagnostic::Severity;
     std::vector<Diagnostic>& all = result_.diagnostics;
     const auto add = [&](const std::vector<Diagnostic>& more) {
-      if (std::ranges::search(all, more).empty()) all.insert(all.end(), more.begin(), more.end());
+      if (std::search(all.begin(), all.end(), more.begin(), more.end()) == all.end())
+        all.insert(all.end(), more.begin(), more.end());
     };
     std::set<std::size_t> reported_lines;
     for (const auto& [name, refusal] : survey_.kernels) {
