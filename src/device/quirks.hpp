@@ -39,7 +39,7 @@ struct Workarounds {
   Variable for_faulty_groups{};
   /// Whether `<weft/common/independent_components.cl>` has to replace some of its vector functions.
   bool replaces_vector_math = false;
-  /// Whether the static functions of a program have to be inlined.
+  /// Whether the static functions of a program with local variables have to be inlined.
   bool inlines_functions = false;
 };
 

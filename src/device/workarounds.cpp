@@ -14,6 +14,7 @@
 #include "base/system.hpp"
 #include "base/text.hpp"
 #include "device/identity.hpp"
+#include "source/local_variables.hpp"
 
 namespace weft::device {
 namespace {
@@ -89,8 +90,10 @@ void avoid_faults_of_own_launches(const DeviceState& device) {
 
 std::string text_for_compiler(const DeviceState& device, const std::string& text) {
   const std::string_view prelude = vector_math(device);
-  if (!device.workarounds.inlines_functions || text.find("static") == std::string::npos)
-    return prelude.empty() ? text : fmt::format("{}#line 1\n{}", prelude, text);
+  const bool inlines = device.workarounds.inlines_functions &&
+                       text.find("static") != std::string::npos &&
+                       source::may_declare_local_variable(text);
+  if (!inlines) return prelude.empty() ? text : fmt::format("{}#line 1\n{}", prelude, text);
   // What the text leaves unclosed is reported at its own last line.
   const auto last_line = std::count(text.begin(), text.end() - 1, '\n') + 1;
   return fmt::format("{}{}#line 1\n{}\n\n#line {}\n#pragma clang attribute weft.pop\n", prelude,

@@ -97,10 +97,12 @@ TEST_CASE("vector functions build under any version of the language, and errors 
                    context.build(Source{text + "constant int mistake = ;", "k.cl"});
                  }),
                  "k.cl:7:");
-  CHECK_CONTAINS(error_of<BuildError>([&] {
-                   context.build(Source{text + "static void unclosed(void) {\n", "k.cl"});
-                 }),
-                 "k.cl:7:");
+  CHECK_CONTAINS(
+      error_of<BuildError>([&] {
+        context.build(Source{
+            text + "static void f(void) {} kernel void unclosed(void) { local int n;\n", "k.cl"});
+      }),
+      "k.cl:7:");
 }
 
 }  // namespace weft::test
