@@ -11,6 +11,7 @@
 #include <mutex>
 #include <system_error>
 
+#include "base/destroyed_last.hpp"
 #include "base/text.hpp"
 
 namespace weft::base {
@@ -41,8 +42,8 @@ void set_environment(const char* name, const std::optional<std::string>& value) 
   std::atomic_ref{environ}.store(entries.data());
 }
 
-std::vector<std::pair<std::string, std::string>> whole_environment() {
-  std::vector<std::pair<std::string, std::string>> variables;
+std::vector<std::pair<std::string_view, std::string_view>> whole_environment() {
+  std::vector<std::pair<std::string_view, std::string_view>> variables;
   for (char** entry = std::atomic_ref{environ}; entry != nullptr && *entry != nullptr; ++entry) {
     const std::string_view text{*entry};
     const std::size_t equals = text.find('=');
@@ -53,10 +54,13 @@ std::vector<std::pair<std::string, std::string>> whole_environment() {
   return variables;
 }
 
-std::string application_name() {
-  std::error_code error;
-  const auto path = std::filesystem::read_symlink("/proc/self/exe", error);
-  return error ? "unknown" : path.filename().string();
+const std::string& application_name() {
+  static const auto& name = destroyed_last([]() -> std::string {
+    std::error_code error;
+    const auto path = std::filesystem::read_symlink("/proc/self/exe", error);
+    return error ? "unknown" : path.filename().string();
+  }());
+  return name;
 }
 
 int thread_id() {

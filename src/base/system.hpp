@@ -30,10 +30,11 @@ class ScopedVariable {
 };
 
 /// The names and values of all variables, in no order.
-std::vector<std::pair<std::string, std::string>> whole_environment();
+/// The views last until the environment is next changed.
+std::vector<std::pair<std::string_view, std::string_view>> whole_environment();
 
 /// The file name of the running program.
-std::string application_name();
+const std::string& application_name();
 
 int process_id();
 int thread_id();

@@ -157,7 +157,7 @@ std::vector<KeyPart> code_environment(const Quirks& quirks) {
     const bool counts = std::ranges::any_of(included, is_prefix) ||
                         (reads_debug_keys && is_in_mixed_case(variable.first));
     if (counts && std::ranges::none_of(excluded, is_prefix)) {
-      parts.push_back({"environment " + variable.first, variable.second});
+      parts.push_back({"environment " + std::string{variable.first}, std::string{variable.second}});
     }
   }
   std::ranges::sort(parts, {}, &KeyPart::name);

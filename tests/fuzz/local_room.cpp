@@ -4,6 +4,7 @@
 #include <string>
 
 #include "source/bounds/local_room.hpp"
+#include "source/local_variables.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   const std::string text{data, data + size};
@@ -12,5 +13,8 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   for (const std::size_t items : room.extent) {
     if (items == 0 || room.items == 0) std::abort();
   }
+  const bool names_local =
+      text.find_first_of("\\?") != std::string::npos || text.find("local") != std::string::npos;
+  if (weft::source::may_declare_local_variable(text) && !names_local) std::abort();
   return 0;
 }
