@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 #include <weft/doctor.hpp>
+#include <weft/error.hpp>
 
 #include "base/forked_worker.hpp"
 #include "base/log.hpp"
