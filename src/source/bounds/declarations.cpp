@@ -250,6 +250,7 @@ void Interpreter::read_program() {
     try {
       if (!accept(";")) declaration();
     } catch (const Lost&) {
+      frame_ = nullptr;
       at_ = start;
       steps_ = 0;
       while (at_ + 2 < tokens_.size() && !peek().is(";") && !peek().is("{")) {

@@ -111,6 +111,7 @@ void Interpreter::loop_statement() {
   const Token& keyword = next();
   Loop loop{.body = at_};
   if (!keyword.is("do")) {
+    if (closers_[at_] == 0) throw Lost{};
     loop.body = closers_[at_] + 1;
     expect("(");
     if (keyword.is("for")) statement();
