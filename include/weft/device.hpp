@@ -44,6 +44,9 @@ struct DeviceInfo {
   /// The device's own version string, and the OpenCL version in it.
   std::string version{};
   Version opencl{};
+  /// A GPU's instruction set as its vendor's compiler names it, such as "sm_90" or "gfx1100". Empty
+  /// if it is not known.
+  std::string architecture{};
 
   std::size_t compute_units = 0;
   std::size_t clock_mhz = 0;
@@ -69,6 +72,8 @@ struct DeviceInfo {
   bool has_fp16 = false;
   bool has_fp64 = false;
   bool has_sub_groups = false;
+  /// The sizes that a kernel may require of its sub-groups, lowest first. Empty if it has no say.
+  std::vector<std::size_t> sub_group_sizes{};
   bool has_out_of_order_queues = false;
   /// Whether a group that has started is known to go on while others spin. Only then may a group
   /// wait for one that started before it.

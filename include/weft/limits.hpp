@@ -102,6 +102,8 @@ struct KernelLimits {
   std::size_t launch_bound = unlimited;
   /// For each work-item; 0 if unknown.
   std::size_t registers = 0;
+  /// What a work-item keeps in memory for want of registers; 0 if unknown.
+  std::size_t spill_bytes = 0;
   /// Whether neighbours along the first dimension touch memory far apart, as in a transpose.
   bool strided = false;
   /// Whether work-items have arrays of their own, which a CPU keeps for a whole group at once.

@@ -4,6 +4,8 @@
 #include <algorithm>
 #include <charconv>
 
+#include <fmt/core.h>
+
 #include "base/text.hpp"
 #include "device/identity.hpp"
 #include "device/workarounds.hpp"
@@ -112,6 +114,10 @@ void read_features(const InfoReader& ask, DeviceInfo& info) {
   info.has_sub_groups =
       info.has_extension("cl_khr_subgroups") || info.has_extension("cl_intel_subgroups") ||
       (info.opencl >= Version{2, 1} && ask.optional<cl_uint>(CL_DEVICE_MAX_NUM_SUB_GROUPS) > 0);
+  if (info.has_extension("cl_intel_required_subgroup_size")) {
+    info.sub_group_sizes = ask.optional<std::vector<std::size_t>>(CL_DEVICE_SUB_GROUP_SIZES_INTEL);
+    std::ranges::sort(info.sub_group_sizes);
+  }
   info.has_out_of_order_queues =
       (ask.optional<cl_command_queue_properties>(CL_DEVICE_QUEUE_PROPERTIES) &
        CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) != 0;
@@ -141,6 +147,12 @@ void read_features(const InfoReader& ask, DeviceInfo& info) {
         static_cast<int>(ask.optional<cl_uint>(CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV)),
         static_cast<int>(ask.optional<cl_uint>(CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV))};
   }
+}
+
+std::string architecture_of(const DeviceInfo& info) {
+  const Version capability = info.compute_capability;
+  if (capability.major != 0) return fmt::format("sm_{}{}", capability.major, capability.minor);
+  return info.name.starts_with("gfx") ? info.name.substr(0, info.name.find(':')) : "";
 }
 
 std::optional<geometry::ComputeUnit> known_unit(const DeviceInfo& info) {
@@ -204,6 +216,7 @@ Device Device::retain(cl_device_id device) {
   device::read_processors(ask, state->quirks, info);
   device::read_memory(ask, info);
   device::read_features(ask, info);
+  info.architecture = device::architecture_of(info);
   state->workarounds = device::wanted_workarounds(state->quirks, info);
   state->driver = &device::DriverIdentity::of(state->platform, state->quirks);
   info.inline_ptx = state->quirks.inline_ptx;

@@ -37,6 +37,8 @@ struct ContextCore {
 /// they in the core, it would own itself.
 struct ContextState {
   std::shared_ptr<ContextCore> core;
+  std::once_flag features_made;
+  std::shared_ptr<void> features;
   std::once_flag suite_made;
   std::shared_ptr<void> suite;
   std::once_flag tuning_made;
