@@ -25,6 +25,14 @@ PTX_DEFINE_MMA(f16, "m16n8k16")
 PTX_DEFINE_MMA(bf16, "m16n8k16")
 PTX_DEFINE_MMA(tf32, "m16n8k8")
 
+// Half as long in k: two blocks of a, and one of b. This is the form that 7.5 has.
+WEFT_INLINE void ptx_mma_f16_k8(float* sums, const uint* a, const uint* b) {
+  asm("mma.sync.aligned.m16n8k8.row.col.f32.f16.f16.f32 {%0, %1, %2, %3}, {%4, %5}, {%6}, "
+      "{%0, %1, %2, %3};"
+      : "+f"(sums[0]), "+f"(sums[1]), "+f"(sums[2]), "+f"(sums[3])
+      : "r"(a[0]), "r"(a[1]), "r"(b[0]));
+}
+
 // sums[0..3] += a[0..3] * b[0..1], for f16, bf16 or tf32.
 #define PTX_MMA(type, sums, a, b) WEFT_JOIN(ptx_mma_, type)(sums, a, b)
 

@@ -14,10 +14,20 @@
 #include <weft/source.hpp>
 #include <weft/tuning.hpp>
 
-#include "dispatch/feature.hpp"
 #include "dispatch/parameters.hpp"
+#include "program/feature.hpp"
 
 namespace weft::dispatch {
+
+using program::Feature;
+
+/// Says why a feature is off on one device; empty if it works.
+using FeatureVerdicts = std::function<std::string(const Feature&)>;
+
+/// The verdicts for plans that no driver will see.
+inline std::string assume_it_works(const Feature&) {
+  return {};
+}
 
 inline constexpr std::size_t max_scratches = 8;
 inline constexpr std::size_t max_step_arguments = 64;

@@ -151,8 +151,8 @@ Prepared PlanCache::prepare(const Queue& queue, const PlanKey& key) {
                          tuned->where.device, error.what());
         ++passed_over;
       } else if (suspect != nullptr && withdrawn.insert(suspect).second) {
-        features_.withdraw(
-            *suspect, queue,
+        program::withdraw(
+            *suspect, queue.context(), device,
             fmt::format("'{}' could not be built: {}", building->kernel.name, error.what()));
         passed_over = 0;
       } else {
@@ -177,7 +177,7 @@ Prepared PlanCache::prepare(const Queue& queue, const PlanKey& key) {
 
 FeatureVerdicts feature_verdicts(const Queue& queue) {
   return [&queue](const Feature& feature) {
-    return PlanCache::of(queue.context()).features().why_off(feature, queue);
+    return program::why_off(feature, queue.context(), queue.device());
   };
 }
 

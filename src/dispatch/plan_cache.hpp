@@ -54,7 +54,6 @@ class PlanCache {
   /// For tests, before the first operation.
   void set_capacity(const Capacity& capacity) { capacity_ = capacity; }
 
-  Features& features() { return features_; }
   ProgramCache& programs() { return programs_; }
 
  private:
@@ -76,7 +75,6 @@ class PlanCache {
   Prepared prepare(const Queue& queue, const PlanKey& key);
 
   Capacity capacity_;
-  Features features_;
   TunedValues tuned_values_;
   ProgramCache programs_;
   std::mutex mutex_;

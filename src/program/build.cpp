@@ -168,6 +168,16 @@ class Builder {
   std::unique_ptr<LaunchCodeKeeper> launch_code_;
 };
 
+Program build_each(const Context& context,
+                   const std::function<DeviceProgram(const Target&)>& build_one) {
+  device::check_not_forked();
+  auto state = std::make_shared<ProgramState>();
+  state->context = runtime::core_of(context);
+  for (const Device& device : context.devices())
+    state->devices.push_back(build_one({*state->context, device}));
+  return Program{std::move(state)};
+}
+
 }  // namespace
 
 DeviceProgram build(const Target& target, const Frontend& frontend) {
@@ -175,14 +185,13 @@ DeviceProgram build(const Target& target, const Frontend& frontend) {
 }
 
 Program build(const Context& context, const Frontend& frontend) {
-  device::check_not_forked();
-  auto state = std::make_shared<ProgramState>();
-  state->context = runtime::core_of(context);
-  for (const Device& device : context.devices()) {
-    const Target target{*state->context, device};
-    state->devices.push_back(build(target, frontend));
-  }
-  return Program{std::move(state)};
+  return build_each(context, [&](const Target& target) { return build(target, frontend); });
+}
+
+Program build(const Context& context,
+              const std::function<std::unique_ptr<Frontend>(const Device&)>& frontend_for) {
+  return build_each(
+      context, [&](const Target& target) { return build(target, *frontend_for(target.device)); });
 }
 
 }  // namespace weft::program

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -55,6 +57,10 @@ class Frontend {
 
 /// Builds for each device of the context: input, key, cache or driver, record. Throws BuildError.
 Program build(const Context& context, const Frontend& frontend);
+
+/// The same for an input that differs from device to device.
+Program build(const Context& context,
+              const std::function<std::unique_ptr<Frontend>(const Device&)>& frontend_for);
 
 /// The same for one device.
 DeviceProgram build(const Target& target, const Frontend& frontend);

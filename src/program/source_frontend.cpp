@@ -5,6 +5,7 @@
 #include "base/hash.hpp"
 #include "base/path.hpp"
 #include "program/cuda_frontend.hpp"
+#include "program/matrix_unit.hpp"
 #include "program/outline.hpp"
 
 namespace weft {
@@ -70,7 +71,12 @@ Program Context::build(const Source& source, const BuildOptions& options) const 
   if (source.language == Language::cuda) {
     return program::build(*this, program::CudaFrontend{source, options});
   }
-  return program::build(*this, program::SourceFrontend{source, options});
+  const program::SourceFrontend frontend{source, options};
+  if (!program::uses_matrix_unit(frontend.text())) return program::build(*this, frontend);
+  return program::build(*this, [&](const Device& device) {
+    return std::make_unique<program::SourceFrontend>(
+        source, program::with_matrix_unit(options, *this, device));
+  });
 }
 
 }  // namespace weft

@@ -12,6 +12,9 @@ class SourceFrontend : public Frontend {
   SourceFrontend(const Source& source, const BuildOptions& options,
                  TypeProbe probe = TypeProbe::run);
 
+  /// With its includes written into it.
+  const std::string& text() const { return unit_.text; }
+
   const Input& input() const override { return input_; }
   Compiled compile(const Target& target) const override;
   Diagnostic locate(Diagnostic diagnostic) const override;

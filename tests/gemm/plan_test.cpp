@@ -18,7 +18,7 @@ geometry::DeviceLimits gpu_limits(std::size_t group_items = 1024, std::size_t lo
 dispatch::Plan plan_of(const dispatch::Variant& variant, const verify::Case& shaped,
                        const geometry::DeviceLimits& limits = gpu_limits(),
                        const Settings& settings = {}) {
-  const DeviceInfo device{.name = "a small GPU"};
+  const DeviceInfo device{.name = "a small GPU", .inline_ptx = true, .compute_capability = {9, 0}};
   dispatch::Planner planner{device, limits, settings};
   return variant.plan(shaped.problem, planner);
 }
@@ -41,10 +41,16 @@ std::string_view variant_for(const Recipe& recipe, Version capability,
 
 TEST_CASE("gemm takes the highest tier that the device and the type allow") {
   CHECK(variant_for({Scalar::f16}, {9, 0}) == "hopper");
-  CHECK(variant_for({Scalar::bf16}, {9, 0}, [](const auto&) { return "it was dropped"; }) == "mma");
+  CHECK(variant_for({Scalar::bf16}, {9, 0}, [](const dispatch::Feature& feature) {
+          return feature.name == "the Hopper tier" ? "it was dropped" : "";
+        }) == "mma");
+  CHECK(variant_for({Scalar::f16}, {9, 0}, [](const auto&) { return "it was dropped"; }) ==
+        "portable");
   CHECK(variant_for({Scalar::f16}, {8, 0}) == "mma");
   CHECK(variant_for({Scalar::f16}, {12, 0}) == "mma");
-  CHECK(variant_for({Scalar::f16}, {7, 5}) == "portable");
+  CHECK(variant_for({Scalar::f16}, {7, 5}) == "mma");
+  CHECK(variant_for({Scalar::bf16}, {7, 5}) == "portable");
+  CHECK(variant_for({Scalar::f16}, {7, 0}) == "portable");
   CHECK(variant_for({Scalar::f32}, {9, 0}) == "nvidia");
   CHECK(variant_for({Scalar::f32}, {7, 5}) == "portable");
   CHECK(variant_for({.allows_tf32 = true}, {9, 0}) == "mma");

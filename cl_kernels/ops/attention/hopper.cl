@@ -6,6 +6,8 @@
 // and its values, so that the softmax runs while the tensor cores are busy with the latter.
 
 #define ALIGNED true
+#define VALUE_DIM HEAD_DIM
+#define WEFT_MATRIX_UNIT ampere  // Its accumulators are laid out as wgmma's are.
 
 #include <weft/ptx/wgmma.cl>
 
@@ -13,6 +15,7 @@
 #include "warp_rows.cl"
 
 #define GROUP_SIZE ((1 + CONSUMERS) * PTX_WARPGROUP)
+#define LANE_WEIGHTS (TILE_KEYS / 4)
 
 // Where registers allow, the queries move into them, which spares local memory a third of the first
 // product's reads and frees their stage for the next task.
@@ -53,6 +56,10 @@ WEFT_INLINE void start_scores(float scores[LANE_SCORES], const uint queries[HEAD
 #endif
   }
   ptx_commit_products();
+}
+
+WEFT_INLINE void round_weights(uint weights[LANE_WEIGHTS], const float scores[LANE_SCORES]) {
+  EACH(i, LANE_WEIGHTS) weights[i] = PTX_PAIR(TYPE, scores[2 * i], scores[2 * i + 1]);
 }
 
 // Starts sums += weights * v.
@@ -137,7 +144,7 @@ WEFT_INLINE void consume(const Job* job, Stages stages, uint warp) {
     float accumulators[LANE_ACCUMULATORS];
     Rows rows = start_rows(job, &task, warp, accumulators);
     walk_keys(&task, &stages, warp, job->scale, &rows, accumulators);
-    store_rows(job, &task, &rows, accumulators);
+    store_rows(job, &task, &rows, 0, accumulators);
   }
 }
 

@@ -1,128 +1,164 @@
-// Attention on the tensor cores of compute capability 8.0 and later. A group does one task
-// (task.cl), and each of its WARPS warps owns 16 rows, whose queries it keeps in registers.
+// Attention in f16 or bf16 on any matrix unit. A group does one task (task.cl), of STRIPS strips of
+// 16 rows.
 //
-// Local memory holds TILE_KEYS rows of k and as many of v, in swizzled panels of 64 columns. Each
-// tile is copied while the other is multiplied.
+// A warp owns VALUE_DIM columns of a strip's output. Where registers are few, that is only part of
+// the head, and each of the strip's warps works out the scores. With HOLD_QUERIES it keeps the
+// queries in registers, and otherwise reads them again for each tile.
+//
+// Local memory holds TILE_KEYS rows of k and as many of v. Each tile is copied while the other is
+// multiplied. An extra pack after each row spreads the rows over the memory banks.
 
-#include <weft/ptx/async_copy.cl>
+#include <weft/common/matrix/copies.cl>
 
 #include "warp_rows.cl"
 
-#define GROUP_SIZE (WARPS * PTX_WARP)
-#define ROW_BYTES 128
-#define TILE_BYTES (2 * HEAD_DIM * TILE_KEYS)
-// A piece is 16 bytes. Eight neighbouring work-items copy a row of a panel.
+#define PARTS (HEAD_DIM / VALUE_DIM)
+#define GROUP_SIZE (STRIPS * PARTS * WEFT_MATRIX_LANES)
+#define PITCH (HEAD_DIM + WEFT_PACK_NUMBERS)
+#define TILE_SIZE (TILE_KEYS * PITCH)
+
+// Eight neighbouring work-items copy 64 columns of a row, which is a panel.
+#define PANELS (HEAD_DIM / 64)
 #define ROWS_AT_ONCE (GROUP_SIZE / 8)
+#define TURNS WEFT_CEIL_DIV(TILE_KEYS, ROWS_AT_ONCE)
 
-// Where the piece `first_piece + piece` of the row `first_row + row` lies. The first of each pair
-// is a constant, so that few addresses need working out.
-WEFT_INLINE uint piece_address(uint tile, uint first_row, uint row, uint first_piece, uint piece) {
-  const uint near = (first_row % 8 + row) * ROW_BYTES + (first_piece % 8 + piece) * 16;
-  return tile + ptx_swizzle(near, ROW_BYTES) +
-         (first_piece / 8 * TILE_KEYS + first_row / 8 * 8) * ROW_BYTES;
-}
-
-// Two neighbouring elements of a row, with zeros past its end.
+// Two neighbouring elements of a row that is not aligned, with zeros past its end.
 WEFT_INLINE uint read_pair(const Job* job, const global Stored* row, ulong stride, uint column) {
   if (column >= job->sizes.head_dim) return 0;
-  if (ALIGNED) return *(const global uint*)(row + column);
   const uint second = column + 1 < job->sizes.head_dim ? row[(column + 1) * stride] : 0;
   return row[column * stride] | second << 16;
 }
 
-WEFT_INLINE void load_queries(const Job* job, const Task* task, const Rows* rows,
-                              uint queries[HEAD_DIM / 4]) {
-  EACH(r, 2) {
-    const global Stored* row =
-        job->q.first + row_offset(job, &job->q, task, min(task_row(rows, r), task->rows - 1));
-    EACH(i, HEAD_DIM / 8)
-    queries[2 * i + r] = read_pair(job, row, job->q.strides.column, lane_column() + 8 * i);
+// The 16 columns from `first` on, of the lane's rows of q.
+WEFT_INLINE WeftMatrixA load_queries(const Job* job, const global Stored* rows[WEFT_LANE_ROWS],
+                                     uint first) {
+  WeftMatrixA queries;
+  first += weft_a_place(weft_matrix_lane(), 0).column;
+  EACH(run, 2 * WEFT_A_WORDS / WEFT_MATRIX_RUN) {
+    const WeftCell place = weft_a_place(0, run * WEFT_MATRIX_RUN);
+    const global Stored* row = rows[place.row * WEFT_LANE_ROWS / 16];
+    const uint column = first + place.column;
+    WeftRunWords loaded = {0};
+    if (ALIGNED && column < job->sizes.head_dim)
+      loaded.whole = *(const global WeftRun*)(row + column);
+    EACH(i, WEFT_MATRIX_RUN / 2) {
+      queries.words[run * WEFT_MATRIX_RUN / 2 + i] =
+          ALIGNED ? loaded.words[i] : read_pair(job, row, job->q.strides.column, column + 2 * i);
+    }
   }
+  return queries;
+}
+
+WEFT_INLINE uint copy_row(uint turn) {
+  return (uint)get_local_id(0) / 8 + turn * ROWS_AT_ONCE;
+}
+
+WEFT_INLINE uint copy_column(uint panel) {
+  return (uint)get_local_id(0) % 8 * WEFT_PACK_NUMBERS + 64 * panel;
+}
+
+WEFT_INLINE bool has_turn(uint turn) {
+  return (turn + 1) * ROWS_AT_ONCE <= TILE_KEYS || copy_row(turn) < TILE_KEYS;
 }
 
 // Starts to copy a tile, with zeros beyond the task's keys and the head dimension.
-WEFT_INLINE void copy_tile(const Job* job, const Task* task, const Tensor* from, uint first_key,
-                           uint tile) {
-  const uint row = get_local_id(0) / 8, piece = get_local_id(0) % 8;
-  const global Stored* source = key_row(from, task, first_key + row);
-  EACH(turn, TILE_KEYS / ROWS_AT_ONCE) {
-    const bool exists = first_key + row + turn * ROWS_AT_ONCE < task->end_key;
-    EACH(panel, HEAD_DIM / 64) {
-      const uint to = piece_address(tile, turn * ROWS_AT_ONCE, row, 8 * panel, piece);
-      const uint column = 64 * panel + 8 * piece;
+WEFT_INLINE void start_tile(const Job* job, const Task* task, const Tensor* from, uint first_key,
+                            uint4 held[TURNS][PANELS], local ushort* tile) {
+  const global Stored* source = key_row(from, task, first_key + copy_row(0));
+  EACH(turn, TURNS) {
+    const bool exists = first_key + copy_row(turn) < task->end_key;
+    if (has_turn(turn)) EACH(panel, PANELS) {
+        const uint column = copy_column(panel);
+        local ushort* to = tile + copy_row(turn) * PITCH + column;
 #if ALIGNED
-      ptx_copy_async_16(to, source + column, exists && column < job->sizes.head_dim ? 16 : 0);
+        weft_start_copy(&held[turn][panel], to, source + column,
+                        exists && column < job->sizes.head_dim ? 16 : 0);
 #else
-      EACH(i, 4) {
-        PTX_SHARED_POINTER(uint, to)
-        [i] = exists ? read_pair(job, source, from->strides.column, column + 2 * i) : 0;
-      }
+        EACH(i, 4)
+        ((local uint*)to)[i] =
+            exists ? read_pair(job, source, from->strides.column, column + 2 * i) : 0;
 #endif
-    }
+      }
     source += ROWS_AT_ONCE * from->strides.row;
   }
-  ptx_commit_copies();
+  WEFT_COMMIT_COPIES();
 }
 
-// After this the tile last copied is whole, and every warp has finished with the other.
-WEFT_INLINE void await_tile(void) {
-  PTX_AWAIT_COPIES_EXCEPT(0);
+// After this the tile is whole, and every warp has finished with the other.
+WEFT_INLINE void finish_tile(const uint4 held[TURNS][PANELS], local ushort* tile) {
+  EACH(turn, TURNS) EACH(panel, PANELS) {
+    if (ALIGNED && has_turn(turn))
+      weft_finish_copy(&held[turn][panel], tile + copy_row(turn) * PITCH + copy_column(panel));
+  }
+  WEFT_AWAIT_COPIES_EXCEPT(0);
   barrier(CLK_LOCAL_MEM_FENCE);
 }
 
-// scores = q * k'.
-WEFT_INLINE void find_scores(float scores[LANE_SCORES], const uint queries[HEAD_DIM / 4],
-                             uint tile) {
-  const uint lane = get_local_id(0) % PTX_WARP;
-  EACH(i, LANE_SCORES) scores[i] = 0;
-  EACH(step, HEAD_DIM / 16) EACH(j, TILE_KEYS / 16) {
-    uint k[4];
-    ptx_load_blocks(k,
-                    piece_address(tile, 16 * j, lane / 16 * 8 + lane % 8, 2 * step, lane / 8 % 2));
-    EACH(side, 2) PTX_MMA(TYPE, scores + 8 * j + 4 * side, queries + 4 * step, k + 2 * side);
+// scores += q * k', over the 16 columns that start at `keys`.
+WEFT_INLINE void add_scores(float scores[LANE_SCORES], WeftMatrixA queries,
+                            const local ushort* keys) {
+  EACH(j, TILE_KEYS / 16) {
+    const WeftMatrixB k =
+        WEFT_LOAD_ALIGNED_B(local, keys + 16 * j * PITCH, PITCH, WEFT_COLUMN_MAJOR);
+    WEFT_MMA(TYPE, scores + j * WEFT_C_SIZE, queries, k);
   }
 }
 
 // sums += weights * v.
-WEFT_INLINE void add_values(float accumulators[LANE_ACCUMULATORS], const uint weights[LANE_WEIGHTS],
-                            uint tile) {
-  const uint lane = get_local_id(0) % PTX_WARP;
-  EACH(step, TILE_KEYS / 16) EACH(j, HEAD_DIM / 16) {
-    uint v[4];
-    ptx_load_blocks_transposed(v, piece_address(tile, 16 * step, lane % 16, 2 * j, lane / 16));
-    EACH(side, 2) PTX_MMA(TYPE, accumulators + 8 * j + 4 * side, weights + 4 * step, v + 2 * side);
+WEFT_INLINE void add_values(float accumulators[LANE_ACCUMULATORS],
+                            const WeftMatrixA weights[TILE_KEYS / 16], const local ushort* values) {
+  EACH(step, TILE_KEYS / 16) EACH(j, VALUE_DIM / 16) {
+    const WeftMatrixB v =
+        WEFT_LOAD_ALIGNED_B(local, values + 16 * (step * PITCH + j), PITCH, WEFT_ROW_MAJOR);
+    WEFT_MMA(TYPE, accumulators + j * WEFT_C_SIZE, weights[step], v);
   }
 }
 
-kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void attention_mma(JOB_PARAMETERS) {
-  local uchar tiles[2 * TILE_BYTES] __attribute__((aligned(ROW_BYTES)));
-  const uint k_tile = ptx_shared_address(tiles), v_tile = k_tile + TILE_BYTES;
+kernel WEFT_MATRIX_KERNEL(STRIPS* PARTS) void attention_mma(JOB_PARAMETERS) {
+  local ushort tiles[2 * TILE_SIZE] __attribute__((aligned(128)));
+  local ushort *k_tile = tiles, *v_tile = tiles + TILE_SIZE;
   const Job job = JOB;
-  const Task task = find_task(&job, get_group_id(0), WARPS * WARP_ROWS);
-  if (task.first_key < task.end_key) copy_tile(&job, &task, &job.k, task.first_key, k_tile);
+  const Task task = find_task(&job, get_group_id(0), STRIPS * WARP_ROWS);
+  uint4 held[TURNS][PANELS];
+  if (task.first_key < task.end_key) start_tile(&job, &task, &job.k, task.first_key, held, k_tile);
 
   float accumulators[LANE_ACCUMULATORS];
-  Rows rows = start_rows(&job, &task, get_local_id(0) / PTX_WARP, accumulators);
-  uint queries[HEAD_DIM / 4];
-  load_queries(&job, &task, &rows, queries);
+  Rows rows = start_rows(&job, &task, weft_matrix_warp() / PARTS, accumulators);
+  const uint first_column = weft_matrix_warp() % PARTS * VALUE_DIM;
   // A warp without rows only helps to copy.
   const bool has_rows = rows.first < task.rows;
+  const global Stored* query_rows[WEFT_LANE_ROWS];
+  EACH(r, WEFT_LANE_ROWS) {
+    query_rows[r] =
+        job.q.first + row_offset(&job, &job.q, &task, min(task_row(&rows, r), task.rows - 1));
+  }
+#if HOLD_QUERIES
+  WeftMatrixA queries[HEAD_DIM / 16];
+  EACH(step, HEAD_DIM / 16) queries[step] = load_queries(&job, query_rows, 16 * step);
+#endif
 
 #pragma unroll 1
   for (uint key = task.first_key; key < task.end_key; key += TILE_KEYS) {
-    uint weights[LANE_WEIGHTS];
-    await_tile();
-    copy_tile(&job, &task, &job.v, key, v_tile);
+    WeftMatrixA weights[TILE_KEYS / 16];
+    finish_tile(held, k_tile);
+    start_tile(&job, &task, &job.v, key, held, v_tile);
     if (has_rows) {
-      float scores[LANE_SCORES];
-      find_scores(scores, queries, k_tile);
+      float scores[LANE_SCORES] = {0};
+#if HOLD_QUERIES
+      EACH(step, HEAD_DIM / 16) add_scores(scores, queries[step], k_tile + 16 * step);
+#else
+#pragma unroll 1
+      for (uint column = 0; column < job.sizes.head_dim; column += 16)
+        add_scores(scores, load_queries(&job, query_rows, column), k_tile + column);
+#endif
       exponentiate(&rows, scores, key, job.scale);
       rescale_accumulators(&rows, accumulators);
-      round_weights(weights, scores);
+      EACH(j, TILE_KEYS / 16) weights[j] = WEFT_C_TO_A(TYPE, scores + j * WEFT_C_SIZE);
     }
-    await_tile();
-    if (key + TILE_KEYS < task.end_key) copy_tile(&job, &task, &job.k, key + TILE_KEYS, k_tile);
-    if (has_rows) add_values(accumulators, weights, v_tile);
+    finish_tile(held, v_tile);
+    if (key + TILE_KEYS < task.end_key)
+      start_tile(&job, &task, &job.k, key + TILE_KEYS, held, k_tile);
+    if (has_rows) add_values(accumulators, weights, v_tile + first_column);
   }
-  store_rows(&job, &task, &rows, accumulators);
+  store_rows(&job, &task, &rows, first_column, accumulators);
 }

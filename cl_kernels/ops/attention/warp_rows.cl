@@ -1,144 +1,158 @@
-// The softmax of the 16 rows that a warp holds in the tensor-core kernels, and their way to memory.
+// The softmax of the 16 rows that a warp holds on a matrix unit, and their way to memory.
 //
-// Scores and sums are laid out as in <weft/ptx/mma.cl>: a lane has part of two rows, 8 apart, and
-// in each a pair of columns out of every eight. Pairs of scores, once rounded, are just the blocks
-// that the second product takes, so the weights never leave their registers.
+// Scores and sums are strips of <weft/common/matrix.cl>. The scores, once rounded, are the operand
+// of the second product, so the weights never leave their registers.
 //
-// Defines: HEAD_DIM, TILE_KEYS, and ALIGNED, true if all rows are aligned runs of 16 bytes.
+// Defines: TILE_KEYS; VALUE_DIM, the columns of the output that a warp sums; and ALIGNED, true if
+// all rows are aligned runs of 16 bytes.
 #pragma once
 
-#include <weft/ptx/mma.cl>
-#include <weft/ptx/power_of_two.cl>
-#include <weft/ptx/quad.cl>
+#include <weft/common/matrix.cl>
 
 #include "task.cl"
 
+#if WEFT_UNIT_IS_NVIDIA
+#include <weft/ptx/power_of_two.cl>
+#include <weft/ptx/quad.cl>
+#define power_of_two ptx_power_of_two
+#else
+#define power_of_two native_exp2
+#endif
+
 #define WARP_ROWS 16
-#define LANE_SCORES (TILE_KEYS / 2)
-#define LANE_WEIGHTS (TILE_KEYS / 4)
-#define LANE_ACCUMULATORS (HEAD_DIM / 2)
+#define LANE_SCORES (TILE_KEYS / 16 * WEFT_C_SIZE)
+#define LANE_ACCUMULATORS (VALUE_DIM / 16 * WEFT_C_SIZE)
 
 // A row's `row_max` may lag until a weight would pass 2 to this power. Then it seldom changes after
 // the first tile, and neither the shuffles nor the rescaling of the sums are needed.
 #define HEADROOM 8
 // Up to this size, scale * row_max can be rounded and still leave the weights accurate.
 #define MODEST 512
+// CDNA 2 takes subnormal operands for zeros, and many small weights can matter. So in f16 all are
+// larger by 2 to this power, which is as much as the headroom leaves.
+#define BOOST_f16 7
+#define BOOST_bf16 0
+#define BOOST (WEFT_UNIT_IS(cdna) ? WEFT_JOIN(BOOST_, TYPE) : 0)
 
 typedef struct {
-  uint first;       // The warp's first row in the task.
-  uint end_key[2];  // Of the lane's two rows.
-  float row_max[2];
-  float row_sum[2];  // The lane's share.
+  uint first;  // The warp's first row in the task.
+  uint end_key[WEFT_LANE_ROWS];
+  float row_max[WEFT_LANE_ROWS];
+  float row_sum[WEFT_LANE_ROWS];  // The lane's share.
   bool must_rescale;
-  float rescale[2];
+  float rescale[WEFT_LANE_ROWS];
 } Rows;
 
-// Which of the lane's rows, and which column from `lane_column` on, its score or sum i belongs to.
-WEFT_INLINE uint row_of(uint i) {
-  return i / 2 % 2;
+WEFT_INLINE uint task_row(const Rows* rows, uint slot) {
+  return rows->first + weft_slot_row(slot);
 }
 
-WEFT_INLINE int column_of(uint i) {
-  return i / 4 * 8 + i % 2;
-}
-
-WEFT_INLINE int lane_column(void) {
-  return get_local_id(0) % 4 * 2;
-}
-
-WEFT_INLINE uint task_row(const Rows* rows, uint r) {
-  return rows->first + (uint)get_local_id(0) % PTX_WARP / 4 + 8 * r;
-}
-
-WEFT_INLINE Rows start_rows(const Job* job, const Task* task, uint warp,
+WEFT_INLINE Rows start_rows(const Job* job, const Task* task, uint strip,
                             float accumulators[LANE_ACCUMULATORS]) {
-  Rows rows = {warp * WARP_ROWS, {0}, {NO_SCORE, NO_SCORE}};
-  EACH(r, 2) rows.end_key[r] = end_key_of(job, task, task_row(&rows, r));
+  Rows rows = {strip * WARP_ROWS};
+  EACH(r, WEFT_LANE_ROWS) {
+    rows.end_key[r] = end_key_of(job, task, task_row(&rows, r));
+    rows.row_max[r] = NO_SCORE;
+  }
   EACH(i, LANE_ACCUMULATORS) accumulators[i] = 0;
   return rows;
 }
 
 WEFT_INLINE void mask_scores(const Rows* rows, float scores[LANE_SCORES], uint first_key) {
-  if (!ptx_ballot(first_key + TILE_KEYS > rows->end_key[0])) return;
-  int seen[2];
-  EACH(r, 2) seen[r] = (int)sub_sat(rows->end_key[r], first_key) - lane_column();
+  if (!weft_matrix_any(first_key + TILE_KEYS > rows->end_key[0])) return;
+  int seen[WEFT_LANE_ROWS];
+  EACH(r, WEFT_LANE_ROWS) seen[r] = sub_sat(rows->end_key[r], first_key) - weft_c_column(0);
   EACH(i, LANE_SCORES) {
-    if (column_of(i) >= seen[row_of(i)]) scores[i] = MASKED;
+    if ((int)weft_c_shift(i) >= seen[weft_c_slot(i)]) scores[i] = MASKED;
   }
 }
 
 // Turns a tile's scores into weights. `rescale_accumulators` must follow before those are used.
 WEFT_INLINE void exponentiate(Rows* rows, float scores[LANE_SCORES], uint first_key, float scale) {
   mask_scores(rows, scores, first_key);
-  float tops[4];
-  EACH(i, LANE_SCORES) tops[i % 4] = i < 4 ? scores[i] : fmax(tops[i % 4], scores[i]);
-  float top[2], shift[2];
+  float tops[WEFT_LANE_ROWS][2];  // Two chains for each row.
+  EACH(i, LANE_SCORES) {
+    float* top = &tops[weft_c_slot(i)][i % 2];
+    *top = weft_c_shift(i) < 2 ? scores[i] : fmax(*top, scores[i]);
+  }
+  float top[WEFT_LANE_ROWS], shift[WEFT_LANE_ROWS];
   bool is_routine = true;
-  EACH(r, 2) {
-    top[r] = fmax(tops[2 * r], tops[2 * r + 1]);
+  EACH(r, WEFT_LANE_ROWS) {
+    top[r] = fmax(tops[r][0], tops[r][1]);
     shift[r] = rows->row_max[r] * scale;
     is_routine &= top[r] * scale - shift[r] <= HEADROOM & fabs(shift[r]) <= MODEST;
   }
 
-  rows->must_rescale = ptx_ballot(!is_routine);
+  rows->must_rescale = weft_matrix_any(!is_routine);
   if (rows->must_rescale) {
-    EACH(r, 2) {
+    EACH(r, WEFT_LANE_ROWS) {
       const float before = rows->row_max[r];
-      rows->row_max[r] = ptx_quad_max(fmax(before, top[r]));
-      rows->rescale[r] = ptx_power_of_two((before - rows->row_max[r]) * scale);
+      rows->row_max[r] = weft_row_max(fmax(before, top[r]));
+      rows->rescale[r] = power_of_two((before - rows->row_max[r]) * scale);
       rows->row_sum[r] *= rows->rescale[r];
       shift[r] = 0;
     }
-    EACH(i, LANE_SCORES) scores[i] -= rows->row_max[row_of(i)];
+    EACH(i, LANE_SCORES) scores[i] -= rows->row_max[weft_c_slot(i)];
   }
   EACH(i, LANE_SCORES) {
-    scores[i] = ptx_power_of_two(fma(scores[i], scale, -shift[row_of(i)]));
-    rows->row_sum[row_of(i)] += scores[i];
+    scores[i] = power_of_two(fma(scores[i], scale, -(shift[weft_c_slot(i)] - BOOST)));
+    rows->row_sum[weft_c_slot(i)] += scores[i];
   }
 }
 
 WEFT_INLINE void rescale_accumulators(const Rows* rows, float accumulators[LANE_ACCUMULATORS]) {
-  if (rows->must_rescale) EACH(i, LANE_ACCUMULATORS) accumulators[i] *= rows->rescale[row_of(i)];
+  if (rows->must_rescale)
+    EACH(i, LANE_ACCUMULATORS) accumulators[i] *= rows->rescale[weft_c_slot(i)];
 }
 
-WEFT_INLINE void round_weights(uint weights[LANE_WEIGHTS], const float scores[LANE_SCORES]) {
-  EACH(i, LANE_WEIGHTS) weights[i] = PTX_PAIR(TYPE, scores[2 * i], scores[2 * i + 1]);
-}
-
-// A quad trades its pairs, so that each lane writes 16 bytes at once.
-WEFT_INLINE void store_aligned_row(const Job* job, const Ending* ending, const float* accumulators,
+// One row of `out`, from `first_column` on.
+WEFT_INLINE void store_aligned_row(const Job* job, const Ending* ending, uint slot,
+                                   uint first_column, const float accumulators[LANE_ACCUMULATORS],
                                    bool exists) {
-  EACH(piece, HEAD_DIM / 32) {
-    uint pairs[4];
-    EACH(i, 4) {
-      const float* pair = accumulators + 16 * piece + 4 * i;
-      pairs[i] = PTX_PAIR(TYPE, pair[0] * ending->factor, pair[1] * ending->factor);
-    }
-    const uint4 eight = ptx_quad_transpose((uint4)(pairs[0], pairs[1], pairs[2], pairs[3]));
-    const uint column = 32 * piece + 4 * lane_column();
+  WeftRun runs[LANE_ACCUMULATORS / WEFT_MATRIX_RUN];
+  EACH(run, LANE_ACCUMULATORS / WEFT_MATRIX_RUN) {
+    float results[WEFT_MATRIX_RUN];
+    EACH(i, WEFT_MATRIX_RUN) results[i] = accumulators[run * WEFT_MATRIX_RUN + i] * ending->factor;
+    runs[run] = WEFT_ROUND_RUN(TYPE, results);
+  }
+#if WEFT_UNIT_IS_NVIDIA
+  // A quad trades its pairs, so that each lane writes 16 bytes at once.
+  EACH(piece, VALUE_DIM / 32) {
+    const uint* pairs = runs + 8 * piece + slot;
+    const uint4 eight = ptx_quad_transpose((uint4)(pairs[0], pairs[2], pairs[4], pairs[6]));
+    const uint column = first_column + 32 * piece + 4 * weft_c_column(0);
     if (exists && column < job->sizes.head_dim) *(global uint4*)(ending->out + column) = eight;
   }
+#else
+  EACH(run, LANE_ACCUMULATORS / WEFT_MATRIX_RUN) {
+    const uint column = first_column + weft_c_column(run * WEFT_MATRIX_RUN);
+    if (exists && weft_c_slot(run * WEFT_MATRIX_RUN) == slot && column < job->sizes.head_dim)
+      *(global WeftRun*)(ending->out + column) = runs[run];
+  }
+#endif
 }
 
-WEFT_INLINE void store_rows(const Job* job, const Task* task, const Rows* rows,
+WEFT_INLINE void store_rows(const Job* job, const Task* task, const Rows* rows, uint first_column,
                             const float accumulators[LANE_ACCUMULATORS]) {
-  EACH(r, 2) {
-    const uint row = task_row(rows, r);
+  EACH(r, WEFT_LANE_ROWS) {
+    const uint row = task_row(rows, r), lane_column = first_column + weft_c_column(0);
     const bool exists = row < task->rows;
-    const Ending ending = end_row(job, task, row, rows->row_max[r], ptx_quad_sum(rows->row_sum[r]),
-                                  exists && lane_column() == 0);
+    const Ending ending = end_row(job, task, row, rows->row_max[r], weft_row_sum(rows->row_sum[r]),
+                                  exists && lane_column == 0);
     if (!ALIGNED) {
       EACH(i, LANE_ACCUMULATORS) {
-        if (exists && row_of(i) == r)
-          store_sum(job, &ending, lane_column() + column_of(i), accumulators[i]);
+        if (exists && weft_c_slot(i) == r)
+          store_sum(job, &ending, lane_column + weft_c_shift(i), accumulators[i]);
       }
     } else if (job->sizes.splits <= 1) {
-      store_aligned_row(job, &ending, accumulators + 2 * r, exists);
+      store_aligned_row(job, &ending, r, first_column, accumulators, exists);
     } else if (exists) {
-      global float2* pairs = (global float2*)(ending.record + RECORD_HEAD + lane_column());
-      EACH(j, HEAD_DIM / 8) {
-        if (8 * j < job->sizes.head_dim)
-          pairs[4 * j] = (float2)(accumulators[4 * j + 2 * r], accumulators[4 * j + 2 * r + 1]);
+      global float* sums = ending.record + RECORD_HEAD + lane_column;
+      EACH(pair, LANE_ACCUMULATORS / 2) {
+        const uint i = 2 * pair;
+        if (weft_c_slot(i) == r && lane_column + weft_c_shift(i) < job->sizes.head_dim)
+          *(global float2*)(sums + weft_c_shift(i)) =
+              (float2)(accumulators[i], accumulators[i + 1]);
       }
     }
   }

@@ -12,6 +12,8 @@
 
 #define WARP_FILTERS TILE_FILTERS
 
+#define WEFT_MATRIX_UNIT ampere  // Its accumulators are laid out as wgmma's are.
+
 #include <weft/ptx/tensor_copy.cl>
 #include <weft/ptx/wgmma.cl>
 
@@ -123,7 +125,7 @@ WEFT_INLINE uint patch_address(const Convolution* conv, Seat seat, int2 shift, u
 
 // Starts the products of half a tap's channels, from that byte of the rows on, and waits for those
 // of the half before. So one half runs while the other's registers are loaded.
-WEFT_INLINE void multiply_half(float sums[STRIP_SUMS], uint address, uint weights,
+WEFT_INLINE void multiply_half(float sums[FILTER_SUMS], uint address, uint weights,
                                uint first_byte) {
   const ulong filters = ptx_move_in_tile(ptx_describe_tile(weights, ROW_BYTES, 0), first_byte);
   uint first[4], second[4];
@@ -141,14 +143,14 @@ WEFT_INLINE void compute_tile(const Convolution* conv, Tile tile, uint warp, Rin
                               Ring* weights, uint memory, const global Stored* bias,
                               global Stored* output) {
   const Tile strip = {tile.pixel + 16 * warp, tile.filter, tile.group};
-  float sums[STRIP_SUMS];
+  float sums[FILTER_SUMS];
   start_strip(sums, conv, bias, strip);
-  const uint number = strip.pixel + lane_index() % 16;
+  const uint number = strip.pixel + weft_matrix_lane() % 16;
   const Pixel pixel = pixel_of(conv, number);
   const uint place = number - first_row(conv, tile) * conv->output.width;
-  const Seat seat = {pixel.y, pixel.x, place * ROW_BYTES + lane_index() / 16 * 16};
+  const Seat seat = {pixel.y, pixel.x, place * ROW_BYTES + weft_matrix_lane() / 16 * 16};
 
-  const bool releases = lane_index() == 0;
+  const bool releases = weft_matrix_lane() == 0;
   PtxPipeline previous = weights->at;
   bool has_previous = false;
   Part part = {0};
@@ -173,8 +175,9 @@ WEFT_INLINE void compute_tile(const Convolution* conv, Tile tile, uint warp, Rin
   PTX_AWAIT_PRODUCTS_EXCEPT(0);
   if (releases) ptx_release(previous);
 
-  PTX_PIN(sums, STRIP_SUMS);
-  store_strip(sums, conv, output, strip, memory + STRIPS_START + warp * STRIP_BYTES);
+  PTX_PIN(sums, FILTER_SUMS);
+  store_strip(sums, conv, output, strip,
+              PTX_SHARED_POINTER(uchar, memory + STRIPS_START + warp * STRIP_BYTES));
 }
 
 // The input's dimensions are its channels, its columns, the rows of all images, and the groups.
@@ -230,7 +233,7 @@ kernel __attribute__((reqd_work_group_size((CONSUMER_WARPS + 2) * PTX_WARP, 1, 1
         weights_tensor(&conv, weights + weights_offset, filter_stride, conv.groups);
     ptx_make_map(map, memory + DRAFTS_START + PTX_MAP_BYTES, &tensor);
   } else if (warp == 0) {
-    PTX_SHARED_POINTER(uint, memory)[lane_index()] = 0;
+    PTX_SHARED_POINTER(uint, memory)[weft_matrix_lane()] = 0;
   } else if (warp == 1 && ptx_elect()) {
     ptx_init_pipeline(weights_ring.at, 1, CONSUMER_WARPS);
     ptx_init_pipeline(halo_ring.at, 1, CONSUMER_WARPS);

@@ -5,13 +5,43 @@
 // while they run it starts the copies of a later one.
 
 #define GROUP_SIZE (TILE_PIXELS / 16 * 32)
+#define WEFT_MATRIX_UNIT ampere  // Its accumulators are laid out as wgmma's are.
 
+#include <weft/ptx/async_copy.cl>
 #include <weft/ptx/wgmma.cl>
 
 #include "gather.cl"
 #include "strip.cl"
 
-WEFT_INLINE void start_products(float sums[STRIP_SUMS], uint stage, uint warpgroup) {
+#define ROW_BYTES (2 * TILE_DEPTH)
+#define PATCHES_BYTES (TILE_PIXELS * ROW_BYTES)
+#define STAGE_BYTES (PATCHES_BYTES + TILE_FILTERS * ROW_BYTES)
+
+// Starts the copies of the next TILE_DEPTH of k into a swizzled stage, as one batch.
+WEFT_INLINE void gather_stage(Gatherer* gatherer, const Convolution* conv, uint stage) {
+  const Tap tap = tap_of(conv, gatherer->k);
+  local float4* patches =
+      PTX_SHARED_POINTER(float4, stage + ptx_swizzle(16 * (uint)get_local_id(0), ROW_BYTES));
+  local float4* weights = patches + TILE_PIXELS * ROW_PACKS;
+  WEFT_EACH(i, PIXEL_COPIES) {
+    const Pack pack = patch_pack(gatherer, conv, tap, i);
+    ptx_copy_async_float4(patches + i * GROUP_SIZE, pack.from, pack.exists);
+  }
+  WEFT_EACH(i, FILTER_COPIES) {
+    const Pack pack = filter_pack(gatherer, conv, i);
+    if ((i + 1) * ROWS_AT_ONCE <= TILE_FILTERS || gatherer->row + i * ROWS_AT_ONCE < TILE_FILTERS)
+      ptx_copy_async_float4(weights + i * GROUP_SIZE, pack.from, pack.exists);
+  }
+  ptx_commit_copies();
+  gatherer->k += TILE_DEPTH;
+}
+
+// The stages are used in turn. They are named by their distance from the first.
+WEFT_INLINE uint next_stage(uint stage) {
+  return stage == (STAGES - 1) * STAGE_BYTES ? 0 : stage + STAGE_BYTES;
+}
+
+WEFT_INLINE void start_products(float sums[FILTER_SUMS], uint stage, uint warpgroup) {
   const ulong patches = ptx_describe_tile(stage + warpgroup * 64 * ROW_BYTES, ROW_BYTES, 0);
   const ulong weights = ptx_describe_tile(stage + PATCHES_BYTES, ROW_BYTES, 0);
   PTX_BEGIN_PRODUCTS(sums, TILE_FILTERS);
@@ -36,7 +66,7 @@ kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void conv_hopper(
 
   const uint warp = ptx_warp_index();
   const Tile strip = {tile.pixel + 16 * warp, tile.filter, tile.group};
-  float sums[STRIP_SUMS];
+  float sums[FILTER_SUMS];
   start_strip(sums, &conv, bias, strip);
 
   uint reading = 0, filling = (STAGES - 1) * STAGE_BYTES;
@@ -54,6 +84,6 @@ kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void conv_hopper(
 
   PTX_AWAIT_COPIES_EXCEPT(0);
   barrier(CLK_LOCAL_MEM_FENCE);
-  PTX_PIN(sums, STRIP_SUMS);
-  store_strip(sums, &conv, output, strip, stages + warp * STRIP_BYTES);
+  PTX_PIN(sums, FILTER_SUMS);
+  store_strip(sums, &conv, output, strip, PTX_SHARED_POINTER(uchar, stages + warp * STRIP_BYTES));
 }

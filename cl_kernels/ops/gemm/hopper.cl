@@ -10,6 +10,8 @@
 // A_IS_K_MAJOR and B_IS_K_MAJOR give the operands' layouts. Each map has a third dimension of
 // planes, spaced so that every matrix of the batch starts at one.
 
+#define WEFT_MATRIX_UNIT ampere  // Its accumulators are laid out as wgmma's are.
+
 #include <weft/ptx/tensor_copy.cl>
 #include <weft/ptx/wgmma.cl>
 

@@ -1,11 +1,12 @@
-// What the kernels for tensor cores have in common: the order of their jobs, and the epilogue, from
+// What the kernels for matrix units have in common: the order of their jobs, and the epilogue, from
 // a warp's accumulators to C. A job is one split of k for one tile of TILE_M x TILE_N.
 //
 // Tiles go down a band of BAND rows of them before they go across, so that those in progress form a
-// square and share their operands in the L2 cache. C_PAIRS is true if C's rows are aligned pairs.
+// square and share their operands in the L2 cache. C_HAS_RUNS is true if C's rows are whole,
+// aligned runs of WEFT_MATRIX_RUN.
 #pragma once
 
-#include <weft/ptx/mma.cl>
+#include <weft/common/matrix.cl>
 
 #include "product.cl"
 
@@ -33,24 +34,23 @@ WEFT_INLINE Job job_at(uint index, uint m, uint n, uint k, uint split_length) {
   return job;
 }
 
-// 16 rows of a warp's sums, laid out as in <weft/ptx/mma.cl>, in a C of m x n.
+// 16 rows of a warp's sums, in a C of m x n.
 typedef struct {
   uint row, column;  // Of the lane's first sum.
   uint m, n;
 } Strip;
 
 WEFT_INLINE Strip strip_at(uint top, uint left, uint m, uint n) {
-  const uint lane = get_local_id(0) % 32;
-  const Strip strip = {top + lane / 4, left + lane % 4 * 2, m, n};
+  const Strip strip = {top + weft_c_row(0), left + weft_c_column(0), m, n};
   return strip;
 }
 
 WEFT_INLINE uint row_of(Strip strip, uint sum) {
-  return strip.row + sum / 2 % 2 * 8;
+  return strip.row + weft_c_place(0, sum % WEFT_C_SIZE).row;
 }
 
 WEFT_INLINE uint column_of(Strip strip, uint sum) {
-  return strip.column + sum / 4 * 8 + sum % 2;
+  return strip.column + weft_c_shift(sum);
 }
 
 WEFT_INLINE bool exists(Strip strip, uint sum) {
@@ -59,7 +59,7 @@ WEFT_INLINE bool exists(Strip strip, uint sum) {
 
 WEFT_INLINE global Result* entry_for(const Output* out, Strip strip, uint sum) {
   return out->c + row_of(strip, sum) * out->row_stride +
-         column_of(strip, sum) * (C_PAIRS ? 1 : out->column_stride);
+         column_of(strip, sum) * (C_HAS_RUNS ? 1 : out->column_stride);
 }
 
 // Turns a lane's `count` sums into results, where they are.
@@ -74,13 +74,14 @@ WEFT_INLINE void strip_epilogue(const Output* out, Strip strip, float* accumulat
     }
   }
 #if HAS_BIAS
-  float biases[2];  // Unless the bias has rows, a pair serves both of the lane's.
+  float biases[16];  // Unless the bias has rows, a column's serves each of the lane's rows.
 #pragma unroll
   for (uint i = 0; i < count; ++i) {
     const uint row = min(row_of(strip, i), strip.m - 1);
     const uint column = min(column_of(strip, i), strip.n - 1);
-    if (BIAS_HAS_ROWS || i % 4 < 2) biases[i % 2] = WEFT_LOAD(BIAS, bias_of(out, row, column));
-    accumulators[i] += biases[i % 2];
+    float* bias = biases + weft_c_shift(i) % 16;
+    if (BIAS_HAS_ROWS || weft_c_slot(i) == 0) *bias = WEFT_LOAD(BIAS, bias_of(out, row, column));
+    accumulators[i] += *bias;
   }
 #endif
 #pragma unroll
@@ -89,15 +90,15 @@ WEFT_INLINE void strip_epilogue(const Output* out, Strip strip, float* accumulat
 
 WEFT_INLINE void store_strip(const Output* out, Strip strip, const float* results, uint count) {
 #pragma unroll
-  for (uint i = 0; i < count; i += C_PAIRS ? 2 : 1) {
+  for (uint i = 0; i < count; i += C_HAS_RUNS ? WEFT_MATRIX_RUN : 1) {
     if (!exists(strip, i)) continue;
     global Result* entry = entry_for(out, strip, i);
-#if !C_PAIRS
+#if !C_HAS_RUNS
     WEFT_STORE(RESULT, entry, results[i]);
 #elif WEFT_BYTES(RESULT) == 2
-    *(global uint*)entry = PTX_PAIR(RESULT, results[i], results[i + 1]);
+    *(global WeftRun*)entry = WEFT_ROUND_RUN(RESULT, results + i);
 #else
-    *(global float2*)entry = (float2)(results[i], results[i + 1]);
+    *(global WEFT_VECTOR(f32, WEFT_MATRIX_RUN)*)entry = WEFT_RUN_OF(results + i);
 #endif
   }
 }

@@ -1,42 +1,97 @@
 // Sizes the tiles of mma.cl.
 #include "ops/attention/tasks.hpp"
-#include "ops/common/nvidia/nvidia.hpp"
+#include "ops/common/matrix_tiling.hpp"
 
 namespace weft::ops::attention {
 namespace {
 
-constexpr std::size_t warp_items = 32;
 constexpr std::size_t warp_rows = 16;
 
+/// The defines of mma.cl that bear on a warp's registers.
+struct WarpShape {
+  std::size_t head_dim, tile_keys, value_dim;
+  bool holds_queries;
+  std::size_t strips;
+
+  std::size_t warps() const { return strips * (head_dim / value_dim); }
+  /// Of k and v together, with their padding.
+  std::size_t local_bytes() const { return 2 * 2 * tile_keys * (head_dim + 8); }
+
+  std::size_t register_bytes(const program::MatrixUnit& unit) const {
+    const std::size_t operands = (holds_queries ? head_dim / 16 : 1) + 1;
+    const std::size_t held = unit.has_async_copies ? 0 : 2 * tile_keys * head_dim / warps();
+    return sizeof(float) * warp_rows * (value_dim + tile_keys) + operands * unit.operand_bytes +
+           held;
+  }
+
+  /// Gives up what costs least: long tiles of keys, then the queries, and then part of the head.
+  bool shrink() {
+    if (tile_keys > 32) {
+      tile_keys /= 2;
+    } else if (holds_queries) {
+      holds_queries = false;
+    } else if (value_dim > 64) {
+      value_dim = value_dim % 128 == 0 ? value_dim / 2 : 64;
+    } else if (tile_keys > 16) {
+      tile_keys /= 2;
+    } else if (value_dim > 32) {
+      value_dim /= 2;
+    } else {
+      return false;
+    }
+    return true;
+  }
+};
+
+WarpShape fitted_shape(std::size_t head_dim, const program::MatrixUnit& unit,
+                       dispatch::Planner& planner) {
+  WarpShape shape{.head_dim = head_dim,
+                  .tile_keys = head_dim <= 128 ? planner.tunable("tile_keys", 64, {32, 64}) : 32,
+                  .value_dim = head_dim,
+                  .holds_queries = true,
+                  .strips = planner.tunable("warps", 4, {2, 4, 8})};
+  while (shape.register_bytes(unit) > tile_register_bytes(unit) ||
+         shape.local_bytes() > planner.limits.local_memory_bytes) {
+    if (!shape.shrink()) break;
+  }
+  while (shape.strips > 1 && shape.warps() * unit.lanes > planner.limits.max_group_items)
+    shape.strips /= 2;
+  return shape;
+}
+
 std::string why_not_mma(const dispatch::Problem& problem, const DeviceInfo& device) {
-  if (std::string why = nvidia::needs_ptx(problem, device); !why.empty()) return why;
-  return Sizes{problem}.type == Scalar::f32 ? "it takes f16 and bf16" : "";
+  const Scalar type = Sizes{problem}.type;
+  if (std::string why = needs_matrix_unit(device, type); !why.empty()) return why;
+  return type == Scalar::f32 ? "it takes f16 and bf16" : "";
 }
 
 dispatch::Plan plan_mma(const dispatch::Problem& problem, dispatch::Planner& planner) {
   const Sizes sizes{problem};
-  const std::size_t head_dim = padded_head_dim(sizes);
-  const std::size_t warps = planner.tunable("warps", 4, {2, 4, 8});
-  // Two tiles must fit in the 48 KiB that OpenCL allows.
-  const std::size_t tile_keys = head_dim <= 128 ? planner.tunable("tile_keys", 64, {32, 64}) : 32;
+  const program::MatrixUnit& unit = *program::find_matrix_unit(planner.device);
+  const WarpShape shape = fitted_shape(padded_head_dim(sizes), unit, planner);
   dispatch::Plan plan;
   const Tasks tasks{problem,
-                    {warps * warp_rows, tile_keys, sizes.gqa_group()},
+                    {shape.strips * warp_rows, shape.tile_keys, sizes.gqa_group()},
                     planner.limits.compute_units * 3,
                     plan,
                     planner};
   tasks.add_steps({.file = "ops/attention/mma.cl",
-                   .defines = {{"HEAD_DIM", head_dim},
-                               {"TILE_KEYS", tile_keys},
-                               {"WARPS", warps},
+                   .defines = {unit.define(),
+                               {"HEAD_DIM", shape.head_dim},
+                               {"VALUE_DIM", shape.value_dim},
+                               {"TILE_KEYS", shape.tile_keys},
+                               {"HOLD_QUERIES", shape.holds_queries},
+                               {"STRIPS", shape.strips},
                                {"ALIGNED", has_aligned_rows(problem, 8)}},
                    .kernel = kernels::attention_mma{tasks.parameters()},
-                   .geometry = GridBlock{Grid{tasks.count()}, Block{warps * warp_items}}});
+                   .geometry = GridBlock{Grid{tasks.count()}, Block{shape.warps() * unit.lanes}},
+                   .feature = &program::matrix_unit});
   return plan;
 }
 
 }  // namespace
 
-constinit const dispatch::Variant mma_variant{"mma", why_not_mma, plan_mma};
+constinit const dispatch::Variant mma_variant{
+    .name = "mma", .why_not = why_not_mma, .plan = plan_mma, .feature = &program::matrix_unit};
 
 }  // namespace weft::ops::attention

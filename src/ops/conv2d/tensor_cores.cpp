@@ -3,6 +3,7 @@
 
 #include "base/checked.hpp"
 #include "ops/common/images/vectors.hpp"
+#include "ops/common/matrix_tiling.hpp"
 #include "ops/common/nvidia/nvidia.hpp"
 #include "ops/conv2d/tensor_cores.hpp"
 
@@ -12,34 +13,35 @@ namespace {
 /// The channels that gather.cl copies at once.
 constexpr std::size_t pack = 8;
 
-/// The defines of hopper.cl and mma.cl.
-struct TensorTiling {
+struct HopperTiling {
   TileSpeed tile;
-  std::size_t depth, stages, warp_pixels, warp_filters;
-  /// For hopper.cl alone.
-  std::size_t groups_per_unit = 0;
-
-  constexpr std::size_t group_items() const {
-    return tile.pixels / warp_pixels * (tile.filters / warp_filters) * 32;
-  }
+  std::size_t stages, groups_per_unit;
 };
+
+struct MmaTiling {
+  TileSpeed tile;
+  std::size_t warp_pixels, warp_filters;
+};
+
+constexpr std::size_t hopper_depth = 64;
+constexpr std::size_t mma_depth = 32;
 
 // clang-format off
 // The speeds are an H100's.
 constexpr std::array hopper_tilings{
-    TensorTiling{{128, 128, 1.00}, 64, 3, 16, 128, 2},
-    TensorTiling{{128, 256, 1.25}, 64, 4, 16, 256, 1},
-    TensorTiling{{192, 128, 0.99}, 64, 5, 16, 128, 1},
-    TensorTiling{{192, 64, 0.65}, 64, 3, 16, 64, 2},
-    TensorTiling{{64, 64, 0.45}, 64, 4, 16, 64, 3},
-    TensorTiling{{128, 32, 0.36}, 64, 3, 16, 32, 3},
+    HopperTiling{{128, 128, 1.00}, 3, 2},
+    HopperTiling{{128, 256, 1.25}, 4, 1},
+    HopperTiling{{192, 128, 0.99}, 5, 1},
+    HopperTiling{{192, 64, 0.65}, 3, 2},
+    HopperTiling{{64, 64, 0.45}, 4, 3},
+    HopperTiling{{128, 32, 0.36}, 3, 3},
 };
-// These stay below 48 KiB, since the driver adds a few bytes of its own.
 constexpr std::array mma_tilings{
-    TensorTiling{{96, 128, 1.00}, 32, 3, 48, 64},
-    TensorTiling{{160, 64, 0.80}, 32, 3, 80, 32},
-    TensorTiling{{64, 64, 0.55}, 32, 5, 32, 32},
-    TensorTiling{{128, 32, 0.45}, 32, 4, 32, 32},
+    MmaTiling{{96, 128, 1.00}, 48, 64},
+    MmaTiling{{128, 128, 1.00}, 64, 64},
+    MmaTiling{{160, 64, 0.80}, 80, 32},
+    MmaTiling{{64, 64, 0.55}, 32, 32},
+    MmaTiling{{128, 32, 0.45}, 32, 32},
 };
 // clang-format on
 
@@ -52,9 +54,8 @@ Shape padded_shape(const images::Images& images, std::size_t groups) {
 std::string needs_tensor_problem(const dispatch::Problem& problem) {
   const Convolution conv{problem};
   if (size_of(conv.type()) != 2) return "it takes f16 and bf16";
-  if (conv.channels() * conv.filters() < 16) return "the groups are too small for the tensor cores";
-  if (conv.has_long_sums())
-    return "the filters are too long for the tensor cores to sum accurately";
+  if (conv.channels() * conv.filters() < 16) return "the groups are too small for a matrix unit";
+  if (conv.has_long_sums()) return "the filters are too long for a matrix unit to sum accurately";
   const Shape input = padded_shape(conv.input, conv.groups);
   const Shape weights = padded_shape(conv.weights, 1);
   const std::size_t most_elements =
@@ -108,27 +109,45 @@ Convolution with_packs(dispatch::Plan& plan, Convolution conv, const dispatch::P
   return conv;
 }
 
-/// For hopper.cl or mma.cl.
-template <class Kernel>
-dispatch::Step gathering_step(std::string_view file, std::span<const TensorTiling> tilings,
-                              const Convolution& conv, dispatch::Planner& planner) {
+/// The best of the rows that `fits` accepts; null if there is none.
+template <class Tiling, std::size_t rows, class Fits>
+const Tiling* best_tiling(const std::array<Tiling, rows>& tilings, const Fits& fits,
+                          const Convolution& conv, dispatch::Planner& planner) {
   std::vector<TilingOption> options;
-  for (std::size_t row = 0; row < tilings.size(); ++row) {
+  for (std::size_t row = 0; row < rows; ++row) {
     const TileSpeed& tile = tilings[row].tile;
+    if (!fits(tilings[row])) continue;
     options.push_back(
         {row, {tile.pixels, tile.filters}, estimated_time(tile, conv, planner.limits)});
   }
-  const TensorTiling& tiling =
-      tilings[choose_tiling({"tile_pixels", "tile_filters"}, options, planner)];
-  const TileGrid grid{conv, tiling.tile.pixels, tiling.tile.filters};
-  dispatch::Step step = tensor_step(file, conv, tiling.tile);
+  if (options.empty()) return nullptr;
+  return &tilings[choose_tiling({"tile_pixels", "tile_filters"}, options, planner)];
+}
+
+/// For hopper.cl or mma.cl.
+template <class Kernel>
+dispatch::Step gathering_step(std::string_view file, const TileSpeed& tile,
+                              const MatrixTile& shares, std::size_t group_items,
+                              const Convolution& conv) {
+  const TileGrid grid{conv, tile.pixels, tile.filters};
+  dispatch::Step step = tensor_step(file, conv, tile);
   step.kernel = Kernel{tensor_parameters(conv, grid)};
-  step.defines.insert(step.defines.end(), {{"TILE_DEPTH", tiling.depth},
-                                           {"STAGES", tiling.stages},
-                                           {"WARP_PIXELS", tiling.warp_pixels},
-                                           {"WARP_FILTERS", tiling.warp_filters},
-                                           {"GROUPS_PER_UNIT", tiling.groups_per_unit}});
-  step.geometry = GridBlock{Grid{grid.count}, Block{tiling.group_items()}};
+  step.defines.insert(
+      step.defines.end(),
+      {{"TILE_DEPTH", shares.k}, {"WARP_PIXELS", shares.warp_m}, {"WARP_FILTERS", shares.warp_n}});
+  step.geometry = GridBlock{Grid{grid.count}, Block{group_items}};
+  return step;
+}
+
+/// Each warp has a strip of 16 pixels.
+dispatch::Step hopper_step(const Convolution& conv, dispatch::Planner& planner) {
+  const auto [tile, stages, groups_per_unit] = *best_tiling(
+      hopper_tilings, [](const HopperTiling&) { return true; }, conv, planner);
+  dispatch::Step step = gathering_step<kernels::conv_hopper>(
+      "hopper.cl", tile, {tile.pixels, tile.filters, hopper_depth, 16, tile.filters},
+      tile.pixels / 16 * 32, conv);
+  step.defines.insert(step.defines.end(),
+                      {{"STAGES", stages}, {"GROUPS_PER_UNIT", groups_per_unit}});
   return step;
 }
 
@@ -140,22 +159,31 @@ std::string why_not_hopper(const dispatch::Problem& problem, const DeviceInfo& d
 dispatch::Plan plan_hopper(const dispatch::Problem& problem, dispatch::Planner& planner) {
   dispatch::Plan plan;
   const Convolution conv = with_packs(plan, Convolution{problem}, planner);
-  if (!add_halo_step(plan, conv, planner))
-    plan.steps.push_back(
-        gathering_step<kernels::conv_hopper>("hopper.cl", hopper_tilings, conv, planner));
+  if (!add_halo_step(plan, conv, planner)) plan.steps.push_back(hopper_step(conv, planner));
   plan.steps.back().feature = &nvidia::hopper;
   return plan;
 }
 
 std::string why_not_mma(const dispatch::Problem& problem, const DeviceInfo& device) {
-  const std::string why = nvidia::needs_ptx(problem, device);
+  const std::string why = needs_matrix_unit(device, Convolution{problem}.type());
   return why.empty() ? needs_tensor_problem(problem) : why;
 }
 
 dispatch::Plan plan_mma(const dispatch::Problem& problem, dispatch::Planner& planner) {
   dispatch::Plan plan;
   const Convolution conv = with_packs(plan, Convolution{problem}, planner);
-  plan.steps.push_back(gathering_step<kernels::conv_mma>("mma.cl", mma_tilings, conv, planner));
+  const auto on_device = [&](const MmaTiling& row) {
+    return MatrixTiling{
+        {row.tile.pixels, row.tile.filters, mma_depth, row.warp_pixels, row.warp_filters}, planner};
+  };
+  const MmaTiling* tiling = best_tiling(
+      mma_tilings, [&](const MmaTiling& row) { return on_device(row).fits(); }, conv, planner);
+  if (tiling == nullptr) return portable_variant.plan(problem, planner);
+
+  const MatrixTiling fitted = on_device(*tiling);
+  plan.steps.push_back(gathering_step<kernels::conv_mma>("mma.cl", tiling->tile, fitted.tile(),
+                                                         fitted.group_items(), conv));
+  fitted.complete(plan.steps.back(), planner);
   return plan;
 }
 
@@ -180,6 +208,7 @@ kernels::TensorParameters tensor_parameters(const Convolution& conv, const TileG
 
 constinit const dispatch::Variant hopper_variant{
     .name = "hopper", .why_not = why_not_hopper, .plan = plan_hopper, .feature = &nvidia::hopper};
-constinit const dispatch::Variant mma_variant{"mma", why_not_mma, plan_mma};
+constinit const dispatch::Variant mma_variant{
+    .name = "mma", .why_not = why_not_mma, .plan = plan_mma, .feature = &program::matrix_unit};
 
 }  // namespace weft::ops::conv2d

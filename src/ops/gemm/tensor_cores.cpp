@@ -116,7 +116,7 @@ dispatch::Plan plan_on_tensor_cores(const TensorKernel& kernel, const dispatch::
                          {"BAND", band},
                          {"A_IS_K_MAJOR", is_k_major(part.a.transposed(), part.k)},
                          {"B_IS_K_MAJOR", is_k_major(part.b, part.k)},
-                         {"C_PAIRS", part.c.has_vector_rows(part.n, 2)}});
+                         {"C_HAS_RUNS", part.c.has_vector_rows(part.n, kernel.run)}});
     return part.complete(std::move(step));
   });
   return plan;

@@ -1,7 +1,5 @@
 #include "ops/common/nvidia/nvidia.hpp"
 
-#include "base/system.hpp"
-#include "base/text.hpp"
 #include "program/hopper_frontend.hpp"
 #include "program/program.hpp"
 #include "runtime/context.hpp"
@@ -9,14 +7,9 @@
 namespace weft::ops::nvidia {
 namespace {
 
-/// A word that is not understood turns it off, which is the safe side.
 std::string setting_against_hopper(const Context& context) {
-  const runtime::ContextCore& core = *runtime::core_of(context);
-  if (!core.options.allow_hopper) return "ContextOptions::allow_hopper";
-  const std::string value = base::environment("WEFT_HOPPER").value_or("on");
-  const auto is_on = base::parse_switch(value);
-  if (!is_on) core.log.warn("WEFT_HOPPER is '{}', but must be 'on' or 'off'", value);
-  return is_on.value_or(false) ? "" : "WEFT_HOPPER=" + value;
+  if (!runtime::core_of(context)->options.allow_hopper) return "ContextOptions::allow_hopper";
+  return program::setting_against(context, "WEFT_HOPPER");
 }
 
 Program build_for_hopper(const Context& context, const Source& source,

@@ -1,0 +1,76 @@
+#include "ops/common/matrix_tiling.hpp"
+
+#include <algorithm>
+
+#include "ops/common/nvidia/nvidia.hpp"
+
+namespace weft::ops {
+namespace {
+
+constexpr std::size_t side = 16;
+constexpr std::size_t row_padding = 8;
+/// What a driver may add to a kernel's local memory, to align it.
+constexpr std::size_t alignment_bytes = 128;
+
+/// The next smaller number of tiles that divides it.
+std::size_t narrower(std::size_t width) {
+  return width % (2 * side) == 0 ? width / 2 : side;
+}
+
+/// With extra local memory, a compute unit keeps room for eight warps.
+std::size_t room_for_stages(std::size_t warps, const program::MatrixUnit& unit,
+                            const dispatch::Planner& planner) {
+  const geometry::DeviceLimits& limits = planner.limits;
+  if (!unit.has_async_copies || !limits.unit || !planner.has(nvidia::extra_local_memory))
+    return limits.local_memory_bytes;
+  return limits.unit->local_memory_bytes / (warps < 8 ? 2 : 1) - limits.unit->reserved_local_bytes;
+}
+
+}  // namespace
+
+std::string needs_matrix_unit(const DeviceInfo& device, Scalar type) {
+  const program::MatrixUnit* unit = program::find_matrix_unit(device);
+  if (unit == nullptr) return "it needs a GPU with a matrix unit";
+  return type == Scalar::bf16 && !unit->has_bf16 ? "the device's matrix unit lacks bf16" : "";
+}
+
+std::size_t tile_register_bytes(const program::MatrixUnit& unit) {
+  return unit.register_bytes * 4 / 5;
+}
+
+MatrixTiling::MatrixTiling(const MatrixTile& tile, const dispatch::Planner& planner)
+    : unit_{program::find_matrix_unit(planner.device)}, tile_{tile} {
+  while (register_bytes() > tile_register_bytes(*unit_) && tile_.warp_m + tile_.warp_n > 2 * side) {
+    std::size_t& longer = tile_.warp_n >= tile_.warp_m ? tile_.warp_n : tile_.warp_m;
+    longer = narrower(longer);
+  }
+  most_stages_ = (room_for_stages(warps(), *unit_, planner) - alignment_bytes) / stage_bytes();
+  fits_ = most_stages_ >= 2 && group_items() <= planner.limits.max_group_items;
+}
+
+std::size_t MatrixTiling::stage_bytes() const {
+  const auto k_tile = [&](bool is_k_major, std::size_t width) {
+    return width * tile_.k + row_padding * (is_k_major ? width : tile_.k);
+  };
+  return 2 * (k_tile(tile_.a_is_k_major, tile_.m) + k_tile(tile_.b_is_k_major, tile_.n));
+}
+
+/// The accumulators, two slices, and a share of the stage that is on its way.
+std::size_t MatrixTiling::register_bytes() const {
+  const std::size_t held =
+      unit_->has_async_copies ? 0 : 2 * (tile_.m + tile_.n) * tile_.k / warps();
+  return sizeof(float) * tile_.warp_m * tile_.warp_n +
+         2 * (tile_.warp_m + tile_.warp_n) / side * unit_->operand_bytes + held;
+}
+
+void MatrixTiling::complete(dispatch::Step& step, dispatch::Planner& planner) const {
+  const std::size_t stages =
+      unit_->has_async_copies ? std::min(most_stages_, planner.tunable("stages", 4, {2, 3, 4, 6}))
+                              : 2;
+  step.defines.insert(step.defines.end(), {unit_->define(), {"STAGES", stages}});
+  const bool needs_extra =
+      stages * stage_bytes() + alignment_bytes > planner.limits.local_memory_bytes;
+  step.feature = needs_extra ? &nvidia::extra_local_memory : &program::matrix_unit;
+}
+
+}  // namespace weft::ops

@@ -1,0 +1,48 @@
+// The host's side of <weft/common/matrix/main_loop.cl>, and what all `mma` variants ask of a
+// device.
+#pragma once
+
+#include "dispatch/plan.hpp"
+#include "program/matrix_unit.hpp"
+
+namespace weft::ops {
+
+/// For `Variant::why_not`: whether the device has a matrix unit for f16 or bf16 operands.
+std::string needs_matrix_unit(const DeviceInfo& device, Scalar type);
+
+/// The part of a warp's registers that tiles may fill. Addresses and counters need the rest.
+std::size_t tile_register_bytes(const program::MatrixUnit& unit);
+
+/// A group's part of a product and a warp's, in numbers of 16 bits.
+struct MatrixTile {
+  std::size_t m, n, k;
+  std::size_t warp_m, warp_n;
+  bool a_is_k_major = true;
+  bool b_is_k_major = true;
+};
+
+/// A tile as the planner's device runs it.
+class MatrixTiling {
+ public:
+  /// Shares the tile among more warps if theirs would not fit in the registers.
+  MatrixTiling(const MatrixTile& tile, const dispatch::Planner& planner);
+
+  const MatrixTile& tile() const { return tile_; }
+  std::size_t group_items() const { return warps() * unit_->lanes; }
+  bool fits() const { return fits_; }
+
+  /// Gives a step its unit, STAGES, which is a tunable, and the feature that it then requires.
+  void complete(dispatch::Step& step, dispatch::Planner& planner) const;
+
+ private:
+  std::size_t warps() const { return tile_.m / tile_.warp_m * (tile_.n / tile_.warp_n); }
+  std::size_t stage_bytes() const;
+  std::size_t register_bytes() const;
+
+  const program::MatrixUnit* unit_;
+  MatrixTile tile_;
+  std::size_t most_stages_;
+  bool fits_;
+};
+
+}  // namespace weft::ops

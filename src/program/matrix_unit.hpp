@@ -1,0 +1,43 @@
+// The host's side of <weft/common/matrix.cl>.
+#pragma once
+
+#include <string_view>
+
+#include "program/feature.hpp"
+
+namespace weft::program {
+
+/// A back end of the header.
+struct MatrixUnit {
+  /// The value of WEFT_MATRIX_UNIT.
+  std::string_view name;
+  std::size_t lanes;
+  /// WEFT_MATRIX_RUN.
+  std::size_t run;
+  /// The registers of one warp, and what a tile of an operand takes of them.
+  std::size_t register_bytes;
+  std::size_t operand_bytes = 512;
+  bool has_bf16 = true;
+  bool has_tf32 = false;
+  /// Otherwise copies to local memory wait in registers, and more than two stages gain nothing.
+  bool has_async_copies = false;
+
+  Define define() const { return {"WEFT_MATRIX_UNIT", name}; }
+};
+
+/// What the device has by its own word; null if nothing.
+const MatrixUnit* find_matrix_unit(const DeviceInfo& device);
+
+/// Whichever unit the device has. To be asked for only if it has one.
+extern const Feature matrix_unit;
+
+/// Runs cl_kernels/common/matrix/proof.cl on a queue of its own. Throws Error if any part fails.
+void prove_matrix_unit(const Context& context, const Device& device, const MatrixUnit& unit);
+
+/// Whether flattened source includes the header.
+bool uses_matrix_unit(std::string_view text);
+
+/// Adds the define that gives such source the device's unit, if that passes its trial run.
+BuildOptions with_matrix_unit(BuildOptions options, const Context& context, const Device& device);
+
+}  // namespace weft::program
