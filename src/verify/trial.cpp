@@ -74,8 +74,12 @@ dispatch::Call Trial::call(const dispatch::Variant& variant, const Settings& set
 }
 
 std::string Trial::verify(const dispatch::Call& call) {
+  return verify([&](std::span<const View* const>) { dispatch::execute(queue_, call).wait(); });
+}
+
+std::string Trial::verify(const std::function<void(std::span<const View* const>)>& run) {
   for (std::size_t i = operation_.inputs; i < views_.size(); ++i) restore(i);
-  dispatch::execute(queue_, call).wait();
+  run(view_pointers_);
   std::string failure = check_outputs();
   if (failure.empty()) failure = check_inputs();
   // One variant's fault must not be blamed on the next.

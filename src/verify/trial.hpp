@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -22,6 +23,8 @@ class Trial {
   /// Runs the call and says what is wrong with the result; empty if nothing. Every element must be
   /// written and nothing else. Large outputs are compared on a sample.
   std::string verify(const dispatch::Call& call);
+  /// The same for another way to run it, which takes the operands' views and blocks.
+  std::string verify(const std::function<void(std::span<const View* const>)>& run);
 
  private:
   void restore(std::size_t operand);

@@ -1,0 +1,158 @@
+// The variant "mma" on each emulated GPU. Subcases are named as "gfx90a/gemm".
+#include <map>
+#include <set>
+
+#include "emulation/plans.hpp"
+#include "support/device.hpp"
+#include "verify/attention/cases.hpp"
+#include "verify/conv2d/cases.hpp"
+#include "verify/gemm/cases.hpp"
+#include "verify/trial.hpp"
+
+namespace weft::test::emulation {
+namespace {
+
+/// One operation on one target.
+struct Subject {
+  const Target& target;
+  const verify::Contract& contract;
+  Queue& queue;
+  const dispatch::Variant& variant = find_variant(contract.operation, "mma");
+
+  struct Planned {
+    dispatch::Plan plan;
+    dispatch::Shifts shifts;
+    std::vector<dispatch::Tunable> tunables;
+  };
+
+  /// As in a search, a setting that the others rule out gives way.
+  Planned plan(dispatch::Problem problem, const Settings& settings = {}) const {
+    const dispatch::Shifts shifts = take_shifts(problem);
+    dispatch::Planner planner{target.device, target.limits, settings, dispatch::assume_it_works,
+                              true};
+    dispatch::Plan made = variant.plan(problem, planner);
+    return {std::move(made), shifts, std::move(planner.tunables)};
+  }
+
+  bool takes(const dispatch::Problem& problem) const {
+    return has_work(contract.operation, problem) && variant.why_not(problem, target.device).empty();
+  }
+
+  /// Gives the number of matrix instructions.
+  std::size_t check(const verify::Case& test_case, const Settings& settings = {}) const {
+    INFO(test_case.description, " ", to_string(settings));
+    const Planned planned = plan(test_case.problem, settings);
+    std::size_t instructions = 0;
+    std::string failure;
+    try {
+      failure = verify::Trial{queue, contract, test_case}.verify([&](auto views) {
+        instructions =
+            run_plan(target, queue, planned.plan, {views, planned.shifts, test_case.scalars});
+      });
+    } catch (const Fault& fault) {
+      failure = fault.what();
+    }
+    CHECK(failure == std::string{});
+    return instructions;
+  }
+
+  /// The same for each run.
+  template <class T>
+  std::vector<T> one_of(const std::vector<T>& choices) const {
+    std::seed_seq seed(target.name().begin(), target.name().end());
+    return {choices[std::mt19937{seed}() % choices.size()]};
+  }
+};
+
+void for_each_subject(void (*test)(const Subject&)) {
+  SKIP_UNLESS(why_unavailable().empty(), why_unavailable());
+  // Each subcase enters anew, and should find the real device's programs built.
+  static Queue queue = make_queue();
+  for (const Target& target : all_targets()) {
+    for (const char* operation : {"gemm", "conv2d", "attention"}) {
+      SUBCASE((target.name() + "/" + operation).c_str()) {
+        test({target, verify::find_contract(operation), queue});
+      }
+    }
+  }
+}
+
+/// The short form has one for each type, of those that come to a matrix kernel.
+std::vector<verify::Case> contract_cases(const Subject& subject) {
+  std::map<Scalar, std::vector<verify::Case>> by_type;
+  for (const verify::Case& each : subject.contract.contract_cases()) {
+    if (each.is_large || !subject.takes(each.problem)) continue;
+    if (long_form() || std::ranges::any_of(subject.plan(each.problem).plan.steps, is_emulated))
+      by_type[each.problem.operands[0].type].push_back(each);
+  }
+  std::vector<verify::Case> chosen;
+  for (const auto& [type, cases] : by_type)
+    std::ranges::copy(long_form() ? cases : subject.one_of(cases), std::back_inserter(chosen));
+  return chosen;
+}
+
+/// More than one tile along each dimension, and a part of the last.
+verify::Case awkward_case(std::string_view operation) {
+  using verify::images::ImageStorage;
+  if (operation == "gemm") {
+    return verify::gemm::make_case(
+        137, 152, 200, {.type = Scalar::f16, .padding = 8, .alpha = 0.5, .bias = Shape{152}});
+  }
+  if (operation == "conv2d") {
+    return verify::conv2d::make_case(Scalar::f16, {{2, 24, 13, 11}, 136, 3, {.padding = 1}, true},
+                                     ImageStorage::nhwc, ImageStorage::nhwc);
+  }
+  return verify::attention::make_case(
+      {.type = Scalar::f16, .shape = {1, 2, 141, 64}, .keys = 203, .gqa_group = 2, .causal = true});
+}
+
+/// Every combination of the tile's sizes, and every candidate of each other parameter.
+std::vector<Settings> settings_to_try(const Subject& subject, const dispatch::Problem& problem) {
+  std::vector<Settings> tilings{{}};
+  std::vector<Settings> wishes;
+  for (const dispatch::Tunable& tunable : subject.plan(problem).tunables) {
+    const bool is_size = tunable.name.starts_with("tile_") || tunable.name == "warps";
+    for (Settings wish : is_size ? std::exchange(tilings, {}) : std::vector<Settings>{{}}) {
+      for (const std::int64_t value : tunable.candidates) {
+        wish[tunable.name] = value;
+        (is_size ? tilings : wishes).push_back(wish);
+      }
+    }
+  }
+  wishes.insert(wishes.end(), tilings.begin(), tilings.end());
+
+  std::set<Settings> distinct;
+  for (const Settings& wish : wishes) {
+    const Subject::Planned planned = subject.plan(problem, wish);
+    if (std::ranges::none_of(planned.plan.steps, is_emulated)) continue;
+    Settings granted;
+    for (const dispatch::Tunable& tunable : planned.tunables) granted[tunable.name] = tunable.value;
+    distinct.insert(granted);
+  }
+  return {distinct.begin(), distinct.end()};
+}
+
+}  // namespace
+
+TEST_CASE("the matrix kernels keep their contracts on every vendor's instructions") {
+  for_each_subject([](const Subject& subject) {
+    const std::vector<verify::Case> cases = contract_cases(subject);
+    REQUIRE_MESSAGE(!cases.empty(), "the variant takes no case");
+    std::size_t matrix_instructions = 0;
+    for (const verify::Case& each : cases) matrix_instructions += subject.check(each);
+    CHECK(matrix_instructions > 0);
+  });
+}
+
+TEST_CASE("each tiling of the matrix kernels gives the right result") {
+  for_each_subject([](const Subject& subject) {
+    const verify::Case awkward = awkward_case(subject.contract.operation.name);
+    REQUIRE(subject.variant.why_not(awkward.problem, subject.target.device) == std::string{});
+    const std::vector<Settings> all = settings_to_try(subject, awkward.problem);
+    REQUIRE(!all.empty());
+    for (const Settings& settings : long_form() ? all : subject.one_of(all))
+      CHECK(subject.check(awkward, settings) > 0);
+  });
+}
+
+}  // namespace weft::test::emulation

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <weft/ptx/shared.cl>
+
+#define PTX_DEFINE_MMA(name, instruction)                            \
+  WEFT_INLINE void name(float* sums, const uint* a, const uint* b) { \
+    weft_emulate(instruction, sums, a, b);                           \
+  }
+
+PTX_DEFINE_MMA(ptx_mma_f16, "mma.m16n8k16.f16")
+PTX_DEFINE_MMA(ptx_mma_bf16, "mma.m16n8k16.bf16")
+PTX_DEFINE_MMA(ptx_mma_tf32, "mma.m16n8k8.tf32")
+PTX_DEFINE_MMA(ptx_mma_f16_k8, "mma.m16n8k8.f16")
+
+#define PTX_MMA(type, sums, a, b) WEFT_JOIN(ptx_mma_, type)(sums, a, b)
+
+WEFT_INLINE void ptx_load_blocks(uint* blocks, uint row_address) {
+  weft_emulate("ldmatrix.x4", blocks, &row_address, 0);
+}
+
+WEFT_INLINE void ptx_load_blocks_transposed(uint* blocks, uint row_address) {
+  weft_emulate("ldmatrix.x4.trans", blocks, &row_address, 0);
+}
+
+WEFT_INLINE uint ptx_pair_f16(float first, float second) {
+  return weft_exchange("cvt.rn.f16x2", as_uint(second), as_uint(first));
+}
+
+WEFT_INLINE uint ptx_pair_bf16(float first, float second) {
+  return weft_exchange("cvt.rn.bf16x2", as_uint(second), as_uint(first));
+}
+
+#define PTX_PAIR(type, first, second) WEFT_JOIN(ptx_pair_, type)(first, second)
+
+WEFT_INLINE uint ptx_round_to_tf32(uint bits) {
+  return weft_exchange("cvt.rna.tf32", bits, 0);
+}

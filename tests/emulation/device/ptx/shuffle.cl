@@ -1,0 +1,32 @@
+#pragma once
+
+#define PTX_WARP 32
+
+#define PTX_DEFINE_SHUFFLE(name, mode)                 \
+  EMULATED uint name(uint bits, uint operand) {        \
+    return weft_exchange("shfl." mode, bits, operand); \
+  }
+
+PTX_DEFINE_SHUFFLE(ptx_shuffle_from, "idx")
+PTX_DEFINE_SHUFFLE(ptx_shuffle_up, "up")
+PTX_DEFINE_SHUFFLE(ptx_shuffle_down, "down")
+PTX_DEFINE_SHUFFLE(ptx_shuffle_xor, "bfly")
+
+#define PTX_SHUFFLE(T, result, shuffle, value, operand)          \
+  do {                                                           \
+    union {                                                      \
+      T whole;                                                   \
+      uint words[(sizeof(T) + 3) / 4];                           \
+    } moving = {value};                                          \
+    for (uint word = 0; word < (sizeof(T) + 3) / 4; ++word)      \
+      moving.words[word] = shuffle(moving.words[word], operand); \
+    (result) = moving.whole;                                     \
+  } while (0)
+
+EMULATED uint ptx_ballot(bool vote) {
+  return weft_vote("vote.ballot", vote);
+}
+
+EMULATED void ptx_sync_warp(void) {
+  weft_emulate("bar.warp.sync", 0, 0, 0);
+}
