@@ -5,7 +5,6 @@
 #include "base/file.hpp"
 #include "base/hash.hpp"
 #include "base/shared_library.hpp"
-#include "base/text.hpp"
 #include "emulation/entry.hpp"
 #include "emulation/fiber.hpp"
 #include "source/unit.hpp"

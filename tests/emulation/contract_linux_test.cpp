@@ -1,6 +1,9 @@
 // The variant "mma" on each emulated GPU. Subcases are named as "gfx90a/gemm".
+#include <algorithm>
 #include <map>
+#include <random>
 #include <set>
+#include <utility>
 
 #include "emulation/plans.hpp"
 #include "support/device.hpp"
@@ -137,7 +140,7 @@ std::vector<Settings> settings_to_try(const Subject& subject, const dispatch::Pr
 TEST_CASE("the matrix kernels keep their contracts on every vendor's instructions") {
   for_each_subject([](const Subject& subject) {
     const std::vector<verify::Case> cases = contract_cases(subject);
-    REQUIRE_MESSAGE(!cases.empty(), "the variant takes no case");
+    CHECK_MESSAGE(!cases.empty(), "the variant takes no case");
     std::size_t matrix_instructions = 0;
     for (const verify::Case& each : cases) matrix_instructions += subject.check(each);
     CHECK(matrix_instructions > 0);
@@ -147,7 +150,9 @@ TEST_CASE("the matrix kernels keep their contracts on every vendor's instruction
 TEST_CASE("each tiling of the matrix kernels gives the right result") {
   for_each_subject([](const Subject& subject) {
     const verify::Case awkward = awkward_case(subject.contract.operation.name);
-    REQUIRE(subject.variant.why_not(awkward.problem, subject.target.device) == std::string{});
+    const std::string refusal = subject.variant.why_not(awkward.problem, subject.target.device);
+    CHECK(refusal == std::string{});
+    if (!refusal.empty()) return;
     const std::vector<Settings> all = settings_to_try(subject, awkward.problem);
     REQUIRE(!all.empty());
     for (const Settings& settings : long_form() ? all : subject.one_of(all))

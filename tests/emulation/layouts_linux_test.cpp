@@ -1,4 +1,6 @@
 // Single products, between registers whose places were worked out by hand from the vendors' tables.
+#include <algorithm>
+
 #include <fmt/core.h>
 
 #include "emulation/emulator.hpp"
