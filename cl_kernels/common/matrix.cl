@@ -91,7 +91,18 @@ typedef struct {
 typedef float WeftMatrixC[WEFT_C_SIZE];
 
 // c += a * b, for operands of the type f16 or bf16.
-#define WEFT_MMA(type, c, a, b) WEFT_JOIN(weft_multiply_, type)(c, (a).words, (b).words)
+#define WEFT_MMA(type, c, a, b) WEFT_JOIN(weft_mma_, type)(c, a, b)
+
+#define WEFT_DEFINE_MMA(type)                                                \
+  WEFT_INLINE void weft_mma_##type(float* c, WeftMatrixA a, WeftMatrixB b) { \
+    weft_multiply_##type(c, a.words, b.words);                               \
+  }
+
+WEFT_DEFINE_MMA(f16)
+WEFT_DEFINE_MMA(bf16)
+#if WEFT_UNIT_IS(ampere)
+WEFT_DEFINE_MMA(tf32)
+#endif
 
 // A lane has parts of so many rows of C.
 #define WEFT_LANE_ROWS (WEFT_ROW_LANES * 16 / WEFT_MATRIX_LANES)

@@ -283,8 +283,10 @@ void check_argument_count(const Signature& signature, std::size_t given) {
 void refuse_lone_buffer_image(const Device& device, const Signature& signature,
                               std::span<const Argument> arguments) {
   const auto is_buffer_image = [](const Argument& argument) {
-    const auto* image = std::get_if<const Image*>(&argument.value);
-    return image != nullptr && !(*image)->state()->buffer.empty();
+    if (const auto* image = std::get_if<const Image*>(&argument.value))
+      return (*image)->type() == ImageType::image1d_buffer || !(*image)->state()->buffer.empty();
+    const auto* own = std::get_if<cl_mem>(&argument.value);
+    return own != nullptr && *own != nullptr && runtime::type_name_of(*own) == "image1d_buffer_t";
   };
   const auto is_memory = [](const Argument& argument) {
     const auto* buffer = std::get_if<const RawBuffer*>(&argument.value);
@@ -292,8 +294,8 @@ void refuse_lone_buffer_image(const Device& device, const Signature& signature,
     return (buffer != nullptr && !(*buffer)->empty()) || (own != nullptr && *own != nullptr) ||
            std::holds_alternative<const Image*>(argument.value);
   };
-  if (std::ranges::none_of(arguments, is_buffer_image) ||
-      std::ranges::count_if(arguments, is_memory) > 1)
+  if (std::ranges::count_if(arguments, is_memory) > 1 ||
+      std::ranges::none_of(arguments, is_buffer_image))
     return;
   throw InvalidArgument{
       fmt::format(

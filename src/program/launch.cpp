@@ -80,6 +80,19 @@ Event enqueue_watched(runtime::QueueState& queue, const runtime::Label& label,
   });
 }
 
+/// The application may release its own images as soon as a launch returns. An `Image` looks after
+/// itself.
+void keep_bare_images(runtime::QueueState& queue, const Signature& signature,
+                      std::span<const Argument> arguments, const Event& launch) {
+  for (std::size_t i = 0; i < arguments.size(); ++i) {
+    const auto* image = std::get_if<cl_mem>(&arguments[i].value);
+    if (image == nullptr || signature.parameters[i].kind != Parameter::Kind::image) continue;
+    if (cl_event until = launch.native())
+      runtime::core_of(queue.context)
+          ->keeper.keep(std::make_shared<cl::Memory>(*image, true), until);
+  }
+}
+
 }  // namespace
 }  // namespace program
 
@@ -109,8 +122,11 @@ Event Queue::launch_with(const Kernel& kernel, const Geometry& geometry,
   const std::lock_guard lock{kernel.state()->mutex};
   const program::Prepared launch = program::prepare(*state(), *kernel.state(), geometry, arguments);
   const runtime::Label& label = kernel.state()->label;
-  return launch.kernel.explain_trap ? program::enqueue_watched(*state(), label, launch)
-                                    : program::enqueue_pieces(*state(), label, launch);
+  Event event = launch.kernel.explain_trap ? program::enqueue_watched(*state(), label, launch)
+                                           : program::enqueue_pieces(*state(), label, launch);
+  if (device().state()->quirks.launches_hold_only_buffers)
+    program::keep_bare_images(*state(), *launch.kernel.signature, arguments, event);
+  return event;
 }
 
 }  // namespace weft

@@ -12,12 +12,17 @@
 namespace weft::program {
 namespace {
 
-constexpr MatrixUnit turing{
-    .name = "turing", .lanes = 32, .run = 2, .register_bytes = 32'768, .has_bf16 = false};
+constexpr MatrixUnit turing{.name = "turing",
+                            .lanes = 32,
+                            .run = 2,
+                            .register_bytes = 32'768,
+                            .row_padding = 0,
+                            .has_bf16 = false};
 constexpr MatrixUnit ampere{.name = "ampere",
                             .lanes = 32,
                             .run = 2,
                             .register_bytes = 32'768,
+                            .row_padding = 0,
                             .has_tf32 = true,
                             .has_async_copies = true};
 // A wave can have twice as many, but is then alone on its SIMD.

@@ -17,6 +17,8 @@ struct MatrixUnit {
   /// The registers of one warp, and what a tile of an operand takes of them.
   std::size_t register_bytes;
   std::size_t operand_bytes = 512;
+  /// The numbers after each row of a panel in local memory.
+  std::size_t row_padding = 8;
   bool has_bf16 = true;
   bool has_tf32 = false;
   /// Otherwise copies to local memory wait in registers, and more than two stages gain nothing.

@@ -3,6 +3,7 @@
 #include <weft/ops/copy.hpp>
 #include <weft/ops/pool2d.hpp>
 
+#include "program/matrix_unit.hpp"
 #include "support/device.hpp"
 
 namespace weft::test {
@@ -39,7 +40,7 @@ TEST_CASE("convolution and pooling reach past 2^32 elements") {
   constexpr std::size_t inner_pixel = (side + 1) * channels + 5;
   float weight = 0;
   for (const std::string_view variant : {"", "mma", "portable"}) {
-    if (variant == "mma" && device.compute_capability < Version{8, 0}) continue;
+    if (variant == "mma" && program::find_matrix_unit(device) == nullptr) continue;
     conv2d(queue, input, constant(++weight, {channels, channels, 3, 3}), output,
            {.padding = 1, .variant = variant});
     check_factor(9 * channels * weight, image_size, inner_pixel);

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <weft/queue.hpp>
+
 #include "dispatch/operation.hpp"
 #include "emulation/emulator.hpp"
 

@@ -30,6 +30,11 @@ TEST_CASE("the streaming example gets every element right") {
   CHECK(outcome.out == "0 of 10000000 results are wrong\n");
 }
 
+TEST_CASE("the GEMM on tiles prints its corners") {
+  CHECK(run({binary_dir() / "tests/example_matrix_gemm"}).out ==
+        "the first entry is 373, the last 385\n");
+}
+
 TEST_CASE("the transformer block agrees with the host") {
   const Outcome outcome = run({binary_dir() / "tests/example_transformer"});
   CHECK(outcome.status == 0);

@@ -3,6 +3,7 @@
 
 #include <weft/ops/gemm.hpp>
 
+#include "program/matrix_unit.hpp"
 #include "support/device.hpp"
 
 namespace weft::test {
@@ -115,7 +116,7 @@ TEST_CASE("gemm fills a c of more than 2^32 entries") {
   const Buffer<Half> c{queue.context(), m * n};
   double alpha = 0;
   for (const std::string_view variant : {"", "mma", "portable", "naive"}) {
-    if (variant == "mma" && device.compute_capability < Version{8, 0}) continue;
+    if (variant == "mma" && program::find_matrix_unit(device) == nullptr) continue;
     alpha = alpha == 0 ? 1 : alpha / 2;
     gemm(queue, a, b, {c, {m, n}}, {.alpha = alpha, .variant = variant});
     for (const std::size_t index :

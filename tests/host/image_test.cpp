@@ -386,6 +386,22 @@ TEST_CASE("an image over a buffer over host memory may be dropped under a launch
   CHECK(tracked.alive.expired());
 }
 
+TEST_CASE("the application may release its image over a buffer under a launch") {
+  SKIP_UNLESS_IMAGES();
+  SKIP_UNLESS_COMMANDS_CAN_WAIT();
+  Queue queue = make_queue();
+  const ImageCase kind = image_cases()[1];
+  const Kernel kernel = reader(queue, kind);
+  const Buffer<Pixel> out{queue.context(), kind.extent[0]};
+  const auto pixels = queue.upload(counting<Pixel>(out.size()));
+  cl::Memory own{Image::over(pixels, four_bytes).native(), true};
+  Hold hold{queue};
+  queue.launch(kernel, Items{kind.extent}, own.get(), out);
+  own = {};
+  hold.release();
+  CHECK(queue.download(out) == counting<Pixel>(out.size()));
+}
+
 TEST_CASE("a sampler may be dropped under a launch") {
   SKIP_UNLESS_IMAGES();
   SKIP_UNLESS_COMMANDS_CAN_WAIT();
@@ -487,13 +503,20 @@ TEST_CASE("an image over a buffer that is a launch's only memory is filled or re
         write_imageui(image, (int)get_global_id(0), (uint4)7);
       })")
                           .kernel("fill");
-  const auto launch = [&] { queue.launch(fill, Items{9}, Image::over(pixels, four_bytes)); };
-  if (queue.device().state()->quirks.crashes_on_lone_buffer_image) {
-    CHECK_CONTAINS(error_of(launch), "'fill'", "only memory");
-  } else {
-    launch();
-    CHECK(queue.download(pixels) == Pixels(9, 0x07070707));
-  }
+  const Image image = Image::over(pixels, four_bytes);
+  const auto check = [&](const auto& argument) {
+    queue.fill(pixels, Pixel{0});
+    const auto launch = [&] { queue.launch(fill, Items{9}, argument); };
+    if (queue.device().state()->quirks.crashes_on_lone_buffer_image) {
+      CHECK_CONTAINS(error_of(launch), "'fill'", "only memory");
+    } else {
+      launch();
+      CHECK(queue.download(pixels) == Pixels(9, 0x07070707));
+    }
+  };
+  check(image);
+  check(Image::retain(queue.context(), image.native()));
+  check(image.native());
 }
 
 }  // namespace weft::test

@@ -34,12 +34,14 @@ WEFT_INLINE void load_slice(Slice* slice, const local ushort* stage, uint k) {
   const KTile a = A_K_TILE, b = B_K_TILE;
   const WeftCell corner = warp_corner();
   WEFT_EACH(i, WARP_M / 16) {
-    slice->a[i] = WEFT_LOAD_ALIGNED_A(local, stage + place_in(a, corner.row + 16 * i, k), a.pitch,
-                                      a.is_k_major ? WEFT_ROW_MAJOR : WEFT_COLUMN_MAJOR);
+    slice->a[i] =
+        weft_panel_a(stage + a.start, a.panel, cell_in(a, corner.row, 0), cell_in(a, 16 * i, k),
+                     a.is_k_major ? WEFT_ROW_MAJOR : WEFT_COLUMN_MAJOR);
   }
   WEFT_EACH(j, WARP_N / 16) {
-    slice->b[j] = WEFT_LOAD_ALIGNED_B(local, stage + place_in(b, corner.column + 16 * j, k),
-                                      b.pitch, b.is_k_major ? WEFT_COLUMN_MAJOR : WEFT_ROW_MAJOR);
+    slice->b[j] =
+        weft_panel_b(stage + b.start, b.panel, cell_in(b, corner.column, 0), cell_in(b, 16 * j, k),
+                     b.is_k_major ? WEFT_COLUMN_MAJOR : WEFT_ROW_MAJOR);
   }
 }
 

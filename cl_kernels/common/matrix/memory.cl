@@ -135,27 +135,31 @@ WEFT_INLINE bool weft_has_aligned_rows(size_t address, size_t pitch) {
                                         order == WEFT_ROW_MAJOR ? across : down);                  \
   }
 
-// NVIDIA has one instruction for a tile in local memory: lane l points at row l % 8 of block l / 8.
-// A's blocks go down first, and B's too, since a word of B runs along k.
 #define WEFT_LOAD_AT_ONCE_global(name, words, from, pitch, order) false
 #if WEFT_UNIT_IS_NVIDIA
-#define WEFT_LOAD_AT_ONCE_local(name, words, from, pitch, order) \
-  weft_load_blocks(words, from, pitch, order, WEFT_K_MAJOR_##name)
+// One instruction loads a tile from local memory, as four blocks of 8 x 8.
+#define WEFT_LOAD_AT_ONCE_local(name, words, from, pitch, order)                                \
+  (weft_load_blocks(words,                                                                      \
+                    ptx_shared_address(from) +                                                  \
+                        2 * (weft_block_row(order).row * pitch + weft_block_row(order).column), \
+                    order == WEFT_K_MAJOR_##name),                                              \
+   true)
 #define WEFT_K_MAJOR_a WEFT_ROW_MAJOR
 #define WEFT_K_MAJOR_b WEFT_COLUMN_MAJOR
 
-WEFT_INLINE bool weft_load_blocks(uint* words, const local ushort* from, uint pitch, uint order,
-                                  uint k_major) {
+// Lane l points at row l % 8 of block l / 8, and the blocks go down first.
+WEFT_INLINE WeftCell weft_block_row(uint order) {
   const uint lane = weft_matrix_lane();
   const WeftCell block = weft_in_order(weft_cell(lane / 8 % 2 * 8, lane / 16 * 8), order);
-  const uint address =
-      ptx_shared_address(from) + 2 * ((block.row + lane % 8) * pitch + block.column);
-  if (order == k_major) {
+  return weft_cell(block.row + lane % 8, block.column);
+}
+
+WEFT_INLINE void weft_load_blocks(uint* words, uint address, bool is_k_major) {
+  if (is_k_major) {
     ptx_load_blocks(words, address);
   } else {
     ptx_load_blocks_transposed(words, address);
   }
-  return true;
 }
 #else
 #define WEFT_LOAD_AT_ONCE_local(name, words, from, pitch, order) false

@@ -6,19 +6,19 @@
 // queries in registers, and otherwise reads them again for each tile.
 //
 // Local memory holds TILE_KEYS rows of k and as many of v. Each tile is copied while the other is
-// multiplied. An extra pack after each row spreads the rows over the memory banks.
+// multiplied.
 
-#include <weft/common/matrix/copies.cl>
+#include <weft/common/matrix/panel.cl>
 
 #include "warp_rows.cl"
 
 #define PARTS (HEAD_DIM / VALUE_DIM)
 #define GROUP_SIZE (STRIPS * PARTS * WEFT_MATRIX_LANES)
-#define PITCH (HEAD_DIM + WEFT_PACK_NUMBERS)
-#define TILE_SIZE (TILE_KEYS * PITCH)
+#define TILE ((WeftPanel){TILE_KEYS, HEAD_DIM})
+#define TILE_SIZE WEFT_PANEL_SIZE(TILE_KEYS, HEAD_DIM)
 
-// Eight neighbouring work-items copy 64 columns of a row, which is a panel.
-#define PANELS (HEAD_DIM / 64)
+// Eight neighbouring work-items copy 64 columns of a row.
+#define ROW_COPIES (HEAD_DIM / 64)
 #define ROWS_AT_ONCE (GROUP_SIZE / 8)
 #define TURNS WEFT_CEIL_DIV(TILE_KEYS, ROWS_AT_ONCE)
 
@@ -53,8 +53,13 @@ WEFT_INLINE uint copy_row(uint turn) {
   return (uint)get_local_id(0) / 8 + turn * ROWS_AT_ONCE;
 }
 
-WEFT_INLINE uint copy_column(uint panel) {
-  return (uint)get_local_id(0) % 8 * WEFT_PACK_NUMBERS + 64 * panel;
+WEFT_INLINE uint copy_column(uint copy) {
+  return (uint)get_local_id(0) % 8 * WEFT_PACK_NUMBERS + 64 * copy;
+}
+
+WEFT_INLINE local ushort* copy_target(local ushort* tile, uint turn, uint copy) {
+  return weft_panel_pack(tile, TILE, weft_cell(copy_row(0), copy_column(0)),
+                         weft_cell(turn * ROWS_AT_ONCE, 64 * copy));
 }
 
 WEFT_INLINE bool has_turn(uint turn) {
@@ -63,15 +68,15 @@ WEFT_INLINE bool has_turn(uint turn) {
 
 // Starts to copy a tile, with zeros beyond the task's keys and the head dimension.
 WEFT_INLINE void start_tile(const Job* job, const Task* task, const Tensor* from, uint first_key,
-                            uint4 held[TURNS][PANELS], local ushort* tile) {
+                            uint4 held[TURNS][ROW_COPIES], local ushort* tile) {
   const global Stored* source = key_row(from, task, first_key + copy_row(0));
   EACH(turn, TURNS) {
     const bool exists = first_key + copy_row(turn) < task->end_key;
-    if (has_turn(turn)) EACH(panel, PANELS) {
-        const uint column = copy_column(panel);
-        local ushort* to = tile + copy_row(turn) * PITCH + column;
+    if (has_turn(turn)) EACH(copy, ROW_COPIES) {
+        const uint column = copy_column(copy);
+        local ushort* to = copy_target(tile, turn, copy);
 #if ALIGNED
-        weft_start_copy(&held[turn][panel], to, source + column,
+        weft_start_copy(&held[turn][copy], to, source + column,
                         exists && column < job->sizes.head_dim ? 16 : 0);
 #else
         EACH(i, 4)
@@ -85,31 +90,32 @@ WEFT_INLINE void start_tile(const Job* job, const Task* task, const Tensor* from
 }
 
 // After this the tile is whole, and every warp has finished with the other.
-WEFT_INLINE void finish_tile(const uint4 held[TURNS][PANELS], local ushort* tile) {
-  EACH(turn, TURNS) EACH(panel, PANELS) {
+WEFT_INLINE void finish_tile(const uint4 held[TURNS][ROW_COPIES], local ushort* tile) {
+  EACH(turn, TURNS) EACH(copy, ROW_COPIES) {
     if (ALIGNED && has_turn(turn))
-      weft_finish_copy(&held[turn][panel], tile + copy_row(turn) * PITCH + copy_column(panel));
+      weft_finish_copy(&held[turn][copy], copy_target(tile, turn, copy));
   }
   WEFT_AWAIT_COPIES_EXCEPT(0);
   barrier(CLK_LOCAL_MEM_FENCE);
 }
 
-// scores += q * k', over the 16 columns that start at `keys`.
+// scores += q * k', over the 16 columns from `column + move` on. The latter is a constant.
 WEFT_INLINE void add_scores(float scores[LANE_SCORES], WeftMatrixA queries,
-                            const local ushort* keys) {
+                            const local ushort* tile, uint column, uint move) {
   EACH(j, TILE_KEYS / 16) {
     const WeftMatrixB k =
-        WEFT_LOAD_ALIGNED_B(local, keys + 16 * j * PITCH, PITCH, WEFT_COLUMN_MAJOR);
+        weft_panel_b(tile, TILE, weft_cell(0, column), weft_cell(16 * j, move), WEFT_COLUMN_MAJOR);
     WEFT_MMA(TYPE, scores + j * WEFT_C_SIZE, queries, k);
   }
 }
 
 // sums += weights * v.
 WEFT_INLINE void add_values(float accumulators[LANE_ACCUMULATORS],
-                            const WeftMatrixA weights[TILE_KEYS / 16], const local ushort* values) {
+                            const WeftMatrixA weights[TILE_KEYS / 16], const local ushort* tile,
+                            uint first_column) {
   EACH(step, TILE_KEYS / 16) EACH(j, VALUE_DIM / 16) {
-    const WeftMatrixB v =
-        WEFT_LOAD_ALIGNED_B(local, values + 16 * (step * PITCH + j), PITCH, WEFT_ROW_MAJOR);
+    const WeftMatrixB v = weft_panel_b(tile, TILE, weft_cell(0, first_column),
+                                       weft_cell(16 * step, 16 * j), WEFT_ROW_MAJOR);
     WEFT_MMA(TYPE, accumulators + j * WEFT_C_SIZE, weights[step], v);
   }
 }
@@ -119,7 +125,7 @@ kernel WEFT_MATRIX_KERNEL(STRIPS* PARTS) void attention_mma(JOB_PARAMETERS) {
   local ushort *k_tile = tiles, *v_tile = tiles + TILE_SIZE;
   const Job job = JOB;
   const Task task = find_task(&job, get_group_id(0), STRIPS * WARP_ROWS);
-  uint4 held[TURNS][PANELS];
+  uint4 held[TURNS][ROW_COPIES];
   if (task.first_key < task.end_key) start_tile(&job, &task, &job.k, task.first_key, held, k_tile);
 
   float accumulators[LANE_ACCUMULATORS];
@@ -145,11 +151,11 @@ kernel WEFT_MATRIX_KERNEL(STRIPS* PARTS) void attention_mma(JOB_PARAMETERS) {
     if (has_rows) {
       float scores[LANE_SCORES] = {0};
 #if HOLD_QUERIES
-      EACH(step, HEAD_DIM / 16) add_scores(scores, queries[step], k_tile + 16 * step);
+      EACH(step, HEAD_DIM / 16) add_scores(scores, queries[step], k_tile, 0, 16 * step);
 #else
 #pragma unroll 1
       for (uint column = 0; column < job.sizes.head_dim; column += 16)
-        add_scores(scores, load_queries(&job, query_rows, column), k_tile + column);
+        add_scores(scores, load_queries(&job, query_rows, column), k_tile, column, 0);
 #endif
       exponentiate(&rows, scores, key, job.scale);
       rescale_accumulators(&rows, accumulators);
@@ -158,7 +164,7 @@ kernel WEFT_MATRIX_KERNEL(STRIPS* PARTS) void attention_mma(JOB_PARAMETERS) {
     finish_tile(held, v_tile);
     if (key + TILE_KEYS < task.end_key)
       start_tile(&job, &task, &job.k, key + TILE_KEYS, held, k_tile);
-    if (has_rows) add_values(accumulators, weights, v_tile + first_column);
+    if (has_rows) add_values(accumulators, weights, v_tile, first_column);
   }
   store_rows(&job, &task, &rows, first_column, accumulators);
 }

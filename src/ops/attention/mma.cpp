@@ -14,8 +14,6 @@ struct WarpShape {
   std::size_t strips;
 
   std::size_t warps() const { return strips * (head_dim / value_dim); }
-  /// Of k and v together, with their padding.
-  std::size_t local_bytes() const { return 2 * 2 * tile_keys * (head_dim + 8); }
 
   std::size_t register_bytes(const program::MatrixUnit& unit) const {
     const std::size_t operands = (holds_queries ? head_dim / 16 : 1) + 1;
@@ -30,12 +28,8 @@ struct WarpShape {
       tile_keys /= 2;
     } else if (holds_queries) {
       holds_queries = false;
-    } else if (value_dim > 64) {
-      value_dim = value_dim % 128 == 0 ? value_dim / 2 : 64;
-    } else if (tile_keys > 16) {
-      tile_keys /= 2;
     } else if (value_dim > 32) {
-      value_dim /= 2;
+      value_dim = value_dim == 192 ? 64 : value_dim / 2;
     } else {
       return false;
     }
@@ -45,13 +39,13 @@ struct WarpShape {
 
 WarpShape fitted_shape(std::size_t head_dim, const program::MatrixUnit& unit,
                        dispatch::Planner& planner) {
+  // Two tiles must fit in the 48 KiB that NVIDIA allows.
   WarpShape shape{.head_dim = head_dim,
                   .tile_keys = head_dim <= 128 ? planner.tunable("tile_keys", 64, {32, 64}) : 32,
                   .value_dim = head_dim,
                   .holds_queries = true,
                   .strips = planner.tunable("warps", 4, {2, 4, 8})};
-  while (shape.register_bytes(unit) > tile_register_bytes(unit) ||
-         shape.local_bytes() > planner.limits.local_memory_bytes) {
+  while (shape.register_bytes(unit) > tile_register_bytes(unit)) {
     if (!shape.shrink()) break;
   }
   while (shape.strips > 1 && shape.warps() * unit.lanes > planner.limits.max_group_items)

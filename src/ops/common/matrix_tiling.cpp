@@ -8,7 +8,8 @@ namespace weft::ops {
 namespace {
 
 constexpr std::size_t side = 16;
-constexpr std::size_t row_padding = 8;
+/// With fewer, a compute unit has nothing to do while one waits.
+constexpr std::size_t least_warps = 8;
 /// What a driver may add to a kernel's local memory, to align it.
 constexpr std::size_t alignment_bytes = 128;
 
@@ -17,13 +18,14 @@ std::size_t narrower(std::size_t width) {
   return width % (2 * side) == 0 ? width / 2 : side;
 }
 
-/// With extra local memory, a compute unit keeps room for eight warps.
+/// With extra local memory, a compute unit keeps room for enough warps.
 std::size_t room_for_stages(std::size_t warps, const program::MatrixUnit& unit,
                             const dispatch::Planner& planner) {
   const geometry::DeviceLimits& limits = planner.limits;
   if (!unit.has_async_copies || !limits.unit || !planner.has(nvidia::extra_local_memory))
     return limits.local_memory_bytes;
-  return limits.unit->local_memory_bytes / (warps < 8 ? 2 : 1) - limits.unit->reserved_local_bytes;
+  return limits.unit->local_memory_bytes / (warps < least_warps ? 2 : 1) -
+         limits.unit->reserved_local_bytes;
 }
 
 }  // namespace
@@ -40,17 +42,23 @@ std::size_t tile_register_bytes(const program::MatrixUnit& unit) {
 
 MatrixTiling::MatrixTiling(const MatrixTile& tile, const dispatch::Planner& planner)
     : unit_{program::find_matrix_unit(planner.device)}, tile_{tile} {
-  while (register_bytes() > tile_register_bytes(*unit_) && tile_.warp_m + tile_.warp_n > 2 * side) {
+  const geometry::DeviceLimits& limits = planner.limits;
+  const auto leaves_unit_idle = [&] {
+    return limits.unit && warps() < least_warps && 2 * group_items() <= limits.max_group_items &&
+           2 * 2 * stage_bytes() > limits.unit->local_memory_bytes;
+  };
+  while ((register_bytes() > tile_register_bytes(*unit_) || leaves_unit_idle()) &&
+         tile_.warp_m + tile_.warp_n > 2 * side) {
     std::size_t& longer = tile_.warp_n >= tile_.warp_m ? tile_.warp_n : tile_.warp_m;
     longer = narrower(longer);
   }
   most_stages_ = (room_for_stages(warps(), *unit_, planner) - alignment_bytes) / stage_bytes();
-  fits_ = most_stages_ >= 2 && group_items() <= planner.limits.max_group_items;
+  fits_ = most_stages_ >= 2 && group_items() <= limits.max_group_items;
 }
 
 std::size_t MatrixTiling::stage_bytes() const {
   const auto k_tile = [&](bool is_k_major, std::size_t width) {
-    return width * tile_.k + row_padding * (is_k_major ? width : tile_.k);
+    return width * tile_.k + unit_->row_padding * (is_k_major ? width : tile_.k);
   };
   return 2 * (k_tile(tile_.a_is_k_major, tile_.m) + k_tile(tile_.b_is_k_major, tile_.n));
 }

@@ -24,7 +24,8 @@ struct MatrixTile {
 /// A tile as the planner's device runs it.
 class MatrixTiling {
  public:
-  /// Shares the tile among more warps if theirs would not fit in the registers.
+  /// Shares the tile among more warps if theirs would not fit in the registers, or if too few
+  /// would fit on a compute unit.
   MatrixTiling(const MatrixTile& tile, const dispatch::Planner& planner);
 
   const MatrixTile& tile() const { return tile_; }

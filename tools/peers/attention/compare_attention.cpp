@@ -88,7 +88,8 @@ Answer attention_answer(const AttentionShape& shape) {
 }
 
 template <class T>
-Contender weft_attention(weft::Queue& queue, const AttentionShape& shape) {
+Contender weft_attention(weft::Queue& queue, const AttentionShape& shape,
+                         std::string_view variant = {}) {
   const weft::Shape q_shape{shape.batches, shape.heads, shape.queries, shape.depth};
   const weft::Shape k_shape{shape.batches, shape.key_heads, shape.keys, shape.depth};
   const auto view = [&](Operand operand, const weft::Shape& sizes) {
@@ -97,25 +98,28 @@ Contender weft_attention(weft::Queue& queue, const AttentionShape& shape) {
   };
   const auto out =
       generated<T>(queue, shape.q_count(), [](std::size_t) { return static_cast<T>(NAN); });
-  return on_queue(queue, out,
-                  [&queue, shape, q = view(Operand::a, q_shape), k = view(Operand::b, k_shape),
-                   v = view(Operand::c, k_shape), result = weft::View{out, q_shape}] {
-                    weft::attention(queue, q, k, v, result,
-                                    {.causal = shape.causal, .scale = shape.scale()});
-                  });
+  return on_queue(
+      queue, out,
+      [&queue, shape, variant, q = view(Operand::a, q_shape), k = view(Operand::b, k_shape),
+       v = view(Operand::c, k_shape), result = weft::View{out, q_shape}] {
+        weft::attention(queue, q, k, v, result,
+                        {.causal = shape.causal, .scale = shape.scale(), .variant = variant});
+      });
 }
 
-void race_back_ends(Session& session, const AttentionShape& shape, const Target& target = {}) {
+void race_back_ends(Session& session, const AttentionShape& shape, const Target& target = {},
+                    std::string_view variant = {}) {
   const Answer answer = attention_answer<weft::Half>(shape);
   Race race;
-  race.enter("Weft", weft_attention<weft::Half>(session.queue, shape), answer);
+  race.enter("Weft", weft_attention<weft::Half>(session.queue, shape, variant), answer);
   if (const auto pytorch = session.peers.find("PyTorch"); pytorch != session.peers.end()) {
     for (std::size_t i = 0; i < attention_back_ends.size(); ++i) {
       if (auto contender = pytorch->second->prepare(shape.job(i)))
         race.enter(std::string{attention_back_ends.at(i)}, std::move(*contender), answer);
     }
   }
-  report(session, race, shape.name("f16"), target);
+  report(session, race, shape.name(variant.empty() ? "f16" : fmt::format("f16 {}", variant)),
+         target);
 }
 
 // The peer is Weft's own SGEMM, whose time is scaled to attention's arithmetic.
@@ -161,6 +165,7 @@ void compare_attention(Session& session) {
   const Target target{attention_back_ends[0], 1.25};
   race_back_ends(session, {4, 16, 4096, 16, 4096, 128}, target);
   race_back_ends(session, {4, 16, 4096, 16, 4096, 128, true}, target);
+  race_back_ends(session, {4, 16, 4096, 16, 4096, 128}, {attention_back_ends[0], 0.9}, "mma");
   race_back_ends(session, {4, 16, 4096, 16, 4096, 64});
   race_back_ends(session, {8, 32, 1, 8, 8192, 128});
 }

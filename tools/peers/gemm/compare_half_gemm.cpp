@@ -88,7 +88,8 @@ void race_cube(Session& session, std::size_t size) {
   const auto times = half_race<T>(session, job, variants).run(session.rounds);
   const Milliseconds peer_time = times.at("cuBLAS");
   print_row({half_name<T>(job), times.at("Weft"), "cuBLAS", peer_time, 0.95});
-  print_row({half_name<T>(job) + " mma", times.at("Weft mma"), "cuBLAS", peer_time, 0.55});
+  print_row({half_name<T>(job) + " mma", times.at("Weft mma"), "cuBLAS", peer_time,
+             size == 4096 ? 0.6 : 0.55});
 }
 
 }  // namespace

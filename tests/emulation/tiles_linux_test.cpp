@@ -1,0 +1,28 @@
+// <weft/common/matrix.cl> itself, on each emulated GPU.
+#include "matrix/tiles.hpp"
+
+#include "emulation/emulator.hpp"
+#include "program/matrix_unit.hpp"
+
+namespace weft::test::emulation {
+
+TEST_CASE_TEMPLATE("tiles are right on each back end", T, Half, BFloat16) {
+  SKIP_UNLESS(why_unavailable().empty(), why_unavailable());
+  for (const Target& target : all_targets()) {
+    INFO(target.name());
+    const program::MatrixUnit& unit = *program::find_matrix_unit(target.device);
+    const Scalar type = type_of<T>().scalar;
+    check_tiles<T>([&](TileCase& job) {
+      const std::size_t instructions = emulate(
+          target, {.source = tiles_source,
+                   .kernel = "tiles",
+                   .geometry = {Grid{1}, Block{2 * unit.lanes}},
+                   .arguments = {job.in, job.c, job.d, job.offset, job.pitch, job.order_of_a,
+                                 job.order_of_b, job.order_of_c, job.from_local},
+                   .options = {.defines = {unit.define(), {"TYPE", to_string(type)}}}});
+      CHECK((instructions > 0) == (type == Scalar::f16 || unit.has_bf16));
+    });
+  }
+}
+
+}  // namespace weft::test::emulation
