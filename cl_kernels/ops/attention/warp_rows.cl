@@ -150,7 +150,10 @@ WEFT_INLINE void store_rows(const Job* job, const Task* task, const Rows* rows, 
       global float* sums = ending.record + RECORD_HEAD + lane_column;
       EACH(pair, LANE_ACCUMULATORS / 2) {
         const uint i = 2 * pair;
-        if (weft_c_slot(i) == r && lane_column + weft_c_shift(i) < job->sizes.head_dim)
+        // Asking of the whole pack is the same for all of NVIDIA's lanes, which keeps them
+        // together.
+        const uint pack = lane_column / 8 + weft_c_shift(i) / 8;
+        if (weft_c_slot(i) == r && 8 * pack < job->sizes.head_dim)
           *(global float2*)(sums + weft_c_shift(i)) =
               (float2)(accumulators[i], accumulators[i + 1]);
       }

@@ -48,7 +48,7 @@ WarpShape fitted_shape(std::size_t head_dim, const program::MatrixUnit& unit,
   while (shape.register_bytes(unit) > tile_register_bytes(unit)) {
     if (!shape.shrink()) break;
   }
-  while (shape.strips > 1 && shape.warps() * unit.lanes > planner.limits.max_group_items)
+  while (shape.strips > 1 && shape.warps() * unit.lanes > most_group_items(unit, planner.limits))
     shape.strips /= 2;
   return shape;
 }

@@ -40,11 +40,17 @@ std::size_t tile_register_bytes(const program::MatrixUnit& unit) {
   return unit.register_bytes * 4 / 5;
 }
 
+std::size_t most_group_items(const program::MatrixUnit& unit,
+                             const geometry::DeviceLimits& limits) {
+  return std::min(32 * unit.lanes, limits.max_group_items);
+}
+
 MatrixTiling::MatrixTiling(const MatrixTile& tile, const dispatch::Planner& planner)
     : unit_{program::find_matrix_unit(planner.device)}, tile_{tile} {
   const geometry::DeviceLimits& limits = planner.limits;
   const auto leaves_unit_idle = [&] {
-    return limits.unit && warps() < least_warps && 2 * group_items() <= limits.max_group_items &&
+    return limits.unit && warps() < least_warps &&
+           2 * group_items() <= most_group_items(*unit_, limits) &&
            2 * 2 * stage_bytes() > limits.unit->local_memory_bytes;
   };
   while ((register_bytes() > tile_register_bytes(*unit_) || leaves_unit_idle()) &&
@@ -53,7 +59,7 @@ MatrixTiling::MatrixTiling(const MatrixTile& tile, const dispatch::Planner& plan
     longer = narrower(longer);
   }
   most_stages_ = (room_for_stages(warps(), *unit_, planner) - alignment_bytes) / stage_bytes();
-  fits_ = most_stages_ >= 2 && group_items() <= limits.max_group_items;
+  fits_ = most_stages_ >= 2 && group_items() <= most_group_items(*unit_, limits);
 }
 
 std::size_t MatrixTiling::stage_bytes() const {

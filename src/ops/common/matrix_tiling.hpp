@@ -13,6 +13,9 @@ std::string needs_matrix_unit(const DeviceInfo& device, Scalar type);
 /// The part of a warp's registers that tiles may fill. Addresses and counters need the rest.
 std::size_t tile_register_bytes(const program::MatrixUnit& unit);
 
+/// The most work-items in a group. With their larger register file, Intel's cores hold 32 threads.
+std::size_t most_group_items(const program::MatrixUnit& unit, const geometry::DeviceLimits& limits);
+
 /// A group's part of a product and a warp's, in numbers of 16 bits.
 struct MatrixTile {
   std::size_t m, n, k;

@@ -37,11 +37,11 @@ constexpr std::array hopper_tilings{
     HopperTiling{{128, 32, 0.36}, 3, 3},
 };
 constexpr std::array mma_tilings{
-    MmaTiling{{96, 128, 1.00}, 48, 64},
     MmaTiling{{128, 128, 1.00}, 64, 64},
-    MmaTiling{{160, 64, 0.80}, 80, 32},
-    MmaTiling{{64, 64, 0.55}, 32, 32},
-    MmaTiling{{128, 32, 0.45}, 32, 32},
+    MmaTiling{{96, 128, 0.92}, 48, 64},
+    MmaTiling{{160, 64, 0.74}, 80, 32},
+    MmaTiling{{64, 64, 0.51}, 32, 32},
+    MmaTiling{{128, 32, 0.41}, 32, 32},
 };
 // clang-format on
 

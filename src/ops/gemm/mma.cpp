@@ -8,15 +8,12 @@ namespace {
 // clang-format off
 // The speeds are an H100's. A step along k is in 16-bit numbers, and half as long in TF32.
 constexpr std::array mma_tilings{
-    Tiling{128, 256, 64, 64, 64, 0.99},
-    Tiling{256, 128, 64, 64, 64, 0.99},
-    Tiling{128, 256, 32, 64, 64, 0.99},
-    Tiling{128, 128, 64, 64, 64, 0.99},
-    Tiling{128, 128, 32, 64, 64, 1.00},
-    Tiling{64, 128, 64, 32, 64, 0.75},
-    Tiling{64, 64, 64, 32, 32, 0.60},
-    Tiling{32, 64, 64, 16, 32, 0.40},
-    Tiling{16, 64, 64, 16, 16, 0.25},
+    Tiling{128, 256, 32, 64, 64, 1.00},
+    Tiling{128, 128, 32, 64, 64, 0.93},
+    Tiling{64, 128, 64, 32, 64, 0.70},
+    Tiling{64, 64, 64, 32, 32, 0.56},
+    Tiling{32, 64, 64, 16, 32, 0.37},
+    Tiling{16, 64, 64, 16, 16, 0.23},
 };
 // clang-format on
 
