@@ -37,6 +37,8 @@ struct ComputeUnit {
   std::size_t local_step_bytes = 1;
   /// If not empty, the only sizes that a block can get, ascending. They must outlive this object.
   std::span<const std::size_t> local_sizes_kib{};
+  /// A block launches only if there are registers for its warps, rounded up to a multiple of this.
+  std::size_t block_warp_step = 1;
 };
 
 /// A device, real or described.
@@ -46,11 +48,13 @@ struct DeviceLimits {
   std::size_t compute_units = 1;
   /// The work-items that run in step: a warp or wavefront, or a CPU's float vector.
   std::size_t warp_width = 1;
+  /// The largest group of a kernel that asks for no size. The planners choose within it.
   std::size_t max_group_items = 1;
   std::array<std::size_t, 3> max_group_extent{1, 1, 1};
   /// The most groups that one launch may have along each dimension.
   std::array<std::size_t, 3> max_groups{unlimited, unlimited, unlimited};
-  /// The largest global size along a dimension: what the device's `size_t` holds.
+  /// The largest global size along a dimension: what the device's `size_t` holds, or its driver
+  /// takes.
   std::size_t max_global_items = unlimited;
   /// For one group.
   std::size_t local_memory_bytes = 0;
@@ -59,6 +63,8 @@ struct DeviceLimits {
   /// In a launch that is shorter than this along every dimension, the driver takes the offsets to
   /// be less than it too.
   std::size_t small_grid_items = 0;
+  /// The largest block of a kernel that is compiled for it, if that is beyond `max_group_items`.
+  std::size_t max_block_items = 0;
 };
 
 /// How much of its launch a kernel can notice.
@@ -92,7 +98,8 @@ struct KernelLimits {
   std::string name{};
   /// The largest group that is known to launch. The planners choose within it.
   std::size_t max_group_items = unlimited;
-  /// The largest block that a user may ask for. It is larger where the driver understates.
+  /// The largest block that a user may ask for. It is larger where the driver understates, and
+  /// where Weft compiles the kernel again for a large block.
   std::size_t max_block_items = unlimited;
   std::size_t preferred_multiple = 1;
   /// Declared in the kernel and passed as arguments, together.

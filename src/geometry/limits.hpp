@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 
 #include <weft/geometry.hpp>
@@ -16,6 +17,11 @@ constexpr std::size_t volume(const Extent& extent) {
     if (base::multiply_overflows(product, size, product)) return extent.empty() ? 0 : unlimited;
   }
   return product;
+}
+
+/// The most work-items that any kernel can have in a group.
+inline std::size_t largest_block(const DeviceLimits& device) {
+  return std::max(device.max_group_items, device.max_block_items);
 }
 
 }  // namespace weft::geometry

@@ -4,6 +4,7 @@
 #include <array>
 
 #include "base/checked.hpp"
+#include "geometry/limits.hpp"
 
 namespace weft::geometry {
 namespace {
@@ -13,7 +14,8 @@ std::size_t blocks_by_registers(const ComputeUnit& unit, std::size_t warps, std:
   if (registers == 0 || unit.register_files == 0) return unlimited;
   const std::size_t warps_per_file =
       unit.registers_per_lane / base::round_up(registers, unit.register_step);
-  return warps_per_file * unit.register_files / warps;
+  const std::size_t resident = warps_per_file * unit.register_files;
+  return resident / unit.block_warp_step * unit.block_warp_step < warps ? 0 : resident / warps;
 }
 
 std::size_t blocks_by_local_memory(const ComputeUnit& unit, std::size_t bytes) {
@@ -57,7 +59,7 @@ std::optional<Occupancy> occupancy(std::size_t block_items, const DeviceLimits& 
 
   Occupancy result;
   if (device.unit) result.by_warps = unit.max_warps / warps;
-  if (block_items == 0 || block_items > device.max_group_items) result.by_warps = 0;
+  if (block_items == 0 || block_items > largest_block(device)) result.by_warps = 0;
   result.by_blocks = std::min(unit.max_blocks, warps > 1 ? unit.max_barrier_blocks : unlimited);
   result.by_registers = blocks_by_registers(unit, warps, kernel.registers);
   if (kernel.local_memory_bytes > device.local_memory_bytes) {

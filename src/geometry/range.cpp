@@ -18,7 +18,7 @@ std::optional<Refusal> check_block(const Extent& block, const DeviceLimits& devi
   }
   const std::size_t items = volume(block);
   if (items > kernel.launch_bound) return Refusal{Fault::launch_bound, block};
-  if (items > device.max_group_items) return Refusal{Fault::device_group_items, block};
+  if (items > largest_block(device)) return Refusal{Fault::device_group_items, block};
   for (unsigned d = 0; d < 3; ++d) {
     if (block[d] > device.max_group_extent[d]) return Refusal{Fault::group_extent, block, d};
   }

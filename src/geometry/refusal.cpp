@@ -10,6 +10,7 @@
 
 #include "base/checked.hpp"
 #include "base/text.hpp"
+#include "geometry/limits.hpp"
 
 namespace weft::geometry {
 namespace {
@@ -55,7 +56,7 @@ Extent trimmed(Extent extent) {
 /// A legal block like the given one. The first dimension shrinks last, as it decides coalescing.
 Extent nearest_legal_block(Extent block, const DeviceLimits& device, const KernelLimits& kernel) {
   const std::size_t most =
-      std::min({device.max_group_items, kernel.max_block_items, kernel.launch_bound});
+      std::min({largest_block(device), kernel.max_block_items, kernel.launch_bound});
   for (unsigned d = 0; d < 3; ++d) {
     block.sizes[d] = std::min({block[d], device.max_group_extent[d], most});
   }
@@ -145,7 +146,7 @@ Explanation explain_refusal(const Refusal& refusal, const Geometry& geometry,
     case Fault::launch_bound:
       return block_over(fmt::format("its __launch_bounds__ allows {}", kernel.launch_bound));
     case Fault::device_group_items:
-      return block_over(fmt::format("{} allows {}", device.name, device.max_group_items));
+      return block_over(fmt::format("{} allows {}", device.name, largest_block(device)));
     case Fault::group_extent:
       return block_over(
           fmt::format("{} allows {} along {}", device.name, device.max_group_extent[d], axis));

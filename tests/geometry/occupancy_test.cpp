@@ -2,6 +2,7 @@
 #include <weft/planners.hpp>
 
 #include "fixtures.hpp"
+#include "geometry/architectures.hpp"
 
 namespace weft::test {
 namespace {
@@ -51,10 +52,37 @@ TEST_CASE("AMD's waves for each SIMD follow the steps of its register files") {
   CHECK(waves("rx7900xtx", 128, 256) == 5);
 }
 
+TEST_CASE("AMD's newer targets hold as many waves of 201 registers as clang 22 reports") {
+  geometry::DeviceLimits device = geometry::profile("rx9070xt");
+  for (const auto& [target, waves] : {std::pair{"gfx950", 2U},
+                                      {"gfx1150", 4U},
+                                      {"gfx1151", 7U},
+                                      {"gfx1152", 4U},
+                                      {"gfx1200", 7U},
+                                      {"gfx1201", 7U}}) {
+    device.unit = geometry::amd_unit(target);
+    const auto resident = geometry::occupancy(128, device, {.registers = 201});
+    CHECK(resident.value_or(geometry::Occupancy{}).warps_per_unit == 4 * waves);
+  }
+  CHECK(occupancy_on("mi355x", 256, 0, 40 * 1024).blocks_per_unit == 4);
+}
+
+TEST_CASE("a P100 fills its halves, but only with blocks that would fit quarters") {
+  geometry::DeviceLimits device = geometry::profile("a100");
+  device.unit = geometry::nvidia_unit(60);
+  const auto blocks = [&](std::size_t items) {
+    return geometry::occupancy(items, device, {.registers = 200}).value().blocks_per_unit;
+  };
+  CHECK(blocks(32) == 10);
+  CHECK(blocks(256) == 1);
+  CHECK(blocks(288) == 0);
+}
+
 TEST_CASE("Intel's local memory comes in fixed sizes") {
   CHECK(occupancy_on("a770", 128, 0, 16 * 1024).blocks_per_unit == 8);
   CHECK(occupancy_on("a770", 128, 0, 17 * 1024).blocks_per_unit == 4);
   CHECK(occupancy_on("max1550", 128, 0, 17 * 1024).blocks_per_unit == 5);
+  CHECK(occupancy_on("b580", 128, 0, 17 * 1024).blocks_per_unit == 5);
 }
 
 TEST_CASE("a block that does not fit has no occupancy") {
