@@ -5,6 +5,7 @@
 #pragma once
 
 #include <weft/common/arithmetic.cl>
+#include <weft/common/folded_grid.cl>
 #include <weft/common/inline.cl>
 
 // No typedef, since the host could not check a kernel's parameter of such a type.
@@ -68,7 +69,8 @@ WEFT_INLINE WeftBlock weft_block(WeftSize number, WeftSize width, WeftSize heigh
 
 // The number of a work-item's `k`th unit, where each owns `units` that lie a group's size apart.
 static inline WeftSize weft_unit_number(uint k, uint units) {
-  return ((WeftSize)get_group_id(0) * units + k) * (uint)get_local_size(0) + (uint)get_local_id(0);
+  return ((WeftSize)weft_group_number() * units + k) * (uint)get_local_size(0) +
+         (uint)get_local_id(0);
 }
 
 // For CPUs, where each work-item owns `blocks_each` consecutive blocks: a loop over their numbers.

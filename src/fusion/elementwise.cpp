@@ -4,6 +4,7 @@
 #include <weft/planners.hpp>
 
 #include "base/checked.hpp"
+#include "dispatch/folded_grid.hpp"
 #include "fusion/kernel.hpp"
 #include "fusion/source.hpp"
 #include "kernels/evaluate.hpp"
@@ -82,7 +83,7 @@ dispatch::Plan plan_elementwise(const Formula& formula, const dispatch::Problem&
                            fused.is_packed(walk, max_inputs, layout.offset);
     step.kernel = kernels::evaluate_vectors{.evaluate = common,
                                             .packed = is_packed ? columns / fused.vector_width : 0};
-    step.geometry = geometry::cover_tiles(Extent{vectors}, Extent{group}, Block{group});
+    dispatch::set_folded_grid(step, base::ceil_div(vectors, group), group, planner.limits);
   }
   return {{std::move(step)}};
 }

@@ -3,6 +3,7 @@
 // one strip holds whole rows; narrow ones keep the lines of a transposed input in the cache.
 //
 // The output may be an input, so nothing is `restrict`.
+#include <weft/common/folded_grid.cl>
 #include <weft/common/fusion.cl>
 #include <weft/common/work_group.cl>
 
@@ -80,7 +81,7 @@ kernel void evaluate_runs(EVALUATE_PARAMETERS, uint run, int is_large) {
 // Each work-item owns one vector. The first `packed` are whole and in row 0, for every operand.
 kernel void evaluate_vectors(EVALUATE_PARAMETERS, ulong packed) {
   Inputs inputs = INPUTS;
-  const ulong mine = get_global_id(0);
+  const ulong mine = weft_item_number();
   if (mine < packed) {
     write_vector(output, offset + mine * FUSION_WIDTH, 1,
                  formula_at(&inputs, mine * FUSION_WIDTH, 0, FUSION_WIDTH, true), FUSION_WIDTH,

@@ -4,6 +4,7 @@
 #include <weft/planners.hpp>
 
 #include "base/checked.hpp"
+#include "dispatch/folded_grid.hpp"
 #include "kernels/scatter_add.hpp"
 #include "ops/common/nvidia/nvidia.hpp"
 #include "ops/scatter_add/scatter_add.hpp"
@@ -57,7 +58,7 @@ dispatch::Step atomic_step(const dispatch::Problem& problem, dispatch::Planner& 
 
   dispatch::Step step = walk_step("ops/scatter_add/atomic.cl", walk);
   step.defines.insert(step.defines.end(), {{"RUN", run}, {"PTX", uses_ptx}, {"HALVES", halves}});
-  step.geometry = geometry::cover_tiles(Extent{blocks}, Extent{group}, Block{group});
+  dispatch::set_folded_grid(step, base::ceil_div(blocks, group), group, planner.limits);
   step.kernel = kernels::scatter_atomically{.walk = walk_parameters(walk, {1, run}),
                                             .blocks = blocks,
                                             .indexing = indexing.parameters(problem, walk)};
@@ -86,7 +87,7 @@ dispatch::Plan plan_by(const dispatch::Problem& problem, dispatch::Planner& plan
 }
 
 std::string needs_floats_and_ptx(const dispatch::Problem& problem, const DeviceInfo& device) {
-  return is_floating(problem.operands[0].type) ? nvidia::needs_ptx(problem, device)
+  return is_floating(problem.operands[0].type) ? nvidia::needs_volta(problem, device)
                                                : "it is for f32 and f64";
 }
 

@@ -8,6 +8,7 @@
 #include <weft/planners.hpp>
 
 #include "base/checked.hpp"
+#include "dispatch/folded_grid.hpp"
 
 namespace weft::ops::movement {
 namespace {
@@ -125,7 +126,8 @@ dispatch::Step unit_step(std::string file, const Walk& walk, std::size_t default
                                      planner.limits.max_group_items);
   dispatch::Step step = walk_step(std::move(file), walk);
   step.defines.insert(step.defines.end(), {{"UNIT", unit_type(walk.unit_bytes)}, {"UNITS", units}});
-  step.geometry = geometry::cover_tiles(Extent{walk.count()}, Extent{group * units}, Block{group});
+  dispatch::set_folded_grid(step, base::ceil_div(walk.count(), group * units), group,
+                            planner.limits);
   return step;
 }
 

@@ -19,6 +19,11 @@ Program build_for_hopper(const Context& context, const Source& source,
 
 }  // namespace
 
+std::string needs_volta(const dispatch::Problem&, const DeviceInfo& device) {
+  if (device.inline_ptx && device.compute_capability >= Version{7, 0}) return "";
+  return "it needs an NVIDIA GPU of compute capability 7.0 or later";
+}
+
 std::string needs_ptx(const dispatch::Problem&, const DeviceInfo& device) {
   if (device.inline_ptx && device.compute_capability >= Version{8, 0}) return "";
   return "it needs an NVIDIA GPU of compute capability 8.0 or later";

@@ -5,7 +5,8 @@
 
 namespace weft::ops::nvidia {
 
-/// For `Variant::why_not`.
+/// For `Variant::why_not`: inline PTX, with compute capability 7.0 or later, 8.0 or later, and 9.0.
+std::string needs_volta(const dispatch::Problem& problem, const DeviceInfo& device);
 std::string needs_ptx(const dispatch::Problem& problem, const DeviceInfo& device);
 std::string needs_hopper(const dispatch::Problem& problem, const DeviceInfo& device);
 
