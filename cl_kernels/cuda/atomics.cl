@@ -33,15 +33,10 @@
   WEFT_NATIVE_ATOMIC(weft_atomic_or_##suffix, Space, T, prefix##_or)   \
   WEFT_NATIVE_ATOMIC(weft_atomic_xor_##suffix, Space, T, prefix##_xor)
 
-#if WEFT_CUDA_PTX
-#define WEFT_RETRIED_ADD(name, Space, T, Bits, swap)
-#else
-#define WEFT_RETRIED_ADD(name, Space, T, Bits, swap) \
-  WEFT_RETRIED_ATOMIC(name, Space, T, Bits, swap, old + value)
-#endif
+#define WEFT_RETRIED_ADD(suffix, Space, T, Bits, swap) \
+  WEFT_RETRIED_ATOMIC(weft_atomic_add_##suffix, Space, T, Bits, swap, old + value)
 
 #define WEFT_FLOATING_ATOMICS(suffix, Space, T, Bits, swap)                             \
-  WEFT_RETRIED_ADD(weft_atomic_add_##suffix, Space, T, Bits, swap)                      \
   WEFT_RETRIED_ATOMIC(weft_atomic_xchg_##suffix, Space, T, Bits, swap, value)           \
   WEFT_RETRIED_ATOMIC(weft_atomic_min_##suffix, Space, T, Bits, swap, fmin(old, value)) \
   WEFT_RETRIED_ATOMIC(weft_atomic_max_##suffix, Space, T, Bits, swap, fmax(old, value))
@@ -66,6 +61,10 @@ WEFT_IN_BOTH_SPACES(WEFT_EXTENDED_ATOMICS, uint, atomic)
 WEFT_IN_BOTH_SPACES(WEFT_COUNTING_ATOMICS, uint, atomic_cmpxchg)
 WEFT_FLOATING_ATOMICS(global_float, __global, float, uint, atomic_cmpxchg)
 WEFT_FLOATING_ATOMICS(local_float, __local, float, uint, atomic_cmpxchg)
+#if !WEFT_CUDA_PTX
+WEFT_RETRIED_ADD(global_float, __global, float, uint, atomic_cmpxchg)
+WEFT_RETRIED_ADD(local_float, __local, float, uint, atomic_cmpxchg)
+#endif
 
 #ifdef cl_khr_int64_base_atomics
 #pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable
@@ -74,6 +73,10 @@ WEFT_IN_BOTH_SPACES(WEFT_BASE_ATOMICS, ulong, atom)
 #if WEFT_CUDA_FP64
 WEFT_FLOATING_ATOMICS(global_double, __global, double, ulong, atom_cmpxchg)
 WEFT_FLOATING_ATOMICS(local_double, __local, double, ulong, atom_cmpxchg)
+#if WEFT_CUDA_PTX < 60
+WEFT_RETRIED_ADD(global_double, __global, double, ulong, atom_cmpxchg)
+WEFT_RETRIED_ADD(local_double, __local, double, ulong, atom_cmpxchg)
+#endif
 #endif
 #endif
 

@@ -1,5 +1,6 @@
-// The start of every translated CUDA program. The translator has defined WEFT_CUDA_PTX and
-// WEFT_CUDA_FP64 as 0 or 1, and adds those files of this folder that the program needs.
+// The start of every translated CUDA program. The translator has defined WEFT_CUDA_PTX as the
+// compute capability, such as 75, or as 0 without PTX, and WEFT_CUDA_FP64 as 0 or 1. It adds those
+// files of this folder that the program needs.
 
 #if WEFT_CUDA_FP64
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable

@@ -26,7 +26,7 @@ WEFT_PTX_ATOMIC(weft_atomic_inc_local_uint, __local, uint, "atom.shared.inc.u32"
 WEFT_PTX_ATOMIC(weft_atomic_dec_global_uint, __global, uint, "atom.global.dec.u32", "r")
 WEFT_PTX_ATOMIC(weft_atomic_dec_local_uint, __local, uint, "atom.shared.dec.u32", "r")
 
-#if WEFT_CUDA_FP64
+#if WEFT_CUDA_FP64 && WEFT_CUDA_PTX >= 60
 WEFT_PTX_ATOMIC(weft_atomic_add_global_double, __global, double, "atom.global.add.f64", "d")
 WEFT_PTX_ATOMIC(weft_atomic_add_local_double, __local, double, "atom.shared.add.f64", "d")
 #endif

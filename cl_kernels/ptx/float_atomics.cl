@@ -7,6 +7,7 @@ static inline void weft_ptx_atomic_add_f32(global float* sum, float term) {
   asm volatile("red.global.add.f32 [%0], %1;" ::"l"(sum), "f"(term) : "memory");
 }
 
+// Needs compute capability 6.0.
 #ifdef cl_khr_fp64
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
 static inline void weft_ptx_atomic_add_f64(global double* sum, double term) {

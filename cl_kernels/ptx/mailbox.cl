@@ -1,5 +1,5 @@
 // Words of 64 bits that pass between groups while they run. Each is read and written whole, so one
-// that holds both some data and a tag needs no fence.
+// that holds both some data and a tag needs no fence. Needs compute capability 7.0.
 #pragma once
 
 static inline void ptx_post(global ulong* mailbox, ulong word) {

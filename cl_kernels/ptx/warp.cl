@@ -37,8 +37,18 @@ WEFT_FUNCTION uint weft_ballot(__local uint* lanes, int idle, uint mask, int pre
 }
 
 WEFT_FUNCTION uint weft_match_word(__local uint* lanes, int idle, uint mask, uint value) {
+#if WEFT_CUDA_PTX >= 70
   uint peers;
   asm volatile("match.any.sync.b32 %0, %1, %2;" : "=r"(peers) : "r"(value), "r"(mask));
+#else
+  // A vote on each bit leaves the lanes that agree in all of them.
+  uint peers = weft_ballot(lanes, idle, mask, 1);
+  for (uint bit = 0; bit < 32; ++bit) {
+    const uint own = value >> bit & 1;
+    const uint ones = weft_ballot(lanes, idle, mask, own);
+    peers &= own ? ones : ~ones;
+  }
+#endif
   return peers;
 }
 

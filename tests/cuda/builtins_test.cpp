@@ -66,6 +66,16 @@ TEST_CASE_FIXTURE(CudaFixture, "CUDA's floats round correctly where the device's
   }
 }
 
+TEST_CASE_FIXTURE(CudaFixture, "what stands in for the instructions that Maxwell lacks is right") {
+  SKIP_UNLESS(queue.device().info().inline_ptx, "the device takes no inline PTX");
+  const source::cuda::Target maxwell{.inline_ptx = true, .compute_capability = 50};
+  for (const Family& family :
+       {simd_functions(random_rows()), memory_functions<double>(random_rows()),
+        shuffles_and_votes(), exchanges<float>(), exchanges<Long>()}) {
+    check_results(queue, kernel_of(context, family, maxwell), family);
+  }
+}
+
 TEST_CASE_FIXTURE(CudaFixture, "constant words can be taken for vectors") {
   const Program program = context.build(cuda_source(R"(
     __global__ void k(unsigned* out, int one) {

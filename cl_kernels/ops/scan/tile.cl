@@ -1,13 +1,15 @@
 // A group's tile of a row, in local memory. It moves to and from global memory with neighbouring
 // work-items on neighbouring packs of 16 bytes. In between, each work-item owns a run of PACKS
 // consecutive packs. PACKS is odd, so the runs start in different banks with no padding.
+//
+// With ASYNC_COPIES defined, whole tiles are loaded by PTX's cp.async.
 #pragma once
 
 #include <weft/common/group_scan.cl>
 #include <weft/common/vectors.cl>
 #include <weft/ops/scan/rows.cl>
 
-#ifdef WEFT_USE_PTX
+#ifdef ASYNC_COPIES
 #include <weft/ptx/async_copy.cl>
 #endif
 
@@ -36,7 +38,7 @@ static inline void load_tile(local Pack* tile, const Stretch* stretch) {
   const uint items = get_local_size(0);
   if (moves_in_packs(stretch->in, stretch->in_stride, stretch->count)) {
     global const Pack* from = (global const Pack*)stretch->in;
-#ifdef WEFT_USE_PTX
+#ifdef ASYNC_COPIES
 #pragma unroll
     for (uint i = 0; i < PACKS; ++i) {
       ptx_copy_async_float4((local float4*)(tile + i * items + item),

@@ -117,6 +117,8 @@ dispatch::Plan plan_nvidia(const dispatch::Problem& problem, dispatch::Planner& 
   const Rows rows{problem};
   Tiling tiling = choose_tiling(rows, planner, 11, default_network);
   tiling.defines.emplace_back("WEFT_USE_PTX");
+  if (planner.device.compute_capability >= Version{8, 0})
+    tiling.defines.emplace_back("ASYNC_COPIES");
   const std::size_t tiles = tiling.tiles_of(rows);
   if (tiles == 1 || suits_one_item_a_row(rows, planner.limits))
     return plan_passes(rows, tiling, planner.limits);
@@ -132,7 +134,7 @@ dispatch::Plan plan_nvidia(const dispatch::Problem& problem, dispatch::Planner& 
 }
 
 std::string why_not_nvidia(const dispatch::Problem& problem, const DeviceInfo& device) {
-  const std::string why = nvidia::needs_ptx(problem, device);
+  const std::string why = nvidia::needs_volta(problem, device);
   return why.empty() && !device.has_forward_progress ? "its groups wait for each other" : why;
 }
 

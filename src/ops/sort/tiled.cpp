@@ -70,7 +70,7 @@ struct Tiling {
 std::string why_not_nvidia(const dispatch::Problem& problem, const DeviceInfo& device) {
   if (is_general(Sorting{problem})) return "it takes packed views of fewer than 2^31 - 2^17 keys";
   if (!device.has_forward_progress) return "it needs a device on which groups may wait for others";
-  return nvidia::needs_ptx(problem, device);
+  return nvidia::needs_volta(problem, device);
 }
 
 dispatch::Plan plan_nvidia(const dispatch::Problem& problem, dispatch::Planner& planner) {

@@ -95,7 +95,7 @@ dispatch::Plan plan_portable(const dispatch::Problem& problem, dispatch::Planner
 
 }  // namespace
 
-constinit const dispatch::Variant nvidia_variant{"nvidia", nvidia::needs_ptx, plan_nvidia};
+constinit const dispatch::Variant nvidia_variant{"nvidia", nvidia::needs_volta, plan_nvidia};
 constinit const dispatch::Variant cpu_variant{"cpu", dispatch::needs_cpu, plan_cpu};
 constinit const dispatch::Variant portable_variant{"portable", dispatch::runs_anywhere,
                                                    plan_portable};

@@ -160,7 +160,7 @@ std::optional<BuiltinUse> find_packed(std::string_view name, const Target& targe
   if (take_prefix(name, "__v")) return find_element_wise(name);
   const auto dot = std::ranges::find(dot_products, name, &DotProduct::name);
   if (dot == dot_products.end()) return std::nullopt;
-  if (target.inline_ptx) return BuiltinUse{"VVVV", fmt::format("{}.$t.$t", dot->instruction)};
+  if (target.has_ptx_of(61)) return BuiltinUse{"VVVV", fmt::format("{}.$t.$t", dot->instruction)};
   return on_vectors("VVVV",
                     fmt::format("as_$T((uint)$2 + {})", sum_of_elements(dot->term, dot->elements)));
 }

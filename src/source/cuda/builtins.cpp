@@ -18,6 +18,8 @@ struct Builtin {
   Cooperation cooperation = Cooperation::none;
   /// The pattern where PTX may be used, if it is another. It needs no support.
   std::string_view ptx{};
+  /// The compute capability that this pattern needs.
+  unsigned ptx_capability = 0;
 };
 
 constexpr auto in_operators = Support::arithmetic;
@@ -146,7 +148,7 @@ const auto builtin_table = std::to_array<Builtin>({
     {"memcpy __builtin_memcpy", "vppm", "weft_copy_to_$S_from_$s($*)", in_intrinsics, per_thread},
     {"memset __builtin_memset", "vpim", "weft_fill_$S($*)", in_intrinsics, per_thread},
     {"__assume", "vb", "((void)0)"},
-    {"__nanosleep", "vu", "((void)$0)", {}, {}, "weft_sleep($0)"},
+    {"__nanosleep", "vu", "((void)$0)", {}, {}, "weft_sleep($0)", 70},
 
     {"atomicAdd unsafeAtomicAdd", "TAT", "weft_atomic_add_$S_$T($*)", in_atomics, per_thread},
     {"atomicSub", "TAT", "weft_atomic_add_$S_$T($0, -$1)", in_atomics, per_thread},
@@ -239,7 +241,7 @@ std::optional<BuiltinUse> find_builtin(std::string_view name, const Target& targ
     const bool is_single = name.ends_with('f') && has(builtin, stem) &&
                            builtin.signature.find_first_of("DR") != std::string_view::npos;
     if (!is_single && !has(builtin, name)) continue;
-    const bool in_ptx = target.inline_ptx && !builtin.ptx.empty();
+    const bool in_ptx = target.has_ptx_of(builtin.ptx_capability) && !builtin.ptx.empty();
     return BuiltinUse{.signature = std::string{builtin.signature},
                       .pattern = std::string{in_ptx ? builtin.ptx : builtin.pattern},
                       .support = in_ptx ? std::nullopt : builtin.support,

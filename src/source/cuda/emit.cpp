@@ -50,7 +50,7 @@ Lines support_code(const Module& module) {
   const Target& target = module.target;
   Lines lines;
   lines.add(fmt::format("#define WEFT_CUDA_PTX {:d}\n#define WEFT_CUDA_FP64 {:d}",
-                        target.inline_ptx, target.has_fp64));
+                        target.inline_ptx ? target.compute_capability : 0, target.has_fp64));
 
   const auto add_file = [&](std::string_view name) {
     lines.add(base::embedded_file(fmt::format("weft/{}", name)).value());

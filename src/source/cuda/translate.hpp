@@ -22,12 +22,19 @@ namespace weft::source::cuda {
 struct Target {
   /// Use the hardware's own warps and float atomics.
   bool inline_ptx = false;
+  /// With PTX, the GPU's, as 75 for 7.5. What it has no instruction for is emulated.
+  unsigned compute_capability = 90;
   /// Whether `/` and `sqrt` on floats round correctly, as CUDA's do, or need not.
   bool has_exact_division = true;
   bool has_fp64 = true;
   bool has_int64_atomics = true;
   /// Take a literal such as `0.5` for a float.
   bool has_single_literals = false;
+
+  /// Whether an instruction that came with this compute capability may be used.
+  bool has_ptx_of(unsigned capability) const {
+    return inline_ptx && compute_capability >= capability;
+  }
 };
 
 /// A kernel that the translation leaves out.
