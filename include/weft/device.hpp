@@ -44,10 +44,11 @@ struct DeviceInfo {
   /// The device's own version string, and the OpenCL version in it.
   std::string version{};
   Version opencl{};
-  /// A GPU's instruction set as its vendor's compiler names it, such as "sm_90" or "gfx1100". Empty
-  /// if it is not known.
+  /// A GPU's instruction set as its vendor's compiler names it, such as "sm_90", "gfx1100" or
+  /// "dg2". Empty if it is not known.
   std::string architecture{};
 
+  /// What runs a whole group: a core, an SM, a CU or work-group processor, or an Xe-core.
   std::size_t compute_units = 0;
   std::size_t clock_mhz = 0;
   /// The work-items that run in step: a warp or wavefront, or a CPU's float vector.
@@ -69,6 +70,10 @@ struct DeviceInfo {
   /// Whether the device works in the host's memory, so that mapping a buffer copies nothing.
   bool shares_host_memory = false;
 
+  /// Without one, only programs that are in the cache can be built.
+  bool has_compiler = true;
+  /// Only a device of the embedded profile can lack `long` and `ulong`.
+  bool has_int64 = true;
   bool has_fp16 = false;
   bool has_fp64 = false;
   bool has_sub_groups = false;

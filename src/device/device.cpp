@@ -6,6 +6,7 @@
 
 #include <fmt/core.h>
 
+#include "base/checked.hpp"
 #include "base/text.hpp"
 #include "device/identity.hpp"
 #include "device/workarounds.hpp"
@@ -108,12 +109,17 @@ void read_memory(const InfoReader& ask, DeviceInfo& info) {
   info.shares_host_memory = ask.optional<cl_bool>(CL_DEVICE_HOST_UNIFIED_MEMORY) != 0;
 }
 
-void read_features(const InfoReader& ask, DeviceInfo& info) {
+void read_features(const InfoReader& ask, const Quirks& quirks, DeviceInfo& info) {
+  info.has_compiler = ask.required<cl_bool>(CL_DEVICE_COMPILER_AVAILABLE) != 0;
+  info.has_int64 = !ask.optional<std::string>(CL_DEVICE_PROFILE).starts_with("EMBEDDED_PROFILE") ||
+                   info.has_extension("cles_khr_int64");
   info.has_fp16 = info.has_extension("cl_khr_fp16");
   info.has_fp64 = info.has_extension("cl_khr_fp64");
   info.has_sub_groups =
       info.has_extension("cl_khr_subgroups") || info.has_extension("cl_intel_subgroups") ||
       (info.opencl >= Version{2, 1} && ask.optional<cl_uint>(CL_DEVICE_MAX_NUM_SUB_GROUPS) > 0);
+  if (quirks.has_faulty_sub_groups != nullptr && quirks.has_faulty_sub_groups(info))
+    info.has_sub_groups = false;
   if (info.has_extension("cl_intel_required_subgroup_size")) {
     info.sub_group_sizes = ask.optional<std::vector<std::size_t>>(CL_DEVICE_SUB_GROUP_SIZES_INTEL);
     std::ranges::sort(info.sub_group_sizes);
@@ -149,19 +155,45 @@ void read_features(const InfoReader& ask, DeviceInfo& info) {
   }
 }
 
-std::string architecture_of(const DeviceInfo& info) {
-  const Version capability = info.compute_capability;
-  if (capability.major != 0) return fmt::format("sm_{}{}", capability.major, capability.minor);
-  return info.name.starts_with("gfx") ? info.name.substr(0, info.name.find(':')) : "";
+/// Also counts Xe-cores, where the driver has counted their execution units.
+std::optional<geometry::ComputeUnit> read_intel_architecture(const InfoReader& ask,
+                                                             DeviceInfo& info) {
+  const auto known =
+      geometry::intel_architecture(ask.optional<cl_uint>(CL_DEVICE_IP_VERSION_INTEL));
+  // On some GPUs a sub-slice is only half an Xe-core.
+  const std::size_t per_core =
+      known ? known->execution_units : ask.optional<cl_uint>(CL_DEVICE_NUM_EUS_PER_SUB_SLICE_INTEL);
+  info.compute_units = base::ceil_div(info.compute_units, std::max<std::size_t>(per_core, 1));
+  if (!known) return std::nullopt;
+  info.architecture = known->name;
+  info.warp_width = known->warp_width;
+  return known->unit;
 }
 
-std::optional<geometry::ComputeUnit> known_unit(const DeviceInfo& info) {
-  const Version capability = info.compute_capability;
-  if (capability.major == 0) return geometry::amd_unit(info.name);
-  return geometry::nvidia_unit(static_cast<unsigned>(10 * capability.major + capability.minor));
+/// Names a GPU's architecture, and gives its compute unit if Weft knows it.
+std::optional<geometry::ComputeUnit> read_architecture(const InfoReader& ask, DeviceInfo& info) {
+  if (const auto [major, minor] = info.compute_capability; major != 0) {
+    info.architecture = fmt::format("sm_{}{}", major, minor);
+    return geometry::nvidia_unit(static_cast<unsigned>(10 * major + minor));
+  }
+  if (info.name.starts_with("gfx")) {
+    info.architecture = info.name.substr(0, info.name.find(':'));
+    return geometry::amd_unit(info.architecture);
+  }
+  if (info.type == DeviceType::gpu && info.has_extension("cl_intel_device_attribute_query"))
+    return read_intel_architecture(ask, info);
+  // Adrenos can all have one name, and their model only in the version: "OpenCL 3.0 Adreno(TM)
+  // 730".
+  constexpr std::string_view adreno = "Adreno(TM) ";
+  if (const std::size_t start = info.version.find(adreno); start != std::string::npos)
+    info.architecture = "adreno-" + base::lowercase(info.version.substr(start + adreno.size()));
+  return std::nullopt;
 }
 
-geometry::DeviceLimits to_limits(const DeviceInfo& info, const Quirks& quirks) {
+geometry::DeviceLimits read_limits(const InfoReader& ask, const DeviceInfo& info,
+                                   const Quirks& quirks,
+                                   const std::optional<geometry::ComputeUnit>& unit) {
+  const std::size_t addressable = info.address_bits < 64 ? UINT32_MAX : geometry::unlimited;
   return {.name = info.name,
           .is_cpu = info.type == DeviceType::cpu,
           .compute_units = info.compute_units,
@@ -169,10 +201,13 @@ geometry::DeviceLimits to_limits(const DeviceInfo& info, const Quirks& quirks) {
           .max_group_items = info.max_group_items,
           .max_group_extent = info.max_group_extent,
           .max_groups = quirks.max_groups,
-          .max_global_items = info.address_bits < 64 ? UINT32_MAX : geometry::unlimited,
+          .max_global_items = std::min(addressable, quirks.max_global_items),
           .local_memory_bytes = info.local_memory_bytes,
-          .unit = known_unit(info),
-          .small_grid_items = quirks.small_grid_items};
+          .unit = unit,
+          .small_grid_items = quirks.small_grid_items,
+          .max_block_items = info.has_extension("cl_amd_device_attribute_query")
+                                 ? ask.optional<std::size_t>(CL_DEVICE_MAX_WORK_GROUP_SIZE_AMD)
+                                 : 0};
 }
 
 }  // namespace
@@ -215,13 +250,13 @@ Device Device::retain(cl_device_id device) {
   device::read_identity(ask, info);
   device::read_processors(ask, state->quirks, info);
   device::read_memory(ask, info);
-  device::read_features(ask, info);
-  info.architecture = device::architecture_of(info);
+  device::read_features(ask, state->quirks, info);
+  const auto unit = device::read_architecture(ask, info);
   state->workarounds = device::wanted_workarounds(state->quirks, info);
   state->driver = &device::DriverIdentity::of(state->platform, state->quirks);
   info.inline_ptx = state->quirks.inline_ptx;
   info.has_forward_progress = state->quirks.forward_progress_on == info.type;
-  state->limits = device::to_limits(info, state->quirks);
+  state->limits = device::read_limits(ask, info, state->quirks, unit);
   return Device{std::move(state)};
 }
 

@@ -128,6 +128,8 @@ void run_test_kernels(const Device& device) {
   checked(status, "clCreateCommandQueue");
 
   tell_step("building a kernel", device);
+  if (!device.info().has_compiler)
+    throw Error{"its driver has no compiler, so it runs only programs that are in the cache"};
   const std::string source = text_for_compiler(
       state, std::string{base::embedded_file("weft/reflect/doctor.cl").value_or("")});
   const cl::Program program{context, source, false, &status};

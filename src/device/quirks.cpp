@@ -66,6 +66,13 @@ Workarounds pocl_workarounds(const DeviceInfo& device) {
   return all;
 }
 
+/// The driver's version ends as in "Compiler E031.38.11.04", whose fields have two digits each.
+bool has_early_adreno_compiler(const DeviceInfo& device) {
+  constexpr std::string_view first_sound = "E031.38.11";
+  const std::size_t start = device.driver_version.find("E031.");
+  return start != std::string::npos && device.driver_version.substr(start) < first_sound;
+}
+
 bool is_in_mixed_case(std::string_view name) {
   const auto has_letter_of = [&](char first, char last) {
     return std::ranges::any_of(name,
@@ -104,6 +111,7 @@ constexpr Quirks quirk_table[] = {
      .launch_cache = pocl_cache,
      .find_workarounds = pocl_workarounds,
      .forward_progress_on = DeviceType::cpu,  // A thread takes a group from start to end.
+     .binary_spoils_variables = true,
      .barrier_cancels_earlier = true,
      .lacks_images_over_slices = true,
      .crashes_on_lone_buffer_image = true,
@@ -129,9 +137,13 @@ constexpr Quirks quirk_table[] = {
                        "AMD_COMGR_DRIVER_OPTIONS GPU_ENABLE_LC GPU_ENABLE_WAVE32_MODE "
                        "GPU_ENABLE_WGP_MODE GPU_MAX_WORKGROUP_SIZE HSA_OVERRIDE_GFX_VERSION "
                        "HSA_XNACK",
-     .loaded_compilers = base::is_windows
-                             ? "amd_comgr.dll|amd_comgr_2.dll|amd_comgr_3.dll"
-                             : "libamd_comgr.so.1|libamd_comgr.so.2|libamd_comgr.so.3"},
+     .loaded_compilers = base::is_windows ? "amd_comgr.dll|amd_comgr_2.dll|amd_comgr_3.dll"
+                                          : "libamd_comgr.so.1|libamd_comgr.so.2|libamd_comgr.so.3",
+     .overstates_variables = true,
+     .group_range_attribute = "amdgpu_flat_work_group_size",
+     .max_global_items = 0xffffffff},
+    {.platform = "Apple", .has_faulty_rect_transfers = true, .cannot_upload_constants = true},
+    {.platform = "QUALCOMM", .has_faulty_sub_groups = has_early_adreno_compiler},
     {.platform = "rusticl",
      .code_variables = "RUSTICL_CL_VERSION RUSTICL_DEBUG RUSTICL_FEATURES CLC_DEBUG NIR_SKIP "
                        "LP_NATIVE_VECTOR_WIDTH GALLIVM_PERF GALLIUM_OVERRIDE_CPU_CAPS AMD_DEBUG "
@@ -139,9 +151,11 @@ constexpr Quirks quirk_table[] = {
      .breaks_long_loops_on = DeviceType::cpu,
      .lacks_images_over_slices = true,
      .has_unsafe_finish = true},
-    {.platform = "OpenCLOn12", .loaded_compilers = "clon12compiler.dll dxil.dll"},
+    {.platform = "OpenCLOn12",
+     .loaded_compilers = "clon12compiler.dll dxil.dll",
+     .is_layered = true},
     {.platform = "Clover", .code_variables = "CLOVER_"},
-    {.platform = "clvk", .code_variables = "CLVK_CLSPV_ CLVK_SPIRV_"},
+    {.platform = "clvk", .code_variables = "CLVK_CLSPV_ CLVK_SPIRV_", .is_layered = true},
     {.platform = "Oclgrind",
      .code_variables = "OCLGRIND_BUILD_OPTIONS OCLGRIND_INTERACTIVE",
      .is_simulator = true},

@@ -46,6 +46,8 @@ struct Workarounds {
   bool is_out_of_reach = false;
   /// Stands in for `llvm_option` there: no access is strided if the work-item's id is opaque.
   bool hides_work_item_ids = false;
+  /// Digests of the text that these add to programs, as parts of a key.
+  std::vector<KeyPart> added_text{};
 };
 
 /// How one driver differs from the specification, or what it offers without saying so.
@@ -75,6 +77,10 @@ struct Quirks {
   DriverCache (*launch_cache)() = nullptr;
   /// Set if some of its devices or versions get valid kernels wrong.
   Workarounds (*find_workarounds)(const DeviceInfo& device) = nullptr;
+  /// Set if some of its versions crash on sub-groups. Such a device counts as having none.
+  bool (*has_faulty_sub_groups)(const DeviceInfo& device) = nullptr;
+  /// It runs on another API, and so lists again the GPUs that have drivers of their own.
+  bool is_layered = false;
   /// An interpreter or a software renderer, which any real device of its type outruns.
   bool is_simulator = false;
   bool inline_ptx = false;
@@ -84,6 +90,14 @@ struct Quirks {
   std::optional<DeviceType> breaks_long_loops_on{};
   /// With -cl-kernel-arg-info, a program fails to build if one of its kernels has no parameters.
   bool arg_info_needs_parameters = false;
+  /// A program whose binary has been fetched never initialises its variables.
+  bool binary_spoils_variables = false;
+  /// The size of a program's variables includes its constants and metadata, and so is never 0.
+  bool overstates_variables = false;
+  /// Its transfers of rectangles to, from and between buffers cannot be trusted.
+  bool has_faulty_rect_transfers = false;
+  /// It refuses to upload from memory that the host cannot write, such as a constant array.
+  bool cannot_upload_constants = false;
   /// On an out-of-order queue, a barrier with a wait list lets later commands pass earlier
   /// barriers.
   bool barrier_cancels_earlier = false;
@@ -106,6 +120,9 @@ struct Quirks {
   bool cache_hides_resources = false;
   /// CL_KERNEL_WORK_GROUP_SIZE is lower than what really launches.
   bool understates_group_size = false;
+  /// Set if it compiles for groups of CL_DEVICE_MAX_WORK_GROUP_SIZE although the device has larger
+  /// ones: the attribute that takes the least and the most work-items to compile a kernel for.
+  std::string_view group_range_attribute{};
   /// On a CPU its code has vectors of at least this many floats, though it may report fewer.
   std::size_t least_cpu_vector_width = 1;
   /// CL_KERNEL_LOCAL_MEM_SIZE includes up to this many bytes that count against the limit only if
@@ -113,6 +130,8 @@ struct Quirks {
   std::size_t local_memory_slack_bytes = 0;
   std::array<std::size_t, 3> max_groups{geometry::unlimited, geometry::unlimited,
                                         geometry::unlimited};
+  /// It refuses a launch that is longer than this along any dimension.
+  std::size_t max_global_items = geometry::unlimited;
   /// Beyond this, get_global_size wraps around, although the launch and its ids are right.
   std::size_t max_shown_global_size = geometry::unlimited;
   /// As in DeviceLimits. Its code for such launches folds comparisons with larger ids away.

@@ -43,9 +43,13 @@ bool is_stronger(const DeviceInfo& a, const DeviceInfo& b) {
   // memory of its own counts first.
   const auto rank = [](const DeviceInfo& info) {
     const auto speed = info.compute_units * std::max<std::size_t>(info.clock_mhz, 1);
-    return std::tuple<DeviceType, bool, bool, long long, const std::string&, const std::string&>{
+    const Quirks& quirks = find_quirks(info.platform);
+    using Name = const std::string&;
+    return std::tuple<DeviceType, bool, bool, bool, bool, long long, Name, Name>{
         info.type,
-        find_quirks(info.platform).is_simulator,
+        !info.has_compiler,
+        quirks.is_simulator,
+        quirks.is_layered,
         info.type == DeviceType::gpu && info.shares_host_memory,
         -static_cast<long long>(speed),
         info.platform.name,

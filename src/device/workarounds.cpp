@@ -41,6 +41,19 @@ std::string prelude_for(const Workarounds& workarounds) {
   return text;
 }
 
+/// What stands in a key for all that `text_for_compiler` may add.
+std::vector<KeyPart> added_text_parts(const Workarounds& workarounds) {
+  std::vector<KeyPart> parts;
+  if (const std::string text = prelude_for(workarounds); !text.empty())
+    parts.push_back({"prelude", base::digest(text)});
+  if (workarounds.inlines_functions) parts.push_back({"inlining", base::digest(start_inlining)});
+  return parts;
+}
+
+bool is_faulty(const Workarounds& workarounds, const Extent& group, bool may_have_barriers) {
+  return workarounds.is_faulty != nullptr && workarounds.is_faulty(group, may_have_barriers);
+}
+
 bool read_switch() {
   const std::string value = base::environment("WEFT_WORKAROUNDS").value_or("on");
   const auto is_on = base::parse_switch(value);
@@ -84,6 +97,7 @@ Workarounds wanted_workarounds(const Quirks& quirks, const DeviceInfo& device) {
   static const bool is_under_wine = base::is_windows && own_loader().is_wine;
   all.is_out_of_reach = is_under_wine;
   if (is_under_wine) all.hides_work_item_ids = std::exchange(all.llvm_option, nullptr) != nullptr;
+  all.added_text = added_text_parts(all);
   return all;
 }
 
@@ -101,9 +115,15 @@ void avoid_compiler_faults(const DeviceState& device) {
   }
 }
 
+bool has_unavoidable_fault(const DeviceState& device, const Extent& group, bool may_have_barriers) {
+  const Workarounds& workarounds = device.workarounds;
+  return workarounds.is_out_of_reach && is_faulty(workarounds, group, may_have_barriers) &&
+         !base::environment(workarounds.for_faulty_groups.name);
+}
+
 void avoid_group_faults(const DeviceState& device, const Extent& group, bool may_have_barriers) {
   const Workarounds& workarounds = device.workarounds;
-  if (workarounds.is_faulty != nullptr && workarounds.is_faulty(group, may_have_barriers))
+  if (is_faulty(workarounds, group, may_have_barriers))
     set_if_unset(device, workarounds.for_faulty_groups, "groups of width 1");
 }
 
@@ -126,10 +146,8 @@ std::string text_for_compiler(const DeviceState& device, const std::string& text
 std::vector<KeyPart> compiler_settings(const DeviceState& device) {
   std::vector<KeyPart> parts = code_environment(device.quirks);
   if (const char* option = device.workarounds.llvm_option) parts.push_back({"workaround", option});
-  if (const std::string text = prelude_for(device.workarounds); !text.empty())
-    parts.push_back({"prelude", base::digest(text)});
-  if (device.workarounds.inlines_functions)
-    parts.push_back({"inlining", base::digest(start_inlining)});
+  const std::vector<KeyPart>& added_text = device.workarounds.added_text;
+  parts.insert(parts.end(), added_text.begin(), added_text.end());
   return parts;
 }
 

@@ -14,6 +14,10 @@ Workarounds wanted_workarounds(const Quirks& quirks, const DeviceInfo& device);
 /// Call it before making or wrapping a context on the device.
 void avoid_compiler_faults(const DeviceState& device);
 
+/// Whether the driver gets such groups wrong and cannot be told not to, so that a planner has to
+/// choose others.
+bool has_unavoidable_fault(const DeviceState& device, const Extent& group, bool may_have_barriers);
+
 /// Call it before a launch in such groups.
 void avoid_group_faults(const DeviceState& device, const Extent& group, bool may_have_barriers);
 /// For the application's own launches, which Weft does not see: the faults that any kernel can

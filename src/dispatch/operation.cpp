@@ -62,6 +62,7 @@ bool has_work(const Operation& operation, const Problem& problem) {
 }
 
 std::string why_unsupported(const Problem& problem, const DeviceInfo& device) {
+  if (!device.has_int64) return "the device has no 64-bit integers, in which the suite indexes";
   const bool needs_fp64 = std::ranges::count(problem.operands, Scalar::f64, &Operand::type) > 0;
   return needs_fp64 && !device.has_fp64 ? "the device has no f64" : "";
 }

@@ -43,6 +43,15 @@ device::DriverCache driver_cache_of(const Device& device) {
   return find != nullptr ? find() : device::DriverCache{};
 }
 
+Compiled refuse_to_compile(const Device& device) {
+  Compiled refused;
+  refused.entry.diagnostics = {
+      {.message = device.info().name + " has no compiler, and the cache has no binary of this"},
+      {.severity = Diagnostic::Severity::note,
+       .message = "install the driver's compiler, or import a bundle that holds the program"}};
+  return refused;
+}
+
 /// One build for one device.
 class Builder {
  public:
@@ -98,6 +107,7 @@ class Builder {
   }
 
   Compiled compile() const {
+    if (!target_.device.info().has_compiler) return refuse_to_compile(target_.device);
     Compiled compiled = frontend_.compile(target_);
     recover_resources(target_, compiled, input_.flags);
     return compiled;
@@ -123,8 +133,10 @@ class Builder {
   void save(Compiled& compiled) {
     cache::Entry& entry = compiled.entry;
     entry.binary = fetch_binary(target_, compiled.program);
-    // Once PoCL has given out a program's binary, it never initialises that program's variables.
-    if (has_variables(compiled.program, target_.device)) compiled.program = compile().program;
+    if (target_.device.state()->quirks.binary_spoils_variables &&
+        reports_variables(compiled.program, target_.device)) {
+      compiled.program = compile().program;
+    }
     entry.name = record_.name;
     entry.device = record_.device;
     if (entry.binary.empty()) {

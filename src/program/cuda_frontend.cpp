@@ -1,6 +1,7 @@
 #include "program/cuda_frontend.hpp"
 
 #include <algorithm>
+#include <functional>
 
 #include <fmt/core.h>
 
@@ -19,6 +20,15 @@ bool can_round_division_correctly(const Device& device) {
   return (config & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0;
 }
 
+std::vector<std::string> translation_flags(std::vector<std::string> flags, const Device& device) {
+  // The driver's warnings would be about text that the user has never seen.
+  flags.emplace_back("-w");
+  // CUDA rounds `/` and sqrtf correctly, and OpenCL only on request.
+  if (can_round_division_correctly(device))
+    flags.emplace_back("-cl-fp32-correctly-rounded-divide-sqrt");
+  return flags;
+}
+
 // Portable files take these to mean HIP, often with warps of 64, so a `.cu` file must not see them.
 // The platform is the one whose warps have 32 threads.
 BuildOptions with_hip_macros(const Source& source, BuildOptions options) {
@@ -32,7 +42,9 @@ BuildOptions with_hip_macros(const Source& source, BuildOptions options) {
 source::cuda::Target target_of(const Device& device, const source::Unit& unit) {
   const DeviceInfo& info = device.info();
   const auto has_flag = [&](const char* flag) { return std::ranges::count(unit.flags, flag) != 0; };
+  const auto [major, minor] = info.compute_capability;
   return {.inline_ptx = info.inline_ptx,
+          .compute_capability = static_cast<unsigned>(10 * major + minor),
           .has_exact_division =
               can_round_division_correctly(device) || has_flag("-cl-fast-relaxed-math"),
           .has_fp64 = info.has_fp64,
@@ -52,14 +64,8 @@ Compiled CudaFrontend::compile(const Target& target) const {
       source::cuda::translate(unit_.text, target_of(target.device, unit_));
   if (!translation.ok()) return {.entry = {.diagnostics = std::move(translation.diagnostics)}};
 
-  // The driver's warnings would be about text that the user has never seen.
-  std::vector<std::string> flags = unit_.flags;
-  flags.emplace_back("-w");
-  // CUDA rounds `/` and sqrtf correctly, and OpenCL only on request.
-  if (can_round_division_correctly(target.device)) {
-    flags.emplace_back("-cl-fp32-correctly-rounded-divide-sqrt");
-  }
-  Compiled compiled = compile_text(target, std::move(translation.text), flags);
+  Compiled compiled = compile_text(target, std::move(translation.text),
+                                   translation_flags(unit_.flags, target.device));
   for (const Diagnostic& diagnostic : compiled.entry.diagnostics) {
     translation.diagnostics.push_back(translation.locate(diagnostic));
   }
@@ -103,6 +109,7 @@ Program build(const Context& context, CudaFrontend&& frontend) {
   const auto kept = std::make_shared<CudaFrontend>(std::move(frontend));
   Program program = build(context, *kept);
   program.state()->cuda = kept;
+  program.state()->translation_flags = std::bind_front(translation_flags, kept->input().flags);
   return program;
 }
 

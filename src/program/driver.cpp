@@ -45,6 +45,18 @@ std::string build_log(const Target& target, const cl::Program& program) {
   return base::trim(log).empty() ? std::string{} : log;
 }
 
+/// Intel's list of names is that of the context's first device, even if it was built for another.
+std::vector<std::string> names_of_created_kernels(cl::Program program) {
+  std::vector<cl::Kernel> kernels;
+  device::check(program.createKernels(&kernels), "clCreateKernelsInProgram",
+                "listing a program's kernels");
+  std::vector<std::string> names;
+  names.reserve(kernels.size());
+  for (const cl::Kernel& kernel : kernels)
+    names.push_back(kernel.getInfo<CL_KERNEL_FUNCTION_NAME>());
+  return names;
+}
+
 }  // namespace
 
 Compiler identify_compiler(const Target& target) {
@@ -93,6 +105,14 @@ Compiled compile_text(const Target& target, std::string text, std::span<const st
   cl::Program program{target.context.handle, whole, false, &status};
   device::check(status, "clCreateProgramWithSource", "building a program");
   Compiled compiled = build_created(target, std::move(program), flags);
+  const DeviceInfo& info = target.device.info();
+  if (compiled.program.get() == nullptr && !info.has_int64 &&
+      text.find("long") != std::string::npos) {
+    compiled.entry.diagnostics.push_back(
+        {.severity = Diagnostic::Severity::note,
+         .message =
+             info.name + " has no 64-bit integers: its embedded profile lacks cles_khr_int64"});
+  }
   compiled.entry.source = std::move(text);
   return compiled;
 }
@@ -114,10 +134,11 @@ std::vector<std::string> kernel_names(const cl::Program& program) {
   if (program.getInfo<CL_PROGRAM_NUM_KERNELS>() == 0) return {};
   const std::string list = program.getInfo<CL_PROGRAM_KERNEL_NAMES>();
   const auto names = base::split(base::trim(list), ';');
-  return {names.begin(), names.end()};
+  return names.empty() ? names_of_created_kernels(program)
+                       : std::vector<std::string>{names.begin(), names.end()};
 }
 
-bool has_variables(const cl::Program& program, const Device& device) {
+bool reports_variables(const cl::Program& program, const Device& device) {
   std::size_t bytes = 0;
   program.getBuildInfo(device.state()->handle, CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE, &bytes);
   return bytes > 0;

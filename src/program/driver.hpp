@@ -33,8 +33,8 @@ cl::Program load_binary(const Target& target, std::string_view binary,
 
 std::vector<std::string> kernel_names(const cl::Program& program);
 
-/// Whether it has variables at program scope. A driver older than OpenCL 2.0 has none.
-bool has_variables(const cl::Program& program, const Device& device);
+/// Whether the driver counts any variables at program scope. One older than OpenCL 2.0 has none.
+bool reports_variables(const cl::Program& program, const Device& device);
 
 /// The binary of a built program, or nothing if the driver keeps none.
 std::string fetch_binary(const Target& target, const cl::Program& program);

@@ -4,6 +4,8 @@
 #include <array>
 
 #include "base/text.hpp"
+#include "program/driver.hpp"
+#include "program/outline.hpp"
 #include "source/flags.hpp"
 
 namespace weft::program {
@@ -26,11 +28,11 @@ bool has_hidden_text(const DeviceProgram& program) {
          std::ranges::any_of(program.record.key_parts, holds_such_flag);
 }
 
-/// A symbol that the driver made up is not in the source.
-const std::string& name_in(const std::string& source, const Signature& signature) {
-  const bool has_symbol =
-      !signature.symbol.empty() && source.find(signature.symbol) != std::string::npos;
-  return has_symbol ? signature.symbol : signature.name;
+/// OpenCL C 1.x, which is the default, has no variables at program scope.
+bool names_later_language(std::string_view flags) {
+  return std::ranges::any_of(base::split(flags, ' '), [](std::string_view flag) {
+    return flag.starts_with("-cl-std=") && !flag.starts_with("-cl-std=CL1.");
+  });
 }
 
 source::bounds::LocalMemoryUse local_memory_use(const KernelState& kernel,
@@ -46,6 +48,34 @@ source::bounds::LocalMemoryUse local_memory_use(const KernelState& kernel,
 }
 
 }  // namespace
+
+std::vector<std::string> text_flags(const ProgramState& program, std::size_t device_index) {
+  return program.translation_flags
+             ? program.translation_flags(program.context->devices[device_index])
+             : program.devices[device_index].flags;
+}
+
+bool has_variables(const ProgramState& program, std::size_t device_index) {
+  const Device& device = program.context->devices[device_index];
+  const DeviceProgram& own = program.devices[device_index];
+  if (!reports_variables(own.handle, device)) return false;
+  if (!device.state()->quirks.overstates_variables || own.source.empty()) return true;
+  // The translator makes a CUDA-style file's variables into arguments.
+  if (program.cuda) return false;
+  if (std::ranges::none_of(text_flags(program, device_index), names_later_language) &&
+      std::ranges::none_of(own.record.key_parts, names_later_language, &KeyPart::value)) {
+    return false;
+  }
+  const Outline outline{own.source};
+  return outline.has_state() || !outline.shows_all() || has_hidden_text(own);
+}
+
+// A symbol that the driver made up is not in the source.
+const std::string& name_in(const std::string& source, const Signature& signature) {
+  const bool has_symbol =
+      !signature.symbol.empty() && source.find(signature.symbol) != std::string::npos;
+  return has_symbol ? signature.symbol : signature.name;
+}
 
 KernelTraits traits_of(const KernelState& kernel, std::size_t device_index) {
   const DeviceProgram& program = kernel.program->devices[device_index];

@@ -1,4 +1,4 @@
-// What a built kernel's text tells a planner. Callers hold the kernel's mutex.
+// What a built program's text tells of it and its kernels. Callers hold a kernel's mutex.
 #pragma once
 
 #include <cstddef>
@@ -7,6 +7,15 @@
 #include "program/traits.hpp"
 
 namespace weft::program {
+
+/// The flags that the driver compiled the text with.
+std::vector<std::string> text_flags(const ProgramState& program, std::size_t device_index);
+
+/// Whether it has variables at program scope. Where only the text can tell, it errs towards yes.
+bool has_variables(const ProgramState& program, std::size_t device_index);
+
+/// What the kernel is called in the text.
+const std::string& name_in(const std::string& source, const Signature& signature);
 
 KernelTraits traits_of(const KernelState& kernel, std::size_t device_index);
 

@@ -37,9 +37,9 @@ Prepared prepare(const runtime::QueueState& queue, KernelState& kernel, const Ge
   const std::size_t shared_bytes = explicit_groups != nullptr ? explicit_groups->shared_bytes : 0;
   const Schedule& planned = schedule(kernel, index, geometry, arguments,
                                      bind_arguments(queue, own, arguments, shared_bytes));
-  if (!planned.runs_remainder_kernel) return {own.handle.get(), planned, own};
-  bind_arguments(queue, *own.remainder_kernel, arguments, shared_bytes);
-  return {own.remainder_kernel->handle.get(), planned, own};
+  if (planned.substitute == nullptr) return {own.handle.get(), planned, own};
+  bind_arguments(queue, *planned.substitute, arguments, shared_bytes);
+  return {planned.substitute->handle.get(), planned, own};
 }
 
 Event enqueue_piece(runtime::QueueState& queue, const runtime::Label& label, cl_kernel kernel,

@@ -9,8 +9,9 @@
 
 #include "base/text.hpp"
 #include "device/workarounds.hpp"
+#include "geometry/limits.hpp"
 #include "program/cuda_frontend.hpp"
-#include "program/driver.hpp"
+#include "program/kernel_text.hpp"
 
 namespace weft {
 namespace program {
@@ -60,16 +61,24 @@ std::size_t declared_local_bytes(const Signature& signature, const KernelInfo& i
   return info.local_memory_bytes - std::min(info.local_memory_bytes, slack);
 }
 
+std::size_t launchable_items(const Signature& signature, const KernelInfo& info,
+                             const device::DeviceState& device) {
+  const bool can_be_rebuilt_larger = !device.quirks.group_range_attribute.empty() &&
+                                     !signature.required_block &&
+                                     info.max_group_items == device.info.max_group_items;
+  return device.quirks.understates_group_size || can_be_rebuilt_larger
+             ? geometry::largest_block(device.limits)
+             : info.max_group_items;
+}
+
 geometry::KernelLimits to_kernel_limits(const Signature& signature, const KernelInfo& info,
                                         const device::DeviceState& device) {
   const device::Quirks& quirks = device.quirks;
   const std::size_t bound =
       signature.max_block_items != 0 ? signature.max_block_items : geometry::unlimited;
-  const std::size_t launchable =
-      quirks.understates_group_size ? device.info.max_group_items : info.max_group_items;
   return {.name = signature.name,
           .max_group_items = std::min(info.max_group_items, bound),
-          .max_block_items = std::min(launchable, bound),
+          .max_block_items = std::min(launchable_items(signature, info, device), bound),
           .preferred_multiple = std::max<std::size_t>(info.preferred_multiple, 1),
           .local_memory_bytes = declared_local_bytes(signature, info, quirks),
           .required_block = signature.required_block,
@@ -82,7 +91,10 @@ void apply_registers(geometry::KernelLimits& limits, std::string_view log, std::
   for (const KernelResources& resources : parse_resources(log)) {
     if (resources.kernel == symbol) limits.registers = resources.registers;
   }
-  if (limits.registers == 0 || !device.limits.unit || limits.required_block) return;
+  if (limits.registers == 0 || !device.quirks.understates_group_size || !device.limits.unit ||
+      limits.required_block) {
+    return;
+  }
   const auto fits = [&](std::size_t items) {
     const auto resident =
         geometry::occupancy(items, device.limits, {.registers = limits.registers});
@@ -154,7 +166,7 @@ const std::vector<Signature>& Program::signatures() const {
 }
 
 bool Program::has_variables() const {
-  return program::has_variables(state()->devices.front().handle, state()->context->devices.front());
+  return program::has_variables(*state(), 0);
 }
 
 const BuildRecord& Program::record() const {

@@ -19,13 +19,15 @@
 namespace weft::program {
 
 class CudaFrontend;
+struct DeviceKernel;
+struct RebuiltKernel;
 
 /// A program as built for one device.
 struct DeviceProgram {
   cl::Program handle{};
   std::vector<Signature> kernels{};
   BuildRecord record{};
-  /// The text and the flags that the driver compiled.
+  /// The text that the driver compiled, and the flags that came with the input.
   std::string source{};
   std::vector<std::string> flags{};
   /// After `handle`, so that it is destroyed first.
@@ -42,6 +44,8 @@ struct ProgramState {
   std::shared_ptr<runtime::ContextCore> context;
   /// Set if a driver was given a module, and so there is no source to read.
   std::function<KernelText(const std::string& kernel)> lower{};
+  /// Set if a translation was compiled with other flags than its input's. It gives them all.
+  std::function<std::vector<std::string>(const Device& device)> translation_flags{};
   /// In the order of the context's devices.
   std::vector<DeviceProgram> devices;
   /// Null unless it was built from CUDA-style source.
@@ -54,7 +58,8 @@ struct Schedule {
   std::size_t local_memory_bytes = 0;
   /// With the offsets to enqueue them at.
   geometry::Pieces pieces{};
-  bool runs_remainder_kernel = false;
+  /// The rebuilt kernel that runs in the original's place, if one does.
+  const DeviceKernel* substitute = nullptr;
   /// What `Queue::plan` reports.
   NDRange range{};
 };
@@ -73,9 +78,15 @@ struct DeviceKernel {
   bool traits_are_read = false;
   /// Null if it has no local memory.
   std::unique_ptr<LocalRooms> local_rooms{};
-  std::unique_ptr<DeviceProgram> remainder_program{};
-  std::unique_ptr<DeviceKernel> remainder_kernel{};
+  std::unique_ptr<RebuiltKernel> remainder{};
+  std::unique_ptr<RebuiltKernel> for_large_blocks{};
   std::optional<Schedule> last_schedule{};
+};
+
+/// A kernel of a second program, which was compiled from the first's text. See rebuild.hpp.
+struct RebuiltKernel {
+  DeviceProgram program;
+  DeviceKernel kernel;
 };
 
 /// Between Weft's launches it is null, so the application can launch the native kernel itself.

@@ -5,56 +5,13 @@
 #include <fmt/core.h>
 
 #include "base/checked.hpp"
-#include "base/embedded.hpp"
-#include "base/hash.hpp"
 #include "device/workarounds.hpp"
-#include "program/driver.hpp"
+#include "geometry/limits.hpp"
 #include "program/kernel_text.hpp"
+#include "program/rebuild.hpp"
 
 namespace weft::program {
 namespace {
-
-/// A built program's text behind the prelude that hides its pieces from it.
-class RemainderFrontend : public Frontend {
- public:
-  explicit RemainderFrontend(const DeviceProgram& original)
-      : text_{std::string{base::embedded_file("weft/common/one_launch.cl").value_or("")} +
-              original.source},
-        input_{.name = original.record.name + " (remainder kernel for awkward sizes)",
-               .key_parts = {{"text", base::digest(text_)}},
-               .flags = original.flags} {
-    if (original.record.cache == CacheResult::off) input_.uncertain = "so was its original";
-  }
-
-  const Input& input() const override { return input_; }
-  Compiled compile(const Target& target) const override {
-    return compile_text(target, text_, input_.flags);
-  }
-
- private:
-  std::string text_;
-  Input input_;
-};
-
-/// Makes the remainder kernel, or else marks the kernel as one that needs a single launch.
-void make_remainder_kernel(KernelState& state, std::size_t device_index) {
-  DeviceKernel& kernel = state.devices[device_index];
-  runtime::ContextCore& context = *state.program->context;
-  const Target target{context, context.devices[device_index]};
-  try {
-    const RemainderFrontend frontend{state.program->devices[device_index]};
-    kernel.remainder_program = std::make_unique<DeviceProgram>(build(target, frontend));
-    kernel.remainder_kernel = std::make_unique<DeviceKernel>(
-        create_kernel(*kernel.remainder_program, *kernel.signature, target.device));
-    kernel.limits.max_group_items =
-        std::min(kernel.limits.max_group_items, kernel.remainder_kernel->limits.max_group_items);
-  } catch (const Error& error) {
-    context.log.info(
-        "'{}' runs awkward sizes in small groups, since it has no remainder kernel: {}",
-        kernel.limits.name, error.what());
-    kernel.limits.awareness = Awareness::group;
-  }
-}
 
 /// Whether the kernel would read a global size that its driver cuts short.
 bool shows_wrong_size(const KernelState& kernel, std::size_t device_index,
@@ -103,20 +60,18 @@ const Schedule& schedule(KernelState& kernel, std::size_t device_index, const Ge
     return (pieces.count > 1 || wraps) && own.limits.awareness == Awareness::geometry &&
            !std::holds_alternative<GridBlock>(geometry);
   };
-  if (needs_remainder_kernel() && !own.remainder_kernel) {
+  if (needs_remainder_kernel() && !own.remainder) {
     make_remainder_kernel(kernel, device_index);
     pieces = geometry::plan_pieces(geometry, device, own.limits);
   }
 
   const device::DeviceState& state = *kernel.program->context->devices[device_index].state();
   const bool may_have_barriers = own.limits.awareness == Awareness::group;
-  // Where the driver cannot be told to avoid a fault of some groups, Weft chooses others.
-  const auto is_faulty = [&](const geometry::Piece& piece) {
-    return state.workarounds.is_faulty != nullptr &&
-           state.workarounds.is_faulty(piece.range.local, may_have_barriers);
+  const auto is_spoilt = [&](const geometry::Piece& piece) {
+    return device::has_unavoidable_fault(state, piece.range.local, may_have_barriers);
   };
-  if (state.workarounds.is_out_of_reach && !std::holds_alternative<GridBlock>(geometry) &&
-      !own.limits.required_block && std::any_of(pieces.begin(), pieces.end(), is_faulty)) {
+  if (!std::holds_alternative<GridBlock>(geometry) && !own.limits.required_block &&
+      std::any_of(pieces.begin(), pieces.end(), is_spoilt)) {
     geometry::KernelLimits single = own.limits;
     single.max_group_items = 1;
     pieces = geometry::plan_pieces(geometry, device, single);
@@ -125,7 +80,9 @@ const Schedule& schedule(KernelState& kernel, std::size_t device_index, const Ge
   NDRange range = pieces.count > 0 ? pieces.boxes[0].range : NDRange{.global = Extent{0}};
   range.launches = pieces.count;
   if (pieces.count > 1) range.global = std::get<Items>(geometry);
+  const DeviceKernel* substitute = nullptr;
   if (needs_remainder_kernel()) {
+    substitute = &own.remainder->kernel;
     range.local.sizes = {1, 1, 1};
     tell_remainder_kernel(pieces, range.global);
   } else if (wraps) {
@@ -133,10 +90,13 @@ const Schedule& schedule(KernelState& kernel, std::size_t device_index, const Ge
         fmt::format("cannot launch '{}' with {} work-items: get_global_size overflows on {}",
                     own.limits.name, to_string(range.global), device.name),
         "try get_num_groups(d) * get_local_size(d) in the kernel, or pass it the size"};
+  } else if (pieces.count > 0 && geometry::volume(range.local) > own.limits.max_group_items &&
+             !state.quirks.group_range_attribute.empty()) {
+    substitute = &kernel_for_large_block(kernel, device_index, range.local);
   }
   for (const geometry::Piece& piece : pieces)
     device::avoid_group_faults(state, piece.range.local, may_have_barriers);
-  return last.emplace(Schedule{geometry, local_bytes, pieces, needs_remainder_kernel(), range});
+  return last.emplace(Schedule{geometry, local_bytes, pieces, substitute, range});
 }
 
 }  // namespace weft::program

@@ -31,6 +31,7 @@ bool meets(const Device& device, const spirv::Requirement& requirement) {
   const DeviceInfo& info = device.info();
   const std::string& feature = requirement.feature;
   if (feature == "__opencl_c_images") return info.has_images;
+  if (feature == "cles_khr_int64") return info.has_int64;
   if (feature == "cl_khr_subgroups") return info.has_sub_groups;
   if (feature.starts_with("__opencl_c_")) return has_language_feature(device, feature);
   return info.has_extension(feature) || feature == spirv::address_feature(info.address_bits);
@@ -117,17 +118,22 @@ NativeAttempt build_natively(const Target& target, const spirv::Words& words,
   return {std::move(compiled)};
 }
 
-Compiled build_lowered(const Target& target, spirv::Module module, std::vector<Signature> kernels,
-                       std::vector<std::string> flags) {
-  spirv::Lowered lowered = spirv::lower(std::move(module));
-  check_requirements(target.device, lowered.requirements);
+std::vector<std::string> lowered_flags(std::vector<std::string> flags,
+                                       const spirv::Lowered& lowered, const Device& device) {
   // Nobody can act on a warning about generated code.
   flags.emplace_back("-w");
   // The module's own language no longer matters.
   std::erase_if(flags, [](const std::string& flag) { return flag.starts_with("-cl-std="); });
-  if (lowered.needs_opencl_c_2) {
-    flags.emplace_back(target.device.info().opencl.major >= 3 ? "-cl-std=CL3.0" : "-cl-std=CL2.0");
-  }
+  if (lowered.needs_opencl_c_2)
+    flags.emplace_back(device.info().opencl.major >= 3 ? "-cl-std=CL3.0" : "-cl-std=CL2.0");
+  return flags;
+}
+
+Compiled build_lowered(const Target& target, spirv::Module module, std::vector<Signature> kernels,
+                       std::vector<std::string> flags) {
+  spirv::Lowered lowered = spirv::lower(std::move(module));
+  check_requirements(target.device, lowered.requirements);
+  flags = lowered_flags(std::move(flags), lowered, target.device);
   Compiled compiled = compile_text(target, std::move(lowered.source), flags);
   for (std::size_t index = 0; index < kernels.size(); ++index) {
     if (lowered.kernels[index] != kernels[index].name)
@@ -161,12 +167,17 @@ Compiled build_module(const Target& target, const Spirv& binary, const SpirvOpti
   return compiled;
 }
 
+spirv::Module specialised_module(const Spirv& binary, const SpirvOptions& options) {
+  spirv::Module module = spirv::read_module(binary.words(), options.rules);
+  spirv::specialise(module, options.constants);
+  return module;
+}
+
 /// Empty if the module cannot be lowered.
 KernelText lowered_kernel(const Spirv& binary, const SpirvOptions& options,
                           const std::string& kernel) {
   try {
-    spirv::Module module = spirv::read_module(binary.words(), options.rules);
-    spirv::specialise(module, options.constants);
+    spirv::Module module = specialised_module(binary, options);
     const auto entry = std::ranges::find(module.entry_points, kernel, &spirv::EntryPoint::name);
     const auto index = static_cast<std::size_t>(entry - module.entry_points.begin());
     spirv::Lowered lowered = spirv::lower(std::move(module));
@@ -226,7 +237,13 @@ Diagnostic SpirvFrontend::locate(Diagnostic diagnostic) const {
 }  // namespace program
 
 Program Context::build(const Spirv& module, const SpirvOptions& options) const {
-  Program built = program::build(*this, program::SpirvFrontend{module, options});
+  const program::SpirvFrontend frontend{module, options};
+  Program built = program::build(*this, frontend);
+  built.state()->translation_flags = [module, options,
+                                      flags = frontend.input().flags](const Device& device) {
+    return program::lowered_flags(flags, spirv::lower(program::specialised_module(module, options)),
+                                  device);
+  };
   const auto is_native = [](const program::DeviceProgram& own) { return own.source.empty(); };
   if (std::ranges::any_of(built.state()->devices, is_native)) {
     built.state()->lower = std::bind_front(program::lowered_kernel, module, options);

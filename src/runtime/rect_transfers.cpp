@@ -208,12 +208,15 @@ class RectTransfer {
   }
 
  private:
-  /// NVIDIA's driver refuses a box unless the buffer holds the padding behind it too. Halving the
-  /// box ends at the latest with single rows, which are packed.
+  /// NVIDIA's driver refuses a box unless the buffer holds the padding behind it too, and some
+  /// drivers cannot be trusted with any. Halving the box ends at the latest with single rows, which
+  /// are packed.
   template <class From, class To, class Enqueue>
   Event submit_rect(const From& from, const To& to, const char* label, std::string_view call,
                     const Enqueue& enqueue) const {
-    if (auto done = try_submit(label, call, enqueue)) return *std::move(done);
+    if (!queue_->device().state()->quirks.has_faulty_rect_transfers) {
+      if (auto done = try_submit(label, call, enqueue)) return *std::move(done);
+    }
     const std::size_t axis = box_[2] > 1 ? 2 : 1;
     const std::size_t half = box_[axis] / 2;
     Sequence parts{*queue_};

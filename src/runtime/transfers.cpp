@@ -46,8 +46,18 @@ Event enqueue_write(QueueState& queue, const std::byte* from, const ByteRange& t
     return clEnqueueWriteBuffer(queue.handle.get(), to.memory, blocking, to.offset, to.bytes, from,
                                 0, nullptr, event);
   };
-  return queue.submit(literal_label("an upload"), "clEnqueueWriteBuffer", enqueue,
-                      {.bytes = to.bytes});
+  try {
+    return queue.submit(literal_label("an upload"), "clEnqueueWriteBuffer", enqueue,
+                        {.bytes = to.bytes});
+  } catch (const DriverError& error) {
+    if (error.code() != CL_INVALID_VALUE || !queue.device().state()->quirks.cannot_upload_constants)
+      throw;
+  }
+  // Such memory never changes, so it can be read ahead of the queue.
+  std::vector<std::byte> writable{from, from + to.bytes};
+  const cl::Buffer staged = create_buffer(queue.core(), CL_MEM_READ_ONLY | CL_MEM_COPY_HOST_PTR,
+                                          to.bytes, writable.data());
+  return enqueue_copy(queue, {staged.get(), 0, to.bytes}, to);
 }
 
 Event enqueue_read(QueueState& queue, const ByteRange& from, std::byte* to, cl_bool blocking) {

@@ -189,6 +189,7 @@ std::vector<Requirement> capability_requirements(const Module& module) {
   static constexpr std::array rows{
       Row{Float64, "Float64", "cl_khr_fp64"},
       Row{Float16, "Float16", "cl_khr_fp16"},
+      Row{Int64, "Int64", "cles_khr_int64"},
       Row{Int64Atomics, "Int64Atomics", "cl_khr_int64_base_atomics"},
       Row{ImageBasic, "ImageBasic", "__opencl_c_images"},
       Row{ImageReadWrite, "ImageReadWrite", "__opencl_c_read_write_images"},

@@ -96,10 +96,8 @@ Identity Identity::of(const DeviceInfo& info) {
     // What suits one width of vectors is slower than the defaults on another.
     identity.architecture = fmt::format("{}, {} lanes", maker, info.float_vector_width);
     identity.vendor.clear();
-  } else if (const auto [major, minor] = info.compute_capability; major != 0) {
-    identity.architecture = fmt::format("{}, sm_{}{}", maker, major, minor);
-  } else if (info.name.starts_with("gfx")) {
-    identity.architecture = maker + ", " + identity.device.substr(0, identity.device.find(':'));
+  } else if (!info.architecture.empty()) {
+    identity.architecture = maker + ", " + source::to_utf8(info.architecture);
   }
   return identity;
 }

@@ -40,6 +40,15 @@ TEST_CASE("devices are ranked the same in whatever order the drivers list them")
   } while (std::ranges::next_permutation(order).found);
 }
 
+TEST_CASE("a GPU ranks last if another API stands behind it, or if it has no compiler") {
+  const DeviceInfo integrated = workstation()[2];
+  CHECK(device::is_stronger(integrated,
+                            described("RTX 4090", DeviceType::gpu, "OpenCLOn12", 128, false)));
+  DeviceInfo card = workstation()[0];
+  card.has_compiler = false;
+  CHECK(device::is_stronger(integrated, card));
+}
+
 TEST_CASE("a selector is a type, an index or part of a name") {
   const ScopedEnvironment unset{"WEFT_DEVICE", nullptr};
   const auto select = [](const char* selector) {

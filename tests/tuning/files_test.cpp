@@ -17,7 +17,7 @@ DeviceInfo gpu_named(const char* name, const char* driver, int major) {
           .vendor = "Maker",
           .type = DeviceType::gpu,
           .driver_version = driver,
-          .compute_capability = {major, 0}};
+          .architecture = fmt::format("sm_{}0", major)};
 }
 
 }  // namespace
@@ -32,7 +32,7 @@ TEST_CASE("version 1 of both tuning formats opens whole") {
                                                        .vendor = "NVIDIA Corporation",
                                                        .platform = {"NVIDIA CUDA"},
                                                        .driver_version = "580.1",
-                                                       .compute_capability = {9, 0}})) == 4);
+                                                       .architecture = "sm_90"})) == 4);
     CHECK(record.start_ms == 4 * record.best_ms);
   };
   const auto records = tuning::decode_records(sample_text("version1.json"));

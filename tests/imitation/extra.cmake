@@ -1,0 +1,8 @@
+add_library(weft_imitation_driver MODULE imitation/driver.cpp)
+weft_configure(weft_imitation_driver)
+set_target_properties(weft_imitation_driver PROPERTIES
+  LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+target_include_directories(weft_imitation_driver SYSTEM PRIVATE ${WEFT_OPENCL_INCLUDE_DIR})
+target_compile_definitions(weft_imitation_driver PRIVATE CL_TARGET_OPENCL_VERSION=300)
+target_link_libraries(weft_imitation_driver PRIVATE ${CMAKE_DL_LIBS})
+add_dependencies(test_imitation weft_imitation_driver)

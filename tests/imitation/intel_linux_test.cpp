@@ -1,0 +1,37 @@
+#include "device/selection.hpp"
+#include "imitation/fixture.hpp"
+
+namespace weft::test {
+
+TEST_CASE("Intel's GPUs have ocloc's names and the limits of their profiles") {
+  for (const auto& [name, architecture] : {std::pair{"a770", "dg2"}, {"b580", "bmg"}}) {
+    IMITATE(name);
+    CHECK(gpu.info().architecture == architecture);
+    check_matches_profile(gpu.all.front(), name);
+  }
+}
+
+TEST_CASE("an Intel GPU that Weft does not know counts its sub-slices") {
+  IMITATE("uhd630");
+  CHECK(gpu.info().architecture.empty());
+  CHECK(gpu.info().compute_units == 3);
+}
+
+TEST_CASE("an Arc A770 ranks below an RTX 4090") {
+  IMITATE("a770");
+  const DeviceInfo rtx4090{.type = DeviceType::gpu, .compute_units = 128, .clock_mhz = 2520};
+  CHECK(device::is_stronger(rtx4090, gpu.info()));
+}
+
+TEST_CASE("the second of two Intel GPUs in a context has the program's kernels") {
+  IMITATE("a770");
+  REQUIRE(gpu.all.size() == 2);
+  const Context context{gpu.all, {.cache = {.enabled = false}}};
+  const Kernel kernel = context.build("kernel void k(global int* x) { *x = 7; }").kernel("k");
+  Queue second{context, gpu.all.back()};
+  const auto x = second.upload(std::vector{0});
+  second.launch(kernel, Items{1}, x);
+  CHECK(second.download(x).front() == 7);
+}
+
+}  // namespace weft::test
