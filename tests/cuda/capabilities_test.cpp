@@ -25,9 +25,10 @@ TEST_CASE("a translation has the instructions of its compute capability, and no 
   for (const unsigned capability : {50U, 60U, 61U, 70U, 75U}) {
     const source::cuda::Target target{.inline_ptx = true, .compute_capability = capability};
     const std::string ptx = checked_ptx(source::cuda::translate(text, target).text, capability);
-    for (const auto& [instruction, first] : first_with) {
-      CHECK_MESSAGE((ptx.find(instruction) != std::string::npos) == (capability >= first),
-                    std::string{instruction}, " for sm_", capability);
+    for (const auto& instruction : first_with) {
+      INFO(std::string{instruction.first}, " for sm_", capability);
+      CHECK((ptx.find(instruction.first) != std::string::npos) ==
+            (capability >= instruction.second));
     }
     if (!long_form()) continue;
     for (const Family& family : all_families(32))

@@ -103,6 +103,16 @@ TEST_CASE("on ROCm a CUDA-style kernel has blocks of 1024, or of its launch boun
                  "__launch_bounds__ allows 512");
 }
 
+TEST_CASE("the build for large blocks comes from the cache the next time") {
+  IMITATE("mi300x");
+  for (const CacheResult expected : {CacheResult::miss, CacheResult::hit}) {
+    Queue queue{Context{gpu.all.front(), {.cache = {.directory = gpu.folder / "cache"}}}};
+    const Kernel plain = queue.context().build(reversing_kernels).kernel("plain");
+    CHECK(reverses(queue, plain, 512));
+    CHECK(large_block_build(plain)->program.record.cache == expected);
+  }
+}
+
 TEST_CASE("on ROCm a SPIR-V kernel has blocks of 1024") {
   IMITATE("mi300x");
   Queue queue = gpu.queue();

@@ -10,6 +10,7 @@
 
 #include <cstdlib>
 #include <cstring>
+#include <mutex>
 #include <string_view>
 
 #include <CL/cl_icd.h>
@@ -27,6 +28,20 @@ const Gpu& gpu() {
   static const auto& gpus = *new auto(all_gpus());
   const char* name = std::getenv("IMITATED_GPU");
   return gpus.at(name != nullptr ? name : "mi300x");
+}
+
+/// What PoCL does not tell of a program.
+struct Notes {
+  /// If it was made from one.
+  std::string binary{};
+  bool is_built_for_first_device = true;
+};
+
+Notes& notes_on(cl_program program) {
+  static std::mutex mutex;
+  static auto& all = *new std::map<cl_program, Notes>;
+  const std::lock_guard lock{mutex};
+  return all[program];
 }
 
 cl_int answer(std::string_view bytes, std::size_t room, void* value, std::size_t* size) {
@@ -76,20 +91,32 @@ cl_program program_from_source(cl_context context, cl_uint count, const char** s
   }
   source += "\n#pragma clang attribute imitation.pop\n";
   const char* whole = source.c_str();
-  return pocl.clCreateProgramWithSource(context, 1, &whole, nullptr, status);
+  cl_program program = pocl.clCreateProgramWithSource(context, 1, &whole, nullptr, status);
+  notes_on(program) = {};
+  return program;
 }
 
-bool is_built_for_first_device(cl_program program) {
-  std::size_t binary_bytes[2] = {};
-  pocl.clGetProgramInfo(program, CL_PROGRAM_BINARY_SIZES, sizeof binary_bytes, binary_bytes,
-                        nullptr);
-  return binary_bytes[0] != 0;
+cl_program program_from_binary(cl_context context, cl_uint count, const cl_device_id* devices,
+                               const std::size_t* sizes, const unsigned char** binaries,
+                               cl_int* statuses, cl_int* status) {
+  cl_program program =
+      pocl.clCreateProgramWithBinary(context, count, devices, sizes, binaries, statuses, status);
+  notes_on(program) = {.binary = std::string(binaries[0], binaries[0] + sizes[0])};
+  return program;
+}
+
+cl_int build_program(cl_program program, cl_uint count, const cl_device_id* devices,
+                     const char* options, void (*notify)(cl_program, void*), void* data) {
+  cl_device_id own[2] = {};
+  pocl.clGetProgramInfo(program, CL_PROGRAM_DEVICES, sizeof own, own, nullptr);
+  notes_on(program).is_built_for_first_device = count == 0 || devices[0] == own[0];
+  return pocl.clBuildProgram(program, count, devices, options, notify, data);
 }
 
 cl_int program_info(cl_program program, cl_uint name, std::size_t room, void* value,
                     std::size_t* size) {
   if (name == CL_PROGRAM_KERNEL_NAMES && gpu().names_kernels_of_first_device &&
-      !is_built_for_first_device(program)) {
+      !notes_on(program).is_built_for_first_device) {
     return answer(text(""), room, value, size);
   }
   return pocl.clGetProgramInfo(program, name, room, value, size);
@@ -109,7 +136,11 @@ std::size_t group_limit(cl_kernel kernel, cl_device_id device) {
                                 required, nullptr);
   if (required[0] != 0) return required[0] * required[1] * required[2];
   constexpr std::string_view hint = "work_group_size_hint(";
-  const std::string attributes = ask_text(pocl.clGetKernelInfo, kernel, CL_KERNEL_ATTRIBUTES);
+  cl_program program = nullptr;
+  pocl.clGetKernelInfo(kernel, CL_KERNEL_PROGRAM, sizeof(cl_program), &program, nullptr);
+  // A binary's kernels report no attributes, but it holds them as text.
+  const std::string attributes =
+      ask_text(pocl.clGetKernelInfo, kernel, CL_KERNEL_ATTRIBUTES) + notes_on(program).binary;
   const std::size_t start = attributes.find(hint);
   return start == std::string::npos ? gpu().kernel_group_items
                                     : std::stoul(attributes.substr(start + hint.size()));
@@ -172,6 +203,8 @@ cl_platform_id take_over_pocl() {
   table.clGetPlatformInfo = platform_info;
   table.clGetDeviceInfo = device_info;
   table.clCreateProgramWithSource = program_from_source;
+  table.clCreateProgramWithBinary = program_from_binary;
+  table.clBuildProgram = build_program;
   table.clGetProgramInfo = program_info;
   table.clGetProgramBuildInfo = build_info;
   table.clGetKernelWorkGroupInfo = group_info;

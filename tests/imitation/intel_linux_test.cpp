@@ -1,3 +1,4 @@
+#include "device/opencl.hpp"
 #include "device/selection.hpp"
 #include "imitation/fixture.hpp"
 
@@ -27,10 +28,12 @@ TEST_CASE("the second of two Intel GPUs in a context has the program's kernels")
   IMITATE("a770");
   REQUIRE(gpu.all.size() == 2);
   const Context context{gpu.all, {.cache = {.enabled = false}}};
-  const Kernel kernel = context.build("kernel void k(global int* x) { *x = 7; }").kernel("k");
+  const Program program = context.build("kernel void k(global int* x) { *x = 7; }");
+  REQUIRE(
+      cl::Program{program.native(gpu.all.back()), true}.getInfo<CL_PROGRAM_KERNEL_NAMES>().empty());
   Queue second{context, gpu.all.back()};
   const auto x = second.upload(std::vector{0});
-  second.launch(kernel, Items{1}, x);
+  second.launch(program.kernel("k"), Items{1}, x);
   CHECK(second.download(x).front() == 7);
 }
 
