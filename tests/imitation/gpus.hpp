@@ -84,6 +84,14 @@ inline Gpu intel(const char* name, cl_uint execution_units, cl_ulong local_kib,
           .names_kernels_of_first_device = true};
 }
 
+/// It has matrix units, though PoCL cannot build a kernel for them.
+template <std::size_t Count>
+Gpu with_xmx(Gpu gpu, const std::array<std::size_t, Count>& sub_group_sizes) {
+  gpu.extensions += " cl_intel_required_subgroup_size cl_intel_subgroup_matrix_multiply_accumulate";
+  gpu.answers[CL_DEVICE_SUB_GROUP_SIZES_INTEL] = bytes_of(sub_group_sizes);
+  return gpu;
+}
+
 inline Gpu adreno(const char* version, const char* driver_version) {
   return {.platform = "QUALCOMM Snapdragon(TM)",
           .answers = gpu_answers(
@@ -108,8 +116,10 @@ inline std::map<std::string, Gpu, std::less<>> all_gpus() {
       {"rx9070xt", amd("gfx1201", 32, 32, takes_flat_group_size)},
       // With a compiler that passes over the attribute.
       {"rx580", amd("Ellesmere", 36, 64, "")},
-      {"a770", intel("Intel(R) Arc(TM) A770 Graphics", 512, 64, 0x030dc008)},
-      {"b580", intel("Intel(R) Arc(TM) B580 Graphics", 160, 128, 0x05004000)},
+      {"a770",
+       with_xmx<3>(intel("Intel(R) Arc(TM) A770 Graphics", 512, 64, 0x030dc008), {8, 16, 32})},
+      {"b580",
+       with_xmx<2>(intel("Intel(R) Arc(TM) B580 Graphics", 160, 128, 0x05004000), {16, 32})},
       {"uhd630", intel("Intel(R) UHD Graphics 630", 23, 64, 0x02408009)},
       {"adreno660", adreno("OpenCL 2.0 Adreno(TM) 660", "OpenCL 2.0 Compiler E031.38.01.08")},
       {"adreno730", adreno("OpenCL 3.0 Adreno(TM) 730", "OpenCL 3.0 Compiler E031.38.11.04")},
