@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "geometry/limits.hpp"
 #include "ops/common/nvidia/nvidia.hpp"
 
 namespace weft::ops {
@@ -42,7 +43,7 @@ std::size_t tile_register_bytes(const program::MatrixUnit& unit) {
 
 std::size_t most_group_items(const program::MatrixUnit& unit,
                              const geometry::DeviceLimits& limits) {
-  return std::min(32 * unit.lanes, limits.max_group_items);
+  return std::min(32 * unit.lanes, geometry::largest_block(limits));
 }
 
 MatrixTiling::MatrixTiling(const MatrixTile& tile, const dispatch::Planner& planner)
