@@ -6,6 +6,7 @@
 
 #include <weft/common/arithmetic.cl>
 #include <weft/common/inline.cl>
+#include <weft/common/intel_gpu.cl>
 
 #ifdef cl_khr_fp64
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
@@ -71,23 +72,44 @@
 #define WEFT_WIDEN_BF16(width, stored) as_float##width(convert_uint##width(stored) << 16)
 #define WEFT_NARROW_BF16(width, value) weft_to_bf16_##width(value)
 
-#define WEFT_DEFINE_CONVERSIONS(n)                                                 \
-  static inline float##n weft_from_f16_##n(ushort##n bits) {                       \
-    return vload_half##n(0, (const half*)&bits);                                   \
-  }                                                                                \
-  static inline ushort##n weft_to_f16_##n(float##n value) {                        \
-    ushort##n bits;                                                                \
-    vstore_half##n(value, 0, (half*)&bits);                                        \
-    return bits;                                                                   \
-  }                                                                                \
+#define WEFT_DEFINE_F16(n)                                   \
+  static inline float##n weft_from_f16_##n(ushort##n bits) { \
+    return vload_half##n(0, (const half*)&bits);             \
+  }                                                          \
+  static inline ushort##n weft_to_f16_##n(float##n value) {  \
+    ushort##n bits;                                          \
+    vstore_half##n(value, 0, (half*)&bits);                  \
+    return bits;                                             \
+  }
+
+#define WEFT_DEFINE_F16_IN_PARTS(n, part)                                            \
+  static inline float##n weft_from_f16_##n(ushort##n bits) {                         \
+    return (float##n)(weft_from_f16_##part(bits.lo), weft_from_f16_##part(bits.hi)); \
+  }                                                                                  \
+  static inline ushort##n weft_to_f16_##n(float##n value) {                          \
+    return (ushort##n)(weft_to_f16_##part(value.lo), weft_to_f16_##part(value.hi));  \
+  }
+
+#define WEFT_DEFINE_BF16(n)                                                        \
   static inline ushort##n weft_to_bf16_##n(float##n value) {                       \
     const uint##n bits = as_uint##n(value);                                        \
     const uint##n rounded = bits + 0x7fffu + (bits >> 16 & 1u);                    \
     return convert_ushort##n((value != value ? bits | 0x400000u : rounded) >> 16); \
   }
 
-WEFT_DEFINE_CONVERSIONS()
-WEFT_DEFINE_CONVERSIONS(2)
-WEFT_DEFINE_CONVERSIONS(4)
-WEFT_DEFINE_CONVERSIONS(8)
-WEFT_DEFINE_CONVERSIONS(16)
+WEFT_DEFINE_F16()
+WEFT_DEFINE_F16(2)
+WEFT_DEFINE_F16(4)
+#if WEFT_ON_INTEL_GPU  // It would take longer vectors through memory.
+WEFT_DEFINE_F16_IN_PARTS(8, 4)
+WEFT_DEFINE_F16_IN_PARTS(16, 8)
+#else
+WEFT_DEFINE_F16(8)
+WEFT_DEFINE_F16(16)
+#endif
+
+WEFT_DEFINE_BF16()
+WEFT_DEFINE_BF16(2)
+WEFT_DEFINE_BF16(4)
+WEFT_DEFINE_BF16(8)
+WEFT_DEFINE_BF16(16)

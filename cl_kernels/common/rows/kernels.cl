@@ -6,6 +6,7 @@
 #pragma once
 
 #include <weft/common/compensated.cl>
+#include <weft/common/intel_gpu.cl>
 #include <weft/common/rows/rescaling.cl>
 
 #define ADD(a, b) ((a) + (b))
@@ -165,8 +166,9 @@ kernel void normalize_rows(PIECE_PARAMETERS, local Value2* room, global WEFT_STO
 }
 
 // The summaries of a set lie `sets` apart.
-kernel void summarize_pieces(PIECE_PARAMETERS, local Value2* room, global Summary* summaries,
-                             WEFT_VALUE(TYPE) epsilon) {
+kernel WEFT_MANY_REGISTERS void summarize_pieces(PIECE_PARAMETERS, local Value2* room,
+                                                 global Summary* summaries,
+                                                 WEFT_VALUE(TYPE) epsilon) {
   const Piece piece = find_piece(PIECE_ARGUMENTS);
   Values values[HELD];
   load_piece(values, piece, x, x_strides.s0);

@@ -5,12 +5,21 @@
 
 #define RUN 16
 #define BATCH 4
+#define PACK WEFT_PACK(FLAG_TYPE)
 
 static inline uint add(uint a, uint b) {
   return a + b;
 }
 WEFT_DEFINE_GROUP_REDUCE(group_sum, uint, add)
 WEFT_DEFINE_GROUP_SCAN(group_offsets, uint, add)
+
+// Flag `i` of a pack. Through a union, Intel's compiler would keep the pack in memory.
+WEFT_INLINE Flag flag_in(uint4 pack, uint i) {
+  const uint byte = i * sizeof(Flag);
+  const uint2 pair = byte < 8 ? pack.lo : pack.hi;
+  if (sizeof(Flag) == 8) return as_ulong(pair);
+  return (byte % 8 < 4 ? pair.x : pair.y) >> 8 * (byte % 4);
+}
 
 // A bit for each flag of this work-item's run.
 static inline uint read_run(FLAGS_PARAMETERS) {
@@ -19,14 +28,13 @@ static inline uint read_run(FLAGS_PARAMETERS) {
   flags += flags_offset + first * flags_stride;
   uint bits = 0;
   if (flags_stride == 1 && first + RUN <= length && (size_t)flags % sizeof(uint4) == 0) {
-    union {
-      uint4 packs[sizeof(Flag)];
-      Flag flags[RUN];
-    } run;
 #pragma unroll
-    for (uint i = 0; i < sizeof(Flag); ++i) run.packs[i] = ((global const uint4*)flags)[i];
+    for (uint pack = 0; pack < RUN / PACK; ++pack) {
+      const uint4 words = ((global const uint4*)flags)[pack];
 #pragma unroll
-    for (uint i = 0; i < RUN; ++i) bits |= (uint)((run.flags[i] & flag_mask) != 0) << i;
+      for (uint i = 0; i < PACK; ++i)
+        bits |= (uint)((flag_in(words, i) & flag_mask) != 0) << (pack * PACK + i);
+    }
   } else {
     for (uint i = 0; i < min((ulong)RUN, length - first); ++i)
       bits |= (uint)((flags[i * flags_stride] & flag_mask) != 0) << i;

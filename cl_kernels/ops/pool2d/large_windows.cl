@@ -7,6 +7,7 @@
 // Defines: GROUP_SIZE, a power of two.
 
 #include <weft/common/compensated.cl>
+#include <weft/common/intel_gpu.cl>
 
 #include "fold.cl"
 
@@ -58,8 +59,8 @@ WEFT_INLINE Vector fold_components(Vector components) {
 }
 
 // A team has `1 << team_bits` members, who are `1 << spacing_bits` work-items apart.
-kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void pool_large_windows(
-    POOL_PARAMETERS, WeftDivisor row_pieces, uint team_bits, uint spacing_bits) {
+kernel WEFT_MANY_REGISTERS __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void
+pool_large_windows(POOL_PARAMETERS, WeftDivisor row_pieces, uint team_bits, uint spacing_bits) {
   input += input_offset;
   output += output_offset;
   const uint item = get_local_id(0), team = 1 << team_bits, spacing = 1 << spacing_bits;

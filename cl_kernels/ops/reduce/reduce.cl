@@ -2,6 +2,7 @@
 // result itself if there is only one, or else `partials[output][part]` for `finish` to reduce.
 // Who combines what, and in which order, depends on the launch's arguments alone.
 #include <weft/common/group_reduce.cl>
+#include <weft/common/intel_gpu.cl>
 
 #include "tally.cl"
 
@@ -47,7 +48,8 @@ WEFT_INLINE uint steps_before(ulong end, ulong first, uint stride_bits, uint run
 // The components run along the elements of one result: those of a row, or of all rows if the result
 // has more `vectors` than a row. A team owns a part, and each member `run` of its vectors. The
 // first `packed` vectors of each result are whole.
-kernel void along(REDUCTION_PARAMETERS, ulong vectors, uint team_bits, uint run, ulong packed) {
+kernel WEFT_MANY_REGISTERS void along(REDUCTION_PARAMETERS, ulong vectors, uint team_bits, uint run,
+                                      ulong packed) {
   const uint member = get_local_id(0) & ((1u << team_bits) - 1);
   const ulong task = get_global_id(0) >> team_bits;
   const ulong output = parts == 1 ? task : task / parts;
@@ -98,7 +100,7 @@ kernel void along(REDUCTION_PARAMETERS, ulong vectors, uint team_bits, uint run,
 // The components are neighbouring results, whose elements lie along the depth. A work-item owns a
 // strip of STRIP_VECTORS vectors of one row, for a part of `run` steps. `is_packed` says that all
 // vectors within a row are whole.
-kernel void across(REDUCTION_PARAMETERS, uint run, int is_packed) {
+kernel WEFT_MANY_REGISTERS void across(REDUCTION_PARAMETERS, uint run, int is_packed) {
   const ulong task = get_global_id(0);
   if (task >= tasks) return;
   const ulong strips = WEFT_CEIL_DIV(shape.s0, STRIP_VECTORS * FUSION_WIDTH);

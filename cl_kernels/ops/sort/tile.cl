@@ -36,6 +36,14 @@ typedef union {
   Value values[TILE];
 } Room;
 
+// Whether a tile of `count` has the entry that lies `distance` beyond the work-item's first. With
+// the constant on a side of its own, a loop over tiles keeps no register for each entry's place.
+WEFT_INLINE bool has_entry(uint count, uint own_first, uint distance) {
+  return (int)distance < (int)(count - own_first);
+}
+#define HAS_RANKED(count, k) has_entry(count, rank_position(0), (k)*WEFT_RANK_TEAM(ITEMS))
+#define HAS_SORTED(count, k) has_entry(count, get_local_id(0), (k)*ITEMS)
+
 // A short tile is filled with the last code, which stays behind its keys.
 WEFT_INLINE void load_codes(Key* codes, Pairs from, Index first, uint count, uint order) {
   const Coding coding = coding_of(order);
@@ -45,7 +53,7 @@ WEFT_INLINE void load_codes(Key* codes, Pairs from, Index first, uint count, uin
   } else {
     const Key last = decode(~(Key)0, coding);
     FOR_EACH(k) {
-      codes[k] = rank_position(k) < count ? KEY_AT(from, own + k * WEFT_RANK_TEAM(ITEMS)) : last;
+      codes[k] = HAS_RANKED(count, k) ? KEY_AT(from, own + k * WEFT_RANK_TEAM(ITEMS)) : last;
     }
   }
   if (order != 0) FOR_EACH(k) codes[k] = encode(codes[k], coding);
@@ -54,7 +62,7 @@ WEFT_INLINE void load_codes(Key* codes, Pairs from, Index first, uint count, uin
 WEFT_INLINE void load_values(Value* values, Pairs from, Index first, uint count) {
   const ulong own = (ulong)first + rank_position(0);
   FOR_EACH(k) {
-    values[k] = rank_position(k) < count ? VALUE_AT(from, own + k * WEFT_RANK_TEAM(ITEMS)) : 0;
+    values[k] = HAS_RANKED(count, k) ? VALUE_AT(from, own + k * WEFT_RANK_TEAM(ITEMS)) : 0;
   }
 }
 
@@ -80,7 +88,7 @@ WEFT_INLINE void store_tile(Pairs from, Pairs to, Index first, uint count, const
   if (count == TILE && order == 0) {
     STORE_KEYS(true, code)
   } else {
-    STORE_KEYS(k * ITEMS + item < count, decode(code, coding))
+    STORE_KEYS(HAS_SORTED(count, k), decode(code, coding))
   }
 #if HAS_VALUES
   Value values[EACH];
@@ -89,7 +97,7 @@ WEFT_INLINE void store_tile(Pairs from, Pairs to, Index first, uint count, const
   FOR_EACH(k) room->values[ranks[k]] = values[k];
   barrier(CLK_LOCAL_MEM_FENCE);
   FOR_EACH(k) {
-    if (k * ITEMS + item < count) VALUE_AT(to, places[k]) = room->values[k * ITEMS + item];
+    if (HAS_SORTED(count, k)) VALUE_AT(to, places[k]) = room->values[k * ITEMS + item];
   }
 #endif
 }

@@ -4,6 +4,7 @@
 // The group puts the tile of the input, with its halo, in local memory; borders are settled on the
 // way. A small filter is PATCH_ROWS by PATCH_COLUMNS. A LARGE one goes by in patches of that size,
 // and the last are cut short, since padding them with zero weights would spread NaN.
+#include <weft/common/intel_gpu.cl>
 #include <weft/ops/stencil/stencil.cl>
 
 typedef WEFT_JOIN(WEFT_VALUE(TYPE), 4) Quad;
@@ -58,6 +59,18 @@ WEFT_INLINE void load_halo(local Real* halo, global const Real* plane, local con
   }
 }
 
+// With vstore4 and vload4, Intel's compiler would keep a private array in memory.
+WEFT_INLINE void spread(Real* to, Quad quad) {
+  to[0] = quad.x;
+  to[1] = quad.y;
+  to[2] = quad.z;
+  to[3] = quad.w;
+}
+
+WEFT_INLINE Quad quad_at(const Real* from) {
+  return (Quad)(from[0], from[1], from[2], from[3]);
+}
+
 // One row of the patch, which has `count` weights.
 WEFT_INLINE void apply_row(Quad sums[ITEM_ROWS], local const Quad* window,
                            local const Real* weights, uint count) {
@@ -65,13 +78,13 @@ WEFT_INLINE void apply_row(Quad sums[ITEM_ROWS], local const Quad* window,
 #pragma unroll
   for (uint r = 0; r < ITEM_ROWS; ++r) {
 #pragma unroll
-    for (uint q = 0; q < WINDOW_QUADS; ++q) vstore4(window[r * HALO_QUADS + q], q, lines[r]);
+    for (uint q = 0; q < WINDOW_QUADS; ++q) spread(lines[r] + 4 * q, window[r * HALO_QUADS + q]);
   }
 #pragma unroll
   for (uint j = 0; j < PATCH_COLUMNS; ++j) {
     if (j >= count) continue;
 #pragma unroll
-    for (uint r = 0; r < ITEM_ROWS; ++r) sums[r] += weights[j] * vload4(0, lines[r] + j);
+    for (uint r = 0; r < ITEM_ROWS; ++r) sums[r] += weights[j] * quad_at(lines[r] + j);
   }
 }
 
@@ -87,8 +100,8 @@ WEFT_INLINE void store_quad(global Real* to, WeftSize stride, Quad sum, WeftSize
   if (count > 3) to[3 * stride] = sum.w;
 }
 
-kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void stencil_tiles(WEFT_WALK_PARAMETERS,
-                                                                             STENCIL_PARAMETERS) {
+kernel WEFT_MANY_REGISTERS __attribute__((reqd_work_group_size(GROUP, 1, 1))) void stencil_tiles(
+    WEFT_WALK_PARAMETERS, STENCIL_PARAMETERS) {
   local Quad halo[HALO_ROWS * HALO_QUADS];
   local Real weights[PATCH_ROWS * PATCH_COLUMNS] __attribute__((aligned(16)));
   local WeftSize map[HALO_COLUMNS + HALO_ROWS];
