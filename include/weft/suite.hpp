@@ -21,7 +21,8 @@ struct OperationInfo {
   std::string name{};
   /// What a benchmark's shape means, as "MxNxK".
   std::string shape_form{};
-  /// The preferred one first. Each call takes the first that suits its device and its problem.
+  /// The preferred one first. Each call takes the first that suits its device and its problem,
+  /// unless `tune` has found a faster one.
   std::vector<std::string> variants{};
   /// Its benchmarks besides the plain one, such as "causal".
   std::vector<std::string> forms{};
@@ -66,9 +67,10 @@ struct BenchResult {
 WEFT_API std::vector<BenchResult> bench(Queue& queue, std::string_view operation,
                                         const BenchOptions& options = {});
 
-/// Searches one variant's parameters on a benchmark, by default the variant that users get, from
-/// the values that it is given or else those in use. Blocks. Later calls of that variant on
-/// problems of the same class use the result.
+/// Times the variants that suit a benchmark, and searches the fastest one's parameters from the
+/// values in use. Given a variant or settings, it only searches that variant or else the one that
+/// users get, from those settings. Blocks. Later calls on problems of the same class use the
+/// results.
 WEFT_API tuning::Result tune(Queue& queue, std::string_view operation,
                              const BenchOptions& benchmark = {},
                              const tuning::Options& options = {});

@@ -43,6 +43,8 @@ struct Candidate {
   double ms = 0;
   /// Otherwise, what went wrong.
   std::string failure{};
+  /// Its name, if it is one of `Result::variants`.
+  std::string variant{};
 };
 
 struct Result {
@@ -62,6 +64,9 @@ struct Result {
   std::chrono::duration<double> spent{};
   /// Whether the search came to its own end, so that more time would add nothing.
   bool is_finished = false;
+  /// If `suite::tune` had a choice, the variants that it tried first, each with its tuned values.
+  /// `kernel` names the winner.
+  std::vector<Candidate> variants{};
 };
 
 struct Options {
@@ -71,7 +76,7 @@ struct Options {
   bool exhaustive = false;
   /// Forgets what earlier runs tried.
   bool afresh = false;
-  /// Gets the result so far after each candidate, and stops the search by giving false.
+  /// Gets the result so far after each of its `candidates`, and stops the search by giving false.
   std::function<bool(const Result&)> progress{};
 };
 
@@ -90,6 +95,8 @@ struct Saved {
   Settings settings{};
   double start_ms = 0;
   double best_ms = 0;
+  /// If it is a choice among variants, the winner. `kernel` is then the operation.
+  std::string variant{};
 };
 
 /// The results in a cache folder. These calls throw FileError.

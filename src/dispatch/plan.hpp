@@ -16,6 +16,7 @@
 
 #include "dispatch/feature.hpp"
 #include "dispatch/parameters.hpp"
+#include "dispatch/registers.hpp"
 
 namespace weft::dispatch {
 
@@ -84,7 +85,13 @@ struct Planner {
   FeatureVerdicts why_off = assume_it_works;
   /// In a search, a setting that the others rule out gives way. Otherwise that is an error.
   bool is_searching = false;
+  /// Default tilings keep within this, for each work-item. If a built kernel spills all the same,
+  /// it is lowered to less than `tiling_registers` and the variant plans again.
+  std::size_t max_registers = register_budget(device);
+
   std::vector<Tunable> tunables{};
+  /// What the default tiling was estimated to need; 0 if the variant has no such choice.
+  std::size_t tiling_registers = 0;
 
   /// Whether steps may require a feature. If one then fails to build, the variant plans again.
   bool has(const Feature& feature) const { return why_off(feature).empty(); }

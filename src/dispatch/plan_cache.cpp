@@ -45,6 +45,17 @@ std::size_t feasible_group_items(const Prepared& prepared, std::size_t device_in
   return limit;
 }
 
+/// A few spilled registers cost less than a smaller tiling would.
+constexpr std::size_t tolerated_spill_bytes = 64;
+
+/// For a work-item of the kernel that spills most.
+std::size_t spill_bytes_of(const Prepared& prepared, std::size_t device_index) {
+  std::size_t bytes = 0;
+  for (const Kernel& kernel : prepared.kernels)
+    bytes = std::max(bytes, kernel.state()->devices[device_index].limits.spill_bytes);
+  return bytes;
+}
+
 /// The values to try after `passed_over` others have failed; null for the default ones.
 const tuning::Record* next_tuned(const TunedValues::Records& records, std::size_t passed_over) {
   if (!records || passed_over >= records->size()) return nullptr;
@@ -53,6 +64,12 @@ const tuning::Record* next_tuned(const TunedValues::Records& records, std::size_
 }
 
 }  // namespace
+
+Settings Prepared::settings() const {
+  Settings values;
+  for (const Tunable& tunable : tunables) values[tunable.name] = tunable.value;
+  return values;
+}
 
 PlanCache& PlanCache::of(const Context& context) {
   runtime::ContextState& state = *context.state();
@@ -109,11 +126,67 @@ void PlanCache::forget_plans() {
   plans_.shrink_to(0);
 }
 
-// Each round that does not end the loop gives up something: large groups, tuned values or a
-// feature.
 Prepared PlanCache::prepare(const Queue& queue, const PlanKey& key) {
   const Operation& operation = *key.operation;
   if (!has_work(operation, key.problem)) return {};
+  if (key.variant != nullptr || !key.settings.empty()) return prepare_variant(queue, key);
+
+  const FeatureVerdicts verdicts = feature_verdicts(queue);
+  const Variant& by_default =
+      choose_variant(operation, nullptr, key.problem, queue.device().info(), verdicts);
+  const Variant& fastest =
+      tuned_values_.fastest_variant(queue, operation, key.problem, by_default, verdicts);
+  if (&fastest != &by_default) {
+    try {
+      return prepare_variant(queue, {key.operation, &fastest, key.device, key.problem});
+    } catch (const Error& error) {
+      runtime::core_of(queue.context())
+          ->log.info("{}: passing over '{}': {}", operation.name, fastest.name, error.what());
+    }
+  }
+  return prepare_variant(queue, key);
+}
+
+Prepared PlanCache::prepare_variant(const Queue& queue, const PlanKey& key) {
+  const Device& device = queue.device();
+  const runtime::ContextCore& context = *runtime::core_of(queue.context());
+  const auto spill_bytes = [index = context.index_of(device)](const Prepared& prepared) {
+    return spill_bytes_of(prepared, index);
+  };
+  Prepared best = prepare_within(queue, key, register_budget(device.info()));
+  // A plan must not depend on whether the driver's own cache was warm.
+  if (device.state()->quirks.cache_hides_resources) return best;
+
+  std::size_t registers = best.tiling_registers;
+  while (registers > 0 && spill_bytes(best) > tolerated_spill_bytes) {
+    const std::string spilling =
+        fmt::format("{}/{}: a work-item spills {} bytes with {}", key.operation->name,
+                    best.variant->name, spill_bytes(best), weft::to_string(best.settings()));
+    Prepared smaller;
+    try {
+      smaller = prepare_within(queue, {key.operation, best.variant, key.device, key.problem},
+                               registers - 1);
+    } catch (const Error& error) {
+      context.log.info("{}, but a smaller tiling failed: {}", spilling, error.what());
+      break;
+    }
+    if (smaller.tiling_registers >= registers) {
+      context.log.info("{}, and no tiling spills less", spilling);
+      break;
+    }
+    context.log.info("{}, and {} with {}", spilling, spill_bytes(smaller),
+                     weft::to_string(smaller.settings()));
+    registers = smaller.tiling_registers;
+    if (spill_bytes(smaller) < spill_bytes(best)) best = std::move(smaller);
+  }
+  return best;
+}
+
+// Each round that does not end the loop gives up something: large groups, tuned values or a
+// feature.
+Prepared PlanCache::prepare_within(const Queue& queue, const PlanKey& key,
+                                   std::size_t max_registers) {
+  const Operation& operation = *key.operation;
   const Device& device = queue.device();
   const runtime::ContextCore& context = *runtime::core_of(queue.context());
   const FeatureVerdicts verdicts = feature_verdicts(queue);
@@ -134,8 +207,10 @@ Prepared PlanCache::prepare(const Queue& queue, const PlanKey& key) {
     const Step* building = nullptr;
     try {
       Planner planner{device.info(), limits, settings, verdicts};
+      planner.max_registers = max_registers;
       prepared.plan = variant.plan(key.problem, planner);
       prepared.tunables = std::move(planner.tunables);
+      if (settings.empty()) prepared.tiling_registers = planner.tiling_registers;
       check_settings_are_known(key, prepared);
       prepared.kernels.reserve(prepared.plan.steps.size());
       for (const Step& step : prepared.plan.steps) {
@@ -179,6 +254,16 @@ FeatureVerdicts feature_verdicts(const Queue& queue) {
   return [&queue](const Feature& feature) {
     return PlanCache::of(queue.context()).features().why_off(feature, queue);
   };
+}
+
+const Variant& variant_in_use(const Queue& queue, const Operation& operation,
+                              const Problem& problem) {
+  const FeatureVerdicts verdicts = feature_verdicts(queue);
+  const Variant& by_default =
+      choose_variant(operation, nullptr, problem, queue.device().info(), verdicts);
+  return PlanCache::of(queue.context())
+      .tuned_values()
+      .fastest_variant(queue, operation, problem, by_default, verdicts);
 }
 
 std::vector<Tunable> tunables_of(const Queue& queue, const Variant& variant, const Problem& problem,

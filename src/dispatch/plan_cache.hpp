@@ -20,12 +20,17 @@ struct Prepared {
   Plan plan{};
   std::vector<Kernel> kernels{};
   std::vector<Tunable> tunables{};
+  /// The planner's estimate for its tiling; 0 if it has no choice, or was given values.
+  std::size_t tiling_registers = 0;
+
+  /// The values of all its tunables.
+  Settings settings() const;
 };
 
 /// Which plan is wanted.
 struct PlanKey {
   const Operation* operation = nullptr;
-  /// Null for the first that suits.
+  /// Null for the one that tuning chose, or else the first that suits.
   const Variant* variant = nullptr;
   cl_device_id device = nullptr;
   Problem problem{};
@@ -55,6 +60,7 @@ class PlanCache {
   void set_capacity(const Capacity& capacity) { capacity_ = capacity; }
 
   Features& features() { return features_; }
+  TunedValues& tuned_values() { return tuned_values_; }
   ProgramCache& programs() { return programs_; }
 
  private:
@@ -74,6 +80,9 @@ class PlanCache {
   };
 
   Prepared prepare(const Queue& queue, const PlanKey& key);
+  /// With smaller tilings while a kernel spills heavily.
+  Prepared prepare_variant(const Queue& queue, const PlanKey& key);
+  Prepared prepare_within(const Queue& queue, const PlanKey& key, std::size_t max_registers);
 
   Capacity capacity_;
   Features features_;
@@ -85,6 +94,10 @@ class PlanCache {
 
 /// The features' verdicts on a queue's device. They refer to the queue.
 FeatureVerdicts feature_verdicts(const Queue& queue);
+
+/// The variant that a call gets if it names none. Throws InvalidArgument if none suits.
+const Variant& variant_in_use(const Queue& queue, const Operation& operation,
+                              const Problem& problem);
 
 /// Plans for a search, without building, and gives the parameters that the variant declared.
 std::vector<Tunable> tunables_of(const Queue& queue, const Variant& variant, const Problem& problem,

@@ -1,5 +1,7 @@
 #include "dispatch/tuned_values.hpp"
 
+#include <algorithm>
+
 #include "base/hash.hpp"
 #include "base/text.hpp"
 #include "tuning/library.hpp"
@@ -22,8 +24,7 @@ void append_class(std::string& text, const Operand& operand) {
 }  // namespace
 
 // Every new problem comes through here, so it appends rather than formats.
-tuning::Key tuning_key_of(const Operation& operation, const Variant& variant,
-                          const Problem& problem) {
+tuning::Key choice_key_of(const Operation& operation, const Problem& problem) {
   std::string text;
   text.reserve(200);
   for (std::size_t i = 0; i < operation.operands.size(); ++i) {
@@ -40,7 +41,14 @@ tuning::Key tuning_key_of(const Operation& operation, const Variant& variant,
     if (part.code) text += '@' + base::digest(part.code->text).substr(0, 8) + ' ';
   }
   if (!text.empty()) text.pop_back();
-  return {std::string{operation.name}.append("/").append(variant.name), std::move(text)};
+  return {std::string{operation.name}, std::move(text)};
+}
+
+tuning::Key tuning_key_of(const Operation& operation, const Variant& variant,
+                          const Problem& problem) {
+  tuning::Key key = choice_key_of(operation, problem);
+  key.kernel.append("/").append(variant.name);
+  return key;
 }
 
 TunedValues::Records TunedValues::find(const Queue& queue, const tuning::Key& key) {
@@ -56,6 +64,28 @@ TunedValues::Records TunedValues::find(const Queue& queue, const tuning::Key& ke
   records_.insert(name, records);
   records_.shrink_to(capacity);
   return records;
+}
+
+const Variant& TunedValues::fastest_variant(const Queue& queue, const Operation& operation,
+                                            const Problem& problem, const Variant& by_default,
+                                            const FeatureVerdicts& why_off) {
+  const Records records = find(queue, choice_key_of(operation, problem));
+  for (const tuning::Record& record : *records) {
+    if (record.instead_of != by_default.name) continue;
+    const auto named = std::ranges::find(operation.variants, record.variant, &Variant::name);
+    const std::string why = named == operation.variants.end()
+                                ? "there is no such variant"
+                                : why_not(**named, problem, queue.device().info(), why_off);
+    const base::Logger& log = runtime::core_of(queue.context())->log;
+    if (why.empty()) {
+      log.info("{}: '{}' was the fastest variant on {}", operation.name, record.variant,
+               record.where.device);
+      return **named;
+    }
+    log.info("{}: passing over '{}', the fastest variant on {}: {}", operation.name, record.variant,
+             record.where.device, why);
+  }
+  return by_default;
 }
 
 void TunedValues::forget() {

@@ -17,6 +17,9 @@ namespace weft::dispatch {
 tuning::Key tuning_key_of(const Operation& operation, const Variant& variant,
                           const Problem& problem);
 
+/// What the choice among an operation's variants is kept under, for the same class.
+tuning::Key choice_key_of(const Operation& operation, const Problem& problem);
+
 /// Keeps what one context has read of the tuning results. Threads may share it.
 class TunedValues {
  public:
@@ -24,6 +27,10 @@ class TunedValues {
 
   /// Those that may serve the queue's device, the closest first.
   Records find(const Queue& queue, const tuning::Key& key);
+  /// The variant that tuning found to be faster than `by_default` and that suits; else that one.
+  const Variant& fastest_variant(const Queue& queue, const Operation& operation,
+                                 const Problem& problem, const Variant& by_default,
+                                 const FeatureVerdicts& why_off);
   void forget();
 
  private:

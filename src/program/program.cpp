@@ -76,11 +76,32 @@ geometry::KernelLimits to_kernel_limits(const Signature& signature, const Kernel
           .launch_bound = bound};
 }
 
+/// What a GPU's driver says that a work-item keeps in scratch memory; 0 if it does not say.
+std::size_t read_spill_bytes(const cl::Kernel& kernel, const KernelInfo& info,
+                             const device::DeviceState& device) {
+  const auto ask = [&](cl_kernel_work_group_info name) -> std::size_t {
+    cl_ulong bytes = 0;
+    return kernel.getWorkGroupInfo(device.handle, name, &bytes) == CL_SUCCESS ? bytes : 0;
+  };
+  if (device.info.type != DeviceType::gpu) return 0;
+  if (device.info.has_extension("cl_intel_required_subgroup_size")) {
+    // The answer is for a hardware thread. The multiple is its work-items, or those of a fused
+    // pair.
+    return ask(CL_KERNEL_SPILL_MEM_SIZE_INTEL) / std::max<std::size_t>(info.preferred_multiple, 1);
+  }
+  // AMD's private segment leaves out what is in registers.
+  const bool tells_scratch = device.info.has_extension("cl_amd_device_attribute_query");
+  return tells_scratch ? ask(CL_KERNEL_PRIVATE_MEM_SIZE) : 0;
+}
+
 /// Where the build's log gives the registers, they tell the largest group better than the driver.
 void apply_registers(geometry::KernelLimits& limits, std::string_view log, std::string_view symbol,
                      const device::DeviceState& device) {
   for (const KernelResources& resources : parse_resources(log)) {
-    if (resources.kernel == symbol) limits.registers = resources.registers;
+    if (resources.kernel != symbol) continue;
+    limits.registers = resources.registers;
+    // The stack also holds arrays, and the code may store one value in several places.
+    limits.spill_bytes = std::min(resources.stack_bytes, resources.spill_store_bytes);
   }
   if (limits.registers == 0 || !device.limits.unit || limits.required_block) return;
   const auto fits = [&](std::size_t items) {
@@ -110,6 +131,7 @@ DeviceKernel create_kernel(const DeviceProgram& program, const Signature& signat
   device::check(status, "clCreateKernel", "making the kernel '" + signature.name + "'");
   const KernelInfo info = read_kernel_info(handle, device);
   auto limits = to_kernel_limits(signature, info, *device.state());
+  limits.spill_bytes = read_spill_bytes(handle, info, *device.state());
   apply_registers(limits, program.record.log, symbol, *device.state());
   return {std::move(handle), &signature, limits.local_memory_bytes, std::move(limits)};
 }

@@ -133,6 +133,8 @@ std::string encode(const std::vector<Record>& records) {
     if (!record.tiling.block.empty()) result["block"] = record.tiling.block;
     if (!record.tiling.per_item.empty()) result["per_item"] = record.tiling.per_item;
     if (record.tiling.shared_bytes != 0) result["shared_bytes"] = record.tiling.shared_bytes;
+    if (!record.variant.empty())
+      result.update({{"variant", record.variant}, {"instead_of", record.instead_of}});
     results.push_back(std::move(result));
   }
   return dump(records_format, {{"results", results}});
@@ -156,6 +158,8 @@ std::vector<Record> decode_records(std::string_view text) {
       record.tiling.shared_bytes = result.value("shared_bytes", std::size_t{0});
       record.start_ms = result.value("start_ms", 0.0);
       record.best_ms = result.value("best_ms", 0.0);
+      record.variant = result.value("variant", "");
+      record.instead_of = result.value("instead_of", "");
       if (body.at("version") == 1) migrate_from_version_1(record);
     }
     return records;

@@ -53,6 +53,10 @@ struct Record {
   Tiling tiling{};
   double start_ms = 0;
   double best_ms = 0;
+  /// For a choice among an operation's variants: the winner, and the default that it was timed
+  /// against. It says nothing of a problem or a device that has another default.
+  std::string variant{};
+  std::string instead_of{};
 };
 
 /// A search so far.

@@ -134,7 +134,8 @@ std::vector<Saved> saved(const CacheOptions& cache) {
   std::vector<Saved> results;
   for (const Record& record : sorted_records(cache)) {
     results.push_back({record.key.kernel, record.key.shape_class, record.where.device,
-                       record.where.driver, record.settings, record.start_ms, record.best_ms});
+                       record.where.driver, record.settings, record.start_ms, record.best_ms,
+                       record.variant});
   }
   return results;
 }

@@ -54,10 +54,11 @@ std::vector<suite::BenchResult> suite::bench(Queue& queue, std::string_view name
   if (!options.settings.empty() && options.variant.empty()) {
     throw InvalidArgument{"settings belong to one variant", "name it too"};
   }
-  const auto [shape, type, bench_case, first_variant] =
-      verify::make_workload(queue, contract, options);
-  const auto variants =
-      verify::variants_for(operation, bench_case.problem, device, options.variant);
+  const verify::Workload workload = verify::make_workload(queue, contract, options);
+  const verify::Case& bench_case = workload.bench_case;
+  auto variants = verify::variants_for(operation, bench_case.problem, device, options.variant);
+  const auto in_use = std::ranges::find(variants, &workload.variant);
+  std::rotate(variants.begin(), in_use, in_use + 1);
   const verify::Cost cost = contract.cost(bench_case.problem);
 
   verify::Trial trial{queue, contract, bench_case};
@@ -66,16 +67,14 @@ std::vector<suite::BenchResult> suite::bench(Queue& queue, std::string_view name
     const dispatch::Call call = trial.call(*variant, options.settings);
     if (options.variant.empty() && verify::is_dropped(queue, call, *variant)) continue;
     BenchResult result{.operation = std::string{name},
-                       .shape = shape,
-                       .type = type,
+                       .shape = workload.shape,
+                       .type = workload.type,
                        .form = options.form,
                        .variant = std::string{variant->name},
                        .failure = trial.verify(call),
                        .flops = cost.flops,
                        .bytes = cost.bytes};
-    const auto prepared = dispatch::prepare(queue, call);
-    for (const dispatch::Tunable& tunable : prepared->tunables)
-      result.settings[tunable.name] = tunable.value;
+    result.settings = dispatch::prepare(queue, call)->settings();
     if (result.failure.empty()) {
       const std::vector<double> times = verify::time_repeats(queue, call, options.repeats);
       result.median_ms = (times[(times.size() - 1) / 2] + times[times.size() / 2]) / 2;

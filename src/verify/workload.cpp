@@ -39,11 +39,16 @@ Workload make_workload(const Queue& queue, const Contract& contract,
   Case bench_case = contract.bench_case({shape, type, options.form});
   const dispatch::Operation& operation = contract.operation;
   operation.validate(bench_case.problem);
-  const dispatch::Variant& variant = dispatch::choose_variant(
-      operation,
-      options.variant.empty() ? nullptr : &dispatch::find_variant(operation, options.variant),
-      bench_case.problem, device, dispatch::feature_verdicts(queue));
-  return {std::move(shape), type, std::move(bench_case), variant};
+  const dispatch::Variant& variant =
+      options.variant.empty()
+          ? dispatch::variant_in_use(queue, operation, bench_case.problem)
+          : dispatch::choose_variant(operation, &dispatch::find_variant(operation, options.variant),
+                                     bench_case.problem, device, dispatch::feature_verdicts(queue));
+  return {contract, std::move(shape), type, options.form, std::move(bench_case), variant};
+}
+
+std::string Workload::circumstances() const {
+  return fmt::format("{} {} {} {}", WEFT_VERSION, to_string(Shape{shape}), to_string(type), form);
 }
 
 double time_call_ms(Queue& queue, const dispatch::Call& call) {
@@ -51,6 +56,11 @@ double time_call_ms(Queue& queue, const dispatch::Call& call) {
     dispatch::execute(queue, call);
     queue.finish();
   });
+}
+
+tuning::Runner runner_of(Queue& queue, Trial& trial, const dispatch::Call& call) {
+  return {[&trial, call] { return trial.verify(call); },
+          [&queue, call] { return time_call_ms(queue, call); }};
 }
 
 }  // namespace weft::verify

@@ -121,7 +121,7 @@ ExitStatus run_tune(const Common& common, const TuneRequest& request) {
 void add_tune_command(Command& tool) {
   const auto request = std::make_shared<TuneRequest>();
   Command command = tool.subcommand(
-      "tune", "Find the fastest values for an operation or a kernel; later runs use them",
+      "tune", "Find the fastest variant and values; later runs use them",
       "  weft tune gemm --shape 2048x2048x2048 --budget 120\n"
       "  weft tune blur.cl blur --at-least 1920,1080 --param X=8,32,64 --param ROWS=1,2,4 \\\n"
       "      --block X,4 --per-item 1,ROWS in=random:2073600 out=zeros:2073600 w=1920 h=1080\n"
@@ -135,7 +135,8 @@ void add_tune_command(Command& tool) {
               "When a build or a launch counts as hung (default: 30)")
       .flag("--exhaustive", request->exhaustive, "Try every candidate, in order")
       .flag("--afresh", request->afresh, "Forget what earlier runs of this search tried");
-  request->benchmark.add_to(command, "One variant (default: the one that users get)",
+  request->benchmark.add_to(command,
+                            "One variant (default: time all that suit, and tune the fastest)",
                             "Start from this value of a parameter");
   request->kernel.add_to(command);
   command.flag("--list", request->list, "List the results in the cache folder")

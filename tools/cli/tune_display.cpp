@@ -22,16 +22,32 @@ std::string spell_values(const Settings& settings) {
   return settings.empty() ? "the default values" : to_string(settings);
 }
 
-Json search_json(const tuning::Result& result) {
-  Json candidates = Json::array();
-  for (const tuning::Candidate& candidate : result.candidates) {
-    Json& object = candidates.emplace_back(
+std::string describe_variants(const tuning::Result& result) {
+  std::string lines;
+  for (const tuning::Candidate& tried : result.variants) {
+    lines += tried.outcome == tuning::Outcome::timed
+                 ? fmt::format("  variant {}: {:.3f} ms\n", tried.variant, tried.ms)
+                 : fmt::format("  variant {}: {}: {}\n", tried.variant, to_string(tried.outcome),
+                               first_line_of(tried.failure));
+  }
+  return lines;
+}
+
+Json candidates_json(const std::vector<tuning::Candidate>& candidates) {
+  Json objects = Json::array();
+  for (const tuning::Candidate& candidate : candidates) {
+    Json& object = objects.emplace_back(
         Json{{"settings", candidate.settings}, {"outcome", to_string(candidate.outcome)}});
+    if (!candidate.variant.empty()) object["variant"] = candidate.variant;
     if (candidate.outcome == tuning::Outcome::timed)
       object["ms"] = candidate.ms;
     else
       object["failure"] = candidate.failure;
   }
+  return objects;
+}
+
+Json search_json(const tuning::Result& result) {
   return {{"kernel", result.kernel},
           {"shape_class", result.shape_class},
           {"start", result.start},
@@ -42,7 +58,8 @@ Json search_json(const tuning::Result& result) {
           {"seconds", result.spent.count()},
           {"resumed", result.resumed},
           {"pruned", result.pruned},
-          {"candidates", candidates}};
+          {"variants", candidates_json(result.variants)},
+          {"candidates", candidates_json(result.candidates)}};
 }
 
 }  // namespace
@@ -58,6 +75,7 @@ void SearchDisplay::show(const tuning::Result& result) {
     lines =
         fmt::format("tuning {} for {}{}\n", result.kernel, result.shape_class,
                     candidates.size() > 1 ? fmt::format(", with {} tried", candidates.size()) : "");
+    lines += describe_variants(result);
     // The last may be the one that ended the worker before this.
     shown_ = std::max(result.resumed, candidates.size() - 1);
   }
@@ -115,8 +133,11 @@ void print_saved(const std::vector<tuning::Saved>& results, bool json) {
                        {"settings", saved.settings},
                        {"start_ms", saved.start_ms},
                        {"best_ms", saved.best_ms}});
+    const bool is_choice = !saved.variant.empty();
+    if (is_choice) objects.back()["variant"] = saved.variant;
     rows.push_back({saved.device, saved.kernel, saved.shape_class,
-                    fmt::format("{:.3f}", saved.best_ms), spell_values(saved.settings)});
+                    fmt::format("{:.3f}", saved.best_ms),
+                    is_choice ? "the variant " + saved.variant : spell_values(saved.settings)});
   }
   if (json)
     print_json(objects);

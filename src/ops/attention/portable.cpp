@@ -4,6 +4,7 @@
 
 #include "device/quirks.hpp"
 #include "ops/attention/tasks.hpp"
+#include "ops/common/tilings.hpp"
 
 namespace weft::ops::attention {
 namespace {
@@ -37,11 +38,20 @@ PortableTiling choose_portable_tiling(const Sizes& sizes, dispatch::Planner& pla
   const std::size_t rows = sizes.queries * sizes.gqa_group();
   const bool few_rows = rows <= 16 && !wants_one_plain_form(planner.device);
   const std::size_t few_down = rows <= 4 ? 4 : 8;
+  constexpr std::size_t items_across = 16;
+  const std::initializer_list<std::int64_t> row_counts{1, 2, 4, 8};
+  const std::size_t head_dim = padded_head_dim(sizes);
+  // For each row a work-item holds its share of the sums, four scores and the softmax's state.
+  const auto registers = [&](std::size_t item_rows) {
+    constexpr std::size_t operands = 32;
+    return item_rows * (head_dim / items_across + 4 + 3) + operands + bookkeeping_registers;
+  };
+  const std::size_t item_rows = fit_to_registers(few_rows ? 1 : 4, row_counts, registers, planner);
   PortableTiling tiling{
-      .head_dim = padded_head_dim(sizes),
+      .head_dim = head_dim,
       .items_down = planner.tunable("items_down", few_rows ? few_down : 16, {4, 8, 16}),
-      .items_across = 16,
-      .item_rows = planner.tunable("item_rows", few_rows ? 1 : 4, {1, 2, 4, 8}),
+      .items_across = items_across,
+      .item_rows = planner.tunable("item_rows", item_rows, row_counts),
       .k_tile_depth = planner.tunable("k_tile_depth", few_rows ? 64 : 32, {16, 32, 64})};
 
   const geometry::DeviceLimits& limits = planner.limits;

@@ -32,7 +32,10 @@ std::size_t choose_tiling(std::initializer_list<std::string_view> size_names,
   }
 
   const TilingOption& chosen =
-      *std::ranges::min_element(agreeing, {}, &TilingOption::estimated_time);
+      *std::ranges::min_element(agreeing, {}, [&](const TilingOption& option) {
+        return std::pair{std::max(option.registers, planner.max_registers), option.estimated_time};
+      });
+  planner.tiling_registers = chosen.registers;
   for (std::size_t i = 0; i < names.size(); ++i) {
     std::set<std::int64_t> values;
     for (const TilingOption& option : options) {
@@ -43,6 +46,18 @@ std::size_t choose_tiling(std::initializer_list<std::string_view> size_names,
                                 {values.begin(), values.end()}});
   }
   return chosen.row;
+}
+
+std::size_t fit_to_registers(std::size_t wanted, std::initializer_list<std::int64_t> sizes,
+                             const std::function<std::size_t(std::size_t)>& registers,
+                             dispatch::Planner& planner) {
+  auto chosen = static_cast<std::size_t>(*sizes.begin());
+  for (const std::int64_t candidate : sizes) {
+    const auto size = static_cast<std::size_t>(candidate);
+    if (size <= wanted && registers(size) <= planner.max_registers) chosen = size;
+  }
+  planner.tiling_registers = registers(chosen);
+  return chosen;
 }
 
 }  // namespace weft::ops

@@ -17,6 +17,16 @@ struct PortableTiling {
   /// Whether every work-item has a quad of the patches to gather.
   constexpr bool is_valid() const { return group_items() <= tile.pixels * depth / 4; }
 
+  /// A work-item holds its sums, one k's operands, and its share of the next k-tile with an origin
+  /// of four registers for each quad of the patches.
+  std::size_t registers(const Convolution& conv) const {
+    const std::size_t sums = item_pixels * item_filters * (conv.has_long_sums() ? 2 : 1);
+    const std::size_t patches = tile.pixels * depth / group_items();
+    const std::size_t weights = tile.filters * depth / group_items();
+    return (sums + item_pixels + item_filters + patches + weights) * registers_of(conv.type()) +
+           patches + bookkeeping_registers;
+  }
+
   bool fits(Scalar type, const geometry::DeviceLimits& limits) const {
     const std::size_t k_tile_values = depth * (tile.pixels + 4 + tile.filters);
     return 2 * k_tile_values * size_of(images::value_type(type)) <= limits.local_memory_bytes &&
@@ -25,7 +35,7 @@ struct PortableTiling {
 };
 
 // clang-format off
-// The speeds are an H100's, but for the last, which only needs to come last.
+// The speeds are an H100's, but for the last two, which only need to keep their rank.
 constexpr std::array portable_tilings{
     PortableTiling{{64, 128, 1.00}, 16, 8, 8},
     PortableTiling{{128, 64, 0.95}, 16, 8, 8},
@@ -33,6 +43,7 @@ constexpr std::array portable_tilings{
     PortableTiling{{64, 64, 0.80}, 16, 4, 4},
     PortableTiling{{128, 32, 0.72}, 8, 8, 4},
     PortableTiling{{128, 16, 0.45}, 8, 4, 4},
+    PortableTiling{{128, 128, 0.87}, 16, 8, 4},  // For 128 registers.
     PortableTiling{{32, 32, 0.30}, 8, 8, 4},  // For groups of 32.
 };
 // clang-format on
@@ -51,7 +62,8 @@ dispatch::Plan plan_portable(const dispatch::Problem& problem, dispatch::Planner
     if (!option.fits(conv.type(), planner.limits)) continue;
     options.push_back({row,
                        {option.tile.pixels, option.tile.filters, option.depth},
-                       estimated_time(option.tile, conv, planner.limits)});
+                       estimated_time(option.tile, conv, planner.limits),
+                       option.registers(conv)});
   }
   if (options.empty()) return plan_direct(conv, false, planner);
   const PortableTiling& tiling = portable_tilings.at(

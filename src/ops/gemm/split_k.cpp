@@ -57,7 +57,8 @@ std::size_t Tiling::tiles(const Product& product) const {
 std::optional<SplitK> choose_split_k(std::span<const Tiling> tilings,
                                      const std::function<bool(const Tiling&)>& fits,
                                      const CostModel& costs, const Product& product,
-                                     dispatch::Planner& planner) {
+                                     dispatch::Planner& planner,
+                                     const std::function<std::size_t(const Tiling&)>& registers) {
   const std::size_t units = planner.limits.compute_units;
   std::vector<TilingOption> options;
   for (std::size_t row = 0; row < tilings.size(); ++row) {
@@ -66,7 +67,8 @@ std::optional<SplitK> choose_split_k(std::span<const Tiling> tilings,
     const std::size_t splits = best_splits(tiling, costs, product, units);
     options.push_back({row,
                        {tiling.tile_m, tiling.tile_n, tiling.tile_k},
-                       estimated_time(tiling, splits, costs, product, units)});
+                       estimated_time(tiling, splits, costs, product, units),
+                       registers ? registers(tiling) : 0});
   }
   if (options.empty()) return {};
   const Tiling& tiling = tilings[choose_tiling({"tile_m", "tile_n", "tile_k"}, options, planner)];

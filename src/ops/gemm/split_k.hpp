@@ -41,11 +41,12 @@ struct SplitK {
 
 /// The tiling and split-K that should finish first, among the tilings that `fits` accepts and the
 /// kernels can count in 32 bits; nothing if there is none. k is split if C is too small to fill the
-/// device, or for accuracy. The tunables are the tile's sizes and "k_splits".
-std::optional<SplitK> choose_split_k(std::span<const Tiling> tilings,
-                                     const std::function<bool(const Tiling&)>& fits,
-                                     const CostModel& costs, const Product& product,
-                                     dispatch::Planner& planner);
+/// device, or for accuracy. The tunables are the tile's sizes and "k_splits". `registers` is an
+/// estimate of what a work-item needs, if the kernel has one.
+std::optional<SplitK> choose_split_k(
+    std::span<const Tiling> tilings, const std::function<bool(const Tiling&)>& fits,
+    const CostModel& costs, const Product& product, dispatch::Planner& planner,
+    const std::function<std::size_t(const Tiling&)>& registers = {});
 
 /// Split-K for accuracy: a very long k is cut into splits of `accurate_k`, or into longer ones if
 /// their sums would not stay small beside A and B.

@@ -1,5 +1,6 @@
 #include "ops/gemm/tiled.hpp"
 
+#include "ops/common/tilings.hpp"
 #include "ops/gemm/skinny.hpp"
 
 namespace weft::ops::gemm {
@@ -26,6 +27,15 @@ bool k_tiles_fit(const Tiling& tiling, std::size_t stages, const Product& produc
   return local_bytes <= limits.local_memory_bytes &&
          tiling.workers() <= std::min(limits.max_group_items, limits.max_group_extent[0]) &&
          product.batches() <= limits.max_groups[2];
+}
+
+/// A work-item holds its accumulators, one line's fragments, and its share of the next k-tile with
+/// an address for each entry.
+std::size_t tiled_registers(const Tiling& tiling, Scalar type) {
+  const std::size_t fetched = (tiling.tile_m + tiling.tile_n) * tiling.tile_k / tiling.workers();
+  const std::size_t values =
+      tiling.worker_m * tiling.worker_n + tiling.worker_m + tiling.worker_n + fetched;
+  return values * registers_of(type) + 2 * fetched + bookkeeping_registers;
 }
 
 dispatch::Step tiled_step(const TiledKernel& kernel, const Tiling& tiling, const Product& product) {
@@ -55,8 +65,11 @@ dispatch::Plan plan_tiled(const TiledKernel& kernel, const dispatch::Problem& pr
   const auto fits = [&](const Tiling& tiling) {
     return k_tiles_fit(tiling, kernel.stages, product, planner.limits);
   };
+  const auto registers = [&](const Tiling& tiling) {
+    return tiled_registers(tiling, product.a.type);
+  };
   const std::optional<SplitK> split_k =
-      choose_split_k(kernel.tilings, fits, tiled_costs, product, planner);
+      choose_split_k(kernel.tilings, fits, tiled_costs, product, planner, registers);
   if (!split_k) return naive_variant.plan(problem, planner);
   dispatch::Plan plan;
   add_split_k(plan, product, split_k->split_length,

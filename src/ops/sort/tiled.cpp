@@ -4,6 +4,7 @@
 
 #include "base/checked.hpp"
 #include "ops/common/nvidia/nvidia.hpp"
+#include "ops/common/tilings.hpp"
 #include "ops/sort/sort.hpp"
 
 namespace weft::ops::sort {
@@ -110,12 +111,25 @@ dispatch::Plan plan_nvidia(const dispatch::Problem& problem, dispatch::Planner& 
   return plan;
 }
 
+/// For each of its keys a work-item holds a rank, an address and the code. Then any value and its
+/// place take over from the code.
+std::size_t tile_registers(const Sorting& sorting, std::size_t each) {
+  constexpr std::size_t ranking = 24;
+  const std::size_t code = base::ceil_div(sorting.key_bytes, 4);
+  const std::size_t value_and_place =
+      base::ceil_div(sorting.value_bytes, 4) + (is_general(sorting) ? 2 : 1);
+  return each * (2 + std::max(code, value_and_place)) + ranking + bookkeeping_registers;
+}
+
 Tiling choose_portable_tiling(const Sorting& sorting, dispatch::Planner& planner) {
   const geometry::DeviceLimits& limits = planner.limits;
   const std::size_t items =
       planner.tunable("items", limits.is_cpu ? 64 : 256, {1, 32, 64, 128, 256, 512});
-  const std::size_t each =
-      planner.tunable("each", limits.is_cpu ? 4 : default_each(sorting), {4, 8, 16, 20, 24, 32});
+  const std::initializer_list<std::int64_t> key_counts{4, 8, 12, 16, 20, 24, 32};
+  const std::size_t fitting = fit_to_registers(
+      limits.is_cpu ? 4 : default_each(sorting), key_counts,
+      [&](std::size_t keys) { return tile_registers(sorting, keys); }, planner);
+  const std::size_t each = planner.tunable("each", fitting, key_counts);
   Tiling tiling{sorting, "ops/sort/portable.cl",
                 std::min(items, std::bit_floor(limits.max_group_items)), each};
   // The counters take as much room as 16 keys a work-item do, so fewer keys would save none.
