@@ -51,6 +51,7 @@ endif()
 
 if(WEFT_BUILD_TESTS)
   enable_testing()
+  add_subdirectory(tools/vendors)
   add_subdirectory(tests)
   if(CMAKE_SYSTEM_NAME STREQUAL Linux AND NOT CMAKE_CROSSCOMPILING)
     add_test(NAME exports COMMAND ${PROJECT_SOURCE_DIR}/tools/exports.sh $<TARGET_FILE:weft_shared>)

@@ -81,6 +81,8 @@ def include_fault(path: Path, header: str) -> str | None:
     )
     if SYSTEM_HEADER.match(header) and not is_for_one_system:
         return "only a system's own folder calls the operating system:"
+    if path.is_relative_to("tools/vendors"):  # It plans without a device.
+        return None
     if path.parts[0] != "src":
         return "only the public API may be used here, not" if is_internal else None
 

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Installs the packages that are missing, on Debian and Ubuntu.
-# Usage: tools/setup.sh [test] [drivers] [peers] [lint] [windows] [arm] [macos]
+# Usage: tools/setup.sh [test] [drivers] [peers] [lint] [vendors] [windows] [arm] [macos]
 # What building needs is always included.
 set -euo pipefail
 
@@ -17,6 +17,7 @@ for group in "$@"; do
       ;;
     drivers) optional+=(oclgrind mesa-opencl-icd) ;;
     peers) optional+=(libclblast-dev libopenblas-dev libboost-dev) ;;
+    vendors) required+=(clang-19 python3 debian-archive-keyring) ;;
     windows) required+=(g++-mingw-w64-x86-64-posix lld llvm wine wine64 dpkg-dev) ;;
     arm) required+=(g++-aarch64-linux-gnu qemu-user) ;;
     macos) required+=(python3-venv dpkg-dev) ;;
@@ -25,7 +26,7 @@ for group in "$@"; do
         python3-venv doxygen)
       ;;
     *)
-      echo "usage: tools/setup.sh [test] [drivers] [peers] [lint] [windows] [arm] [macos]" >&2
+      echo "usage: tools/setup.sh [test] [drivers] [peers] [lint] [vendors] [windows] [arm] [macos]" >&2
       exit 2
       ;;
   esac
