@@ -12,26 +12,19 @@
 namespace weft::program {
 namespace {
 
-constexpr MatrixUnit turing{.name = "turing",
-                            .lanes = 32,
-                            .run = 2,
-                            .register_bytes = 32'768,
-                            .row_padding = 0,
-                            .has_bf16 = false};
+constexpr MatrixUnit turing{
+    .name = "turing", .lanes = 32, .run = 2, .row_padding = 0, .has_bf16 = false};
 constexpr MatrixUnit ampere{.name = "ampere",
                             .lanes = 32,
                             .run = 2,
-                            .register_bytes = 32'768,
                             .row_padding = 0,
                             .has_tf32 = true,
                             .has_async_copies = true};
-// A wave can have twice as many, but is then alone on its SIMD.
-constexpr MatrixUnit cdna{.name = "cdna", .lanes = 64, .run = 4, .register_bytes = 65'536};
-constexpr MatrixUnit rdna3{
-    .name = "rdna3", .lanes = 32, .run = 8, .register_bytes = 32'768, .operand_bytes = 1024};
-constexpr MatrixUnit rdna4{.name = "rdna4", .lanes = 32, .run = 8, .register_bytes = 32'768};
-constexpr MatrixUnit xmx8{.name = "xmx8", .lanes = 8, .run = 8, .register_bytes = 8192};
-constexpr MatrixUnit xmx16{.name = "xmx16", .lanes = 16, .run = 8, .register_bytes = 16'384};
+constexpr MatrixUnit cdna{.name = "cdna", .lanes = 64, .run = 4};
+constexpr MatrixUnit rdna3{.name = "rdna3", .lanes = 32, .run = 8, .operand_bytes = 1024};
+constexpr MatrixUnit rdna4{.name = "rdna4", .lanes = 32, .run = 8};
+constexpr MatrixUnit xmx8{.name = "xmx8", .lanes = 8, .run = 8};
+constexpr MatrixUnit xmx16{.name = "xmx16", .lanes = 16, .run = 8};
 
 const MatrixUnit* amd_matrix_unit(std::string_view target) {
   if (target == "gfx90a" || target.starts_with("gfx94") || target.starts_with("gfx95"))

@@ -14,8 +14,7 @@ struct MatrixUnit {
   std::size_t lanes;
   /// WEFT_MATRIX_RUN.
   std::size_t run;
-  /// The registers of one warp, and what a tile of an operand takes of them.
-  std::size_t register_bytes;
+  /// What a tile of an operand takes of a warp's registers.
   std::size_t operand_bytes = 512;
   /// The numbers after each row of a panel in local memory.
   std::size_t row_padding = 8;

@@ -54,15 +54,15 @@ kernel WEFT_MATRIX_KERNEL(WARPS) void conv_mma(TENSOR_PARAMETERS) {
   start_gathering(&copier.gatherer, &conv, tile, input, weights + weights_offset, filter_stride);
   fill_stages(&copier, stages);
 
-  const WeftCell corner = warp_corner();
-  Tile strip = {tile.pixel + corner.row, tile.filter + corner.column, tile.group};
-  float sums[STRIPS][STRIP_SUMS];
-  WEFT_EACH(i, STRIPS) start_strip(sums[i], &conv, bias, strip);
+  float sums[STRIPS][STRIP_SUMS] = {{0}};
   multiply_k_tiles(sums, &copier, stages, WEFT_CEIL_DIV(conv.depth, TILE_DEPTH));
 
+  const WeftCell corner = warp_corner();
+  Tile strip = {tile.pixel + corner.row, tile.filter + corner.column, tile.group};
   if (JOINS_PAIRS) barrier(CLK_LOCAL_MEM_FENCE);
   local uchar* own_memory = (local uchar*)stages + weft_matrix_warp() * STRIP_BYTES;
   WEFT_EACH(i, STRIPS) {
+    add_bias(sums[i], &conv, bias, strip);
     store_strip(sums[i], &conv, output, strip, own_memory);
     strip.pixel += 16;
   }

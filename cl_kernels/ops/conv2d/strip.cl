@@ -1,4 +1,4 @@
-// A warp's sums on a matrix unit: strips of 16 pixels x WARP_FILTERS. They start as the bias.
+// A warp's sums on a matrix unit: strips of 16 pixels x WARP_FILTERS.
 //
 // OUTPUT_HAS_PACKS is true if each pixel's results are whole, aligned packs of 16 bytes.
 #pragma once
@@ -16,12 +16,19 @@
 #define STRIP_BYTES (8 * STRIP_PITCH)
 
 // `strip` has the first pixel and the first filter.
+WEFT_INLINE void add_bias(float sums[FILTER_SUMS], const Convolution* conv,
+                          const global Stored* bias, Tile strip) {
+  if (!bias) return;
+  WEFT_EACH(i, FILTER_SUMS) {
+    sums[i] += bias_of(conv, bias, strip.group, strip.filter + weft_c_column(i));
+  }
+}
+
+// The sums start as the bias, which then loads while the first stages do.
 WEFT_INLINE void start_strip(float sums[FILTER_SUMS], const Convolution* conv,
                              const global Stored* bias, Tile strip) {
   WEFT_EACH(i, FILTER_SUMS) sums[i] = 0;
-  if (!bias) return;
-  WEFT_EACH(i, FILTER_SUMS)
-  sums[i] = bias_of(conv, bias, strip.group, strip.filter + weft_c_column(i));
+  add_bias(sums, conv, bias, strip);
 }
 
 // Stores the first `filters` results of one of the lane's pixels.

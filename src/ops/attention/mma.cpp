@@ -16,13 +16,14 @@ struct WarpShape {
   std::size_t warps() const { return strips * (head_dim / value_dim); }
 
   std::size_t register_bytes(const program::MatrixUnit& unit) const {
-    const std::size_t operands = (holds_queries ? head_dim / 16 : 1) + 1;
+    // The queries, the weights, and a tile of k or v.
+    const std::size_t operands = (holds_queries ? head_dim / 16 : 1) + tile_keys / 16 + 1;
     const std::size_t held = unit.has_async_copies ? 0 : 2 * tile_keys * head_dim / warps();
     return sizeof(float) * warp_rows * (value_dim + tile_keys) + operands * unit.operand_bytes +
            held;
   }
 
-  /// Gives up what costs least: long tiles of keys, then the queries, and then part of the head.
+  /// Gives up what costs least: long tiles of keys, then the queries, then part of the head.
   bool shrink() {
     if (tile_keys > 32) {
       tile_keys /= 2;
@@ -30,6 +31,8 @@ struct WarpShape {
       holds_queries = false;
     } else if (value_dim > 32) {
       value_dim = value_dim == 192 ? 64 : value_dim / 2;
+    } else if (tile_keys > 16) {
+      tile_keys /= 2;
     } else {
       return false;
     }
@@ -45,11 +48,12 @@ WarpShape fitted_shape(std::size_t head_dim, const program::MatrixUnit& unit,
                   .value_dim = head_dim,
                   .holds_queries = true,
                   .strips = planner.tunable("warps", 4, {2, 4, 8})};
-  while (shape.register_bytes(unit) > tile_register_bytes(unit)) {
+  while (!fits_registers(shape.register_bytes(unit), planner)) {
     if (!shape.shrink()) break;
   }
   while (shape.strips > 1 && shape.warps() * unit.lanes > most_group_items(unit, planner.limits))
     shape.strips /= 2;
+  note_registers(shape.register_bytes(unit), planner);
   return shape;
 }
 

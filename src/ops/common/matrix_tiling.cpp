@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/checked.hpp"
 #include "geometry/limits.hpp"
 #include "ops/common/nvidia/nvidia.hpp"
 
@@ -17,6 +18,21 @@ constexpr std::size_t alignment_bytes = 128;
 /// The next smaller number of tiles that divides it.
 std::size_t narrower(std::size_t width) {
   return width % (2 * side) == 0 ? width / 2 : side;
+}
+
+/// On every unit a lane has 256. Planners count in those of an ordinary kernel, which on Intel's
+/// GPUs has half as many.
+constexpr std::size_t lane_registers = 256;
+
+std::size_t usual_registers(const DeviceInfo& device) {
+  return std::min(lane_registers, dispatch::register_budget(device));
+}
+
+/// Tiles may fill four fifths of the registers, or seven eighths where copies need few.
+std::size_t registers_for(std::size_t tile_bytes, const DeviceInfo& device) {
+  const program::MatrixUnit& unit = *program::find_matrix_unit(device);
+  const std::size_t bytes = unit.has_async_copies ? tile_bytes * 8 / 7 : tile_bytes * 5 / 4;
+  return base::ceil_div(bytes * usual_registers(device), 4 * lane_registers * unit.lanes);
 }
 
 /// With extra local memory, a compute unit keeps room for enough warps.
@@ -37,8 +53,13 @@ std::string needs_matrix_unit(const DeviceInfo& device, Scalar type) {
   return type == Scalar::bf16 && !unit->has_bf16 ? "the device's matrix unit lacks bf16" : "";
 }
 
-std::size_t tile_register_bytes(const program::MatrixUnit& unit) {
-  return unit.register_bytes * 4 / 5;
+bool fits_registers(std::size_t tile_bytes, const dispatch::Planner& planner) {
+  return registers_for(tile_bytes, planner.device) <=
+         std::min(planner.max_registers, usual_registers(planner.device));
+}
+
+void note_registers(std::size_t tile_bytes, dispatch::Planner& planner) {
+  planner.tiling_registers = registers_for(tile_bytes, planner.device);
 }
 
 std::size_t most_group_items(const program::MatrixUnit& unit,
@@ -54,7 +75,7 @@ MatrixTiling::MatrixTiling(const MatrixTile& tile, const dispatch::Planner& plan
            2 * group_items() <= most_group_items(*unit_, limits) &&
            2 * 2 * stage_bytes() > limits.unit->local_memory_bytes;
   };
-  while ((register_bytes() > tile_register_bytes(*unit_) || leaves_unit_idle()) &&
+  while ((!fits_registers(register_bytes(), planner) || leaves_unit_idle()) &&
          tile_.warp_m + tile_.warp_n > 2 * side) {
     std::size_t& longer = tile_.warp_n >= tile_.warp_m ? tile_.warp_n : tile_.warp_m;
     longer = narrower(longer);
@@ -82,6 +103,7 @@ void MatrixTiling::complete(dispatch::Step& step, dispatch::Planner& planner) co
   const std::size_t stages =
       unit_->has_async_copies ? std::min(most_stages_, planner.tunable("stages", 4, {2, 3, 4, 6}))
                               : 2;
+  note_registers(register_bytes(), planner);
   step.defines.insert(step.defines.end(), {unit_->define(), {"STAGES", stages}});
   const bool needs_extra =
       stages * stage_bytes() + alignment_bytes > planner.limits.local_memory_bytes;

@@ -10,8 +10,11 @@ namespace weft::ops {
 /// For `Variant::why_not`: whether the device has a matrix unit for f16 or bf16 operands.
 std::string needs_matrix_unit(const DeviceInfo& device, Scalar type);
 
-/// The part of a warp's registers that tiles may fill. Addresses and counters need the rest.
-std::size_t tile_register_bytes(const program::MatrixUnit& unit);
+/// Whether tiles of so many bytes leave a warp enough of its registers for addresses and counters.
+bool fits_registers(std::size_t tile_bytes, const dispatch::Planner& planner);
+
+/// Tells the planner what the chosen tiles take, so that it can ask for smaller ones if they spill.
+void note_registers(std::size_t tile_bytes, dispatch::Planner& planner);
 
 /// The most work-items in a group. With their larger register file, Intel's cores hold 32 threads.
 std::size_t most_group_items(const program::MatrixUnit& unit, const geometry::DeviceLimits& limits);
