@@ -1,9 +1,13 @@
 // <weft/common/matrix.cl> on the real device. tests/emulation has the other back ends.
+#include <weft/occupancy.hpp>
+
 #include "device/device.hpp"
 #include "matrix/tiles.hpp"
 #include "program/matrix_unit.hpp"
 #include "support/device.hpp"
 #include "support/interposed.hpp"
+#include "support/steps.hpp"
+#include "verify/contract.hpp"
 
 namespace weft::test {
 namespace {
@@ -120,6 +124,28 @@ TEST_CASE("the trial run passes a right unit, and finds wrong results") {
           const std::size_t*, cl_uint count, const cl_event* after,
           cl_event* event) { return clEnqueueMarkerWithWaitList(own, count, after, event); }};
   CHECK_CONTAINS(error_of<Error>(prove), "entry 0, 0 of a product in f16 is 0.5");
+}
+
+TEST_CASE("each mma variant has smaller tiles for a planner with fewer registers") {
+  const geometry::DeviceLimits limits = geometry::profile("rx7900xtx");
+  DeviceInfo device = gpu_described_by(limits);
+  device.architecture = "gfx1100";
+  for (const char* name : {"gemm", "conv2d", "attention"}) {
+    INFO(name);
+    const verify::Contract& contract = verify::find_contract(name);
+    const auto shape = contract.default_shape(device);
+    const auto registers_within = [&](std::size_t most) {
+      const Settings none;
+      dispatch::Planner planner{device, limits, none};
+      planner.max_registers = most;
+      find_variant(contract.operation, "mma")
+          .plan(contract.bench_case({shape, Scalar::f16}).problem, planner);
+      return planner.tiling_registers;
+    };
+    const std::size_t usual = registers_within(256);
+    CHECK(usual > 128);
+    CHECK(registers_within(usual - 1) < usual);
+  }
 }
 
 TEST_CASE("a device's matrix unit follows from what its driver says") {
