@@ -19,13 +19,14 @@
 // stretch in rounds of one digit a member, in counters of its own, and so learns how many equal
 // digits precede each one. A scan over all counters, by digit and then by team, gives the rest.
 //
-// With WEFT_USE_PTX defined, teams keep in step without the group's barrier. The group must then be
-// whole warps.
+// Teams that lie within the sub-groups of sub_group.cl keep in step without the group's barrier.
+// With WEFT_USE_PTX defined those are NVIDIA's warps, and the group must be whole warps.
 #pragma once
 
 #include <weft/common/arithmetic.cl>
 #include <weft/common/group_scan.cl>
 #include <weft/common/inline.cl>
+#include <weft/common/sub_group.cl>
 #include <weft/common/work_group.cl>
 
 #define WEFT_RANK_DIGITS 256
@@ -38,23 +39,24 @@
 #define WEFT_RANK_FOR(i, count) _Pragma("unroll") for (uint i = 0; i < (count); ++i)
 #endif
 
-#ifdef WEFT_USE_PTX
-#include <weft/ptx/shuffle.cl>
-#define WEFT_RANK_SYNC() ptx_sync_warp()
-#else
-#define WEFT_RANK_SYNC() barrier(CLK_LOCAL_MEM_FENCE)
-#endif
-
 #define WEFT_RANK_TEAM(items) ((items) < 16 ? (items) : 16)
+
+WEFT_INLINE void weft_rank_sync_team(void) {
+  if (weft_sub_group_width() % 16 == 0) {
+    weft_sub_group_barrier();
+  } else {
+    barrier(CLK_LOCAL_MEM_FENCE);
+  }
+}
 
 // One round, which gives the number of equal digits that the team met before this one. A counter's
 // lower half counts. To its upper half each member adds a bit of its own, so the growth there in
 // one round shows which members hold the digit, in whatever order they came.
 static inline uint weft_rank_in_team(local uint* counter, uint member) {
   const uint before = WEFT_LOAD_NOW(uint, counter);
-  WEFT_RANK_SYNC();
+  weft_rank_sync_team();
   atomic_add(counter, (0x10000u << member) + 1);
-  WEFT_RANK_SYNC();
+  weft_rank_sync_team();
   const uint earlier_members = (0x10000u << member) - 0x10000u;
   return (before & 0xffff) + popcount((*counter - before) & earlier_members);
 }

@@ -2,8 +2,13 @@
 #pragma once
 
 // Loads a value that is kept past a barrier, after which its place is written again. A plain load
-// may be repeated where the value is used.
+// may be repeated where the value is used. AMD's compiler has no such fault, and would copy a
+// volatile struct through scratch memory.
+#ifdef __AMDGCN__
+#define WEFT_LOAD_NOW(T, pointer) (*(local T*)(pointer))
+#else
 #define WEFT_LOAD_NOW(T, pointer) (*(volatile local T*)(pointer))
+#endif
 
 // The first statement of a kernel whose groups are one work-item wide, and which has no barrier.
 // Without it, parts of the kernel may run for a second work-item.

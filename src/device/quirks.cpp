@@ -136,6 +136,7 @@ constexpr Quirks quirk_table[] = {
      .code_variables = "RUSTICL_CL_VERSION RUSTICL_DEBUG RUSTICL_FEATURES CLC_DEBUG NIR_SKIP "
                        "LP_NATIVE_VECTOR_WIDTH GALLIVM_PERF GALLIUM_OVERRIDE_CPU_CAPS AMD_DEBUG "
                        "INTEL_DEBUG INTEL_PRECISE_TRIG",
+     .build_flag = "-DWEFT_CONSECUTIVE_SUB_GROUPS",  // It has no macro of its own to be known by.
      .breaks_long_loops_on = DeviceType::cpu,
      .lacks_images_over_slices = true,
      .has_unsafe_finish = true},
