@@ -29,6 +29,7 @@ foreach(file IN LISTS translators)
 endforeach()
 file(GLOB_RECURSE preludes ${ROOT}/cl_kernels/cuda/* ${ROOT}/cl_kernels/spirv/*
      ${ROOT}/cl_kernels/common/fence.cl ${ROOT}/cl_kernels/ptx/warp.cl
+     ${ROOT}/cl_kernels/common/sub_group.cl
      ${ROOT}/cl_kernels/ptx/cuda_scalar.cl)
 foreach(file IN LISTS preludes)
   file(SHA256 ${file} file_digest)

@@ -1,6 +1,7 @@
-// Warps of 32 threads through local memory, for any device. Every work-item of the group must call
-// each of these. `lanes` has a word for each work-item and is free again on return. One that is
-// `idle` takes no part: it does not vote, and gives 0 to whoever reads from it.
+// Warps of 32 threads for any device: through its sub-groups if they serve, and else through local
+// memory. Every work-item of the group must call each of these, or with sub-groups every one of its
+// own. `lanes` has a word for each work-item and is free again on return. One that is `idle` takes
+// no part: it does not vote, and gives 0 to whoever reads from it.
 
 // The mask of the functions that take none. Idle threads are left out in any case.
 WEFT_FUNCTION uint weft_present(void) {
@@ -8,7 +9,11 @@ WEFT_FUNCTION uint weft_present(void) {
 }
 
 WEFT_FUNCTION void weft_sync_warp(uint mask) {
-  barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+  if (WEFT_WARPS_ARE_SUB_GROUPS) {
+    weft_sub_group_barrier();
+  } else {
+    barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+  }
 }
 
 WEFT_FUNCTION void weft_publish(__local uint* lanes, int idle, uint value) {
@@ -19,10 +24,11 @@ WEFT_FUNCTION void weft_publish(__local uint* lanes, int idle, uint value) {
 // The last warp of a block may be short. Without `volatile`, one compiler loads after the barrier.
 WEFT_FUNCTION uint weft_published(volatile __local uint* lanes, uint lane) {
   const uint thread = weft_thread() - weft_lane() + lane;
-  return thread < get_local_size(0) * get_local_size(1) * get_local_size(2) ? lanes[thread] : 0;
+  return thread < weft_threads() ? lanes[thread] : 0;
 }
 
 WEFT_FUNCTION uint weft_read_lane(__local uint* lanes, int idle, uint value, uint lane) {
+  if (WEFT_WARPS_ARE_SUB_GROUPS) return weft_sub_group_read_lane(idle ? 0 : value, lane % 32);
   weft_publish(lanes, idle, value);
   const uint result = weft_published(lanes, lane % 32);
   barrier(CLK_LOCAL_MEM_FENCE);
@@ -60,11 +66,13 @@ WEFT_FUNCTION uint weft_lanes_with(__local uint* lanes, int idle, uint value, ui
 }
 
 WEFT_FUNCTION uint weft_ballot(__local uint* lanes, int idle, uint mask, int predicate) {
+  if (WEFT_WARPS_ARE_SUB_GROUPS) return mask & weft_sub_group_vote(!idle && predicate);
   return mask & weft_lanes_with(lanes, idle, predicate != 0, 1);
 }
 
 WEFT_FUNCTION uint weft_match_word(__local uint* lanes, int idle, uint mask, uint value) {
   const uint active = weft_ballot(lanes, idle, mask, 1);
+  if (WEFT_WARPS_ARE_SUB_GROUPS) return active & weft_sub_group_match(value);
   return active & weft_lanes_with(lanes, idle, value, value);
 }
 
@@ -77,4 +85,10 @@ WEFT_FUNCTION int weft_block_count(__local uint* lanes, int idle, int predicate)
   const int count = *(volatile __local uint*)lanes;
   barrier(CLK_LOCAL_MEM_FENCE);
   return count;
+}
+
+// Whether any is active of the work-items that must call the warp functions together.
+WEFT_FUNCTION bool weft_warps_go_on(__local uint* lanes, int idle) {
+  if (WEFT_WARPS_ARE_SUB_GROUPS) return weft_sub_group_ballot(!idle) != 0;
+  return weft_block_count(lanes, idle, 1) != 0;
 }

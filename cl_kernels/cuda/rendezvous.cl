@@ -2,11 +2,10 @@
 // it is idle remembers that. If it brings the mask to a later call, its partners have gone on.
 //
 // Each warp gathers a call's masks in one of three words, which follow the block's own in `lanes`.
-// They take turns to be gathered, read and cleared, so the call's own barrier is the only one.
+// They take turns to be gathered, read and cleared, so one barrier a call is enough.
 
 WEFT_FUNCTION __local uint* weft_gathered_masks(__local uint* lanes, uint turn) {
-  const uint threads = (uint)(get_local_size(0) * get_local_size(1) * get_local_size(2));
-  return lanes + threads + weft_thread() / 32 * 3 + turn % 3;
+  return lanes + weft_threads() + weft_thread() / 32 * 3 + turn % 3;
 }
 
 WEFT_FUNCTION void weft_begin_rendezvous(__local uint* lanes) {
@@ -30,6 +29,8 @@ WEFT_FUNCTION void weft_check_rendezvous(__local uint* lanes, int idle, struct w
   }
   fate->was_idle = idle;
   fate->turn = (turn + 1) % 3;
+  // Through local memory, the call itself has one.
+  if (WEFT_WARPS_ARE_SUB_GROUPS) weft_sub_group_barrier();
 }
 
 // No lanes can meet across a __syncthreads.

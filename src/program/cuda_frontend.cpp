@@ -29,6 +29,13 @@ BuildOptions with_hip_macros(const Source& source, BuildOptions options) {
   return options;
 }
 
+source::cuda::SubGroups sub_groups_of(const DeviceInfo& info) {
+  using enum source::cuda::SubGroups;
+  if (!info.has_sub_groups || info.inline_ptx) return unused;
+  if (std::ranges::count(info.sub_group_sizes, 32U) != 0) return required;
+  return info.warp_width >= 32 ? as_they_come : unused;
+}
+
 source::cuda::Target target_of(const Device& device, const source::Unit& unit) {
   const DeviceInfo& info = device.info();
   const auto has_flag = [&](const char* flag) { return std::ranges::count(unit.flags, flag) != 0; };
@@ -37,7 +44,8 @@ source::cuda::Target target_of(const Device& device, const source::Unit& unit) {
               can_round_division_correctly(device) || has_flag("-cl-fast-relaxed-math"),
           .has_fp64 = info.has_fp64,
           .has_int64_atomics = info.has_extension("cl_khr_int64_base_atomics"),
-          .has_single_literals = has_flag("-cl-single-precision-constant")};
+          .has_single_literals = has_flag("-cl-single-precision-constant"),
+          .sub_groups = sub_groups_of(info)};
 }
 
 }  // namespace
@@ -59,7 +67,13 @@ Compiled CudaFrontend::compile(const Target& target) const {
   if (can_round_division_correctly(target.device)) {
     flags.emplace_back("-cl-fp32-correctly-rounded-divide-sqrt");
   }
-  Compiled compiled = compile_text(target, std::move(translation.text), flags);
+  Compiled compiled = compile_text(target, translation.text, flags);
+  // A compiler may be unable to give some kernel sub-groups of 32.
+  if (compiled.program.get() == nullptr &&
+      sub_groups_of(target.device.info()) != source::cuda::SubGroups::unused) {
+    flags.emplace_back("-DWEFT_NO_SUB_GROUPS");
+    compiled = compile_text(target, std::move(translation.text), flags);
+  }
   for (const Diagnostic& diagnostic : compiled.entry.diagnostics) {
     translation.diagnostics.push_back(translation.locate(diagnostic));
   }

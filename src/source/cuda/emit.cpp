@@ -43,7 +43,9 @@ std::vector<std::string_view> support_files(Support support, bool inline_ptx) {
     case Support::atomics: return {"cuda/atomics.cl"};
     case Support::warp: break;
   }
-  return {"cuda/lane.cl", inline_ptx ? "ptx/warp.cl" : "cuda/emulated_warp.cl", "cuda/shuffle.cl"};
+  if (inline_ptx) return {"cuda/lane.cl", "ptx/warp.cl", "cuda/shuffle.cl"};
+  return {"cuda/lane.cl", "common/sub_group.cl", "cuda/sub_group_warp.cl", "cuda/emulated_warp.cl",
+          "cuda/shuffle.cl"};
 }
 
 Lines support_code(const Module& module) {
@@ -51,6 +53,7 @@ Lines support_code(const Module& module) {
   Lines lines;
   lines.add(fmt::format("#define WEFT_CUDA_PTX {:d}\n#define WEFT_CUDA_FP64 {:d}",
                         target.inline_ptx, target.has_fp64));
+  if (target.sub_groups == SubGroups::unused) lines.add("#define WEFT_NO_SUB_GROUPS");
 
   const auto add_file = [&](std::string_view name) {
     lines.add(base::embedded_file(fmt::format("weft/{}", name)).value());
@@ -194,11 +197,19 @@ class Emitter {
     line("volatile int weft_idle = 0;", kernel.at);
   }
 
+  // cl_kernels/cuda/sub_group_warp.cl defines the macro.
+  std::string_view qualifier(const Routine& routine) const {
+    if (!routine.is_kernel) return "WEFT_FUNCTION";
+    const bool asks_for_warps =
+        module_.target.sub_groups == SubGroups::required && routine.exchanges;
+    return asks_for_warps ? "__kernel WEFT_SUB_GROUPS_OF_32" : "__kernel";
+  }
+
   void write(const Routine& routine) {
     const std::vector<std::string> list = parameters(routine);
     const std::string head = fmt::format("{}({})", routine.opencl_name(),
                                          list.empty() ? "void" : base::join(list, ", "));
-    line(fmt::format("\n{} {} {{", routine.is_kernel ? "__kernel" : "WEFT_FUNCTION",
+    line(fmt::format("\n{} {} {{", qualifier(routine),
                      spell_.declare(unqualified(routine.result), head)),
          routine.at);
     ++indent_;

@@ -19,9 +19,31 @@ bool holds_cooperation(const Statement* statement) {
   return any_expression(*statement, is_cooperative);
 }
 
+// The routines that wait for a whole block, and not just for a warp.
+class BlockWaits {
+ public:
+  explicit BlockWaits(const Module& module) {
+    for (const Routine* routine : module.finished) {
+      if (are_in(*routine->body)) routines_.insert(routine);
+    }
+  }
+
+  bool are_in(const Statement& statement) const {
+    return any_expression(statement, [this](const Expression& part) {
+      return part.pattern == block_barrier ||
+             part.pattern.find("weft_block_count(") != std::string::npos ||
+             is_warp_synchronous_store(part) || routines_.contains(part.callee);
+    });
+  }
+
+ private:
+  std::set<const Routine*> routines_;
+};
+
 struct Lockstep {
   Module& module;
   const Divergence divergence;
+  const BlockWaits block_waits{module};
   /// The routines that idle threads call too.
   std::set<const Routine*> called_when_idle{};
   /// Places are numbered across the module, so a callee never wakes a thread for its caller.
@@ -209,14 +231,17 @@ class Flattener {
   }
 
   // The vote comes last, since CPU drivers cope best with a barrier loop that ends at its foot. A
-  // round in which all are idle does no harm.
+  // round in which all are idle does no harm. Warps that are sub-groups need not wait for each
+  // other, unless the loop itself does.
   void flatten_loop(const Statement& loop) {
+    const char* const vote =
+        shared_.block_waits.are_in(loop) ? "weft_block_count($W, 1) != 0" : "weft_warps_go_on($W)";
     const Exits exits = exits_[&loop] = {new_place(), new_place()};
     if (loop.kind == Statement::Kind::loop) rest_unless(loop.expression, exits.after);
     module_.support.insert(Support::warp);
     Statement* round = create({});
     add({.kind = Statement::Kind::do_loop,
-         .expression = code("weft_block_count($W, 1) != 0", {}, Cooperation::exchange),
+         .expression = code(vote, {}, Cooperation::exchange),
          .body = {round}});
     Statements* const outer = std::exchange(out_, &round->body);
     flatten_block(*loop.body[0]);

@@ -18,6 +18,15 @@
 
 namespace weft::source::cuda {
 
+/// Whether a device's sub-groups can stand for warps: see cl_kernels/cuda/sub_group_warp.cl.
+enum class SubGroups {
+  unused,
+  /// If they turn out to have 32 or 64 lanes.
+  as_they_come,
+  /// A kernel can require them to have 32.
+  required,
+};
+
 /// All that a translation depends on, apart from the text.
 struct Target {
   /// Use the hardware's own warps and float atomics.
@@ -28,6 +37,7 @@ struct Target {
   bool has_int64_atomics = true;
   /// Take a literal such as `0.5` for a float.
   bool has_single_literals = false;
+  SubGroups sub_groups = SubGroups::unused;
 };
 
 /// A kernel that the translation leaves out.
