@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Installs other OpenCL drivers, runs the tests on each, and prints a table of the results.
 # Usage: tools/drivers.sh [--quick | DRIVER...]
-# The drivers are pocl, pocl-7, intel, rusticl, oclgrind and amd; by default all of them.
+# The drivers are pocl, pocl-7, intel, rusticl-new, rusticl, oclgrind and amd; by default all.
 # --quick runs only the suite's portable variants, on the last three.
 set -euo pipefail
 cd "$(dirname "$0")/.."
@@ -36,6 +36,22 @@ use_conda_driver() {
   export OCL_ICD_VENDORS=$prefix/etc/OpenCL/vendors/
 }
 
+# use_unstable_driver DRIVER PACKAGE: the same from Debian unstable. The driver needs that release's
+# C library, and looks for its own files in /usr/lib. So a command that follows `within` runs in a
+# mount namespace, where the driver's folder lies over the machine's.
+use_unstable_driver() {
+  local root=$work/$1
+  if [[ ! -d $root ]]; then
+    grep -qx ID=debian /etc/os-release || skip "$1 comes from Debian unstable, so it needs Debian"
+    tools/sysroot.sh --release unstable "$root" "$(dpkg --print-architecture)" "$2"
+  fi
+  # shellcheck disable=SC2016 # The inner shell expands them.
+  within=(unshare --map-root-user --mount sh -c
+    'mount -t overlay -o "lowerdir=$0/usr/lib:/usr/lib" overlay /usr/lib && exec "$@"' "$root")
+  "${within[@]}" true || skip "$1 needs a user namespace with overlay mounts"
+  export OCL_ICD_VENDORS=$root/etc/OpenCL/vendors/
+}
+
 check() {
   case $1 in
     pocl) WEFT_DEVICE=pocl run_tests ;;
@@ -47,6 +63,13 @@ check() {
       use_conda_driver "$1" intel-opencl-rt
       # It needs a newer C++ library than the one that the tests would load first.
       LD_PRELOAD=$work/$1/lib/libstdc++.so.6 WEFT_DEVICE=intel run_tests
+      ;;
+    rusticl-new)
+      use_unstable_driver "$1" mesa-opencl-icd
+      export RUSTICL_ENABLE=llvmpipe RUSTICL_FEATURES=fp64 WEFT_DEVICE=rusticl WEFT_TEST_SMALL=1
+      "${within[@]}" "${ctest[@]}" -R '^(contract_(bfs|compact|reduce|scan|sort|spmv)|sub_groups)$'
+      # It fails to link some of the mathematical functions.
+      "${within[@]}" build/tests/test_cuda --test-case='*warp*,*trap*,*lanes*'
       ;;
     rusticl)
       run_checks "$1"
@@ -64,7 +87,7 @@ check() {
   esac
 }
 
-known=(pocl pocl-7 intel rusticl oclgrind amd)
+known=(pocl pocl-7 intel rusticl-new rusticl oclgrind amd)
 drivers=("${@:-${known[@]}}")
 quick=false
 [[ $* != --quick ]] || quick=true drivers=(rusticl oclgrind amd)

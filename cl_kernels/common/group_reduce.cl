@@ -38,11 +38,9 @@
     return value;                                                                           \
   }
 
-// Gives the first of a segment's `width` lanes the reduction of its first `count`. It works on a
-// copy of its value, since one driver passes structs by reference.
+// Gives the first of a segment's `width` lanes the reduction of its first `count`.
 #define WEFT_DEFINE_SEGMENT_REDUCE(name, T, combine)                               \
-  static inline T name(const T own, uint lane, uint width, uint count) {           \
-    T value = own;                                                                 \
+  static inline T name(T value, uint lane, uint width, uint count) {               \
     _Pragma("unroll") for (uint reach = 1; reach < WEFT_MAX_SEGMENT; reach *= 2) { \
       if (reach < width) {                                                         \
         T later;                                                                   \
@@ -63,7 +61,8 @@ static inline uint weft_team_segment_width(uint members) {
 // team. `room` always has an entry for each work-item.
 //
 // Segments are reduced by shuffles, and their results in local memory. There one work-item combines
-// four values a round, which halves the barriers of a binary tree.
+// four values a round, which halves the barriers of a binary tree. It works on a copy of its value,
+// since one driver passes structs by reference.
 #define WEFT_DEFINE_TEAM_REDUCE(name, T, combine)                                        \
   WEFT_DEFINE_SEGMENT_REDUCE(name##_segment, T, combine)                                 \
   static inline T name(const T own, local T* room, uint member, uint members) {          \

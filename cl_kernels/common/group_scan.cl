@@ -67,11 +67,9 @@
     return value;                                                         \
   }
 
-// The inclusive scan of each segment. It works on a copy of its value, since one driver passes
-// structs by reference.
+// The inclusive scan of each segment.
 #define WEFT_DEFINE_SEGMENT_SCAN(name, T, combine)                                 \
-  static inline T name(const T own) {                                              \
-    T value = own;                                                                 \
+  static inline T name(T value) {                                                  \
     const uint width = weft_segment_width();                                       \
     const uint lane = get_local_id(0) & (width - 1);                               \
     _Pragma("unroll") for (uint reach = 1; reach < WEFT_MAX_SEGMENT; reach *= 2) { \

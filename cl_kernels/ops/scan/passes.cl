@@ -19,7 +19,9 @@ kernel void scan_tiles(TILE_PARAMETERS, global const T* carries) {
   const uint number = get_num_groups(0) - 1 - get_group_id(0);
   const Stretch stretch =
       STRETCH_OF(number / tiles, (ulong)(number % tiles) * TILE_ELEMENTS, TILE_ELEMENTS);
-  const T carry = tiles > 1 ? carries[number] : identity();
+  // `carries` may be null, and llvmpipe loads from an address that all work-items share even if
+  // none takes the branch. It cannot know that they share this id, which is 0.
+  const T carry = tiles > 1 ? carries[number + get_local_id(1)] : identity();
   load_tile(tile, &stretch);
   T total;
   const T before = scan_group(total_of_run(tile), identity(), room, &total);

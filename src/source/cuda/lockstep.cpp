@@ -239,6 +239,8 @@ class Flattener {
     const Exits exits = exits_[&loop] = {new_place(), new_place()};
     if (loop.kind == Statement::Kind::loop) rest_unless(loop.expression, exits.after);
     module_.support.insert(Support::warp);
+    // Without this, PoCL 7 can lose what all threads but the first did since the last barrier.
+    out_->push_back(evaluate(code("weft_sync_warp(~0U)")));
     Statement* round = create({});
     add({.kind = Statement::Kind::do_loop,
          .expression = code(vote, {}, Cooperation::exchange),
