@@ -14,10 +14,21 @@
 #include <weft/source.hpp>
 #include <weft/tuning.hpp>
 
-#include "dispatch/feature.hpp"
 #include "dispatch/parameters.hpp"
+#include "dispatch/registers.hpp"
+#include "program/feature.hpp"
 
 namespace weft::dispatch {
+
+using program::Feature;
+
+/// Says why a feature is off on one device; empty if it works.
+using FeatureVerdicts = std::function<std::string(const Feature&)>;
+
+/// The verdicts for plans that no driver will see.
+inline std::string assume_it_works(const Feature&) {
+  return {};
+}
 
 inline constexpr std::size_t max_scratches = 8;
 inline constexpr std::size_t max_step_arguments = 64;
@@ -84,7 +95,13 @@ struct Planner {
   FeatureVerdicts why_off = assume_it_works;
   /// In a search, a setting that the others rule out gives way. Otherwise that is an error.
   bool is_searching = false;
+  /// Default tilings keep within this, for each work-item. If a built kernel spills all the same,
+  /// it is lowered to less than `tiling_registers` and the variant plans again.
+  std::size_t max_registers = register_budget(device);
+
   std::vector<Tunable> tunables{};
+  /// What the default tiling was estimated to need; 0 if the variant has no such choice.
+  std::size_t tiling_registers = 0;
 
   /// Whether steps may require a feature. If one then fails to build, the variant plans again.
   bool has(const Feature& feature) const { return why_off(feature).empty(); }

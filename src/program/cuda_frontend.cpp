@@ -1,6 +1,7 @@
 #include "program/cuda_frontend.hpp"
 
 #include <algorithm>
+#include <functional>
 
 #include <fmt/core.h>
 
@@ -17,6 +18,15 @@ bool can_round_division_correctly(const Device& device) {
   cl_device_fp_config config = 0;
   device.state()->handle.getInfo(CL_DEVICE_SINGLE_FP_CONFIG, &config);
   return (config & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0;
+}
+
+std::vector<std::string> translation_flags(std::vector<std::string> flags, const Device& device) {
+  // The driver's warnings would be about text that the user has never seen.
+  flags.emplace_back("-w");
+  // CUDA rounds `/` and sqrtf correctly, and OpenCL only on request.
+  if (can_round_division_correctly(device))
+    flags.emplace_back("-cl-fp32-correctly-rounded-divide-sqrt");
+  return flags;
 }
 
 // Portable files take these to mean HIP, often with warps of 64, so a `.cu` file must not see them.
@@ -39,7 +49,9 @@ source::cuda::SubGroups sub_groups_of(const DeviceInfo& info) {
 source::cuda::Target target_of(const Device& device, const source::Unit& unit) {
   const DeviceInfo& info = device.info();
   const auto has_flag = [&](const char* flag) { return std::ranges::count(unit.flags, flag) != 0; };
+  const auto [major, minor] = info.compute_capability;
   return {.inline_ptx = info.inline_ptx,
+          .compute_capability = static_cast<unsigned>(10 * major + minor),
           .has_exact_division =
               can_round_division_correctly(device) || has_flag("-cl-fast-relaxed-math"),
           .has_fp64 = info.has_fp64,
@@ -56,22 +68,16 @@ CudaFrontend::CudaFrontend(const Source& source, const BuildOptions& options)
 }
 
 Compiled CudaFrontend::compile(const Target& target) const {
-  source::cuda::Translation translation =
-      source::cuda::translate(unit_.text, target_of(target.device, unit_));
+  source::cuda::Target wanted = target_of(target.device, unit_);
+  source::cuda::Translation translation = source::cuda::translate(unit_.text, wanted);
   if (!translation.ok()) return {.entry = {.diagnostics = std::move(translation.diagnostics)}};
 
-  // The driver's warnings would be about text that the user has never seen.
-  std::vector<std::string> flags = unit_.flags;
-  flags.emplace_back("-w");
-  // CUDA rounds `/` and sqrtf correctly, and OpenCL only on request.
-  if (can_round_division_correctly(target.device)) {
-    flags.emplace_back("-cl-fp32-correctly-rounded-divide-sqrt");
-  }
-  Compiled compiled = compile_text(target, translation.text, flags);
+  const std::vector<std::string> flags = translation_flags(unit_.flags, target.device);
+  Compiled compiled = compile_text(target, std::move(translation.text), flags);
   // A compiler may be unable to give some kernel sub-groups of 32.
-  if (compiled.program.get() == nullptr &&
-      sub_groups_of(target.device.info()) != source::cuda::SubGroups::unused) {
-    flags.emplace_back("-DWEFT_NO_SUB_GROUPS");
+  if (compiled.program.get() == nullptr && wanted.sub_groups != source::cuda::SubGroups::unused) {
+    wanted.sub_groups = source::cuda::SubGroups::unused;
+    translation = source::cuda::translate(unit_.text, wanted);
     compiled = compile_text(target, std::move(translation.text), flags);
   }
   for (const Diagnostic& diagnostic : compiled.entry.diagnostics) {
@@ -117,6 +123,7 @@ Program build(const Context& context, CudaFrontend&& frontend) {
   const auto kept = std::make_shared<CudaFrontend>(std::move(frontend));
   Program program = build(context, *kept);
   program.state()->cuda = kept;
+  program.state()->translation_flags = std::bind_front(translation_flags, kept->input().flags);
   return program;
 }
 

@@ -9,8 +9,9 @@
 
 #include "base/text.hpp"
 #include "device/workarounds.hpp"
+#include "geometry/limits.hpp"
 #include "program/cuda_frontend.hpp"
-#include "program/driver.hpp"
+#include "program/kernel_text.hpp"
 
 namespace weft {
 namespace program {
@@ -60,29 +61,61 @@ std::size_t declared_local_bytes(const Signature& signature, const KernelInfo& i
   return info.local_memory_bytes - std::min(info.local_memory_bytes, slack);
 }
 
+std::size_t launchable_items(const Signature& signature, const KernelInfo& info,
+                             const device::DeviceState& device) {
+  const bool can_be_rebuilt_larger = !device.quirks.group_range_attribute.empty() &&
+                                     !signature.required_block &&
+                                     info.max_group_items == device.info.max_group_items;
+  return device.quirks.understates_group_size || can_be_rebuilt_larger
+             ? geometry::largest_block(device.limits)
+             : info.max_group_items;
+}
+
 geometry::KernelLimits to_kernel_limits(const Signature& signature, const KernelInfo& info,
                                         const device::DeviceState& device) {
   const device::Quirks& quirks = device.quirks;
   const std::size_t bound =
       signature.max_block_items != 0 ? signature.max_block_items : geometry::unlimited;
-  const std::size_t launchable =
-      quirks.understates_group_size ? device.info.max_group_items : info.max_group_items;
   return {.name = signature.name,
           .max_group_items = std::min(info.max_group_items, bound),
-          .max_block_items = std::min(launchable, bound),
+          .max_block_items = std::min(launchable_items(signature, info, device), bound),
           .preferred_multiple = std::max<std::size_t>(info.preferred_multiple, 1),
           .local_memory_bytes = declared_local_bytes(signature, info, quirks),
           .required_block = signature.required_block,
           .launch_bound = bound};
 }
 
+/// What a GPU's driver says that a work-item keeps in scratch memory; 0 if it does not say.
+std::size_t read_spill_bytes(const cl::Kernel& kernel, const KernelInfo& info,
+                             const device::DeviceState& device) {
+  const auto ask = [&](cl_kernel_work_group_info name) -> std::size_t {
+    cl_ulong bytes = 0;
+    return kernel.getWorkGroupInfo(device.handle, name, &bytes) == CL_SUCCESS ? bytes : 0;
+  };
+  if (device.info.type != DeviceType::gpu) return 0;
+  if (device.info.has_extension("cl_intel_required_subgroup_size")) {
+    // The answer is for a hardware thread. The multiple is its work-items, or those of a fused
+    // pair.
+    return ask(CL_KERNEL_SPILL_MEM_SIZE_INTEL) / std::max<std::size_t>(info.preferred_multiple, 1);
+  }
+  // AMD's private segment leaves out what is in registers.
+  const bool tells_scratch = device.info.has_extension("cl_amd_device_attribute_query");
+  return tells_scratch ? ask(CL_KERNEL_PRIVATE_MEM_SIZE) : 0;
+}
+
 /// Where the build's log gives the registers, they tell the largest group better than the driver.
 void apply_registers(geometry::KernelLimits& limits, std::string_view log, std::string_view symbol,
                      const device::DeviceState& device) {
   for (const KernelResources& resources : parse_resources(log)) {
-    if (resources.kernel == symbol) limits.registers = resources.registers;
+    if (resources.kernel != symbol) continue;
+    limits.registers = resources.registers;
+    // The stack also holds arrays, and the code may store one value in several places.
+    limits.spill_bytes = std::min(resources.stack_bytes, resources.spill_store_bytes);
   }
-  if (limits.registers == 0 || !device.limits.unit || limits.required_block) return;
+  if (limits.registers == 0 || !device.quirks.understates_group_size || !device.limits.unit ||
+      limits.required_block) {
+    return;
+  }
   const auto fits = [&](std::size_t items) {
     const auto resident =
         geometry::occupancy(items, device.limits, {.registers = limits.registers});
@@ -110,6 +143,7 @@ DeviceKernel create_kernel(const DeviceProgram& program, const Signature& signat
   device::check(status, "clCreateKernel", "making the kernel '" + signature.name + "'");
   const KernelInfo info = read_kernel_info(handle, device);
   auto limits = to_kernel_limits(signature, info, *device.state());
+  limits.spill_bytes = read_spill_bytes(handle, info, *device.state());
   apply_registers(limits, program.record.log, symbol, *device.state());
   return {std::move(handle), &signature, limits.local_memory_bytes, std::move(limits)};
 }
@@ -154,7 +188,7 @@ const std::vector<Signature>& Program::signatures() const {
 }
 
 bool Program::has_variables() const {
-  return program::has_variables(state()->devices.front().handle, state()->context->devices.front());
+  return program::has_variables(*state(), 0);
 }
 
 const BuildRecord& Program::record() const {

@@ -96,10 +96,8 @@ Identity Identity::of(const DeviceInfo& info) {
     // What suits one width of vectors is slower than the defaults on another.
     identity.architecture = fmt::format("{}, {} lanes", maker, info.float_vector_width);
     identity.vendor.clear();
-  } else if (const auto [major, minor] = info.compute_capability; major != 0) {
-    identity.architecture = fmt::format("{}, sm_{}{}", maker, major, minor);
-  } else if (info.name.starts_with("gfx")) {
-    identity.architecture = maker + ", " + identity.device.substr(0, identity.device.find(':'));
+  } else if (!info.architecture.empty()) {
+    identity.architecture = maker + ", " + source::to_utf8(info.architecture);
   }
   return identity;
 }
@@ -133,6 +131,8 @@ std::string encode(const std::vector<Record>& records) {
     if (!record.tiling.block.empty()) result["block"] = record.tiling.block;
     if (!record.tiling.per_item.empty()) result["per_item"] = record.tiling.per_item;
     if (record.tiling.shared_bytes != 0) result["shared_bytes"] = record.tiling.shared_bytes;
+    if (!record.variant.empty())
+      result.update({{"variant", record.variant}, {"instead_of", record.instead_of}});
     results.push_back(std::move(result));
   }
   return dump(records_format, {{"results", results}});
@@ -156,6 +156,8 @@ std::vector<Record> decode_records(std::string_view text) {
       record.tiling.shared_bytes = result.value("shared_bytes", std::size_t{0});
       record.start_ms = result.value("start_ms", 0.0);
       record.best_ms = result.value("best_ms", 0.0);
+      record.variant = result.value("variant", "");
+      record.instead_of = result.value("instead_of", "");
       if (body.at("version") == 1) migrate_from_version_1(record);
     }
     return records;

@@ -52,7 +52,7 @@ Lines support_code(const Module& module) {
   const Target& target = module.target;
   Lines lines;
   lines.add(fmt::format("#define WEFT_CUDA_PTX {:d}\n#define WEFT_CUDA_FP64 {:d}",
-                        target.inline_ptx, target.has_fp64));
+                        target.inline_ptx ? target.compute_capability : 0, target.has_fp64));
   if (target.sub_groups == SubGroups::unused) lines.add("#define WEFT_NO_SUB_GROUPS");
 
   const auto add_file = [&](std::string_view name) {
