@@ -135,18 +135,38 @@ static inline uint weft_sub_group_shuffle_down(uint bits, uint delta) {
 }
 #endif
 
+// Intel's compiler keeps a vector in registers only if it is taken apart as a vector.
+#ifdef WEFT_SUB_GROUPS_INTEL
+#define WEFT_MOVES_IN_QUADS(T) (sizeof(T) % 16 == 0)
+#else
+#define WEFT_MOVES_IN_QUADS(T) 0
+#endif
+
 // Sets `result` to what one of the shuffles makes of a value of any type T, word by word.
-#define WEFT_SHUFFLE(T, result, shuffle, value, operand)                                           \
-  do {                                                                                             \
-    union {                                                                                        \
-      T whole;                                                                                     \
-      uint words[(sizeof(T) + 3) / 4];                                                             \
-    } moving;                                                                                      \
-    moving.whole = (value);                                                                        \
-    _Pragma("unroll") for (uint word = 0; word < (sizeof(T) + 3) / 4; ++word) moving.words[word] = \
-        shuffle(moving.words[word], operand);                                                      \
-    (result) = moving.whole;                                                                       \
+#define WEFT_SHUFFLE(T, result, shuffle, value, operand)                                 \
+  do {                                                                                   \
+    if (WEFT_MOVES_IN_QUADS(T)) {                                                        \
+      WEFT_SHUFFLE_PARTS(T, uint4, WEFT_SHUFFLE_QUAD, result, shuffle, value, operand);  \
+    } else {                                                                             \
+      WEFT_SHUFFLE_PARTS(T, uint, WEFT_SHUFFLE_SINGLE, result, shuffle, value, operand); \
+    }                                                                                    \
   } while (0)
+
+#define WEFT_SHUFFLE_SINGLE(shuffle, word, operand) shuffle(word, operand)
+#define WEFT_SHUFFLE_QUAD(shuffle, quad, operand)                                       \
+  (uint4)(shuffle(quad.x, operand), shuffle(quad.y, operand), shuffle(quad.z, operand), \
+          shuffle(quad.w, operand))
+#define WEFT_SHUFFLE_PARTS(T, Part, move, result, shuffle, value, operand)                    \
+  union {                                                                                     \
+    T whole;                                                                                  \
+    Part parts[(sizeof(T) - 1) / sizeof(Part) + 1];                                           \
+  } moving;                                                                                   \
+  moving.whole = (value);                                                                     \
+  _Pragma("unroll") for (uint word = 0; word < sizeof(moving.parts) / sizeof(Part); ++word) { \
+    const Part own_part = moving.parts[word];                                                 \
+    moving.parts[word] = move(shuffle, own_part, operand);                                    \
+  }                                                                                           \
+  (result) = moving.whole
 
 // Without a negation, which would keep the planner from bounding the indices that follow from it.
 #define WEFT_LOWEST_BIT(bits) ((bits) ^ ((bits) & ((bits)-1)))
