@@ -39,6 +39,13 @@ BuildOptions with_hip_macros(const Source& source, BuildOptions options) {
   return options;
 }
 
+source::cuda::SubGroups sub_groups_of(const DeviceInfo& info) {
+  using enum source::cuda::SubGroups;
+  if (!info.has_sub_groups || info.inline_ptx) return unused;
+  if (std::ranges::count(info.sub_group_sizes, 32U) != 0) return required;
+  return info.warp_width >= 32 ? as_they_come : unused;
+}
+
 source::cuda::Target target_of(const Device& device, const source::Unit& unit) {
   const DeviceInfo& info = device.info();
   const auto has_flag = [&](const char* flag) { return std::ranges::count(unit.flags, flag) != 0; };
@@ -49,7 +56,8 @@ source::cuda::Target target_of(const Device& device, const source::Unit& unit) {
               can_round_division_correctly(device) || has_flag("-cl-fast-relaxed-math"),
           .has_fp64 = info.has_fp64,
           .has_int64_atomics = info.has_extension("cl_khr_int64_base_atomics"),
-          .has_single_literals = has_flag("-cl-single-precision-constant")};
+          .has_single_literals = has_flag("-cl-single-precision-constant"),
+          .sub_groups = sub_groups_of(info)};
 }
 
 }  // namespace
@@ -60,12 +68,18 @@ CudaFrontend::CudaFrontend(const Source& source, const BuildOptions& options)
 }
 
 Compiled CudaFrontend::compile(const Target& target) const {
-  source::cuda::Translation translation =
-      source::cuda::translate(unit_.text, target_of(target.device, unit_));
+  source::cuda::Target wanted = target_of(target.device, unit_);
+  source::cuda::Translation translation = source::cuda::translate(unit_.text, wanted);
   if (!translation.ok()) return {.entry = {.diagnostics = std::move(translation.diagnostics)}};
 
-  Compiled compiled = compile_text(target, std::move(translation.text),
-                                   translation_flags(unit_.flags, target.device));
+  const std::vector<std::string> flags = translation_flags(unit_.flags, target.device);
+  Compiled compiled = compile_text(target, std::move(translation.text), flags);
+  // A compiler may be unable to give some kernel sub-groups of 32.
+  if (compiled.program.get() == nullptr && wanted.sub_groups != source::cuda::SubGroups::unused) {
+    wanted.sub_groups = source::cuda::SubGroups::unused;
+    translation = source::cuda::translate(unit_.text, wanted);
+    compiled = compile_text(target, std::move(translation.text), flags);
+  }
   for (const Diagnostic& diagnostic : compiled.entry.diagnostics) {
     translation.diagnostics.push_back(translation.locate(diagnostic));
   }
