@@ -26,7 +26,7 @@ int main() {
 
   weft::Queue queue{weft::Context{weft::select_device()}};
   const weft::Kernel gemm = queue.context().build(source).kernel("gemm");
-  const weft::Block warp{gemm.limits().required_block.value()};
+  const weft::Block warp{gemm.limits(queue.device()).required_block.value()};
   const weft::Buffer<float> c{queue.context(), m * n};
   queue.launch(gemm, weft::Grid{n / 16, m / 16}, warp, queue.upload(a), queue.upload(b), c, n, k);
 

@@ -7,6 +7,11 @@
 
 #include <weft/common/types.cl>
 
+// AMD's instructions need it, and a kernel should compile alike whichever back end it gets.
+#ifdef cl_khr_fp16
+#pragma OPENCL EXTENSION cl_khr_fp16 : enable
+#endif
+
 // WEFT_MATRIX_UNIT names the back end. Unless the build defines it, it is the device's own once
 // that has passed its trial run, and else plain OpenCL C.
 #ifndef WEFT_MATRIX_UNIT

@@ -19,19 +19,6 @@ PTX_DEFINE_SHUFFLE(ptx_shuffle_up, "up", "0")
 PTX_DEFINE_SHUFFLE(ptx_shuffle_down, "down", "31")
 PTX_DEFINE_SHUFFLE(ptx_shuffle_xor, "bfly", "31")
 
-// Sets `result` to what one of those makes of a value of any type T, word by word.
-#define PTX_SHUFFLE(T, result, shuffle, value, operand)                                            \
-  do {                                                                                             \
-    union {                                                                                        \
-      T whole;                                                                                     \
-      uint words[(sizeof(T) + 3) / 4];                                                             \
-    } moving;                                                                                      \
-    moving.whole = (value);                                                                        \
-    _Pragma("unroll") for (uint word = 0; word < (sizeof(T) + 3) / 4; ++word) moving.words[word] = \
-        shuffle(moving.words[word], operand);                                                      \
-    (result) = moving.whole;                                                                       \
-  } while (0)
-
 // A bit for each lane, set if it votes yes.
 static inline uint ptx_ballot(bool vote) {
   uint votes;

@@ -27,11 +27,12 @@ BuildOptions options_of(const Step& step) {
 }
 
 Kernel ProgramCache::kernel_for(const Queue& queue, const Step& step) {
-  std::shared_ptr<Built> built = program_for(queue.context(), step);
+  std::shared_ptr<Built> built = program_for(queue, step);
   std::string name{step.kernel.name};
   if (program::breaks_long_loops(queue.device())) {
-    built = program_for(queue.context(), step,
-                        program::loop_checked_kernels(built->program.signatures()));
+    const std::size_t index = runtime::core_of(queue.context())->index_of(queue.device());
+    built = program_for(
+        queue, step, program::loop_checked_kernels(built->program.state()->devices[index].kernels));
     name = program::loop_checked_name(name);
   }
   std::unique_lock lock{mutex_};
@@ -56,10 +57,11 @@ bool ProgramCache::shrink_to(std::size_t count) {
   return true;
 }
 
-std::shared_ptr<ProgramCache::Built> ProgramCache::program_for(const Context& context,
-                                                               const Step& step,
+std::shared_ptr<ProgramCache::Built> ProgramCache::program_for(const Queue& queue, const Step& step,
                                                                const std::string& appendix) {
-  std::string key;
+  const Context& context = queue.context();
+  const Device& device = queue.device();
+  std::string key = std::to_string(runtime::core_of(context)->index_of(device));
   key.reserve(256);
   key.append(step.file).append(appendix);
   if (step.feature != nullptr) key.append(" with ").append(step.feature->name);
@@ -76,10 +78,10 @@ std::shared_ptr<ProgramCache::Built> ProgramCache::program_for(const Context& co
   const BuildOptions options = options_of(step);
   const auto build = [&] {
     if (step.feature != nullptr && step.feature->build != nullptr)
-      return step.feature->build(context, source, options);
+      return step.feature->build(context, device, source, options);
     if (build_) return build_(context, source, options);
-    return program::build(context,
-                          program::SourceFrontend{source, options, program::TypeProbe::skip});
+    return program::build_for(context, device,
+                              program::SourceFrontend{source, options, program::TypeProbe::skip});
   };
   auto built = std::make_shared<Built>(Built{build()});
   lock.lock();

@@ -22,7 +22,8 @@ class ProgramCache {
  public:
   using Build = std::function<Program(const Context&, const Source&, const BuildOptions&)>;
 
-  /// Builds the step's program unless it is here.
+  /// Builds the step's program unless it is here. It is for the queue's device alone, as its plan
+  /// is.
   Kernel kernel_for(const Queue& queue, const Step& step);
 
   /// Drops programs that no plan launches, the least recently used first, and says whether that
@@ -40,7 +41,7 @@ class ProgramCache {
   };
 
   /// `appendix` is source to follow the file's own.
-  std::shared_ptr<Built> program_for(const Context& context, const Step& step,
+  std::shared_ptr<Built> program_for(const Queue& queue, const Step& step,
                                      const std::string& appendix = {});
 
   Build build_;

@@ -70,8 +70,10 @@ const Variant& TunedValues::fastest_variant(const Queue& queue, const Operation&
                                             const Problem& problem, const Variant& by_default,
                                             const FeatureVerdicts& why_off) {
   const Records records = find(queue, choice_key_of(operation, problem));
+  // Another GPU's winner could be many times slower here, which other values seldom are.
+  const std::string device = tuning::Identity::of(queue.device().info()).device;
   for (const tuning::Record& record : *records) {
-    if (record.instead_of != by_default.name) continue;
+    if (record.instead_of != by_default.name || record.where.device != device) continue;
     const auto named = std::ranges::find(operation.variants, record.variant, &Variant::name);
     const std::string why = named == operation.variants.end()
                                 ? "there is no such variant"

@@ -70,7 +70,8 @@ double wgmma_rate(BenchContext& bench, const Operands& operands) {
   const BuildOptions options{.defines = {{"TYPE", operands.name}}, .flags = {"-w"}};
   const dispatch::Feature& hopper = ops::nvidia::hopper;
   const Kernel kernel =
-      hopper.build(bench.context(), profile_source("wgmma.cl"), options).kernel("products");
+      hopper.build(bench.context(), bench.queue.device(), profile_source("wgmma.cl"), options)
+          .kernel("products");
   hopper.adapt(kernel);
   return rate_of(bench, operands,
                  {kernel, {Grid{bench.device().compute_units}, Block{256}}, 128, 64, 0});

@@ -206,4 +206,10 @@ Program build(const Context& context,
       context, [&](const Target& target) { return build(target, *frontend_for(target.device)); });
 }
 
+Program build_for(const Context& context, const Device& device, const Frontend& frontend) {
+  return build_each(context, [&](const Target& target) {
+    return target.device == device ? build(target, frontend) : DeviceProgram{};
+  });
+}
+
 }  // namespace weft::program

@@ -18,8 +18,8 @@ struct Feature {
   std::string (*turned_off_by)(const Context&) = nullptr;
   /// A small checked run, on a queue of its own. Throws Error.
   void (*prove)(const Context&, const Device&) = nullptr;
-  /// Takes the place of the ordinary build.
-  Program (*build)(const Context&, const Source&, const BuildOptions&) = nullptr;
+  /// Takes the place of the ordinary build, for that device alone.
+  Program (*build)(const Context&, const Device&, const Source&, const BuildOptions&) = nullptr;
   /// Readies a new kernel for its launches.
   void (*adapt)(const Kernel&) = nullptr;
   /// Whether it is worth a warning to lose it. Otherwise many drivers lack it.

@@ -62,7 +62,11 @@ Program build(const Context& context, const Frontend& frontend);
 Program build(const Context& context,
               const std::function<std::unique_ptr<Frontend>(const Device&)>& frontend_for);
 
-/// The same for one device.
+/// A program that only one of the context's devices can launch, since its text is for that one.
+/// Not for users: most of Program's and Kernel's accessors concern the first device.
+Program build_for(const Context& context, const Device& device, const Frontend& frontend);
+
+/// One device's part of a program.
 DeviceProgram build(const Target& target, const Frontend& frontend);
 
 }  // namespace weft::program

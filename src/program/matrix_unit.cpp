@@ -93,11 +93,8 @@ constinit const Feature matrix_unit{.name = "the matrix unit",
 void prove_matrix_unit(const Context& context, const Device& device, const MatrixUnit& unit) {
   const std::string path = "weft/common/matrix/proof.cl";
   const Source source{std::string{base::embedded_file(path).value()}, path};
-  const Kernel kernel = build(context, [&](const Device& each) {
-                          BuildOptions options{.flags = {"-w"}};
-                          if (each == device) options.defines.push_back(unit.define());
-                          return std::make_unique<SourceFrontend>(source, options);
-                        }).kernel("matrix_proof");
+  const SourceFrontend frontend{source, {.defines = {unit.define()}, .flags = {"-w"}}};
+  const Kernel kernel = build_for(context, device, frontend).kernel("matrix_proof");
 
   std::vector<std::uint16_t> operands;
   append_operands<Half>(operands);

@@ -169,6 +169,10 @@ Kernel Program::kernel(std::string_view name) const {
   kernel->program = state();
   kernel->label = runtime::make_label(fmt::format("kernel '{}'", name));
   for (std::size_t i = 0; i < state()->devices.size(); ++i) {
+    if (state()->devices[i].handle.get() == nullptr) {
+      kernel->devices.emplace_back();
+      continue;
+    }
     const Device& device = state()->context->devices[i];
     const Signature& signature = program::find_signature(*state(), i, name);
     program::DeviceKernel& own = kernel->devices.emplace_back(

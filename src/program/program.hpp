@@ -46,7 +46,7 @@ struct ProgramState {
   std::function<KernelText(const std::string& kernel)> lower{};
   /// Set if a translation was compiled with other flags than its input's. It gives them all.
   std::function<std::vector<std::string>(const Device& device)> translation_flags{};
-  /// In the order of the context's devices.
+  /// In the order of the context's devices. `build_for` leaves all but one empty.
   std::vector<DeviceProgram> devices;
   /// Null unless it was built from CUDA-style source.
   std::shared_ptr<const CudaFrontend> cuda{};

@@ -1,3 +1,4 @@
+#include "device/device.hpp"
 #include "device/opencl.hpp"
 #include "device/selection.hpp"
 #include "imitation/fixture.hpp"
@@ -35,6 +36,18 @@ TEST_CASE("the second of two Intel GPUs in a context has the program's kernels")
   const auto x = second.upload(std::vector{0});
   second.launch(program.kernel("k"), Items{1}, x);
   CHECK(second.download(x).front() == 7);
+}
+
+TEST_CASE("a call of the suite builds for its own device, whatever the context's others are") {
+  IMITATE("a770");
+  auto unable = std::make_shared<device::DeviceState>(*gpu.all.front().state());
+  unable->info.has_compiler = false;
+  const Context context{{Device{unable}, gpu.all.back()}, {.cache = {.enabled = false}}};
+  CHECK_THROWS(context.build("kernel void k(global int* x) { *x = 7; }"));
+  Queue second{context, gpu.all.back()};
+  const auto x = second.upload(std::vector{1.0F, 2.0F});
+  add(second, x, x, x);
+  CHECK(second.download(x) == std::vector{2.0F, 4.0F});
 }
 
 }  // namespace weft::test

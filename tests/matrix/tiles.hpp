@@ -26,8 +26,8 @@ kernel WEFT_MATRIX_KERNEL(2) void tiles(global const ushort* in, global float* c
 #pragma unroll
   for (uint order = WEFT_ROW_MAJOR; order <= WEFT_COLUMN_MAJOR; ++order) {
     if (order == order_of_a && from_local) a = WEFT_LOAD_A(local, copy + a_at, pitch, order);
-    if (order == order_of_b && from_local) b = WEFT_LOAD_B(local, copy + b_at, pitch, order);
-    if (order == order_of_a && !from_local) a = WEFT_LOAD_A(global, in + a_at, pitch, order);
+    if (order == order_of_b && from_local) b = WEFT_LOAD_B(__local, copy + b_at, pitch, order);
+    if (order == order_of_a && !from_local) a = WEFT_LOAD_A(__global, in + a_at, pitch, order);
     if (order == order_of_b && !from_local) b = WEFT_LOAD_B(global, in + b_at, pitch, order);
   }
 

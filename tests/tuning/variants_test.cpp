@@ -133,6 +133,22 @@ TEST_CASE("a stored choice yields if its variant is gone or unsuited, or beat an
   CHECK(called_with("hopper", by_default) == by_default);  // It takes no f32.
 }
 
+TEST_CASE("a choice that was made on another device does not count") {
+  TuningFolder folder;
+  const Queue queue = folder.queue();
+  const std::string by_default = variant_called(queue);
+  const verify::Contract& contract = verify::find_contract("gemm");
+  const auto workload = verify::make_workload(queue, contract, small_gemm);
+  tuning::Identity sibling = tuning::Identity::of(queue.device().info());
+  sibling.device += " Ti";
+  folder.store().put(
+      {.key = dispatch::choice_key_of(contract.operation, workload.bench_case.problem),
+       .where = sibling,
+       .variant = "naive",
+       .instead_of = by_default});
+  CHECK(variant_called(folder.queue()) == by_default);
+}
+
 TEST_CASE("weft tune reports the variants that it timed, and lists its choice") {
   const TuningFolder folder;
   const auto tune = [&](std::vector<std::string> words) {

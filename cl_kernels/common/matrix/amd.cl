@@ -5,8 +5,6 @@
 // other way round, for c' = b' * a', and lane l has a run of row l % 16.
 #pragma once
 
-#pragma OPENCL EXTENSION cl_khr_fp16 : enable
-
 #if WEFT_UNIT_IS(cdna)
 #define WEFT_MATRIX_LANES 64
 #define WEFT_MATRIX_RUN 4

@@ -171,3 +171,8 @@ WEFT_DEFINE_LOAD(global, size_t, WeftMatrixA, a, 1, WEFT_MATRIX_RUN)
 WEFT_DEFINE_LOAD(local, uint, WeftMatrixA, a, 1, WEFT_MATRIX_RUN)
 WEFT_DEFINE_LOAD(global, size_t, WeftMatrixB, b, WEFT_B_RUN_DOWN, WEFT_B_RUN_ACROSS)
 WEFT_DEFINE_LOAD(local, uint, WeftMatrixB, b, WEFT_B_RUN_DOWN, WEFT_B_RUN_ACROSS)
+
+#define weft_load_a___global weft_load_a_global
+#define weft_load_b___global weft_load_b_global
+#define weft_load_a___local weft_load_a_local
+#define weft_load_b___local weft_load_b_local

@@ -1,7 +1,7 @@
 // The back end `plain` of <weft/common/matrix.cl>: OpenCL C 1.2, for any device.
 //
 // Each of 16 lanes has one row of A and of C, and all of B. So no lane needs another, and on a CPU
-// a row is a vector.
+// a row is two vectors.
 #pragma once
 
 #define WEFT_MATRIX_LANES 16
@@ -28,13 +28,17 @@ WEFT_INLINE bool weft_matrix_any(bool vote) {
   return vote;
 }
 
-#define WEFT_DEFINE_MULTIPLY(type)                                                     \
-  WEFT_INLINE void weft_multiply_##type(float* c, const uint* a, const uint* b) {      \
-    float row[16];                                                                     \
-    vstore16(WEFT_WIDEN(type, 16, as_ushort16(vload8(0, a))), 0, row);                 \
-    float16 sums = vload16(0, c);                                                      \
-    WEFT_EACH(k, 16) sums += row[k] * WEFT_WIDEN(type, 16, as_ushort16(vload8(k, b))); \
-    vstore16(sums, 0, c);                                                              \
+#define WEFT_EIGHT(type, eighth, words) WEFT_WIDEN(type, 8, as_ushort8(vload4(eighth, words)))
+
+#define WEFT_DEFINE_MULTIPLY(type)                                                \
+  WEFT_INLINE void weft_multiply_##type(float* c, const uint* a, const uint* b) { \
+    float row[16];                                                                \
+    WEFT_EACH(side, 2) vstore8(WEFT_EIGHT(type, side, a), side, row);             \
+    WEFT_EACH(side, 2) {                                                          \
+      float8 sums = vload8(side, c);                                              \
+      WEFT_EACH(k, 16) sums += row[k] * WEFT_EIGHT(type, 2 * k + side, b);        \
+      vstore8(sums, side, c);                                                     \
+    }                                                                             \
   }
 
 WEFT_DEFINE_MULTIPLY(f16)

@@ -52,7 +52,7 @@ static inline T await(global const Slot* slot, bool watches) {
 }
 
 static inline T value_of_lane(T value, uint lane) {
-  PTX_SHUFFLE(T, value, ptx_shuffle_from, value, lane);
+  WEFT_SHUFFLE(T, value, ptx_shuffle_from, value, lane);
   return value;
 }
 

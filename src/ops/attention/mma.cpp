@@ -1,4 +1,6 @@
 // Sizes the tiles of mma.cl.
+#include <algorithm>
+
 #include "ops/attention/tasks.hpp"
 #include "ops/common/matrix_tiling.hpp"
 
@@ -24,14 +26,14 @@ struct WarpShape {
   }
 
   /// Gives up what costs least: long tiles of keys, then the queries, then part of the head.
-  bool shrink() {
-    if (tile_keys > 32) {
+  bool shrink(std::size_t least_keys) {
+    if (tile_keys > std::max<std::size_t>(least_keys, 32)) {
       tile_keys /= 2;
     } else if (holds_queries) {
       holds_queries = false;
     } else if (value_dim > 32) {
       value_dim = value_dim == 192 ? 64 : value_dim / 2;
-    } else if (tile_keys > 16) {
+    } else if (tile_keys > least_keys) {
       tile_keys /= 2;
     } else {
       return false;
@@ -42,14 +44,18 @@ struct WarpShape {
 
 WarpShape fitted_shape(std::size_t head_dim, const program::MatrixUnit& unit,
                        dispatch::Planner& planner) {
+  const std::size_t strips = planner.tunable("warps", 4, {2, 4, 8});
+  const auto fitted = [&](std::size_t most_keys, std::size_t least_keys) {
+    WarpShape shape{head_dim, most_keys, head_dim, true, strips};
+    while (!fits_registers(shape.register_bytes(unit), planner) && shape.shrink(least_keys))
+      continue;
+    return shape;
+  };
   // Two tiles must fit in the 48 KiB that NVIDIA allows.
-  WarpShape shape{.head_dim = head_dim,
-                  .tile_keys = head_dim <= 128 ? planner.tunable("tile_keys", 64, {32, 64}) : 32,
-                  .value_dim = head_dim,
-                  .holds_queries = true,
-                  .strips = planner.tunable("warps", 4, {2, 4, 8})};
-  while (!fits_registers(shape.register_bytes(unit), planner)) {
-    if (!shape.shrink()) break;
+  WarpShape shape = fitted(head_dim <= 128 ? 64 : 32, 16);
+  if (head_dim <= 128) {
+    const std::size_t keys = planner.tunable("tile_keys", shape.tile_keys, {16, 32, 64});
+    if (keys != shape.tile_keys) shape = fitted(keys, keys);
   }
   while (shape.strips > 1 && shape.warps() * unit.lanes > most_group_items(unit, planner.limits))
     shape.strips /= 2;

@@ -1,6 +1,7 @@
 #include "ops/common/matrix_tiling.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "base/checked.hpp"
 #include "geometry/limits.hpp"
@@ -26,6 +27,10 @@ constexpr std::size_t lane_registers = 256;
 
 std::size_t usual_registers(const DeviceInfo& device) {
   return std::min(lane_registers, dispatch::register_budget(device));
+}
+
+std::size_t default_registers(const dispatch::Planner& planner) {
+  return std::min(planner.max_registers, usual_registers(planner.device));
 }
 
 /// Tiles may fill four fifths of the registers, or seven eighths where copies need few.
@@ -54,11 +59,15 @@ std::string needs_matrix_unit(const DeviceInfo& device, Scalar type) {
 }
 
 bool fits_registers(std::size_t tile_bytes, const dispatch::Planner& planner) {
-  return registers_for(tile_bytes, planner.device) <=
-         std::min(planner.max_registers, usual_registers(planner.device));
+  const auto setting = planner.settings.find("registers");
+  const std::size_t needed = registers_for(tile_bytes, planner.device);
+  return setting != planner.settings.end() ? std::cmp_less_equal(needed, setting->second)
+                                           : needed <= default_registers(planner);
 }
 
 void note_registers(std::size_t tile_bytes, dispatch::Planner& planner) {
+  const auto usual = static_cast<std::int64_t>(usual_registers(planner.device));
+  planner.tunable("registers", default_registers(planner), {usual / 2, usual * 3 / 4, usual});
   planner.tiling_registers = registers_for(tile_bytes, planner.device);
 }
 

@@ -14,6 +14,7 @@ std::string needs_matrix_unit(const DeviceInfo& device, Scalar type);
 bool fits_registers(std::size_t tile_bytes, const dispatch::Planner& planner);
 
 /// Tells the planner what the chosen tiles take, so that it can ask for smaller ones if they spill.
+/// Declares the limit as the tunable "registers".
 void note_registers(std::size_t tile_bytes, dispatch::Planner& planner);
 
 /// The most work-items in a group. With their larger register file, Intel's cores hold 32 threads.

@@ -55,7 +55,8 @@ void check_product(const std::vector<std::uint16_t>& product) {
 void prove_hopper(const Context& context, const Device& device) {
   const std::string path = "weft/common/hopper_proof.cl";
   const Source source{std::string{base::embedded_file(path).value()}, path};
-  const Kernel kernel = hopper.build(context, source, {.flags = {"-w"}}).kernel("hopper_proof");
+  const Kernel kernel =
+      hopper.build(context, device, source, {.flags = {"-w"}}).kernel("hopper_proof");
   hopper.adapt(kernel);
 
   // The application's queue may be waiting for something that the application does next.

@@ -12,9 +12,9 @@ std::string setting_against_hopper(const Context& context) {
   return program::setting_against(context, "WEFT_HOPPER");
 }
 
-Program build_for_hopper(const Context& context, const Source& source,
+Program build_for_hopper(const Context& context, const Device& device, const Source& source,
                          const BuildOptions& options) {
-  return program::build(context, program::HopperFrontend{source, options});
+  return program::build_for(context, device, program::HopperFrontend{source, options});
 }
 
 }  // namespace

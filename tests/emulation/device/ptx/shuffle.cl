@@ -12,17 +12,6 @@ PTX_DEFINE_SHUFFLE(ptx_shuffle_up, "up")
 PTX_DEFINE_SHUFFLE(ptx_shuffle_down, "down")
 PTX_DEFINE_SHUFFLE(ptx_shuffle_xor, "bfly")
 
-#define PTX_SHUFFLE(T, result, shuffle, value, operand)          \
-  do {                                                           \
-    union {                                                      \
-      T whole;                                                   \
-      uint words[(sizeof(T) + 3) / 4];                           \
-    } moving = {value};                                          \
-    for (uint word = 0; word < (sizeof(T) + 3) / 4; ++word)      \
-      moving.words[word] = shuffle(moving.words[word], operand); \
-    (result) = moving.whole;                                     \
-  } while (0)
-
 EMULATED uint ptx_ballot(bool vote) {
   return weft_vote("vote.ballot", vote);
 }
