@@ -12,19 +12,14 @@
 namespace weft::program {
 namespace {
 
-constexpr MatrixUnit turing{
-    .name = "turing", .lanes = 32, .run = 2, .row_padding = 0, .has_bf16 = false};
-constexpr MatrixUnit ampere{.name = "ampere",
-                            .lanes = 32,
-                            .run = 2,
-                            .row_padding = 0,
-                            .has_tf32 = true,
-                            .has_async_copies = true};
-constexpr MatrixUnit cdna{.name = "cdna", .lanes = 64, .run = 4};
-constexpr MatrixUnit rdna3{.name = "rdna3", .lanes = 32, .run = 8, .operand_bytes = 1024};
-constexpr MatrixUnit rdna4{.name = "rdna4", .lanes = 32, .run = 8};
-constexpr MatrixUnit xmx8{.name = "xmx8", .lanes = 8, .run = 8};
-constexpr MatrixUnit xmx16{.name = "xmx16", .lanes = 16, .run = 8};
+constexpr MatrixUnit turing{.name = "turing", .lanes = 32, .row_padding = 0, .has_bf16 = false};
+constexpr MatrixUnit ampere{
+    .name = "ampere", .lanes = 32, .row_padding = 0, .has_tf32 = true, .has_async_copies = true};
+constexpr MatrixUnit cdna{.name = "cdna", .lanes = 64};
+constexpr MatrixUnit rdna3{.name = "rdna3", .lanes = 32, .operand_bytes = 1024};
+constexpr MatrixUnit rdna4{.name = "rdna4", .lanes = 32};
+constexpr MatrixUnit xmx8{.name = "xmx8", .lanes = 8};
+constexpr MatrixUnit xmx16{.name = "xmx16", .lanes = 16};
 
 const MatrixUnit* amd_matrix_unit(std::string_view target) {
   if (target == "gfx90a" || target.starts_with("gfx94") || target.starts_with("gfx95"))

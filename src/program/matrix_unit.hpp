@@ -12,8 +12,6 @@ struct MatrixUnit {
   /// The value of WEFT_MATRIX_UNIT.
   std::string_view name;
   std::size_t lanes;
-  /// WEFT_MATRIX_RUN.
-  std::size_t run;
   /// What a tile of an operand takes of a warp's registers.
   std::size_t operand_bytes = 512;
   /// The numbers after each row of a panel in local memory.

@@ -47,8 +47,9 @@ void CommandLog::complete_up_to(std::size_t count) {
   complete_ = std::max(complete_, count);
 }
 
-std::size_t CommandLog::count() {
+std::size_t CommandLog::settled_count() {
   const std::lock_guard lock{mutex_};
+  settle_locked();
   return count_;
 }
 

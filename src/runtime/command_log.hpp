@@ -26,7 +26,9 @@ class CommandLog : public std::enable_shared_from_this<CommandLog> {
   Event add(cl_event event, const Label& label);
   /// Notes that the first `count` commands are complete.
   void complete_up_to(std::size_t count);
-  std::size_t count();
+  /// For a wait on all commands so far. It settles first, or a deferred event's marker would come
+  /// after the wait and seem unfinished.
+  std::size_t settled_count();
 
   /// Moves the handle of an event that was deferred, or forgets the event if `to` is null.
   void relocate(Event& from, Event* to) noexcept;

@@ -230,7 +230,7 @@ void Queue::flush() {
 
 void Queue::finish() {
   device::check_not_forked();
-  const std::size_t commands = state()->log->count();
+  const std::size_t commands = state()->log->settled_count();
   if (const cl_int status = state()->wait_for_all(); status != CL_SUCCESS) {
     device::throw_driver_error(status, "clFinish", "waiting for " + device().info().name);
   }
@@ -243,7 +243,7 @@ void Queue::finish() {
 void Queue::finish(std::chrono::duration<double> timeout) {
   // Not through mark(): this marker is none of the user's commands, and is not to be listed.
   device::check_not_forked();
-  const std::size_t commands = state()->log->count();
+  const std::size_t commands = state()->log->settled_count();
   cl_event marker = nullptr;
   device::check(clEnqueueMarkerWithWaitList(native(), 0, nullptr, &marker),
                 "clEnqueueMarkerWithWaitList", "waiting for a queue");

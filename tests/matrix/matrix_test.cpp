@@ -115,7 +115,7 @@ TEST_CASE("WEFT_MATRIX_UNITS=off keeps a unit from its trial run") {
 TEST_CASE("the trial run passes a right unit, and finds wrong results") {
   const Queue queue = make_queue();
   const auto prove = [&] {
-    program::prove_matrix_unit(queue.context(), queue.device(), {"plain", 16, 8});
+    program::prove_matrix_unit(queue.context(), queue.device(), {"plain", 16});
   };
   prove();
   const Interposed idle{

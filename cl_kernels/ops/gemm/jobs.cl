@@ -2,13 +2,20 @@
 // a warp's accumulators to C. A job is one split of k for one tile of TILE_M x TILE_N.
 //
 // Tiles go down a band of BAND rows of them before they go across, so that those in progress form a
-// square and share their operands in the L2 cache. C_HAS_RUNS is true if C's rows are whole,
-// aligned runs of WEFT_MATRIX_RUN.
+// square and share their operands in the L2 cache. C's rows are whole, aligned runs of
+// C_RUN numbers, which is 1, 2, 4 or 8.
 #pragma once
 
 #include <weft/common/matrix.cl>
 
 #include "product.cl"
+
+#if WEFT_UNIT_IS_NVIDIA
+#include <weft/ptx/quad.cl>
+#endif
+
+#define C_HAS_RUNS (C_RUN >= WEFT_MATRIX_RUN)
+#define C_HAS_PACKS (C_RUN == 8)
 
 typedef struct {
   uint batch, split;
@@ -88,7 +95,26 @@ WEFT_INLINE void strip_epilogue(const Output* out, Strip strip, float* accumulat
   for (uint i = 0; i < count; ++i) accumulators[i] = ACTIVATE(accumulators[i]);
 }
 
+#if WEFT_UNIT_IS_NVIDIA && WEFT_BYTES(RESULT) == 2
+// A quad trades its pairs, so that each lane writes 16 bytes at once and no sector is half written.
+WEFT_INLINE void store_packs(const Output* out, Strip strip, const float* results, uint count) {
+  WEFT_EACH(piece, count / 16) WEFT_EACH(slot, 2) {
+    const float* first = results + 16 * piece + 2 * slot;
+    const uint4 pack = ptx_quad_transpose(
+        (uint4)(WEFT_ROUND_RUN(RESULT, first), WEFT_ROUND_RUN(RESULT, first + 4),
+                WEFT_ROUND_RUN(RESULT, first + 8), WEFT_ROUND_RUN(RESULT, first + 12)));
+    const uint row = row_of(strip, 2 * slot);
+    const uint column = strip.column + 32 * piece + 3 * weft_c_column(0);
+    if (row < strip.m && column < strip.n)
+      *(global uint4*)(out->c + row * out->row_stride + column) = pack;
+  }
+}
+#endif
+
 WEFT_INLINE void store_strip(const Output* out, Strip strip, const float* results, uint count) {
+#if WEFT_UNIT_IS_NVIDIA && WEFT_BYTES(RESULT) == 2
+  if (C_HAS_PACKS && count % 16 == 0) return store_packs(out, strip, results, count);
+#endif
 #pragma unroll
   for (uint i = 0; i < count; i += C_HAS_RUNS ? WEFT_MATRIX_RUN : 1) {
     if (!exists(strip, i)) continue;

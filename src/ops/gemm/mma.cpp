@@ -53,8 +53,7 @@ std::string why_not_mma(const dispatch::Problem& problem, const DeviceInfo& devi
 dispatch::Plan plan_mma(const dispatch::Problem& problem, dispatch::Planner& planner) {
   constexpr CostModel costs{
       .line = 8000, .lines_to_start = 128, .launch = 8e6, .partial_sum = 1200, .operand = 150};
-  const std::size_t run = program::find_matrix_unit(planner.device)->run;
-  return plan_on_tensor_cores({mma_tilings, costs, mma_fits, mma_step, run}, problem, planner);
+  return plan_on_tensor_cores({mma_tilings, costs, mma_fits, mma_step}, problem, planner);
 }
 
 }  // namespace

@@ -65,6 +65,12 @@ Product oriented(const Product& product) {
   return product.m <= product.n ? product : product.mirrored();
 }
 
+std::size_t result_run(const Product& product) {
+  std::size_t run = 8;
+  while (run > 1 && !product.c.has_vector_rows(product.n, run)) run /= 2;
+  return run;
+}
+
 bool streams_better(const Product& product, dispatch::Planner& planner) {
   if (!as_skinny(product)) return false;
   const bool default_value = product.m == 1 || !is_usable(product.b, product.n, product);
@@ -116,7 +122,7 @@ dispatch::Plan plan_on_tensor_cores(const TensorKernel& kernel, const dispatch::
                          {"BAND", band},
                          {"A_IS_K_MAJOR", is_k_major(part.a.transposed(), part.k)},
                          {"B_IS_K_MAJOR", is_k_major(part.b, part.k)},
-                         {"C_HAS_RUNS", part.c.has_vector_rows(part.n, kernel.run)}});
+                         {"C_RUN", result_run(part)}});
     return part.complete(std::move(step));
   });
   return plan;

@@ -23,8 +23,6 @@ struct TensorKernel {
   bool (*fits)(const Tiling&, const Product&, const dispatch::Planner&);
   /// All but the defines of jobs.cl and what `Product::complete` adds.
   dispatch::Step (*step)(const Tiling&, const Product&, dispatch::Plan&, dispatch::Planner&);
-  /// The neighbouring results that a work-item holds.
-  std::size_t run = 2;
 };
 
 /// An operand that is not aligned is copied to scratch first. Products that gain nothing from
