@@ -1,4 +1,4 @@
-// The kernels' side is <weft/common/folded_grid.cl>.
+// The kernels' side is <weft/ops/common/folded_grid.cl>.
 #pragma once
 
 #include "dispatch/plan.hpp"

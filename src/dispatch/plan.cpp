@@ -14,7 +14,7 @@ namespace weft::dispatch {
 ScratchAt Plan::add_zeroed_scratch(std::size_t bytes) {
   const std::size_t words = base::ceil_div(bytes, 4);
   const ScratchAt scratch = add_scratch(4 * words);
-  steps.push_back({.file = "common/clear.cl",
+  steps.push_back({.file = "ops/common/clear.cl",
                    .kernel = kernels::clear{.words = scratch, .count = words},
                    .geometry = AtLeast{words}});
   return scratch;

@@ -21,7 +21,8 @@ BuildOptions options_of(const Step& step) {
   BuildOptions options{.defines = step.defines, .headers = step.headers, .flags = {"-w"}};
   const std::string folder = "weft/" + step.file.substr(0, step.file.rfind('/') + 1);
   for (const auto& [path, text] : base::operation_files()) {
-    if (path.starts_with(folder)) options.headers.push_back({std::string{path}, std::string{text}});
+    if (path.starts_with(folder) || path.starts_with("weft/ops/common/"))
+      options.headers.push_back({std::string{path}, std::string{text}});
   }
   return options;
 }

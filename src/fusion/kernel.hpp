@@ -1,4 +1,4 @@
-// The host's side of <weft/common/fusion.cl>.
+// The host's side of <weft/ops/common/fusion.cl>.
 #pragma once
 
 #include "dispatch/plan.hpp"

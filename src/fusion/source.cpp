@@ -134,7 +134,7 @@ std::vector<Header> headers_of(const Formula& formula, Scalar result, std::size_
       "#define EACH_INPUT(f) {}\n"
       "#define EACH_NUMBER(f) {}\n"
       "#define APPLY_FORMULA(input, number) weft_formula({})\n"
-      "#include <weft/common/fusion_math.cl>\n"
+      "#include <weft/ops/common/fusion_math.cl>\n"
       "WEFT_INLINE {} weft_formula({}) {{\n{}  return {};\n}}\n",
       vector_width, to_string(result), base::join(inputs, " "), base::join(numbers, " "),
       base::join(arguments, ", "), vector_of(result, vector_width),

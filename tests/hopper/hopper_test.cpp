@@ -16,7 +16,7 @@ using program::retarget_to_hopper;
 
 dispatch::Plan plan_clear(const dispatch::Problem& problem, dispatch::Planner&) {
   const std::size_t words = problem.operands[0].layout.count();
-  return {{{.file = "common/clear.cl",
+  return {{{.file = "ops/common/clear.cl",
             .kernel = kernels::clear{.words = dispatch::OperandAt{0}, .count = words},
             .geometry = AtLeast{words}}}};
 }

@@ -8,7 +8,7 @@
 // Local memory holds TILE_KEYS rows of k and as many of v. Each tile is copied while the other is
 // multiplied.
 
-#include <weft/common/matrix/panel.cl>
+#include <weft/ops/common/matrix/panel.cl>
 
 #include "warp_rows.cl"
 

@@ -1,9 +1,9 @@
 // Layer norm's rule over each channel, and the way between its summaries and the caller's
 // statistics. In the two kernels here each work-item owns one channel.
-#include <weft/common/rows/moments.cl>
+#include <weft/ops/common/rows/moments.cl>
 
 #define AFFINE_BY_SET
-#include <weft/common/rows/kernels.cl>
+#include <weft/ops/common/rows/kernels.cl>
 
 #define STATISTIC_PARAMETERS(name) \
   global WEFT_STORED(PARAMETER_TYPE) * name, ulong name##_offset, ulong name##_step

@@ -3,7 +3,7 @@
 // frontier is a stretch of that queue.
 #pragma once
 
-#include <weft/common/csr.cl>
+#include <weft/ops/common/csr.cl>
 
 #define UNREACHED UINT_MAX
 

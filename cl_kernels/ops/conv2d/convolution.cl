@@ -10,9 +10,9 @@
 // great that the sums need compensation. pack_filters.cl has TYPE alone.
 #pragma once
 
-#include <weft/common/activations.cl>
 #include <weft/common/compensated.cl>
-#include <weft/common/images.cl>
+#include <weft/ops/common/activations.cl>
+#include <weft/ops/common/images.cl>
 
 typedef struct {
   WeftImages input, output;

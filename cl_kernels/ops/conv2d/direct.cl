@@ -1,10 +1,10 @@
 // Convolution with too few filters in a group to make a matrix product of, as a depthwise one has.
 //
-// A work-item owns a vector of neighbouring outputs (<weft/common/image_vectors.cl>). They are
+// A work-item owns a vector of neighbouring outputs (<weft/ops/common/image_vectors.cl>). They are
 // neighbouring filters only where each filter has one channel to itself. The weights are one panel
 // of pack_filters.cl that is `pitch` wide, with the filters of all groups side by side.
 
-#include <weft/common/image_vectors.cl>
+#include <weft/ops/common/image_vectors.cl>
 
 #include "convolution.cl"
 

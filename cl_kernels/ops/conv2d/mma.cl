@@ -1,7 +1,7 @@
 // Convolution in f16 or bf16 on any matrix unit, as an implicit GEMM of patches by filters.
 //
 // A group owns TILE_PIXELS x TILE_FILTERS sums, and each of its warps WARP_PIXELS x WARP_FILTERS of
-// them (strip.cl). It runs <weft/common/matrix/main_loop.cl> on the stages of gather.cl.
+// them (strip.cl). It runs <weft/ops/common/matrix/main_loop.cl> on the stages of gather.cl.
 
 #define TILE_M TILE_PIXELS
 #define TILE_N TILE_FILTERS
@@ -12,7 +12,7 @@
 #define B_IS_K_MAJOR true
 #define OPERAND_TYPE TYPE
 
-#include <weft/common/matrix/stage.cl>
+#include <weft/ops/common/matrix/stage.cl>
 
 #include "gather.cl"
 #include "strip.cl"
@@ -43,7 +43,7 @@ WEFT_INLINE void finish_stage(const Copier* copier, local ushort* stage) {
   finish_k_tile(B_K_TILE, copier->weights, FILTER_COPIES, stage);
 }
 
-#include <weft/common/matrix/main_loop.cl>
+#include <weft/ops/common/matrix/main_loop.cl>
 
 kernel WEFT_MATRIX_KERNEL(WARPS) void conv_mma(TENSOR_PARAMETERS) {
   local ushort stages[STAGES * STAGE_SIZE] __attribute__((aligned(128)));

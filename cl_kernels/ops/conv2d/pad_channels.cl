@@ -2,7 +2,7 @@
 // packs of eight. A work-item writes one pack.
 
 #define TYPE u16
-#include <weft/common/images.cl>
+#include <weft/ops/common/images.cl>
 
 kernel void pad_channels(const global ushort* restrict from, ulong from_offset, WeftImages images,
                          uint channels, global uint4* restrict to, ulong packs,

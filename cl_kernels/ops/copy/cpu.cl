@@ -1,7 +1,7 @@
 // Copies for CPUs. Each work-item owns a few blocks of `width` columns by `height` rows.
 #include <weft/common/cache_lines.cl>
-#include <weft/common/walk.cl>
 #include <weft/common/work_group.cl>
+#include <weft/ops/common/walk.cl>
 
 #define SIDE 16
 typedef WEFT_JOIN(UNIT, SIDE) Vector;

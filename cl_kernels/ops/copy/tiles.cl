@@ -4,7 +4,7 @@
 //
 // Small units move in words of READ_PACK or WRITE_PACK at a time. In local memory, PAD units after
 // every WRITE_PACK columns put the neighbours in a row into different banks.
-#include <weft/common/walk.cl>
+#include <weft/ops/common/walk.cl>
 
 #if READ_PACK > 1
 typedef uint ReadWord;

@@ -1,6 +1,6 @@
 // A copy in the order of `to`. Each work-item owns UNITS units of up to 16 bytes, a group's size
 // apart. All loads come before the first store, so that they are in flight together.
-#include <weft/common/walk.cl>
+#include <weft/ops/common/walk.cl>
 
 #define COPY_PARAMETERS                                                             \
   WEFT_WALK_PARAMETERS, WeftSize count, global const UNIT *from, ulong from_offset, \

@@ -3,9 +3,9 @@
 // one strip holds whole rows; narrow ones keep the lines of a transposed input in the cache.
 //
 // The output may be an input, so nothing is `restrict`.
-#include <weft/common/folded_grid.cl>
-#include <weft/common/fusion.cl>
 #include <weft/common/work_group.cl>
+#include <weft/ops/common/folded_grid.cl>
+#include <weft/ops/common/fusion.cl>
 
 #define EVALUATE_PARAMETERS                                                               \
   FUSION_PARAMETERS, global WEFT_STORED(FORMULA_TYPE) * output, ulong offset, ulong rows, \

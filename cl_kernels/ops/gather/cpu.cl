@@ -2,8 +2,8 @@
 // table's packed rows, it fetches the one that comes `lead` rows later while it copies one. A bad
 // index gives zeros, and sets status[1].
 #include <weft/common/cache_lines.cl>
-#include <weft/common/indices.cl>
 #include <weft/common/work_group.cl>
+#include <weft/ops/common/indices.cl>
 
 // The hardware's prefetcher follows a longer row by itself.
 #define MAX_FETCH_BYTES 1024

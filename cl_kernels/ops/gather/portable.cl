@@ -1,7 +1,7 @@
 // A gather in the order of the output. Each work-item owns UNITS units of up to 16 bytes, a group's
 // size apart, so a long row is spread over many and short rows share a group. All the indices are
 // in flight together, and then all the units. A bad index gives zeros, and sets status[1].
-#include <weft/common/indices.cl>
+#include <weft/ops/common/indices.cl>
 
 kernel void gather_units(WEFT_WALK_PARAMETERS, WeftSize count, WEFT_INDEXING_PARAMETERS(UNIT, UNIT),
                          global uint* status) {

@@ -1,7 +1,7 @@
 // GEMM in f16 or bf16 on any matrix unit, and in TF32 on NVIDIA's. A group has one job (jobs.cl),
-// and runs <weft/common/matrix/main_loop.cl>.
+// and runs <weft/ops/common/matrix/main_loop.cl>.
 
-#include <weft/common/matrix/stage.cl>
+#include <weft/ops/common/matrix/stage.cl>
 
 #include "jobs.cl"
 
@@ -70,7 +70,7 @@ WEFT_INLINE void finish_stage(const Copier* copier, local ushort* stage) {
   finish_k_tile(B_K_TILE, copier->b_held, MOST_COPIES(TILE_N), stage);
 }
 
-#include <weft/common/matrix/main_loop.cl>
+#include <weft/ops/common/matrix/main_loop.cl>
 
 kernel WEFT_MATRIX_KERNEL(WARPS) void gemm_mma(PRODUCT_PARAMETERS) {
   local ushort stages[STAGES * STAGE_SIZE] __attribute__((aligned(128)));

@@ -5,8 +5,8 @@
 // the same; ACTIVATION, as weft::Activation; and BATCH_RANK, which is at least 1.
 #pragma once
 
-#include <weft/common/activations.cl>
 #include <weft/common/vectors.cl>
+#include <weft/ops/common/activations.cl>
 
 typedef WEFT_STORED(OPERAND) Operand;
 typedef WEFT_VALUE(OPERAND) Accumulator;

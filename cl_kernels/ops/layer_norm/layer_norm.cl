@@ -1,3 +1,3 @@
-#include <weft/common/rows/moments.cl>
+#include <weft/ops/common/rows/moments.cl>
 // The kernels come after their rule.
-#include <weft/common/rows/kernels.cl>
+#include <weft/ops/common/rows/kernels.cl>

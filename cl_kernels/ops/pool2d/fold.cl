@@ -1,9 +1,9 @@
 // What the kernels of pooling do with the pixels of a window.
 //
-// Defines: IS_MAX, and those of <weft/common/image_vectors.cl>.
+// Defines: IS_MAX, and those of <weft/ops/common/image_vectors.cl>.
 #pragma once
 
-#include <weft/common/image_vectors.cl>
+#include <weft/ops/common/image_vectors.cl>
 
 #define POOL_PARAMETERS                                                                      \
   const global Stored *restrict input, ulong input_offset, WeftImages from,                  \

@@ -2,8 +2,8 @@
 // for each component, which takes in one vector at each step.
 #pragma once
 
-#include <weft/common/fusion.cl>
-#include <weft/common/operator.cl>
+#include <weft/ops/common/fusion.cl>
+#include <weft/ops/common/operator.cl>
 
 typedef VECTOR_OF(uint) Steps;
 

@@ -1,5 +1,5 @@
 // The rule for a mean square, which has no centre.
-#include <weft/common/rows/summary.cl>
+#include <weft/ops/common/rows/summary.cl>
 
 #define RESCALES HAS_WIDE_RANGE
 #define CENTRE_IS_ZERO
@@ -16,4 +16,4 @@ static inline Scaling find_scaling(Summary summary, Value epsilon) {
   return scaling;
 }
 
-#include <weft/common/rows/kernels.cl>
+#include <weft/ops/common/rows/kernels.cl>

@@ -3,7 +3,7 @@
 // sum's rounding error grows with the logarithm of its length.
 #pragma once
 
-#include <weft/common/operator.cl>
+#include <weft/ops/common/operator.cl>
 
 #define CASCADE_LEVELS 6
 #define CASCADE_BITS 4

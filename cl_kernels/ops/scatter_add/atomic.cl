@@ -1,7 +1,7 @@
 // A scatter-add by atomics. Each work-item owns one column of RUN consecutive rows of the updates,
 // and its neighbours own the next columns. It adds up successive terms that go to one place before
 // it sends them, which spares most atomics when the indices are sorted or all the same.
-#include <weft/common/indices.cl>
+#include <weft/ops/common/indices.cl>
 #include <weft/ops/scatter_add/atomic_add.cl>
 
 #define NOWHERE ULONG_MAX

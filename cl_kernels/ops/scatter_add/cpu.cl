@@ -1,8 +1,8 @@
 // A scatter-add for CPUs, without atomics. Each work-item owns `rows_each` rows of the target. It
 // goes through all the updates in order, a plane at a time, and takes those that are its own.
-#include <weft/common/indices.cl>
 #include <weft/common/types.cl>
 #include <weft/common/work_group.cl>
+#include <weft/ops/common/indices.cl>
 
 #define Number WEFT_VALUE(TYPE)
 #define Update WEFT_VALUE(UPDATE_TYPE)

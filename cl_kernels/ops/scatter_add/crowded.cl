@@ -4,7 +4,7 @@
 //
 // `keys` is a hash set with linear probing, of `slots` entries, a power of two. Each is a row plus
 // 1, or 0 if it is free, as at least half stay.
-#include <weft/common/indices.cl>
+#include <weft/ops/common/indices.cl>
 
 #pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable
 

@@ -1,6 +1,6 @@
 // The rule for softmax. The centre is the largest number, so no term exceeds 1. It is never below
 // the lowest finite number, so a piece that is all -inf has terms of 0 like any other -inf.
-#include <weft/common/rows/summary.cl>
+#include <weft/ops/common/rows/summary.cl>
 
 #if WEFT_BYTES(TYPE) == 8
 #define NO_CENTRE (-DBL_MAX)
@@ -28,4 +28,4 @@ static inline Scaling find_scaling(Summary summary, Value epsilon) {
   return scaling;
 }
 
-#include <weft/common/rows/kernels.cl>
+#include <weft/ops/common/rows/kernels.cl>

@@ -7,8 +7,8 @@
 #pragma once
 
 #include <weft/common/compensated.cl>
-#include <weft/common/csr.cl>
 #include <weft/common/group_scan.cl>
+#include <weft/ops/common/csr.cl>
 
 typedef WEFT_VALUE(TYPE) T;
 

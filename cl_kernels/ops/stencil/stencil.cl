@@ -4,7 +4,7 @@
 
 #include <weft/common/compensated.cl>
 #include <weft/common/types.cl>
-#include <weft/common/walk.cl>
+#include <weft/ops/common/walk.cl>
 
 #define Real WEFT_VALUE(TYPE)
 

@@ -1,4 +1,4 @@
-// The host's side of <weft/common/matrix/main_loop.cl>, and what all `mma` variants ask of a
+// The host's side of <weft/ops/common/matrix/main_loop.cl>, and what all `mma` variants ask of a
 // device.
 #pragma once
 

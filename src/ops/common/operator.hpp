@@ -6,7 +6,7 @@
 
 namespace weft::ops {
 
-/// What an Operator holds. <weft/common/operator.cl> turns it into functions.
+/// What an Operator holds. <weft/ops/common/operator.cl> turns it into functions.
 struct OperatorCode : dispatch::Code {
   enum class Kind { sum, min, max, custom };
 
@@ -17,7 +17,7 @@ struct OperatorCode : dispatch::Code {
     return static_cast<const OperatorCode&>(*code.code);
   }
 
-  /// Lets a step's file include <weft/common/operator.cl>, for numbers of this type.
+  /// Lets a step's file include <weft/ops/common/operator.cl>, for numbers of this type.
   void add_to(dispatch::Step& step, Scalar type) const;
 
   Kind kind;

@@ -1,5 +1,5 @@
 // What the operations on a CsrMatrix share. Their first two operands are its offsets and indices,
-// and the kernels' side is <weft/common/csr.cl>.
+// and the kernels' side is <weft/ops/common/csr.cl>.
 #pragma once
 
 #include "dispatch/operation.hpp"

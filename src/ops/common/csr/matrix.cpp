@@ -29,7 +29,7 @@ dispatch::Plan plan_check(const dispatch::Problem& problem, dispatch::Planner& p
   const std::size_t last_index = largest_of(problem.operands[indices_operand].type);
   const std::size_t group =
       planner.limits.is_cpu ? 1 : std::min<std::size_t>(256, planner.limits.max_group_items);
-  dispatch::Step check = step(problem, "common/csr_check.cl");
+  dispatch::Step check = step(problem, "ops/common/csr_check.cl");
   check.geometry = GridBlock{Grid{faults.count()}, Block{group}};
   check.kernel = kernels::check_csr{
       .csr = parameters(problem),

@@ -1,4 +1,4 @@
-// Batches of images, and windows that slide over them: the host's side of common/images.cl.
+// Batches of images, and windows that slide over them: the host's side of ops/common/images.cl.
 #pragma once
 
 #include <span>

@@ -1,5 +1,5 @@
 // Kernels whose work-items each make a vector of outputs: the host's side of
-// common/image_vectors.cl.
+// ops/common/image_vectors.cl.
 #pragma once
 
 #include "ops/common/images/images.hpp"

@@ -1,4 +1,4 @@
-// What the operations that move elements share. The kernels' side is <weft/common/walk.cl>.
+// What the operations that move elements share. The kernels' side is <weft/ops/common/walk.cl>.
 #pragma once
 
 #include <utility>

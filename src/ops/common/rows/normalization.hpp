@@ -1,5 +1,5 @@
 // What softmax and the norms have in common: each summarises sets of numbers, and scales each
-// number by its set's summary. Their kernels are those of <weft/common/rows/kernels.cl>.
+// number by its set's summary. Their kernels are those of <weft/ops/common/rows/kernels.cl>.
 #pragma once
 
 #include <optional>

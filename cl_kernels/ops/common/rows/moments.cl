@@ -2,7 +2,7 @@
 // the distances from it corrects that: the result is as accurate as the spread, not as the mean.
 #pragma once
 
-#include <weft/common/rows/summary.cl>
+#include <weft/ops/common/rows/summary.cl>
 
 #define RESCALES HAS_WIDE_RANGE
 #define COMBINE_CENTRES(a, b) ((a) + (b))

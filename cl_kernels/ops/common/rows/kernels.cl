@@ -7,7 +7,7 @@
 
 #include <weft/common/compensated.cl>
 #include <weft/common/intel_gpu.cl>
-#include <weft/common/rows/rescaling.cl>
+#include <weft/ops/common/rows/rescaling.cl>
 
 #define ADD(a, b) ((a) + (b))
 #define LARGER(a, b) ((a) > (b) ? (a) : (b))

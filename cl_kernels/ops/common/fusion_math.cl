@@ -1,8 +1,8 @@
 // What a formula calls besides OpenCL C's own functions, on vectors of FUSION_WIDTH numbers.
 #pragma once
 
-#include <weft/common/activations.cl>
-#include <weft/common/fusion_guards.cl>
+#include <weft/ops/common/activations.cl>
+#include <weft/ops/common/fusion_guards.cl>
 
 typedef VECTOR_OF(float) WeftFloats;
 

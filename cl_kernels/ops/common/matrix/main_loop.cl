@@ -6,8 +6,8 @@
 //    again as soon as the group has read it.
 //  - While one slice of 16 of k is multiplied, the next is loaded into registers.
 //
-// The kernel first includes <weft/common/matrix/stage.cl>, and defines OPERAND_TYPE and a Copier
-// with
+// The kernel first includes <weft/ops/common/matrix/stage.cl>, and defines OPERAND_TYPE and a
+// Copier with
 //
 //   void start_stage(Copier*, local ushort* stage);   which starts the copies of the next k-tile
 //   void finish_stage(const Copier*, local ushort* stage);

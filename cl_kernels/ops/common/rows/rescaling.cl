@@ -2,7 +2,7 @@
 // square. Bringing the largest near 1 keeps sums of squares from overflowing or vanishing.
 #pragma once
 
-#include <weft/common/rows/summary.cl>
+#include <weft/ops/common/rows/summary.cl>
 
 #if WEFT_BYTES(TYPE) == 8
 #define LEAST_NORMAL DBL_MIN

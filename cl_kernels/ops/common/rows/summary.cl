@@ -14,7 +14,7 @@
 //   RESCALES                           for a mean or a centre of 0: see rescaling.cl
 #pragma once
 
-#include <weft/common/rows/pieces.cl>
+#include <weft/ops/common/rows/pieces.cl>
 
 // Whether the square of a number of TYPE can leave the range of a Value.
 #define HAS_WIDE_RANGE !WEFT_JOIN(HAS_NARROW_RANGE_, TYPE)

@@ -2,7 +2,7 @@
 // in range. The host's side is src/ops/common/movement/indexing.hpp.
 #pragma once
 
-#include <weft/common/walk.cl>
+#include <weft/ops/common/walk.cl>
 
 #define WEFT_INDEXING_PARAMETERS(From, To)                                                   \
   global const From *restrict from, ulong from_offset, global const INDEX *restrict indices, \

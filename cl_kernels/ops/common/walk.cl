@@ -5,8 +5,8 @@
 #pragma once
 
 #include <weft/common/arithmetic.cl>
-#include <weft/common/folded_grid.cl>
 #include <weft/common/inline.cl>
+#include <weft/ops/common/folded_grid.cl>
 
 // No typedef, since the host could not check a kernel's parameter of such a type.
 #if WEFT_PLACE_BITS == 32

@@ -1,8 +1,8 @@
 // Finds the first fault of a CSR matrix. Its places are numbered through the offsets and then the
 // indices. Each group owns an equal stretch of both, and writes its first faulty place, or
 // ULONG_MAX.
-#include <weft/common/csr.cl>
 #include <weft/common/group_reduce.cl>
+#include <weft/ops/common/csr.cl>
 
 WEFT_DEFINE_GROUP_REDUCE(group_min, ulong, min)
 

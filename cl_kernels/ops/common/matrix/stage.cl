@@ -1,5 +1,5 @@
-// How a stage of <weft/common/matrix/main_loop.cl> lies in local memory, and which of its packs a
-// work-item copies. Sizes count numbers of 16 bits, of which one in TF32 takes two.
+// How a stage of <weft/ops/common/matrix/main_loop.cl> lies in local memory, and which of its packs
+// a work-item copies. Sizes count numbers of 16 bits, of which one in TF32 takes two.
 //
 // An operand lies there as in global memory: K-major, with a row for each m or n, or else with a
 // row for each k.
@@ -7,7 +7,7 @@
 // Defines: TILE_M, TILE_N, TILE_K, WARP_M, WARP_N, STAGES, A_IS_K_MAJOR and B_IS_K_MAJOR.
 #pragma once
 
-#include <weft/common/matrix/panel.cl>
+#include <weft/ops/common/matrix/panel.cl>
 
 #define WARPS_ACROSS (TILE_N / WARP_N)
 #define WARPS (TILE_M / WARP_M * WARPS_ACROSS)

@@ -6,7 +6,7 @@
 // pack of 16 bytes, and other components are loaded one by one.
 #pragma once
 
-#include <weft/common/images.cl>
+#include <weft/ops/common/images.cl>
 
 #define WEFT_ALONG_CHANNELS 0
 #define WEFT_ALONG_ROWS 1
