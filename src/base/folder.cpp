@@ -25,6 +25,17 @@ std::string unique_name() {
   return fmt::format("{:08x}{:08x}", random(), random());
 }
 
+void remove_set_aside(const Folder& folder) {
+  for (const std::string& name : folder.names()) {
+    if (!name.starts_with(set_aside_prefix)) continue;
+    try {
+      folder.remove(name);
+    } catch (const FileError&) {
+      continue;  // It is still in use, or a later call will try again.
+    }
+  }
+}
+
 TemporaryFolder::TemporaryFolder() {
   std::error_code error;
   path_ = std::filesystem::temp_directory_path(error) / ("weft-" + unique_name());

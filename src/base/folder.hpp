@@ -64,6 +64,12 @@ class Folder {
 /// 16 hexadecimal digits that no other thread, process or host is likely to come up with.
 std::string unique_name();
 
+/// Windows may first give this and a unique name to a file that is being removed or replaced.
+inline constexpr std::string_view set_aside_prefix = ".weft-";
+
+/// Removes what a process that was killed between those two steps has left.
+void remove_set_aside(const Folder& folder);
+
 /// A new private folder among the system's temporary files, removed with all that it holds.
 class TemporaryFolder {
  public:

@@ -80,7 +80,10 @@ base::Folder Directory::work() const {
 }
 
 void Directory::tidy() const {
-  if (root_.find_folder(work_folder_name)) remove_abandoned(work());
+  if (const auto entries = find_entries()) base::remove_set_aside(*entries);
+  if (!root_.find_folder(work_folder_name)) return;
+  base::remove_set_aside(work());
+  remove_abandoned(work());
 }
 
 std::optional<std::string> Directory::read(const Kind& kind, const std::string& key,

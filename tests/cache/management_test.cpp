@@ -164,4 +164,15 @@ TEST_CASE_FIXTURE(CacheFixture, "a bundle with one bad entry writes nothing at a
   CHECK_FALSE(exists(options.directory));
 }
 
+TEST_CASE_FIXTURE(CacheFixture, "pruning removes what a killed process had set aside") {
+  Context{select_device(), {.cache = options}}.build("kernel void k(global int* x) { *x = 1; }");
+  const auto entries = entry_path(Cache{options}.entries().at(0).key).parent_path();
+  for (const auto& place : {entries, std::filesystem::path{work_path()}})
+    overwrite(place / ".weft-0123456789abcdef", "x");
+  Cache{options}.prune();
+  CHECK(std::filesystem::is_empty(work_path()));
+  CHECK_FALSE(std::filesystem::exists(entries / ".weft-0123456789abcdef"));
+  CHECK(Cache{options}.entries().size() == 1);
+}
+
 }  // namespace weft::test

@@ -8,7 +8,8 @@ kernel void faultless(global float* x) {
 }
 
 // Its sums outnumber the registers, of which a group of this size leaves each work-item few.
-kernel __attribute__((reqd_work_group_size(1024, 1, 1))) void spilling(global float* x, int rounds) {
+kernel __attribute__((reqd_work_group_size(1024, 1, 1))) void spilling(global float* x,
+                                                                       int rounds) {
   x += get_global_id(0);
   float sums[288] = {0};
   for (int round = 0; round < rounds; ++round) EACH(i, 288) sums[i] = sums[i] * x[round] + i;

@@ -44,7 +44,7 @@ DWORD delete_when_closed(const Descriptor& file) {
 /// Frees the name of `file` for the sake of `step`, and gives it back if that fails.
 template <class Step>
 DWORD with_name_freed(const Descriptor& file, const std::filesystem::path& path, Step step) {
-  const auto aside = path.parent_path() / (".weft-" + unique_name());
+  const auto aside = path.parent_path() / (std::string{set_aside_prefix} + unique_name());
   if (const DWORD code = set_name(file, aside, keep_target)) return code;
   const DWORD code = step();
   // If yet another file has taken the name meanwhile, this one has been replaced.
