@@ -89,6 +89,8 @@ class WEFT_API View {
   View every(std::size_t axis, std::size_t step) const;
   /// One index along an axis, which goes: `matrix.at(0, i)` is row i.
   View at(std::size_t axis, std::size_t index) const;
+  /// With a new dimension of size 1, which becomes number `axis`.
+  View with_axis(std::size_t axis) const;
   /// Dimension i of the result is dimension `order[i]` of this.
   View permuted(const Shape& order) const;
   /// Repeated to a larger shape by NumPy's rule: dimensions are matched from the last, and those

@@ -249,6 +249,12 @@ WEFT_C_API weft_status weft_sort_by_key(weft_queue* queue, const weft_view* keys
                                         const weft_view* values, const weft_view* sorted_keys,
                                         const weft_view* sorted_values, const weft_named* options,
                                         struct _cl_event** event);
+WEFT_C_API weft_status weft_argsort(weft_queue* queue, const weft_view* keys,
+                                    const weft_view* indices, const weft_named* options,
+                                    struct _cl_event** event);
+WEFT_C_API weft_status weft_top_k(weft_queue* queue, const weft_view* x, const weft_view* values,
+                                  const weft_view* indices, const weft_named* options,
+                                  struct _cl_event** event);
 WEFT_C_API weft_status weft_histogram(weft_queue* queue, const weft_view* values,
                                       const weft_view* counts, const weft_named* options,
                                       struct _cl_event** event);
@@ -260,6 +266,9 @@ WEFT_C_API weft_status weft_transpose(weft_queue* queue, const weft_view* from, 
 WEFT_C_API weft_status weft_gather(weft_queue* queue, const weft_view* table,
                                    const weft_view* indices, const weft_view* out,
                                    const weft_named* options, struct _cl_event** event);
+WEFT_C_API weft_status weft_scatter(weft_queue* queue, const weft_view* updates,
+                                    const weft_view* indices, const weft_view* target,
+                                    const weft_named* options, struct _cl_event** event);
 WEFT_C_API weft_status weft_scatter_add(weft_queue* queue, const weft_view* updates,
                                         const weft_view* indices, const weft_view* target,
                                         const weft_named* options, struct _cl_event** event);
@@ -288,6 +297,14 @@ WEFT_C_API weft_status weft_gemm(weft_queue* queue, const weft_view* a, const we
 WEFT_C_API weft_status weft_attention(weft_queue* queue, const weft_view* q, const weft_view* k,
                                       const weft_view* v, const weft_view* out,
                                       const weft_named* options, struct _cl_event** event);
+WEFT_C_API weft_status weft_rope(weft_queue* queue, const weft_view* x, const weft_view* positions,
+                                 const weft_view* y, const weft_named* options,
+                                 struct _cl_event** event);
+WEFT_C_API weft_status weft_sample(weft_queue* queue, const weft_view* logits,
+                                   const weft_view* tokens, const weft_named* options,
+                                   struct _cl_event** event);
+WEFT_C_API weft_status weft_random(weft_queue* queue, const weft_view* out,
+                                   const weft_named* options, struct _cl_event** event);
 WEFT_C_API weft_status weft_softmax(weft_queue* queue, const weft_view* x, const weft_view* y,
                                     const weft_named* options, struct _cl_event** event);
 WEFT_C_API weft_status weft_layer_norm(weft_queue* queue, const weft_view* x, const weft_view* y,

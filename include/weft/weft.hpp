@@ -31,7 +31,12 @@
 #include <weft/ops/histogram.hpp>
 #include <weft/ops/norm.hpp>
 #include <weft/ops/pool2d.hpp>
+#include <weft/ops/random.hpp>
 #include <weft/ops/reduce.hpp>
+#include <weft/ops/rope.hpp>
+#include <weft/ops/sample.hpp>
+#include <weft/ops/scatter.hpp>
+#include <weft/ops/top_k.hpp>
 #include <weft/ops/scan.hpp>
 #include <weft/ops/scatter_add.hpp>
 #include <weft/ops/softmax.hpp>

@@ -3,9 +3,11 @@
 #include <weft/ops/copy.hpp>
 #include <weft/ops/gather.hpp>
 #include <weft/ops/histogram.hpp>
+#include <weft/ops/scatter.hpp>
 #include <weft/ops/scatter_add.hpp>
 #include <weft/ops/sort.hpp>
 #include <weft/ops/stencil.hpp>
+#include <weft/ops/top_k.hpp>
 #include <weft/ops/transpose.hpp>
 
 #include "c_api/options.hpp"
@@ -28,7 +30,9 @@ weft_status weft_sort(weft_queue* queue, const weft_view* keys, const weft_view*
                       const weft_named* options, cl_event* event) {
   return enqueue(__func__, queue, event, [&](Queue& on) {
     SortOptions chosen;
-    read_options(options, {{"descending", chosen.descending}, {"variant", chosen.variant}});
+    read_options(
+        options,
+        {{"descending", chosen.descending}, {"axis", chosen.axis}, {"variant", chosen.variant}});
     return sort(on, view_of(on, "keys", keys), view_of(on, "sorted_keys", sorted_keys), chosen);
   });
 }
@@ -38,10 +42,34 @@ weft_status weft_sort_by_key(weft_queue* queue, const weft_view* keys, const wef
                              const weft_named* options, cl_event* event) {
   return enqueue(__func__, queue, event, [&](Queue& on) {
     SortOptions chosen;
-    read_options(options, {{"descending", chosen.descending}, {"variant", chosen.variant}});
+    read_options(
+        options,
+        {{"descending", chosen.descending}, {"axis", chosen.axis}, {"variant", chosen.variant}});
     return sort_by_key(on, view_of(on, "keys", keys), view_of(on, "values", values),
                        view_of(on, "sorted_keys", sorted_keys),
                        view_of(on, "sorted_values", sorted_values), chosen);
+  });
+}
+
+weft_status weft_argsort(weft_queue* queue, const weft_view* keys, const weft_view* indices,
+                         const weft_named* options, cl_event* event) {
+  return enqueue(__func__, queue, event, [&](Queue& on) {
+    SortOptions chosen;
+    read_options(
+        options,
+        {{"descending", chosen.descending}, {"axis", chosen.axis}, {"variant", chosen.variant}});
+    return argsort(on, view_of(on, "keys", keys), view_of(on, "indices", indices), chosen);
+  });
+}
+
+weft_status weft_top_k(weft_queue* queue, const weft_view* x, const weft_view* values,
+                       const weft_view* indices, const weft_named* options, cl_event* event) {
+  return enqueue(__func__, queue, event, [&](Queue& on) {
+    TopKOptions chosen;
+    read_options(options,
+                 {{"axis", chosen.axis}, {"largest", chosen.largest}, {"variant", chosen.variant}});
+    return top_k(on, view_of(on, "x", x), view_of(on, "values", values),
+                 view_of(on, "indices", indices), chosen);
   });
 }
 
@@ -80,6 +108,18 @@ weft_status weft_gather(weft_queue* queue, const weft_view* table, const weft_vi
     read_options(options, {{"check_indices", chosen.check_indices}, {"variant", chosen.variant}});
     return gather(on, view_of(on, "table", table), view_of(on, "indices", indices),
                   view_of(on, "out", out), chosen);
+  });
+}
+
+weft_status weft_scatter(weft_queue* queue, const weft_view* updates, const weft_view* indices,
+                         const weft_view* target, const weft_named* options, cl_event* event) {
+  return enqueue(__func__, queue, event, [&](Queue& on) {
+    ScatterOptions chosen;
+    read_options(options, {{"axis", chosen.axis},
+                           {"check_indices", chosen.check_indices},
+                           {"variant", chosen.variant}});
+    return scatter(on, view_of(on, "updates", updates), view_of(on, "indices", indices),
+                   view_of(on, "target", target), chosen);
   });
 }
 

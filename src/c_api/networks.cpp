@@ -6,6 +6,7 @@
 #include <weft/ops/gemm.hpp>
 #include <weft/ops/norm.hpp>
 #include <weft/ops/pool2d.hpp>
+#include <weft/ops/rope.hpp>
 #include <weft/ops/softmax.hpp>
 
 #include "c_api/options.hpp"
@@ -44,7 +45,7 @@ Conv2dOptions conv2d_options(const Queue* queue, const weft_named* list) {
                 {"dilation.width", chosen.dilation.width},
                 {"groups", chosen.groups},
                 {"bias", Option::Take{bias}},
-                {"activation", chosen.activation, {"none", "relu", "gelu"}},
+                {"activation", chosen.activation, {"none", "relu", "gelu", "silu", "gelu_tanh"}},
                 {"variant", chosen.variant}},
                queue);
   return chosen;
@@ -80,7 +81,7 @@ weft_status weft_gemm(weft_queue* queue, const weft_view* a, const weft_view* b,
                  {{"alpha", chosen.alpha},
                   {"beta", chosen.beta},
                   {"bias", chosen.bias},
-                  {"activation", chosen.activation, {"none", "relu", "gelu"}},
+                  {"activation", chosen.activation, {"none", "relu", "gelu", "silu", "gelu_tanh"}},
                   {"allow_tf32", chosen.allow_tf32},
                   {"variant", chosen.variant}},
                  &on);
@@ -97,6 +98,22 @@ weft_status weft_attention(weft_queue* queue, const weft_view* q, const weft_vie
                  {{"causal", chosen.causal}, {"scale", chosen.scale}, {"variant", chosen.variant}});
     return attention(on, view_of(on, "q", q), view_of(on, "k", k), view_of(on, "v", v),
                      view_of(on, "out", out), chosen);
+  });
+}
+
+weft_status weft_rope(weft_queue* queue, const weft_view* x, const weft_view* positions,
+                      const weft_view* y, const weft_named* options, cl_event* event) {
+  return enqueue(__func__, queue, event, [&](Queue& on) {
+    RopeOptions chosen;
+    read_options(options,
+                 {{"pairing", chosen.pairing, {"halves", "interleaved"}},
+                  {"base", chosen.base},
+                  {"frequencies", chosen.frequencies},
+                  {"rotary_dim", chosen.rotary_dim},
+                  {"variant", chosen.variant}},
+                 &on);
+    return rope(on, view_of(on, "x", x), view_of(on, "positions", positions), view_of(on, "y", y),
+                chosen);
   });
 }
 

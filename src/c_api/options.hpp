@@ -20,6 +20,8 @@ void read(const Value& value, T& member) {
     member = value.truth();
   } else if constexpr (std::unsigned_integral<T>) {
     member = value.size();
+  } else if constexpr (std::signed_integral<T>) {
+    member = value.integer();
   } else if constexpr (std::floating_point<T>) {
     member = value.real();
   } else if constexpr (std::same_as<T, Size2d>) {

@@ -100,6 +100,12 @@ std::uint64_t Value::size() const {
   return raw.as.u;
 }
 
+std::int64_t Value::integer() const {
+  if (raw.kind == WEFT_UINT && raw.as.u <= INT64_MAX) return static_cast<std::int64_t>(raw.as.u);
+  if (raw.kind != WEFT_INT) refuse("an integer below 2^63");
+  return raw.as.i;
+}
+
 bool Value::truth() const {
   if ((raw.kind != WEFT_INT && raw.kind != WEFT_UINT) || raw.as.u > 1) refuse("0 or 1");
   return raw.as.u == 1;

@@ -32,6 +32,7 @@ struct Value {
   Number number() const;
   double real() const;
   std::uint64_t size() const;
+  std::int64_t integer() const;
   bool truth() const;
   const char* text() const;
   View view() const;

@@ -168,6 +168,18 @@ View View::at(std::size_t axis, std::size_t index) const {
   return view;
 }
 
+View View::with_axis(std::size_t axis) const {
+  if (axis > shape().rank()) {
+    throw InvalidArgument{
+        fmt::format("cannot add axis {} to a view of {}", axis, to_string(shape())),
+        fmt::format("choose one from 0 to {}", shape().rank())};
+  }
+  View view = *this;
+  view.layout_.shape = shape().with(axis, 1);
+  view.layout_.strides = layout_.strides.with(axis, 0);
+  return view;
+}
+
 View View::permuted(const Shape& order) const {
   constexpr std::array<std::size_t, Shape::max_rank> all{0, 1, 2, 3, 4, 5, 6, 7};
   if (!std::ranges::is_permutation(order, std::span{all}.first(shape().rank()))) {

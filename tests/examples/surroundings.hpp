@@ -59,6 +59,10 @@ namespace fusion_page {
 extern weft::View matrix, peaks;
 }
 
+namespace decoding_page {
+extern weft::View q, k, positions, cache, logits, tokens, step;
+}
+
 namespace gemm_page {
 extern weft::View a, b, c, x, weights, y;
 }
@@ -77,12 +81,16 @@ namespace norms_page {
 extern weft::View scores, gamma, beta, images, mean, variance;
 }
 
+namespace random_page {
+extern weft::View dice;
+}
+
 namespace scan_page {
 extern weft::View lengths, matrix, values, flags, kept, count;
 }
 
 namespace sort_page {
-extern weft::View keys, values, sorted, sorted_keys, sorted_values;
+extern weft::View keys, values, sorted, sorted_keys, sorted_values, indices;
 }
 
 namespace sparse_page {

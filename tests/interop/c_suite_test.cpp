@@ -51,6 +51,28 @@ TEST_CASE_FIXTURE(CApi, "C: add, reductions and scans") {
   CHECK(read(y) == Floats{1, 1, 1, 3, 1, 2});
 }
 
+TEST_CASE_FIXTURE(CApi, "C: a decoder's operations") {
+  const weft_view* x = array({1, 0, 3, 4}, {2, 2});
+  const weft_view* y = zeros({2, 2});
+  const weft_view* places = array<int>({1, 0});
+  const List interleaved{{"pairing", weft_text("interleaved")}};
+  REQUIRE_OK(weft_rope(queue, x, places, y, interleaved, nullptr));
+  CHECK(read(y)[1] == doctest::Approx(std::sin(1.0)));
+  REQUIRE_OK(weft_scatter(queue, x, places, y, List{{"axis", weft_int(1)}}, nullptr));
+  CHECK(read(y) == Floats{0, 1, 4, 3});
+
+  const weft_view* order = zeros<int>({2, 2});
+  REQUIRE_OK(weft_argsort(queue, x, order, nullptr, nullptr));
+  CHECK(read<int>(order) == Ints{1, 0, 0, 1});
+  REQUIRE_OK(weft_top_k(queue, x, y, order, List{{"axis", weft_int(0)}}, nullptr));
+  CHECK(read(y) == Floats{3, 4, 1, 0});
+  REQUIRE_OK(weft_sample(queue, x, places, List{{"temperature", weft_int(0)}}, nullptr));
+  CHECK(read<int>(places) == Ints{0, 1});
+  const List only{{"low", weft_int(-5)}, {"high", weft_int(-4)}, {"source.seed", weft_uint(1)}};
+  REQUIRE_OK(weft_random(queue, places, only, nullptr));
+  CHECK(read<int>(places) == Ints{-5, -5});
+}
+
 TEST_CASE_FIXTURE(CApi, "C: compaction, sorts and the histogram") {
   const weft_view* keys = array<int>({7, 3, 9, 3});
   const weft_view* sorted = zeros<int>({4});

@@ -156,9 +156,13 @@ TEST_CASE("sort names what is wrong with its operands") {
   const auto error = [&](const View& keys, const View& sorted) {
     return error_of([&] { sort(queue, keys, sorted); });
   };
-  CHECK_CONTAINS(error(shorts, shorts), "32 or 64 bits", "u16");
+  CHECK_CONTAINS(error_of([&] { sort_by_key(queue, shorts, floats, shorts, more); }),
+                 "32 or 64 bits", "u16");
   CHECK_CONTAINS(error(floats, integers), "'sorted_keys' is i32", "'keys' is f32");
-  CHECK_CONTAINS(error(View{floats, {3, 4}}, View{more, {3, 4}}), "3x4", "one dimension");
+  CHECK_CONTAINS(error_of([&] {
+                   sort_by_key(queue, {floats, {3, 4}}, integers, {more, {3, 4}}, integers);
+                 }),
+                 "3x4", "one dimension");
   CHECK_CONTAINS(error(all.slice(0, 0, 5), more), "'sorted_keys' has the shape 12", "5");
   CHECK_CONTAINS(error(all.slice(0, 0, 6), all.slice(0, 1, 6)), "'sorted_keys' overlaps 'keys'");
   CHECK_CONTAINS(error_of([&] { sort_by_key(queue, floats, shorts, more, integers); }),

@@ -1,4 +1,4 @@
-// ReLU and GELU, for a number or a vector of them. Both keep a NaN.
+// ReLU, GELU and SiLU, for a number or a vector of them. All keep a NaN.
 #pragma once
 
 #include <weft/common/types.cl>
@@ -23,9 +23,16 @@
      0.459172666f) * (t) - 1.15110826f) * (t) - 1.0f)
 // clang-format on
 
+// x times the logistic function of t. That gives SiLU, and GELU's form with tanh.
+#define WEFT_GATED(Value, x, t) ((x) == -(Value)WEFT_INFINITY ? (Value)0 : (x) / (1 + exp(-(t))))
+#define WEFT_TANH_GATE_float(x) ((x) * (1.59576912f + 0.0713548163f * (x) * (x)))
+#define WEFT_TANH_GATE_double(x) ((x) * (1.5957691216057308 + 0.07135481627260025 * (x) * (x)))
+
 // The activation that has this number in weft::Activation, on values of a type of types.cl.
 #define WEFT_ACTIVATE(activation, type, x) WEFT_ACTIVATE_AS(activation, WEFT_VALUE(type), x)
 #define WEFT_ACTIVATE_AS(activation, Value, x) WEFT_JOIN(WEFT_ACTIVATION_, activation)(Value, x)
 #define WEFT_ACTIVATION_0(Value, x) (x)
 #define WEFT_ACTIVATION_1(Value, x) WEFT_RELU(x)
 #define WEFT_ACTIVATION_2(Value, x) WEFT_GELU_##Value(x)
+#define WEFT_ACTIVATION_3(Value, x) WEFT_GATED(Value, x, x)
+#define WEFT_ACTIVATION_4(Value, x) WEFT_GATED(Value, x, WEFT_TANH_GATE_##Value(x))

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string_view>
 
 #include <weft/queue.hpp>
@@ -12,15 +13,21 @@ struct SortOptions {
   bool descending = false;
   /// By default, the first that suits.
   std::string_view variant{};
+  /// By default the last.
+  std::optional<std::size_t> axis{};
 };
 
-/// Sorts a one-dimensional view of 32- or 64-bit integers or floats, of any stride. To sort in
+/// Sorts a view of any type and strides along an axis. To sort in
 /// place, pass it twice. -0 counts as less than +0, and NaN of either sign as more than infinity.
-/// Takes scratch memory for one more copy of the keys.
+/// Takes scratch memory.
 WEFT_API Event sort(Queue& queue, const View& keys, const View& sorted_keys,
                     const SortOptions& options = {});
 
-/// The same, and each value, of any type, goes where its key does. The sort is stable.
+/// The indices along the axis that would sort the keys, as integers of 32 or 64 bits. The sort is stable.
+WEFT_API Event argsort(Queue& queue, const View& keys, const View& indices, const SortOptions& options = {});
+
+/// Sorts one dimension of 32- or 64-bit keys, and each value, of any type, goes where its key does.
+/// The sort is stable.
 WEFT_API Event sort_by_key(Queue& queue, const View& keys, const View& values,
                            const View& sorted_keys, const View& sorted_values,
                            const SortOptions& options = {});

@@ -65,7 +65,7 @@ void validate(const dispatch::Problem& problem) {
                     "for each filter of the weights ({})",
                     to_string(shape(2)), expected[1], to_string(shape(1)))};
   }
-  if (options.activation < Activation::none || options.activation > Activation::gelu) {
+  if (options.activation < Activation::none || options.activation > Activation::gelu_tanh) {
     throw InvalidArgument{fmt::format("conv2d: there is no activation number {}",
                                       static_cast<int>(options.activation))};
   }

@@ -89,7 +89,7 @@ void validate(const dispatch::Problem& problem) {
   validate_shapes(problem);
   validate_types(problem);
   const Activation activation = problem.options.as<Options>().activation;
-  if (activation < Activation::none || activation > Activation::gelu) {
+  if (activation < Activation::none || activation > Activation::gelu_tanh) {
     throw InvalidArgument{
         fmt::format("gemm: there is no activation number {}", static_cast<int>(activation))};
   }

@@ -20,11 +20,6 @@ void validate(const dispatch::Problem& problem) {
         fmt::format("scatter_add takes f32, f64 and integers of 32 or 64 bits, not {}",
                     to_string(updates.type))};
   }
-  // With an empty output no kernel runs that could say so.
-  if (problem.operands[indexing.table].layout.shape[0] == 0 && updates.layout.count() > 0 &&
-      Indexing::checks_indices(problem)) {
-    throw InvalidArgument{"scatter_add: 'target' has 0 rows, so every index is out of range"};
-  }
 }
 
 }  // namespace

@@ -4,6 +4,8 @@
 #include <weft/ops/sort.hpp>
 
 #include "dispatch/executor.hpp"
+#include "ops/common/operations.hpp"
+#include "ops/common/ordering.hpp"
 
 namespace weft {
 namespace ops {
@@ -52,11 +54,7 @@ Array array_of(const dispatch::Problem& problem, std::size_t index) {
 }
 
 unsigned order_of(const dispatch::Problem& problem) {
-  constexpr unsigned signed_keys = 1, floating_keys = 2, descending = 4;
-  const Scalar type = problem.operands[keys_in].type;
-  return (type == Scalar::i32 || type == Scalar::i64 ? signed_keys : 0) |
-         (is_floating(type) ? floating_keys : 0) |
-         (problem.options.as<Options>().descending ? descending : 0);
+  return key_order(problem.operands[keys_in].type, problem.options.as<Options>().descending);
 }
 
 }  // namespace
@@ -125,15 +123,31 @@ namespace {
 
 Event sort_views(Queue& queue, const std::array<const View*, 4>& views,
                  const SortOptions& options) {
+  if (options.axis.value_or(0) != 0) {
+    throw InvalidArgument{fmt::format("sort: keys of one dimension have no axis {}", *options.axis)};
+  }
   return dispatch::execute(queue, {.operation = ops::sort_operation,
                                    .views = views,
                                    .options = ops::sort::Options{.descending = options.descending},
                                    .variant = options.variant});
 }
 
+Event sort_along_axis(Queue& queue, const std::array<const View*, 3>& views, const SortOptions& options) {
+  return dispatch::execute(queue, {.operation = ops::top_k_operation,
+                                   .views = views,
+                                   .options = ops::TopKProblem{options.axis, options.descending, true},
+                                   .variant = options.variant});
+}
+
 }  // namespace
 
+Event argsort(Queue& queue, const View& keys, const View& indices, const SortOptions& options) {
+  return sort_along_axis(queue, {&keys, nullptr, &indices}, options);
+}
+
 Event sort(Queue& queue, const View& keys, const View& sorted_keys, const SortOptions& options) {
+  if (keys.shape().rank() > 1 || size_of(keys.type()) < 4)
+    return sort_along_axis(queue, {&keys, &sorted_keys, nullptr}, options);
   return sort_views(queue, {&keys, nullptr, &sorted_keys, nullptr}, options);
 }
 

@@ -1,4 +1,4 @@
-// What the cases of gather and scatter_add share.
+// What the cases of gather and the scatters share.
 #pragma once
 
 #include "ops/common/movement/indexing.hpp"

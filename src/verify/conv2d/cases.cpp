@@ -1,10 +1,10 @@
 // What convolution is checked on, and against.
 #include "verify/conv2d/cases.hpp"
+#include "verify/common/activation.hpp"
 #include "verify/common/compensated_sum.hpp"
 
 #include <algorithm>
 #include <cmath>
-#include <numbers>
 
 #include <fmt/core.h>
 
@@ -12,14 +12,6 @@ namespace weft::verify::conv2d {
 namespace {
 
 using enum images::ImageStorage;
-
-double activated(Activation activation, double x) {
-  switch (activation) {
-    case Activation::relu: return x < 0 ? 0 : x;
-    case Activation::gelu: return x * std::erfc(-x / std::numbers::sqrt2) / 2;
-    default: return x;
-  }
-}
 
 }  // namespace
 
@@ -29,7 +21,7 @@ Case make_case(Scalar type, const Layer& layer, images::ImageStorage from,
   const Shape weights{layer.filters, layer.input[1] / options.groups, layer.size.height,
                       layer.size.width};
   const Shape output = conv2d_shape(layer.input, weights, options);
-  constexpr std::array<std::string_view, 3> activations{"", ", ReLU", ", GELU"};
+  constexpr std::array activations{"", ", ReLU", ", GELU", ", SiLU", ", GELU by tanh"};
   Case made{.description = fmt::format(
                 "{} {} by {} {} to {}, stride {}, padding {}, dilation {}{}{}", to_string(type),
                 to_string(layer.input), to_string(weights), to_string(from), to_string(to),
@@ -71,7 +63,7 @@ Reference reference(const Case& test_case, std::span<const HostArray> operands) 
         }
       }
     }
-    const double units = conv.activation == Activation::gelu ? 32 : 16;
+    const double units = is_smooth(conv.activation) ? 32 : 16;
     const double error = units * unit_roundoff(images::value_type(conv.type())) * magnitude;
     const double value = activated(conv.activation, sum.value());
     return Expected{value, images::after_rounding(conv.type(), value, error)};
@@ -96,6 +88,7 @@ std::vector<Case> contract_cases() {
       make_case(f32, {{2, 0, 5, 5}, 4, 3, {}, true}, nchw, nchw),
       make_case(f32, {{2, 3, 0, 5}, 4, 1, same, true}, nchw, nchw),
       make_case(f32, {{1, 1, 1, 1}, 1, 1}, nchw, nchw),
+      make_case(f16, {{1, 8, 5, 6}, 24, 3, {.activation = Activation::silu}, true}, nhwc, nhwc),
       make_case(f32, {{2, 6, 9, 37}, 6, 3, {.padding = 1, .groups = 6}, true}, nchw, nchw),
       make_case(f32, {{2, 3, 9, 71}, 6, 5, {.stride = 2, .padding = 2, .groups = 3}}, nchw, nchw),
       make_case(f32, {{2, 5, 11, 13}, 1, {2, 3}, uneven, true}, scattered, nhwc),

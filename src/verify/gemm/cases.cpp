@@ -34,6 +34,8 @@ std::string describe(std::size_t m, std::size_t n, std::size_t k, const Recipe& 
   if (recipe.bias) text += ", bias " + to_string(*recipe.bias);
   if (recipe.activation == Activation::relu) text += ", ReLU";
   if (recipe.activation == Activation::gelu) text += ", GELU";
+  if (recipe.activation == Activation::silu) text += ", SiLU";
+  if (recipe.activation == Activation::gelu_tanh) text += ", GELU by tanh";
   if (recipe.is_wide) text += ", into f32";
   if (recipe.allows_tf32) text += ", TF32";
   return text;
@@ -106,6 +108,7 @@ std::vector<Case> contract_cases() {
                  .beta = -1,
                  .bias = Shape{67},
                  .activation = relu}),
+      make_case(21, 40, 24, {.alpha = 3, .activation = Activation::gelu_tanh}),
   };
 }
 

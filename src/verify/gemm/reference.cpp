@@ -1,5 +1,6 @@
 #include "verify/gemm/reference.hpp"
 #include "verify/common/compensated_sum.hpp"
+#include "verify/common/activation.hpp"
 
 #include <cmath>
 #include <numbers>
@@ -63,12 +64,9 @@ Reference reference(const Case& test_case, std::span<const HostArray> operands) 
     double tolerance = (16 * unit + operands_error) * total.magnitude;
 
     const auto activation = problem.options.as<Options>().activation;
-    if (activation == Activation::relu) value = std::max(value, 0.0);
-    if (activation == Activation::gelu) {
-      // GELU's slope is at most 1.13, and OpenCL allows erf 16 units in the last place.
-      tolerance = 1.13 * tolerance + 16 * unit * std::abs(value);
-      value *= 0.5 * std::erfc(-value / std::numbers::sqrt2);
-    }
+    // OpenCL allows erf 16 units in the last place.
+    if (is_smooth(activation)) tolerance = 1.13 * tolerance + 16 * unit * std::abs(value);
+    value = activated(activation, value);
     if (is_short_float(result)) {
       constexpr double least_normal_f16 = 0x1p-14;
       tolerance += unit_roundoff(result) * std::max(std::abs(value) + tolerance, least_normal_f16);

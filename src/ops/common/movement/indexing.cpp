@@ -6,16 +6,13 @@
 #include <fmt/core.h>
 #include <weft/planners.hpp>
 
+#include "base/scalar.hpp"
 #include "base/text.hpp"
 
 namespace weft::ops::movement {
 namespace {
 
 constexpr std::size_t index_group_items = 256;
-
-bool is_signed_index(Scalar type) {
-  return type == Scalar::i32 || type == Scalar::i64;
-}
 
 /// The indices in row-major order, so that a unit's number is its position.
 Walk positions_of(const Layout& indices) {
@@ -35,7 +32,7 @@ std::string bad_index_text(const dispatch::Status& status, const dispatch::Opera
   const auto text = [](std::size_t at) { return std::to_string(at); };
   return fmt::format("indices[{}] is {}",
                      base::join(dispatch::index_of(whole(2), indices.layout.shape), ", ", text),
-                     is_signed_index(indices.type)
+                     is_signed_integer(indices.type)
                          ? std::to_string(static_cast<std::int64_t>(whole(4)))
                          : std::to_string(whole(4)));
 }
@@ -70,6 +67,12 @@ void Indexing::validate(const dispatch::Problem& problem) const {
                     operands[table], to_string(rows.layout.shape), to_string(picks.layout.shape),
                     operands[list()], to_string(wanted), to_string(listed.layout.shape)),
         "its shape is that of the indices, followed by that of a row"};
+  }
+  // With an empty output no kernel runs that could say so.
+  if (table != 0 && rows.layout.shape[0] == 0 && listed.layout.count() > 0 &&
+      checks_indices(problem)) {
+    throw InvalidArgument{
+        fmt::format("{}: '{}' has 0 rows, so every index is out of range", name, operands[table])};
   }
 }
 

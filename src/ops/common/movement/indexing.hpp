@@ -1,4 +1,4 @@
-// What gather and scatter_add share. The kernels' side is <weft/ops/common/indices.cl>.
+// What gather and the scatters share. The kernels' side is <weft/ops/common/indices.cl>.
 #pragma once
 
 #include "dispatch/operation.hpp"

@@ -86,6 +86,22 @@ Walk walk_of(const dispatch::Operand& from, const dispatch::Operand& to, std::si
   return walk;
 }
 
+Walk walk_around(std::size_t axis, const Layout& to, const Layout& from, const Layout& indices) {
+  Walk walk;
+  for (std::size_t i = 0; i < to.shape.rank(); ++i) {
+    if (i != axis)
+      walk.dimensions.push_back({to.shape[i], {to.strides[i], from.strides[i], indices.strides[i]}});
+  }
+  return walk;
+}
+
+Walk row_major_walk(const Layout& layout) {
+  const Layout packed = Layout::packed(layout.shape);
+  Walk walk = walk_around(Shape::max_rank, layout, packed, packed);
+  walk.simplify(&PerArray::from);
+  return walk;
+}
+
 std::size_t count_blocks(const Walk& walk, const Blocking& blocking) {
   std::size_t count = 1;
   for (std::size_t i = 0; i < walk.dimensions.size(); ++i) count *= blocks_along(walk, blocking, i);
