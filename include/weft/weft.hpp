@@ -35,14 +35,14 @@
 #include <weft/ops/reduce.hpp>
 #include <weft/ops/rope.hpp>
 #include <weft/ops/sample.hpp>
-#include <weft/ops/scatter.hpp>
-#include <weft/ops/top_k.hpp>
 #include <weft/ops/scan.hpp>
+#include <weft/ops/scatter.hpp>
 #include <weft/ops/scatter_add.hpp>
 #include <weft/ops/softmax.hpp>
 #include <weft/ops/sort.hpp>
 #include <weft/ops/spmv.hpp>
 #include <weft/ops/stencil.hpp>
+#include <weft/ops/top_k.hpp>
 #include <weft/ops/transpose.hpp>
 #include <weft/pipeline.hpp>
 #include <weft/planners.hpp>

@@ -1,5 +1,5 @@
-// The order in which the suite sorts keys. They move as unsigned integers, so their types make no new
-// program. The host's side is src/ops/common/ordering.hpp.
+// The order in which the suite sorts keys. They move as unsigned integers, so their types make no
+// new program. The host's side is src/ops/common/ordering.hpp.
 //
 // Defines: KEY, from u8 to u64; and MANTISSA_BITS, if floats of that size are not IEEE's.
 #pragma once

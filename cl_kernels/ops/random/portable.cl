@@ -1,5 +1,5 @@
-// Each work-item owns one block. IS_ALIGNED is true if the output is packed, and starts at a multiple
-// of a block's numbers.
+// Each work-item owns one block. IS_ALIGNED is true if the output is packed, and starts at a
+// multiple of a block's numbers.
 #define WIDTH
 
 #include "draws.cl"

@@ -1,8 +1,8 @@
-// The least k entries of each row, in order. A work-item owns `share` rows, and has room for 2 * `room`
-// entries.
+// The least k entries of each row, in order. A work-item owns `share` rows, and has room for 2 *
+// `room` entries.
 //
-// It collects the entries that precede the kth least so far. Whenever its room is full it sorts them
-// and keeps k. After the first time, few get in.
+// It collects the entries that precede the kth least so far. Whenever its room is full it sorts
+// them and keeps k. After the first time, few get in.
 #include <weft/common/work_group.cl>
 
 #include "entries.cl"

@@ -1,10 +1,10 @@
-// The least k entries of each row, in order. Chunks are sorted in local memory by a bitonic network,
-// and their runs are then merged, with all beyond k dropped at each step. With k the row's length that
-// is a merge sort.
+// The least k entries of each row, in order. Chunks are sorted in local memory by a bitonic
+// network, and their runs are then merged, with all beyond k dropped at each step. With k the row's
+// length that is a merge sort.
 //
-// A group owns a chunk of GROUP_SIZE * ITEMS entries, and has room for CAPACITY. If that is less, it
-// first finds the kth least of its work-items' own minima. Only k work-items have entries up to that,
-// so those fit, and are seldom many more than k.
+// A group owns a chunk of GROUP_SIZE * ITEMS entries, and has room for CAPACITY. If that is less,
+// it first finds the kth least of its work-items' own minima. Only k work-items have entries up to
+// that, so those fit, and are seldom many more than k.
 #include <weft/common/work_group.cl>
 
 #include "entries.cl"
@@ -97,8 +97,8 @@ WEFT_INLINE uint count_before(global const Entry* run, uint size, Entry entry) {
 }
 
 // Merges each `ways` runs of `size` into one of `kept`, or into the outputs if `merged` is null. A
-// work-item owns an entry, and finds its rank by a binary search of the other runs. Each run of `from`
-// stands for `span` of the row, which tells how many of its entries are real.
+// work-item owns an entry, and finds its rank by a binary search of the other runs. Each run of
+// `from` stands for `span` of the row, which tells how many of its entries are real.
 kernel void merge_runs(ROW_PARAMETERS, global const ulong* from, uint runs, uint size, ulong span,
                        uint ways, uint kept, global ulong* merged) {
   const ulong row_size = (ulong)runs * size, number = weft_item_number() / row_size;
@@ -116,7 +116,8 @@ kernel void merge_runs(ROW_PARAMETERS, global const ulong* from, uint runs, uint
   }
   if (own_rank >= kept) return;
   if (merged) {
-    ((global Entry*)merged)[(number * WEFT_CEIL_DIV(runs, ways) + own / ways) * kept + own_rank] = entry;
+    ((global Entry*)merged)[(number * WEFT_CEIL_DIV(runs, ways) + own / ways) * kept + own_rank] =
+        entry;
   } else {
     const WeftBlock place = weft_block(number, 1, 1, WEFT_WALK);
     const Row row = ROW_AT(place);

@@ -18,9 +18,9 @@ struct SampleOptions {
   std::string_view variant{};
 };
 
-/// Draws an index along the last dimension of `logits`, by their softmax, for each index of the others.
-/// `tokens` has the shape of those, and is of integers of 32 or 64 bits. A row with a NaN gives the
-/// index of one.
+/// Draws an index along the last dimension of `logits`, by their softmax, for each index of the
+/// others. `tokens` has the shape of those, and is of integers of 32 or 64 bits. A row with a NaN
+/// gives the index of one.
 WEFT_API Event sample(Queue& queue, const View& logits, const View& tokens,
                       const SampleOptions& options = {});
 

@@ -23,8 +23,10 @@ struct SortOptions {
 WEFT_API Event sort(Queue& queue, const View& keys, const View& sorted_keys,
                     const SortOptions& options = {});
 
-/// The indices along the axis that would sort the keys, as integers of 32 or 64 bits. The sort is stable.
-WEFT_API Event argsort(Queue& queue, const View& keys, const View& indices, const SortOptions& options = {});
+/// The indices along the axis that would sort the keys, as integers of 32 or 64 bits. The sort is
+/// stable.
+WEFT_API Event argsort(Queue& queue, const View& keys, const View& indices,
+                       const SortOptions& options = {});
 
 /// Sorts one dimension of 32- or 64-bit keys, and each value, of any type, goes where its key does.
 /// The sort is stable.

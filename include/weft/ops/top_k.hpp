@@ -18,8 +18,8 @@ struct TopKOptions {
 };
 
 /// The k largest elements along an axis, the largest first, and their indices. The outputs have the
-/// shape of `x`, but k along the axis. `x` has any type and is ordered as by `sort`; of equal elements
-/// the earlier comes first. The indices are integers of 32 or 64 bits.
+/// shape of `x`, but k along the axis. `x` has any type and is ordered as by `sort`; of equal
+/// elements the earlier comes first. The indices are integers of 32 or 64 bits.
 WEFT_API Event top_k(Queue& queue, const View& x, const View& values, const View& indices,
                      const TopKOptions& options = {});
 

@@ -33,16 +33,16 @@ void validate(const dispatch::Problem& problem) {
   const bool is_one = rank == 1 && tokens.layout.count() == 1;
   if (!is_integer(tokens.type) || size_of(tokens.type) < 4 ||
       (tokens.layout.shape != rows && !is_one)) {
-    throw InvalidArgument{
-        fmt::format("sample: for 'logits' of {}, 'tokens' cannot be {} of {}", to_string(logits.shape),
-                    to_string(tokens.layout.shape), to_string(tokens.type)),
-        "give it an i32, u32, i64 or u64 for each row"};
+    throw InvalidArgument{fmt::format("sample: for 'logits' of {}, 'tokens' cannot be {} of {}",
+                                      to_string(logits.shape), to_string(tokens.layout.shape),
+                                      to_string(tokens.type)),
+                          "give it an i32, u32, i64 or u64 for each row"};
   }
 }
 
 /// `top_k` of that variant sorts the candidates, and one more launch draws among them.
-dispatch::Plan plan_with(std::string_view variant,
-                         const dispatch::Problem& problem, const dispatch::Planner& planner) {
+dispatch::Plan plan_with(std::string_view variant, const dispatch::Problem& problem,
+                         const dispatch::Planner& planner) {
   const dispatch::Operand& logits = problem.operands[logits_role];
   const dispatch::Operand& tokens = problem.operands[tokens_role];
   const std::size_t k = candidates_of(problem), rows = tokens.layout.count();
@@ -64,7 +64,8 @@ dispatch::Plan plan_with(std::string_view variant,
             .variant = variant});
 
   const movement::Walk walk = movement::row_major_walk(tokens.layout);
-  const std::size_t group = std::min<std::size_t>(k <= 1024 ? 32 : 256, planner.limits.max_group_items);
+  const std::size_t group =
+      std::min<std::size_t>(k <= 1024 ? 32 : 256, planner.limits.max_group_items);
   dispatch::Step step = walk_step("ops/sample/pick.cl", walk);
   step.defines.insert(step.defines.end(), {dispatch::type_define("TYPE", logits.type),
                                            {"TOKEN", size_of(tokens.type) == 8 ? "ulong" : "uint"},
@@ -121,21 +122,21 @@ extern constinit const dispatch::Operation sample_operation{.name = "sample",
 
 Event sample(Queue& queue, const View& logits, const View& tokens, const SampleOptions& options) {
   if (!std::isfinite(options.temperature) || options.temperature < 0) {
-    throw InvalidArgument{fmt::format("sample: 'temperature' is {}, but must be 0 or more",
-                                      options.temperature)};
+    throw InvalidArgument{
+        fmt::format("sample: 'temperature' is {}, but must be 0 or more", options.temperature)};
   }
   if (std::isnan(options.top_p) || options.top_p < 0 || options.top_p > 1)
-    throw InvalidArgument{fmt::format("sample: 'top_p' is {}, but must be from 0 to 1", options.top_p)};
+    throw InvalidArgument{
+        fmt::format("sample: 'top_p' is {}, but must be from 0 to 1", options.top_p)};
   const bool is_greedy = options.temperature < std::numeric_limits<float>::min();
   const RandomSource& source = options.source;
   const std::array views{&logits, source.step ? &*source.step : nullptr, &tokens};
-  return dispatch::execute(
-      queue,
-      {.operation = ops::sample_operation,
-       .views = views,
-       .scalars = {is_greedy ? 1.0 : 1 / options.temperature, options.top_p, source.seed, source.stream},
-       .options = ops::sample::Options{is_greedy ? 1 : options.top_k},
-       .variant = options.variant});
+  return dispatch::execute(queue, {.operation = ops::sample_operation,
+                                   .views = views,
+                                   .scalars = {is_greedy ? 1.0 : 1 / options.temperature,
+                                               options.top_p, source.seed, source.stream},
+                                   .options = ops::sample::Options{is_greedy ? 1 : options.top_k},
+                                   .variant = options.variant});
 }
 
 }  // namespace weft

@@ -62,7 +62,8 @@ constexpr dispatch::Variant portable_variant{"portable", dispatch::runs_anywhere
 constexpr std::array variants{&cpu_variant, &portable_variant};
 
 /// In the caller's own order of dimensions.
-void check_shapes(const Shape& updates, const Shape& indices, const Shape& target, std::size_t axis) {
+void check_shapes(const Shape& updates, const Shape& indices, const Shape& target,
+                  std::size_t axis) {
   if (axis >= target.rank()) {
     throw InvalidArgument{
         fmt::format("scatter: 'target' is {}, and has no axis {}", to_string(target), axis)};

@@ -124,7 +124,8 @@ namespace {
 Event sort_views(Queue& queue, const std::array<const View*, 4>& views,
                  const SortOptions& options) {
   if (options.axis.value_or(0) != 0) {
-    throw InvalidArgument{fmt::format("sort: keys of one dimension have no axis {}", *options.axis)};
+    throw InvalidArgument{
+        fmt::format("sort: keys of one dimension have no axis {}", *options.axis)};
   }
   return dispatch::execute(queue, {.operation = ops::sort_operation,
                                    .views = views,
@@ -132,11 +133,13 @@ Event sort_views(Queue& queue, const std::array<const View*, 4>& views,
                                    .variant = options.variant});
 }
 
-Event sort_along_axis(Queue& queue, const std::array<const View*, 3>& views, const SortOptions& options) {
-  return dispatch::execute(queue, {.operation = ops::top_k_operation,
-                                   .views = views,
-                                   .options = ops::TopKProblem{options.axis, options.descending, true},
-                                   .variant = options.variant});
+Event sort_along_axis(Queue& queue, const std::array<const View*, 3>& views,
+                      const SortOptions& options) {
+  return dispatch::execute(queue,
+                           {.operation = ops::top_k_operation,
+                            .views = views,
+                            .options = ops::TopKProblem{options.axis, options.descending, true},
+                            .variant = options.variant});
 }
 
 }  // namespace

@@ -25,10 +25,11 @@ void validate(const dispatch::Problem& problem) {
   const Shape& shape = x.layout.shape;
   const std::size_t axis = options.axis.value_or(std::max<std::size_t>(shape.rank(), 1) - 1);
   if (axis >= shape.rank())
-    throw InvalidArgument{fmt::format("{}: a view of {} has no axis {}", name, to_string(shape), axis)};
-  if (shape[axis] > max_length) {
     throw InvalidArgument{
-        fmt::format("{} takes up to {} elements along an axis, not {}", name, max_length, shape[axis])};
+        fmt::format("{}: a view of {} has no axis {}", name, to_string(shape), axis)};
+  if (shape[axis] > max_length) {
+    throw InvalidArgument{fmt::format("{} takes up to {} elements along an axis, not {}", name,
+                                      max_length, shape[axis])};
   }
   if (values.is_given() && values.type != x.type) {
     throw InvalidArgument{fmt::format("{}: the input is {}, but the output {}", name,
@@ -40,7 +41,8 @@ void validate(const dispatch::Problem& problem) {
   }
   const Shape& first = output_shape(problem);
   Shape wanted = shape;
-  if (!options.is_sort && first.rank() == shape.rank()) wanted[axis] = std::min(first[axis], shape[axis]);
+  if (!options.is_sort && first.rank() == shape.rank())
+    wanted[axis] = std::min(first[axis], shape[axis]);
   for (const dispatch::Operand* output : {&values, &indices}) {
     if (!output->is_given() || output->layout.shape == wanted) continue;
     throw InvalidArgument{

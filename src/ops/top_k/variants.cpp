@@ -65,9 +65,9 @@ Chunking choose_chunking(const dispatch::Problem& problem, dispatch::Planner& pl
   const Sizes sizes{problem};
   const std::size_t most_group = std::bit_floor(planner.limits.max_group_items);
   if (constexpr std::size_t short_row = 256; sizes.length <= short_row) {
- const std::size_t group = std::min<std::size_t>(64, most_group);
- return {group, short_row / group, short_row};
-}
+    const std::size_t group = std::min<std::size_t>(64, most_group);
+    return {group, short_row / group, short_row};
+  }
   const std::size_t capacity = std::min<std::size_t>(
       2048, std::bit_floor((planner.limits.local_memory_bytes - 64) / entry_bytes(problem)));
   const std::size_t group =
@@ -81,9 +81,9 @@ dispatch::Plan plan_portable(const dispatch::Problem& problem, dispatch::Planner
   const Sizes sizes{problem};
   const Chunking chunking = choose_chunking(problem, planner);
   auto [step, parameters] = rows_step("ops/top_k/portable.cl", problem);
-  step.defines.insert(step.defines.end(), {{"GROUP_SIZE", chunking.group},
-                                           {"ITEMS", chunking.items},
-                                           {"CAPACITY", chunking.capacity}});
+  step.defines.insert(
+      step.defines.end(),
+      {{"GROUP_SIZE", chunking.group}, {"ITEMS", chunking.items}, {"CAPACITY", chunking.capacity}});
   std::size_t span = chunking.chunk(), runs = base::ceil_div(sizes.length, span);
   std::size_t size = std::min(sizes.k, span);
 
@@ -133,10 +133,12 @@ dispatch::Plan plan_cpu(const dispatch::Problem& problem, dispatch::Planner& pla
       std::min(sizes.length, 2 * sizes.k + planner.tunable("spare", 128, {32, 128, 512}));
   dispatch::Plan plan;
   auto [step, parameters] = rows_step("ops/top_k/cpu.cl", problem);
-  step.kernel = kernels::select_rows{.row = parameters,
-                                     .share = share,
-                                     .room = room,
-                                     .scratch = plan.add_scratch(base::checked_multiply(items * 2 * room, entry_bytes(problem), "top_k's scratch"))};
+  step.kernel =
+      kernels::select_rows{.row = parameters,
+                           .share = share,
+                           .room = room,
+                           .scratch = plan.add_scratch(base::checked_multiply(
+                               items * 2 * room, entry_bytes(problem), "top_k's scratch"))};
   step.geometry = GridBlock{Grid{items}, Block{1}};
   plan.steps.push_back(std::move(step));
   return plan;

@@ -1,6 +1,6 @@
 #include "verify/gemm/reference.hpp"
-#include "verify/common/compensated_sum.hpp"
 #include "verify/common/activation.hpp"
+#include "verify/common/compensated_sum.hpp"
 
 #include <cmath>
 #include <numbers>

@@ -90,7 +90,8 @@ Walk walk_around(std::size_t axis, const Layout& to, const Layout& from, const L
   Walk walk;
   for (std::size_t i = 0; i < to.shape.rank(); ++i) {
     if (i != axis)
-      walk.dimensions.push_back({to.shape[i], {to.strides[i], from.strides[i], indices.strides[i]}});
+      walk.dimensions.push_back(
+          {to.shape[i], {to.strides[i], from.strides[i], indices.strides[i]}});
   }
   return walk;
 }

@@ -62,7 +62,8 @@ struct Walk {
 /// Over the first `rank` dimensions of two operands of one shape, simplified for `to`.
 Walk walk_of(const dispatch::Operand& from, const dispatch::Operand& to, std::size_t rank);
 
-/// Over all dimensions but one of three layouts, which agree in the others. It is not yet simplified.
+/// Over all dimensions but one of three layouts, which agree in the others. It is not yet
+/// simplified.
 Walk walk_around(std::size_t axis, const Layout& to, const Layout& from, const Layout& indices);
 
 /// Over a layout, as `to`, so that an element's number is its row-major position.
