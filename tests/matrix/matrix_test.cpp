@@ -1,5 +1,6 @@
 // <weft/common/matrix.cl> on the real device. tests/emulation has the other back ends.
 #include <weft/occupancy.hpp>
+#include <weft/ops/gemm.hpp>
 
 #include "device/device.hpp"
 #include "matrix/tiles.hpp"

@@ -2,6 +2,7 @@
 // an emulated one.
 #pragma once
 
+#include <algorithm>
 #include <bit>
 #include <functional>
 #include <random>

@@ -1,5 +1,8 @@
 // What the contracts leave to the calls themselves: published vectors, axes, work in place and
 // refusals.
+#include <algorithm>
+#include <cmath>
+
 #include <weft/weft.hpp>
 
 #include "support/device.hpp"
