@@ -8,7 +8,7 @@
 
 kernel void rope_shares(ROPE_PARAMETERS, ulong share) {
   WEFT_ONE_WIDE();
-  const ulong first = get_global_id(0) * share, end = min(first + share, heads);
+  const ulong first = get_global_id(0) * share, end = min(first + share, (ulong)heads);
   for (uint first_pair = 0; first_pair < pairs; first_pair += RUN) {
     const uint count = min(pairs - first_pair, (uint)RUN);
     Rotation rotations[RUN];

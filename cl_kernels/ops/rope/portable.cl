@@ -2,7 +2,7 @@
 #include "rotation.cl"
 
 kernel void rope_teams(ROPE_PARAMETERS) {
-  const ulong number = weft_item_number() / TEAM;
+  const WeftSize number = weft_item_number() / TEAM;
   if (number >= heads) return;
   const WeftBlock place = weft_block(number, 1, 1, WEFT_WALK);
   const Head head = HEAD_AT(place);

@@ -16,7 +16,7 @@ typedef WEFT_VALUE(TYPE) Value;
 
 // The walk is over the heads: `to` is y, `from` is x, and `indices` the positions.
 #define ROPE_PARAMETERS                                                                          \
-  WEFT_WALK_PARAMETERS, ulong heads, global const WEFT_STORED(TYPE) * x, ulong x_offset,         \
+  WEFT_WALK_PARAMETERS, WeftSize heads, global const WEFT_STORED(TYPE) * x, ulong x_offset,      \
       ulong x_stride, global WEFT_STORED(TYPE) * y, ulong y_offset, ulong y_stride,              \
       global const POSITION *positions, ulong positions_offset, global const float *frequencies, \
       ulong frequencies_offset, ulong frequencies_stride, uint pairs, uint head_dim
