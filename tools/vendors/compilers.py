@@ -30,6 +30,8 @@ class Resources:
     local_bytes: int
     matrix_instructions: int
     matrix_instructions_in_loops: int
+    # AMD's scalar registers that are moved to lanes of vector ones, and never to memory.
+    scalar_spills: int = 0
 
 
 class CompileError(Exception):
@@ -99,6 +101,7 @@ class Amd:
             number(report, "private_segment_fixed_size"),
             number(report, "group_segment_fixed_size"),
             *count_matrix_instructions(listing, self.SYNTAX),
+            scalar_spills=number(report, "sgpr_spill_count"),
         )
 
 

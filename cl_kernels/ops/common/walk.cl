@@ -36,6 +36,14 @@ static inline WeftSize weft_divide(WeftSize* number, WeftSize divisor, ulong rec
   return rest < divisor ? rest : rest - divisor;
 }
 
+// For a dimension that is a constant after unrolling. Rotating the vectors instead would make AMD's
+// compiler spill a thousand scalar registers.
+WEFT_INLINE ulong weft_component(ulong8 all, uint dimension) {
+  const ulong4 four = dimension < 4 ? all.lo : all.hi;
+  const ulong2 two = dimension % 4 < 2 ? four.lo : four.hi;
+  return dimension % 2 == 0 ? two.x : two.y;
+}
+
 // The block of this number, among those of `width` columns by `height` rows.
 WEFT_INLINE WeftBlock weft_block(WeftSize number, WeftSize width, WeftSize height,
                                  WEFT_WALK_PARAMETERS) {
@@ -43,13 +51,14 @@ WEFT_INLINE WeftBlock weft_block(WeftSize number, WeftSize width, WeftSize heigh
 #pragma unroll
   for (uint dimension = 0; dimension < 8; ++dimension) {
     const bool is_last = dimension + 1 >= rank;
-    const WeftSize size = sizes.s0;
+    const WeftSize size = weft_component(sizes, dimension);
     const WeftSize step = dimension == 0 ? width : dimension == 1 ? height : 1;
-    const WeftSize index =
-        step * (is_last ? number : weft_divide(&number, WEFT_CEIL_DIV(size, step), reciprocals.s0));
-    block.to += index * (WeftSize)to_strides.s0;
-    block.from += index * (WeftSize)from_strides.s0;
-    block.indices += index * (WeftSize)indices_strides.s0;
+    const WeftSize index = step * (is_last ? number
+                                           : weft_divide(&number, WEFT_CEIL_DIV(size, step),
+                                                         weft_component(reciprocals, dimension)));
+    block.to += index * (WeftSize)weft_component(to_strides, dimension);
+    block.from += index * (WeftSize)weft_component(from_strides, dimension);
+    block.indices += index * (WeftSize)weft_component(indices_strides, dimension);
     if (dimension == 0) {
       block.column = index;
       block.columns = min(width, size - index);
@@ -58,11 +67,6 @@ WEFT_INLINE WeftBlock weft_block(WeftSize number, WeftSize width, WeftSize heigh
       block.rows = min(height, size - index);
     }
     if (is_last) break;
-    sizes = sizes.s12345670;
-    reciprocals = reciprocals.s12345670;
-    to_strides = to_strides.s12345670;
-    from_strides = from_strides.s12345670;
-    indices_strides = indices_strides.s12345670;
   }
   return block;
 }
