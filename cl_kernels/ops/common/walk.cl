@@ -36,9 +36,16 @@ static inline WeftSize weft_divide(WeftSize* number, WeftSize divisor, ulong rec
   return rest < divisor ? rest : rest - divisor;
 }
 
-// For a dimension that is a constant after unrolling. Rotating the vectors instead would make AMD's
-// compiler spill a thousand scalar registers.
+// NVIDIA's code is up to three times faster if each dimension rotates the vectors. AMD's then
+// spills a thousand scalar registers, so there the unrolled loop picks components.
+#ifdef __AMDGCN__
+#define WEFT_ROTATES false
+#else
+#define WEFT_ROTATES true
+#endif
+
 WEFT_INLINE ulong weft_component(ulong8 all, uint dimension) {
+  if (WEFT_ROTATES) return all.s0;
   const ulong4 four = dimension < 4 ? all.lo : all.hi;
   const ulong2 two = dimension % 4 < 2 ? four.lo : four.hi;
   return dimension % 2 == 0 ? two.x : two.y;
@@ -67,6 +74,12 @@ WEFT_INLINE WeftBlock weft_block(WeftSize number, WeftSize width, WeftSize heigh
       block.rows = min(height, size - index);
     }
     if (is_last) break;
+    if (!WEFT_ROTATES) continue;
+    sizes = sizes.s12345670;
+    reciprocals = reciprocals.s12345670;
+    to_strides = to_strides.s12345670;
+    from_strides = from_strides.s12345670;
+    indices_strides = indices_strides.s12345670;
   }
   return block;
 }
