@@ -13,6 +13,7 @@
 #include "device/doctor_keys.hpp"
 #include "device/doctor_vendors.hpp"
 #include "device/doctor_verdict.hpp"
+#include "device/entry_points.hpp"
 #include "device/loader.hpp"
 
 namespace weft::device {
