@@ -37,8 +37,9 @@ WEFT_INLINE uint power_of_two_from(uint count) {
 kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void sort_chunks(
     ROW_PARAMETERS, uint chunks, uint kept, global ulong* runs) {
   local Entry entries[CAPACITY];
-  // A folded grid's spare groups go through the motions with no entries.
-  const ulong group = weft_group_number(), number = min(group / chunks, rows - 1);
+  // From the work-item's number, since the group's would crowd AMD's scalar registers. A folded
+  // grid's spare groups go through the motions with no entries.
+  const ulong group = weft_item_number() / GROUP_SIZE, number = min(group / chunks, rows - 1);
   const bool is_spare = group >= rows * chunks;
   const WeftBlock place = weft_block(number, 1, 1, WEFT_WALK);
   const Row row = ROW_AT(place);

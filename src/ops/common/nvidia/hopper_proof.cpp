@@ -4,6 +4,7 @@
 #include <vector>
 
 #include <fmt/core.h>
+#include <weft/queue.hpp>
 
 #include "base/embedded.hpp"
 #include "ops/common/nvidia/nvidia.hpp"
