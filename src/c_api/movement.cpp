@@ -15,6 +15,18 @@
 using namespace weft;
 using namespace weft::c_api;
 
+namespace {
+
+SortOptions sort_options(const weft_named* list) {
+  SortOptions chosen;
+  read_options(
+      list,
+      {{"descending", chosen.descending}, {"axis", chosen.axis}, {"variant", chosen.variant}});
+  return chosen;
+}
+
+}  // namespace
+
 weft_status weft_compact(weft_queue* queue, const weft_view* values, const weft_view* flags,
                          const weft_view* kept, const weft_view* count, const weft_named* options,
                          cl_event* event) {
@@ -29,10 +41,7 @@ weft_status weft_compact(weft_queue* queue, const weft_view* values, const weft_
 weft_status weft_sort(weft_queue* queue, const weft_view* keys, const weft_view* sorted_keys,
                       const weft_named* options, cl_event* event) {
   return enqueue(__func__, queue, event, [&](Queue& on) {
-    SortOptions chosen;
-    read_options(
-        options,
-        {{"descending", chosen.descending}, {"axis", chosen.axis}, {"variant", chosen.variant}});
+    const SortOptions chosen = sort_options(options);
     return sort(on, view_of(on, "keys", keys), view_of(on, "sorted_keys", sorted_keys), chosen);
   });
 }
@@ -41,10 +50,7 @@ weft_status weft_sort_by_key(weft_queue* queue, const weft_view* keys, const wef
                              const weft_view* sorted_keys, const weft_view* sorted_values,
                              const weft_named* options, cl_event* event) {
   return enqueue(__func__, queue, event, [&](Queue& on) {
-    SortOptions chosen;
-    read_options(
-        options,
-        {{"descending", chosen.descending}, {"axis", chosen.axis}, {"variant", chosen.variant}});
+    const SortOptions chosen = sort_options(options);
     return sort_by_key(on, view_of(on, "keys", keys), view_of(on, "values", values),
                        view_of(on, "sorted_keys", sorted_keys),
                        view_of(on, "sorted_values", sorted_values), chosen);
@@ -54,10 +60,7 @@ weft_status weft_sort_by_key(weft_queue* queue, const weft_view* keys, const wef
 weft_status weft_argsort(weft_queue* queue, const weft_view* keys, const weft_view* indices,
                          const weft_named* options, cl_event* event) {
   return enqueue(__func__, queue, event, [&](Queue& on) {
-    SortOptions chosen;
-    read_options(
-        options,
-        {{"descending", chosen.descending}, {"axis", chosen.axis}, {"variant", chosen.variant}});
+    const SortOptions chosen = sort_options(options);
     return argsort(on, view_of(on, "keys", keys), view_of(on, "indices", indices), chosen);
   });
 }

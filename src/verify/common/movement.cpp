@@ -29,4 +29,12 @@ Case bench_case(const Indexing& indexing, const Benchmark& asked) {
                      index_type);
 }
 
+Cost moving_cost(const Indexing& indexing, const dispatch::Problem& problem) {
+  const auto bytes = [&](std::size_t operand) {
+    const auto& [type, layout] = problem.operands[operand];
+    return static_cast<double>(layout.count() * size_of(type));
+  };
+  return {0, bytes(Indexing::indices) + 2 * bytes(indexing.list())};
+}
+
 }  // namespace weft::verify::movement

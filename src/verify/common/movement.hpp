@@ -15,4 +15,7 @@ Case packed_case(const Indexing& indexing, const Shape& table_shape, Scalar type
 /// For a shape of NxKxW: N indices into K rows of W elements.
 Case bench_case(const Indexing& indexing, const Benchmark& asked);
 
+/// The indices are read, and each listed row is read and written once.
+Cost moving_cost(const Indexing& indexing, const dispatch::Problem& problem);
+
 }  // namespace weft::verify::movement

@@ -66,11 +66,7 @@ Case bench_case(const Benchmark& asked) {
 }
 
 Cost cost(const dispatch::Problem& problem) {
-  const auto bytes = [&](std::size_t operand) {
-    const auto& [type, layout] = problem.operands[operand];
-    return static_cast<double>(layout.count() * size_of(type));
-  };
-  return {0, bytes(Indexing::indices) + 2 * bytes(indexing.list())};
+  return movement::moving_cost(indexing, problem);
 }
 
 std::vector<std::size_t> default_shape(const DeviceInfo& device) {
