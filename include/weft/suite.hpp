@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include <weft/quantized.hpp>
 #include <weft/queue.hpp>
 #include <weft/tuning.hpp>
 #include <weft/view.hpp>
@@ -43,6 +44,9 @@ struct BenchOptions {
   Settings settings{};
   /// By default, as many as take about a second.
   std::size_t repeats = 0;
+  /// For the operations that take quantised weights. `type` is then that of the other operands,
+  /// and by default f16.
+  std::optional<Quantization> weights{};
 };
 
 struct BenchResult {
@@ -61,6 +65,7 @@ struct BenchResult {
   /// The work that one call must do.
   double flops = 0;
   double bytes = 0;
+  std::optional<Quantization> weights{};
 };
 
 /// Checks and then times an operation on random data. The variant that users get comes first.

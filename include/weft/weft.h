@@ -66,11 +66,17 @@ enum {
   WEFT_F16 = 9,
   WEFT_F32 = 10,
   WEFT_F64 = 11,
-  WEFT_BF16 = 12
+  WEFT_BF16 = 12,
+  // GGUF's block formats, for views of weights alone.
+  WEFT_Q8_0 = 32,
+  WEFT_Q4_0 = 33,
+  WEFT_Q4_K = 34,
+  WEFT_Q6_K = 35
 };
 
 /// An array in a buffer. Its shape has the slowest-varying dimension first, as in NumPy. Strides
-/// and the offset count elements.
+/// and the offset count elements. Quantised weights have no gaps, are row-major or have their last
+/// two dimensions exchanged, and count their offset in bytes.
 typedef struct weft_view {
   struct _cl_mem* memory;  ///< May be null if the view has no elements.
   weft_type type;
@@ -294,6 +300,11 @@ WEFT_C_API weft_status weft_bfs(weft_queue* queue, const weft_csr* graph, size_t
 WEFT_C_API weft_status weft_gemm(weft_queue* queue, const weft_view* a, const weft_view* b,
                                  const weft_view* c, const weft_named* options,
                                  struct _cl_event** event);
+WEFT_C_API weft_status weft_quantize(weft_queue* queue, const weft_view* from, const weft_view* to,
+                                     const weft_named* options, struct _cl_event** event);
+WEFT_C_API weft_status weft_dequantize(weft_queue* queue, const weft_view* from,
+                                       const weft_view* to, const weft_named* options,
+                                       struct _cl_event** event);
 WEFT_C_API weft_status weft_attention(weft_queue* queue, const weft_view* q, const weft_view* k,
                                       const weft_view* v, const weft_view* out,
                                       const weft_named* options, struct _cl_event** event);

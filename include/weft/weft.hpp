@@ -31,6 +31,7 @@
 #include <weft/ops/histogram.hpp>
 #include <weft/ops/norm.hpp>
 #include <weft/ops/pool2d.hpp>
+#include <weft/ops/quantize.hpp>
 #include <weft/ops/random.hpp>
 #include <weft/ops/reduce.hpp>
 #include <weft/ops/rope.hpp>
@@ -47,6 +48,7 @@
 #include <weft/pipeline.hpp>
 #include <weft/planners.hpp>
 #include <weft/program.hpp>
+#include <weft/quantized.hpp>
 #include <weft/queue.hpp>
 #include <weft/rect.hpp>
 #include <weft/resources.hpp>

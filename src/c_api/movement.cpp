@@ -109,8 +109,11 @@ weft_status weft_gather(weft_queue* queue, const weft_view* table, const weft_vi
   return enqueue(__func__, queue, event, [&](Queue& on) {
     GatherOptions chosen;
     read_options(options, {{"check_indices", chosen.check_indices}, {"variant", chosen.variant}});
-    return gather(on, view_of(on, "table", table), view_of(on, "indices", indices),
-                  view_of(on, "out", out), chosen);
+    const auto pick = [&](const auto& rows) {
+      return gather(on, rows, view_of(on, "indices", indices), view_of(on, "out", out), chosen);
+    };
+    return is_quantized(table) ? pick(quantized_view_of(on, "table", table))
+                               : pick(view_of(on, "table", table));
   });
 }
 

@@ -85,7 +85,11 @@ weft_status weft_gemm(weft_queue* queue, const weft_view* a, const weft_view* b,
                   {"allow_tf32", chosen.allow_tf32},
                   {"variant", chosen.variant}},
                  &on);
-    return gemm(on, view_of(on, "a", a), view_of(on, "b", b), view_of(on, "c", c), chosen);
+    const auto multiply = [&](const auto& right) {
+      return gemm(on, view_of(on, "a", a), right, view_of(on, "c", c), chosen);
+    };
+    return is_quantized(b) ? multiply(quantized_view_of(on, "b", b))
+                           : multiply(view_of(on, "b", b));
   });
 }
 

@@ -40,6 +40,25 @@ auto naming(std::string_view name, const Make& make) {
   }
 }
 
+Shape with_last_two_exchanged(Shape shape) {
+  std::swap(shape[shape.rank() - 2], shape[shape.rank() - 1]);
+  return shape;
+}
+
+/// For quantised weights, which have no gaps. Throws InvalidArgument if they do.
+bool has_exchanged_dimensions(const weft_view& view) {
+  if (view.strides == nullptr) return false;
+  const Shape shape{std::span{view.shape, view.rank}}, strides{std::span{view.strides, view.rank}};
+  // With one row or one column both orders agree, and the blocks lie along the other dimension.
+  if (view.rank >= 2 && shape[view.rank - 2] != 1 &&
+      Layout{with_last_two_exchanged(shape), with_last_two_exchanged(strides)}.is_packed() &&
+      strides[view.rank - 2] == 1)
+    return true;
+  if (Layout{shape, strides}.is_packed()) return false;
+  throw InvalidArgument{fmt::format("quantised weights of the shape {} cannot have the strides {}",
+                                    to_string(shape), to_string(strides))};
+}
+
 }  // namespace
 
 Type element_type(std::string_view name, weft_type type) {
@@ -62,6 +81,10 @@ View view_of(const Queue& queue, std::string_view name, const weft_view* view) {
   if (required(name, view)->type == WEFT_UNTYPED) {
     throw Misuse{fmt::format("'{}' has no type", name), "give a weft_type, such as WEFT_F32"};
   }
+  if (is_quantized(view)) {
+    throw Misuse{fmt::format("'{}' cannot be quantised", name),
+                 "weft_dequantize turns weights into numbers"};
+  }
   const RawBuffer buffer = buffer_of(queue.context(), name, view->type, view->memory);
   return naming(name, [&] {
     const Shape shape{array_of("shape", view->shape, view->rank)};
@@ -70,6 +93,27 @@ View view_of(const Queue& queue, std::string_view name, const weft_view* view) {
     const Shape strides =
         view->strides != nullptr ? Shape{std::span{view->strides, view->rank}} : packed.strides;
     return View{buffer, shape, strides, view->offset};
+  });
+}
+
+bool is_quantized(const weft_view* view) {
+  return view != nullptr && view->type >= WEFT_Q8_0 && view->type <= WEFT_Q6_K;
+}
+
+QuantizedView quantized_view_of(const Queue& queue, std::string_view name, const weft_view* view) {
+  if (!is_quantized(required(name, view))) {
+    throw Misuse{fmt::format("'{}' must be quantised", name), "give a type such as WEFT_Q4_0"};
+  }
+  const auto format = static_cast<Quantization>(view->type - WEFT_Q8_0);
+  const RawBuffer buffer = buffer_of(queue.context(), name, WEFT_U8, view->memory);
+  return naming(name, [&] {
+    Shape shape{array_of("shape", view->shape, view->rank)};
+    const bool is_transposed = has_exchanged_dimensions(*view);
+    if (is_transposed) shape = with_last_two_exchanged(shape);
+    const std::size_t start = std::min(view->offset, buffer.size());
+    const std::size_t bytes = std::min(quantized_bytes(format, shape), buffer.size() - start);
+    const QuantizedView weights{buffer.slice(start, bytes), format, shape};
+    return is_transposed ? weights.transposed() : weights;
   });
 }
 

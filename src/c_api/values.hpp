@@ -7,6 +7,7 @@
 #include <string_view>
 #include <variant>
 
+#include <weft/quantized.hpp>
 #include <weft/view.hpp>
 
 #include "c_api/boundary.hpp"
@@ -20,6 +21,9 @@ Type element_type(std::string_view name, weft_type type);
 RawBuffer buffer_of(const Context& context, std::string_view name, weft_type type, cl_mem memory);
 
 View view_of(const Queue& queue, std::string_view name, const weft_view* view);
+
+bool is_quantized(const weft_view* view);
+QuantizedView quantized_view_of(const Queue& queue, std::string_view name, const weft_view* view);
 
 /// The enumerator with this word, given all of them in their order.
 std::size_t find_word(std::string_view name, const char* word,

@@ -10,7 +10,7 @@ namespace weft::dispatch {
 
 /// An operation's own choices, such as an axis, in a form that any problem can hold and compare.
 ///
-/// An operation declares them as a struct of integers, enumerations and optional sizes, whose
+/// An operation declares them as a struct of integers and enumerations, plain or optional, whose
 /// `fields()` ties them all. Their order is part of the names of stored tuning results, so a new
 /// field goes last, and 0 means what held before it.
 class PackedOptions {
@@ -44,6 +44,10 @@ class PackedOptions {
   void pack(std::size_t& at, const Field& field) {
     words_.at(at++) = static_cast<std::int64_t>(field);
   }
+  template <class Enum>
+  void pack(std::size_t& at, const std::optional<Enum>& field) {
+    pack(at, field ? static_cast<std::int64_t>(*field) + 1 : 0);
+  }
   void pack(std::size_t& at, const std::optional<std::size_t>& field) {
     pack(at, field.has_value());
     pack(at, field.value_or(0));
@@ -52,6 +56,11 @@ class PackedOptions {
   template <class Field>
   void unpack(std::size_t& at, Field& field) const {
     field = static_cast<Field>(words_.at(at++));
+  }
+  template <class Enum>
+  void unpack(std::size_t& at, std::optional<Enum>& field) const {
+    const std::int64_t word = words_.at(at++);
+    field = word == 0 ? std::nullopt : std::optional{static_cast<Enum>(word - 1)};
   }
   void unpack(std::size_t& at, std::optional<std::size_t>& field) const {
     const bool has_value = words_.at(at++) != 0;

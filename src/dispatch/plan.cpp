@@ -61,19 +61,22 @@ void add_part(Plan& plan, const Planner& planner, const Part& part) {
                  .plan(part.problem, own_planner);
 
   const std::size_t first_step = plan.steps.size();
-  const std::size_t first_scratch = plan.scratch_bytes.size();
-  for (const std::size_t bytes : own.scratch_bytes) plan.add_scratch(bytes);
+  for (std::size_t i = 0; i < own.scratch_bytes.size(); ++i) {
+    if (i == plan.part_scratches.size()) plan.part_scratches.push_back(plan.add_scratch(0));
+    std::size_t& bytes = plan.scratch_bytes[plan.part_scratches[i].index];
+    bytes = std::max(bytes, own.scratch_bytes[i]);
+  }
   for (Step& step : own.steps) {
     for (Binding& binding : step.kernel.arguments) {
       if (auto* scratch = std::get_if<ScratchAt>(&binding)) {
-        scratch->index += first_scratch;
+        *scratch = plan.part_scratches[scratch->index];
       } else if (const auto* scalar = std::get_if<ScalarAt>(&binding)) {
         binding = binding_of(part.scalars.at(scalar->index));
       }
     }
     rebind_operands(step, part.operands);
     if (step.readback) {
-      step.readback->status.index += first_scratch;
+      step.readback->status = plan.part_scratches[step.readback->status.index];
       step.readback->decide = [first_step, decide = step.readback->decide](const Status& status) {
         const auto next = decide(status);
         return next ? first_step + *next : next;

@@ -68,6 +68,8 @@ struct Step {
 struct Plan {
   std::vector<Step> steps{};
   std::vector<std::size_t> scratch_bytes{};
+  /// Those that its parts use. Parts run one after another, so they share them.
+  std::vector<ScratchAt> part_scratches{};
 
   ScratchAt add_scratch(std::size_t bytes) {
     scratch_bytes.push_back(bytes);

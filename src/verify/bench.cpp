@@ -73,7 +73,8 @@ std::vector<suite::BenchResult> suite::bench(Queue& queue, std::string_view name
                        .variant = std::string{variant->name},
                        .failure = trial.verify(call),
                        .flops = cost.flops,
-                       .bytes = cost.bytes};
+                       .bytes = cost.bytes,
+                       .weights = options.weights};
     result.settings = dispatch::prepare(queue, call)->settings();
     if (result.failure.empty()) {
       const std::vector<double> times = verify::time_repeats(queue, call, options.repeats);

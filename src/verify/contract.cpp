@@ -48,6 +48,11 @@ std::vector<std::size_t> streaming_shape(const DeviceInfo& device) {
   return {std::min(wanted, std::bit_floor(device.global_memory_bytes / 64))};
 }
 
+std::vector<std::size_t> streaming_matrix_shape(const DeviceInfo& device) {
+  constexpr std::size_t columns = 4096;
+  return {streaming_shape(device)[0] / columns, columns};
+}
+
 }  // namespace verify
 
 std::vector<suite::OperationInfo> suite::operations() {

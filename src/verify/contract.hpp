@@ -2,10 +2,13 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
 #include <vector>
+
+#include <weft/quantized.hpp>
 
 #include "dispatch/operation.hpp"
 #include "ops/common/operations.hpp"
@@ -38,6 +41,8 @@ struct Benchmark {
   Scalar type;
   /// One of the operation's forms, or empty.
   std::string_view form{};
+  /// Only if its contract `takes_weights`.
+  std::optional<Quantization> weights{};
 };
 
 /// The arithmetic and the memory traffic that a problem cannot avoid.
@@ -72,6 +77,8 @@ struct Contract {
   Scalar default_type = Scalar::f32;
   /// Other benchmarks than the plain one, such as "causal".
   std::span<const std::string_view> forms{};
+  /// Whether its benchmarks come with quantised weights too.
+  bool takes_weights = false;
   Case (*bench_case)(const Benchmark&) = nullptr;
 };
 
@@ -86,5 +93,7 @@ double bytes_of(const dispatch::Problem& problem);
 
 /// For a benchmark: far more elements than the caches hold.
 std::vector<std::size_t> streaming_shape(const DeviceInfo& device);
+/// As many, in rows of 4096.
+std::vector<std::size_t> streaming_matrix_shape(const DeviceInfo& device);
 
 }  // namespace weft::verify

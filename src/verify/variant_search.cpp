@@ -29,7 +29,12 @@ std::vector<std::size_t> scaled_shape(const Workload& workload, double share) {
   };
   std::vector<std::size_t> shape = workload.shape;
   const double wanted = share * work(shape);
-  while (std::ranges::max(shape) > 1 && work(shape) > wanted) *std::ranges::max_element(shape) /= 2;
+  // Sides stay whole blocks of any quantised format for as long as they can.
+  constexpr std::size_t block = 256;
+  while (std::ranges::max(shape) > 1 && work(shape) > wanted) {
+    std::size_t& side = *std::ranges::max_element(shape);
+    side = side >= 2 * block ? side / 2 / block * block : side / 2;
+  }
   return shape;
 }
 

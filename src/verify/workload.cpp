@@ -35,8 +35,12 @@ Workload make_workload(const Queue& queue, const Contract& contract,
   const DeviceInfo& device = queue.device().info();
   auto shape = bench_shape(contract, device, options.shape);
   check_form(contract, options.form);
-  const Scalar type = options.type.value_or(contract.default_type);
-  Case bench_case = contract.bench_case({shape, type, options.form});
+  if (options.weights && !contract.takes_weights) {
+    throw InvalidArgument{fmt::format("{} takes no quantised weights, such as {}",
+                                      contract.operation.name, to_string(*options.weights))};
+  }
+  const Scalar type = options.type.value_or(options.weights ? Scalar::f16 : contract.default_type);
+  Case bench_case = contract.bench_case({shape, type, options.form, options.weights});
   const dispatch::Operation& operation = contract.operation;
   operation.validate(bench_case.problem);
   const dispatch::Variant& variant =
@@ -44,11 +48,13 @@ Workload make_workload(const Queue& queue, const Contract& contract,
           ? dispatch::variant_in_use(queue, operation, bench_case.problem)
           : dispatch::choose_variant(operation, &dispatch::find_variant(operation, options.variant),
                                      bench_case.problem, device, dispatch::feature_verdicts(queue));
-  return {contract, std::move(shape), type, options.form, std::move(bench_case), variant};
+  return {contract,        std::move(shape),      type,   options.form,
+          options.weights, std::move(bench_case), variant};
 }
 
 std::string Workload::circumstances() const {
-  return fmt::format("{} {} {} {}", WEFT_VERSION, to_string(Shape{shape}), to_string(type), form);
+  return fmt::format("{} {} {} {}{}", WEFT_VERSION, to_string(Shape{shape}), to_string(type), form,
+                     weights ? to_string(*weights) : "");
 }
 
 double time_call_ms(Queue& queue, const dispatch::Call& call) {

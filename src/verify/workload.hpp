@@ -17,13 +17,14 @@ struct Workload {
   std::vector<std::size_t> shape;
   Scalar type;
   std::string form;
+  std::optional<Quantization> weights;
   Case bench_case;
   /// The one that was named, or else the one that users get.
   const dispatch::Variant& variant;
 
   /// The same benchmark at another size.
   Case case_of(std::span<const std::size_t> sizes) const {
-    return contract.bench_case({sizes, type, form});
+    return contract.bench_case({sizes, type, form, weights});
   }
   /// What a search's timings depend on, besides the device and the candidate.
   std::string circumstances() const;

@@ -24,12 +24,16 @@ double giga_rate(double amount, const suite::BenchResult& result) {
   return amount / result.median_ms / 1e6;
 }
 
+std::string_view dtype_of(const suite::BenchResult& result) {
+  return result.weights ? to_string(*result.weights) : to_string(result.type);
+}
+
 Json bench_json(const suite::BenchResult& result) {
   const bool verified = result.failure.empty();
   const auto timed = [&](double value) { return verified ? Json(value) : Json(nullptr); };
   Json row{{"op", result.operation},
            {"shape", to_string(Shape{result.shape})},
-           {"dtype", to_string(result.type)},
+           {"dtype", dtype_of(result)},
            {"form", result.form},
            {"variant", result.variant},
            {"median_ms", timed(result.median_ms)},
@@ -51,7 +55,7 @@ std::vector<std::string> bench_row(const suite::BenchResult& result,
   };
   return {result.form.empty() ? result.operation : result.operation + " " + result.form,
           to_string(Shape{result.shape}),
-          std::string{to_string(result.type)},
+          std::string{dtype_of(result)},
           result.variant,
           timed(result.median_ms, 3),
           timed(giga_rate(result.flops, result), 1),

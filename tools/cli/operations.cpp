@@ -35,13 +35,16 @@ std::vector<suite::OperationInfo> choose_operations(const std::string& name,
 Scalar parse_dtype(std::string_view name) {
   if (const auto scalar = parse_scalar(name)) return *scalar;
   throw UsageError{fmt::format("--dtype: '{}' is no type", name),
-                   "the types are f16, bf16, f32, f64, i8 to i64 and u8 to u64"};
+                   "the types are f16, bf16, f32, f64, i8 to i64 and u8 to u64; the suite's "
+                   "weights may be q8_0, q4_0, q4_k or q6_k"};
 }
 
 void BenchmarkOptions::add_to(Command& command, const std::string& variant_help,
                               const std::string& settings_help) {
   command.option("--shape", shape, "AxBxC", "The problem's size, such as MxNxK for gemm")
-      .option("--dtype", dtype, "TYPE", "The element type (default: f32, where that suits)")
+      .option(
+          "--dtype", dtype, "TYPE",
+          "The element type (default: f32, where that suits), or the weights' format, such as q4_0")
       .option("--form", form, "NAME", "Another benchmark of the operation, such as causal")
       .option("--variant", variant, "NAME", variant_help)
       .option("--set", settings, "NAME=VALUE", settings_help);
@@ -53,7 +56,12 @@ bool BenchmarkOptions::is_used() const {
 
 suite::BenchOptions BenchmarkOptions::parse(const std::string& operation) const {
   suite::BenchOptions options{.form = form, .variant = variant};
-  if (dtype) options.type = parse_dtype(*dtype);
+  if (dtype) options.weights = parse_quantization(*dtype);
+  if (dtype && !options.weights) options.type = parse_dtype(*dtype);
+  if (options.weights && operation.empty()) {
+    throw UsageError{fmt::format("--dtype {} needs an operation that takes weights", *dtype),
+                     "name one, as in 'gemm --dtype q4_0'"};
+  }
   if (operation.empty() && (shape || !form.empty() || !variant.empty() || !settings.empty())) {
     throw UsageError{"--shape, --form, --variant and --set need an operation",
                      "name one, as in 'gemm --shape 512x512x512'"};

@@ -25,8 +25,15 @@
 // for the hardware's prefetcher to follow them all.
 #define ROWS_AT_ONCE 8
 
-#if STRIP_ROWS % TILE_ROWS != 0 || BLOCK_COLUMNS % TILE_COLUMNS != 0 || BLOCK_DEPTH % LINE != 0
-#error "a strip and a block must hold whole tiles, and a block's depth whole cache lines"
+#ifdef WEIGHTS
+#define DEPTH_UNIT 32
+#else
+#define DEPTH_UNIT LINE
+#endif
+
+#if STRIP_ROWS % TILE_ROWS != 0 || BLOCK_COLUMNS % TILE_COLUMNS != 0 || \
+    BLOCK_DEPTH % DEPTH_UNIT != 0
+#error "a strip and a block must hold whole tiles, and a block's depth whole units"
 #endif
 
 // Where the sums lie between blocks.
@@ -46,7 +53,7 @@ WEFT_INLINE Target target_at(Target c, long row, long column) {
 // Panel after panel, each `depth` rows of TILE_COLUMNS, the last one padded with zeros.
 WEFT_INLINE void pack_block(Source b, int depth, int columns, local Accumulator* block) {
   const int whole = columns / TILE_COLUMNS * TILE_COLUMNS;
-  const int step = b.column_stride == 1 ? ROWS_AT_ONCE : depth;
+  const int step = b.column_stride == entry_bytes(b) ? ROWS_AT_ONCE : depth;
   for (int p = 0; p < depth; p += step) {
     for (int j = 0; j < whole; j += TILE_COLUMNS) {
       pack(starting_at(b, p, j), min(step, depth - p), TILE_COLUMNS,
@@ -101,7 +108,7 @@ WEFT_INLINE void multiply_tile(local const Accumulator* a, local const Vector* p
     for (int v = 0; v < TILE_VECTORS; ++v) accumulators[i][v] = 0;
 #pragma unroll
     for (int j = TILE_COLUMNS - 1; j >= 0; j -= LINE) {
-      if (whole) PREFETCH((global const Accumulator*)c.first + i * c.row_stride + j);
+      if (whole) WEFT_FETCH_LINE((global const Accumulator*)c.first + i * c.row_stride + j);
     }
   }
 
@@ -182,10 +189,9 @@ kernel __attribute__((reqd_work_group_size(1, 1, 1))) void gemm_cpu(
   const ulong batch = get_group_id(2) - split * batch_count(sizes);
   const ulong skipped = split * split_length;
   k = min(k - skipped, split_length);
-  const Source whole_a = {MATRIX_AT(a, batch) + skipped * a_strides.column, a_strides.row,
-                          a_strides.column};
-  const Source whole_b = {MATRIX_AT(b, batch) + skipped * b_strides.row, b_strides.row,
-                          b_strides.column};
+  const Source a_start = SOURCE_AT(a, batch), b_start = SOURCE_AT(b, batch);
+  const Source whole_a = starting_at(a_start, 0, skipped);
+  const Source whole_b = starting_at(b_start, skipped, 0);
   const Output out = OUTPUT_AT(batch, split);
 #if HAS_SCRATCH
   const Target whole_c = {MATRIX_AT(scratch, batch), scratch_strides.row, 1, alpha, 0};
@@ -197,7 +203,7 @@ kernel __attribute__((reqd_work_group_size(1, 1, 1))) void gemm_cpu(
   const long top = share_start(sizes.m, TILE_ROWS, 1, get_group_id(1));
   const long bottom = share_start(sizes.m, TILE_ROWS, 1, get_group_id(1) + 1);
   const int column_step = even_step(right - left, BLOCK_COLUMNS, TILE_COLUMNS);
-  const int depth_step = even_step(k, BLOCK_DEPTH, LINE);
+  const int depth_step = even_step(k, BLOCK_DEPTH, DEPTH_UNIT);
 
   for (long j = left; j < right; j += column_step) {
     const int columns = (int)min(right - j, (long)column_step);

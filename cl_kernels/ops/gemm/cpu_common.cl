@@ -5,7 +5,6 @@
 #include "product.cl"
 
 typedef WEFT_VECTOR(OPERAND, VECTOR_WIDTH) Vector;
-#define LOAD_OPERANDS(from) WEFT_LOAD_VECTOR(OPERAND, VECTOR_WIDTH, from)
 #define LOAD_VECTOR(from) WEFT_JOIN(vload, VECTOR_WIDTH)(0, from)
 #define STORE_VECTOR(value, to) WEFT_JOIN(vstore, VECTOR_WIDTH)(value, 0, to)
 

@@ -7,23 +7,18 @@
 //  - Each of their warps has BOXES boxes of 16 x 64 results, which it fills in turn for the copy
 //    engine to store. With none, the work-items store their results themselves.
 //
-// A_IS_K_MAJOR and B_IS_K_MAJOR give the operands' layouts. Each map has a third dimension of
-// planes, spaced so that every matrix of the batch starts at one.
+// A_IS_K_MAJOR and B_IS_K_MAJOR give the operands' layouts.
 
 #define WEFT_MATRIX_UNIT ampere  // Its accumulators are laid out as wgmma's are.
 
-#include <weft/ptx/tensor_copy.cl>
 #include <weft/ptx/wgmma.cl>
 
+#include "hopper_arrays.cl"
 #include "jobs.cl"
 
 #define CONSUMERS (TILE_M / 64)
 #define ACCUMULATORS (TILE_N / 2)
 
-// Whatever lies in local memory has rows of 64 numbers.
-#define ROW 64
-#define ROW_BYTES 128
-#define PANEL_BYTES (ROW * ROW_BYTES)
 #define A_BYTES (TILE_M * ROW_BYTES)
 #define STAGE_BYTES ((TILE_M + TILE_N) * ROW_BYTES)
 #define BOX_BYTES (16 * ROW_BYTES)
@@ -42,40 +37,6 @@
 #else
 #define B_MAJOR PTX_MN_MAJOR
 #endif
-
-// The plane of one matrix of a kernel's parameter.
-#define PLANE_OF(name, batch) \
-  ((uint)(batch_offset(sizes, name##_strides, batch) / name##_plane_stride))
-
-// A batch of row-major matrices.
-typedef struct {
-  const global void* first;
-  uint rows, columns, planes;
-  ulong row_stride, plane_stride;
-  uint box_rows;
-} Array;
-
-WEFT_INLINE void make_map(global uchar* maps, uint memory, uint place, Array array) {
-  const PtxTensor tensor = {array.first,
-                            2,
-                            3,
-                            {array.columns, array.rows, array.planes},
-                            {0, 2 * max(array.row_stride, 8ul), 2 * array.plane_stride},
-                            {ROW, array.box_rows, 1},
-                            ROW_BYTES};
-  ptx_make_map(maps + place * PTX_MAP_BYTES, memory + DRAFTS_START + place * PTX_MAP_BYTES,
-               &tensor);
-}
-
-// For an operand that is `width` x k. A K-major tile is one box, and any other a box for each
-// panel.
-WEFT_INLINE Array operand_array(bool is_k_major, const global Operand* first, uint width, uint k,
-                                ulong width_stride, ulong k_stride, uint planes, ulong plane_stride,
-                                uint tile_width) {
-  const Array k_major = {first, width, k, planes, width_stride, plane_stride, tile_width};
-  const Array other = {first, k, width, planes, k_stride, plane_stride, ROW};
-  return is_k_major ? k_major : other;
-}
 
 WEFT_INLINE void load_operand(bool is_k_major, uint tile_width, uint to, uint barrier,
                               const global void* map, uint x, uint k, uint plane) {
@@ -156,22 +117,22 @@ gemm_hopper(PRODUCT_PARAMETERS, uint jobs, ulong a_plane_stride, ulong b_plane_s
   PTX_LARGE_LOCAL_MEMORY(memory, BARRIERS_START + PTX_PIPELINE_BYTES(STAGES));
   PtxPipeline pipeline = ptx_pipeline(memory + BARRIERS_START, STAGES);
   const uint m = sizes.m, n = sizes.n, last = batch_count(sizes) - 1;
-  const uint warp = ptx_warp_index();
+  const uint warp = ptx_warp_index(), drafts = memory + DRAFTS_START;
   // The rows of a low A that are not loaded spoil only sums that are not stored.
   const uint a_rows = A_IS_K_MAJOR ? min(m, (uint)TILE_M) : TILE_M;
 
   if (warp == 0) {
-    make_map(maps, memory, 0,
+    make_map(maps, drafts,
              operand_array(A_IS_K_MAJOR, a + a_offset, m, k, a_strides.row, a_strides.column,
                            PLANE_OF(a, last) + 1, a_plane_stride, a_rows));
   } else if (warp == 1) {
-    make_map(maps, memory, 1,
+    make_map(maps + PTX_MAP_BYTES, drafts + PTX_MAP_BYTES,
              operand_array(B_IS_K_MAJOR, b + b_offset, n, k, b_strides.column, b_strides.row,
                            PLANE_OF(b, last) + 1, b_plane_stride, TILE_N));
   } else if (warp == 2 && BOXES > 0) {
     const Array array = {c + c_offset,   m, n, PLANE_OF(c, last) + 1, c_strides.row,
                          c_plane_stride, 16};
-    make_map(maps, memory, 2, array);
+    make_map(maps + 2 * PTX_MAP_BYTES, drafts + 2 * PTX_MAP_BYTES, array);
   } else if (warp == 3 && ptx_elect()) {
     ptx_init_pipeline(pipeline, 1, 4 * CONSUMERS);
   }

@@ -41,13 +41,14 @@ typedef struct {
   uint x, k;  // The first piece's place in the k-tile.
 
   uint tile_x, last_x;
-  ulong x_stride, k_stride;
-  const global Operand* k_tile;  // The next k-tile's first line, at x = 0 of the matrix.
+  ulong x_stride, k_stride;    // In bytes.
+  const global uchar* k_tile;  // The next k-tile's first line, at x = 0 of the matrix.
 } Reader;
 
 // For a tile that is `width` wide and starts at `tile_x`, in a matrix that is `extent` wide.
 WEFT_INLINE Reader make_reader(uint read, uint width, uint tile_x, uint extent,
-                               const global Operand* matrix, ulong x_stride, ulong k_stride) {
+                               const global void* matrix, uint entry_bytes, ulong x_stride,
+                               ulong k_stride) {
   const bool along_k = read == READ_ALONG_K;
   const uint piece_size = read == READ_VECTORS ? 4 : 1;
   const uint line_pieces = width / piece_size;
@@ -67,8 +68,8 @@ WEFT_INLINE Reader make_reader(uint read, uint width, uint tile_x, uint extent,
   reader.k = along_k ? item % ITEMS_ALONG_K : item / items_along_x;
   reader.tile_x = tile_x;
   reader.last_x = extent - piece_size;
-  reader.x_stride = x_stride;
-  reader.k_stride = along_k ? 1 : k_stride;
+  reader.x_stride = x_stride * entry_bytes;
+  reader.k_stride = (along_k ? 1 : k_stride) * entry_bytes;
   reader.k_tile = matrix;
   return reader;
 }
@@ -88,7 +89,7 @@ WEFT_INLINE bool has_piece(const Reader* reader, uint piece, uint depth) {
 }
 
 // In these two, the brackets hold what the compiler can work out once, before the main loop.
-WEFT_INLINE const global Operand* piece_source(const Reader* reader, uint piece) {
+WEFT_INLINE const global void* piece_source(const Reader* reader, uint piece) {
   const uint x = min(reader->tile_x + reader->x + piece_x(reader, piece), reader->last_x);
   return reader->k_tile + (x * reader->x_stride + reader->k * reader->k_stride) +
          piece_k(reader, piece) * reader->k_stride;

@@ -58,8 +58,10 @@ kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void gemm_nvidia(
   const Split split = group_split(k, split_length);
   a = MATRIX_AT(a, batch) + split.first_line * a_strides.column;
   b = MATRIX_AT(b, batch) + split.first_line * b_strides.row;
-  Reader a_reader = make_reader(A_READ, TILE_M, tile.row, m, a, a_strides.row, a_strides.column);
-  Reader b_reader = make_reader(B_READ, TILE_N, tile.column, n, b, b_strides.column, b_strides.row);
+  Reader a_reader =
+      make_reader(A_READ, TILE_M, tile.row, m, a, sizeof *a, a_strides.row, a_strides.column);
+  Reader b_reader =
+      make_reader(B_READ, TILE_N, tile.column, n, b, sizeof *b, b_strides.column, b_strides.row);
 
   copy_stage(&a_reader, &b_reader, stages, split.first_depth, true, 0, 1);
 #pragma unroll

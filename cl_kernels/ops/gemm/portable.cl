@@ -6,24 +6,41 @@
 
 #include "k_tile.cl"
 
-// A work-item's pieces on their way to local memory. A reader uses one of the two arrays: Intel's
-// compiler would give an entry that lay in a vector all of the vector's registers.
+// A work-item's pieces on their way to local memory, as f16 or bf16 if `is_short`. A reader uses
+// one of the arrays: Intel's compiler would give an entry that lay in a vector all of its
+// registers.
 typedef struct {
-  Operand4 vectors[MAX_PIECES];
-  Operand entries[MAX_PIECES];
+  bool is_short;
+  Accumulator4 vectors[MAX_PIECES];
+  Accumulator entries[MAX_PIECES];
+  ushort4 short_vectors[MAX_PIECES];
+  ushort short_entries[MAX_PIECES];
 } Held;
+
+// If both operands are short, they are alike.
+#if WEFT_BYTES(A_TYPE) == 2
+#define SHORT_TYPE A_TYPE
+#elif WEFT_BYTES(B_TYPE) == 2
+#define SHORT_TYPE B_TYPE
+#else
+#define SHORT_TYPE bf16
+#endif
 
 // Reads the work-item's share of the next k-tile, which has `depth` lines.
 WEFT_INLINE void fetch(Reader* reader, Held* held, uint depth) {
 #pragma unroll
   for (uint piece = 0; piece < MAX_PIECES; ++piece) {
     if (piece < reader->pieces) {
-      const global Operand* from = piece_source(reader, piece);
+      const global void* from = piece_source(reader, piece);
       const bool exists = has_piece(reader, piece, depth);
-      if (reader->vectors) {
-        held->vectors[piece] = exists ? *(const global Operand4*)from : (Operand4)0;
+      if (reader->vectors && held->is_short) {
+        held->short_vectors[piece] = exists ? *(const global ushort4*)from : (ushort4)0;
+      } else if (reader->vectors) {
+        held->vectors[piece] = exists ? *(const global Accumulator4*)from : (Accumulator4)0;
+      } else if (held->is_short) {
+        held->short_entries[piece] = exists ? *(const global ushort*)from : 0;
       } else {
-        held->entries[piece] = exists ? *from : 0;
+        held->entries[piece] = exists ? *(const global Accumulator*)from : 0;
       }
     }
   }
@@ -35,10 +52,13 @@ WEFT_INLINE void deposit(const Reader* reader, const Held* held, local Accumulat
   for (uint piece = 0; piece < MAX_PIECES; ++piece) {
     if (piece < reader->pieces) {
       local Accumulator* to = piece_target(reader, piece, k_tile);
-      if (reader->vectors) {
-        *(local Accumulator4*)to = WEFT_WIDEN(OPERAND, 4, held->vectors[piece]);
+      if (reader->vectors && held->is_short) {
+        *(local float4*)to = WEFT_WIDEN(SHORT_TYPE, 4, held->short_vectors[piece]);
+      } else if (reader->vectors) {
+        *(local Accumulator4*)to = held->vectors[piece];
       } else {
-        *to = WEFT_WIDEN(OPERAND, , held->entries[piece]);
+        *to = held->is_short ? WEFT_WIDEN(SHORT_TYPE, , held->short_entries[piece])
+                             : held->entries[piece];
       }
     }
   }
@@ -54,10 +74,14 @@ kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void gemm_portabl
   const Split split = group_split(k, split_length);
   a = MATRIX_AT(a, batch) + split.first_line * a_strides.column;
   b = MATRIX_AT(b, batch) + split.first_line * b_strides.row;
-  Reader a_reader = make_reader(A_READ, TILE_M, tile.row, m, a, a_strides.row, a_strides.column);
-  Reader b_reader = make_reader(B_READ, TILE_N, tile.column, n, b, b_strides.column, b_strides.row);
+  Reader a_reader =
+      make_reader(A_READ, TILE_M, tile.row, m, a, sizeof *a, a_strides.row, a_strides.column);
+  Reader b_reader =
+      make_reader(B_READ, TILE_N, tile.column, n, b, sizeof *b, b_strides.column, b_strides.row);
 
   Held a_held, b_held;
+  a_held.is_short = sizeof *a == 2;
+  b_held.is_short = sizeof *b == 2;
   fetch(&a_reader, &a_held, split.first_depth);
   fetch(&b_reader, &b_held, split.first_depth);
 

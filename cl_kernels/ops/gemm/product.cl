@@ -1,8 +1,10 @@
 // What all of GEMM's kernels have in common: their parameters, the batch, and the epilogue, from an
 // accumulator to an entry of C = activation(alpha * A * B + beta * C + bias).
 //
-// Defines: the types OPERAND, RESULT and BIAS; HAS_BIAS, and BIAS_HAS_ROWS unless all its rows are
-// the same; ACTIVATION, as weft::Activation; and BATCH_RANK, which is at least 1.
+// Defines: the types A_TYPE and B_TYPE, the wider of which is OPERAND; WEIGHTS, if one is u8 and
+// holds blocks of that format along k; the types RESULT and BIAS; HAS_BIAS, and BIAS_HAS_ROWS
+// unless all its rows are the same; ACTIVATION, as weft::Activation; and BATCH_RANK, which is at
+// least 1.
 #pragma once
 
 #include <weft/common/vectors.cl>
@@ -28,10 +30,10 @@ typedef struct {
 // The types are spelt out for the host to check.
 #define MATRIX_PARAMETERS(type, name) \
   global type *restrict name, ulong name##_offset, MatrixStrides name##_strides
-#define PRODUCT_PARAMETERS                                                        \
-  ProductSizes sizes, ulong k, ulong split_length, WEFT_VALUE(OPERAND) alpha,     \
-      WEFT_VALUE(OPERAND) beta, MATRIX_PARAMETERS(const WEFT_STORED(OPERAND), a), \
-      MATRIX_PARAMETERS(const WEFT_STORED(OPERAND), b),                           \
+#define PRODUCT_PARAMETERS                                                       \
+  ProductSizes sizes, ulong k, ulong split_length, WEFT_VALUE(OPERAND) alpha,    \
+      WEFT_VALUE(OPERAND) beta, MATRIX_PARAMETERS(const WEFT_STORED(A_TYPE), a), \
+      MATRIX_PARAMETERS(const WEFT_STORED(B_TYPE), b),                           \
       MATRIX_PARAMETERS(const WEFT_STORED(BIAS), bias), MATRIX_PARAMETERS(WEFT_STORED(RESULT), c)
 
 WEFT_INLINE ulong batch_count(ProductSizes sizes) {

@@ -2,63 +2,53 @@
 //
 // A group owns all ROWS rows of ITEMS_ACROSS * ITEM_COLUMNS columns. Its work-items form a grid,
 // ITEMS_ACROSS wide and ITEMS_DEEP along k. Each takes blocks of ITEM_DEPTH x ITEM_COLUMNS straight
-// from B into registers, and at the end they add up their sums in local memory.
+// from B into registers.
 //
 // PACKS says along which side of such a block its entries are 16 aligned bytes. Past the edges of
 // C, the last row or column is used again, and the sums that this spoils are never stored.
-#include "product.cl"
+#include "skinny_sums.cl"
 
 #define PACKS_NONE 0
 #define PACKS_ALONG_K 1  // A's rows have such packs too.
 #define PACKS_ALONG_N 2
 
-#define GROUP_SIZE (ITEMS_ACROSS * ITEMS_DEEP)
-#define GROUP_COLUMNS (ITEMS_ACROSS * ITEM_COLUMNS)
+typedef WEFT_STORED(A_TYPE) EntryA;
+typedef WEFT_STORED(B_TYPE) EntryB;
 
-// Loads `count` entries, which are one or a pack.
-WEFT_INLINE void load_entries(Accumulator* to, const global Operand* from, uint count) {
-  if (count == 1) {
-    *to = WEFT_LOAD(OPERAND, from);
-  } else {
-    WEFT_JOIN(vstore, WEFT_PACK(OPERAND))(WEFT_LOAD_PACK(OPERAND, from), 0, to);
+// Loads `count` neighbouring entries, as packs if they fill them.
+#define LOAD_ENTRIES(type, to, from, count)                                                \
+  _Pragma("unroll") for (uint at = 0; at < (count); ++at) {                                \
+    if ((count) < WEFT_PACK(type)) {                                                       \
+      (to)[at] = WEFT_LOAD(type, (from) + at);                                             \
+    } else if (at % WEFT_PACK(type) == 0) {                                                \
+      WEFT_JOIN(vstore, WEFT_PACK(type))(WEFT_LOAD_PACK(type, (from) + at), 0, (to) + at); \
+    }                                                                                      \
   }
-}
 
 // `b` is the line of B where the block starts. It arrives column by column.
-WEFT_INLINE void load_block(Accumulator* block, const global Operand* b, ulong column_stride,
+WEFT_INLINE void load_block(Accumulator* block, const global EntryB* b, ulong column_stride,
                             ulong column, ulong n) {
 #if PACKS == PACKS_ALONG_N
-  load_entries(block, b + min(column, n - ITEM_COLUMNS), ITEM_COLUMNS);
+  LOAD_ENTRIES(B_TYPE, block, b + min(column, n - ITEM_COLUMNS), ITEM_COLUMNS);
 #else
 #pragma unroll
   for (uint j = 0; j < ITEM_COLUMNS; ++j) {
-    load_entries(block + j * ITEM_DEPTH, b + min(column + j, n - 1) * column_stride, ITEM_DEPTH);
+    LOAD_ENTRIES(B_TYPE, block + j * ITEM_DEPTH, b + min(column + j, n - 1) * column_stride,
+                 ITEM_DEPTH);
   }
 #endif
 }
 
-WEFT_INLINE void add_products(Accumulator accumulators[ITEM_COLUMNS], const global Operand* a,
+WEFT_INLINE void add_products(Accumulator accumulators[ITEM_COLUMNS], const global EntryA* a,
                               const Accumulator* block) {
   Accumulator operands[ITEM_DEPTH];
-  load_entries(operands, a, ITEM_DEPTH);
+  LOAD_ENTRIES(A_TYPE, operands, a, ITEM_DEPTH);
 #pragma unroll
   for (uint j = 0; j < ITEM_COLUMNS; ++j) {
 #pragma unroll
     for (uint p = 0; p < ITEM_DEPTH; ++p)
       accumulators[j] += operands[p] * block[j * ITEM_DEPTH + p];
   }
-}
-
-// Leaves the group's totals for one row at the start of `totals`.
-WEFT_INLINE void add_up(const Accumulator accumulators[ITEM_COLUMNS], local Accumulator* totals) {
-  const uint item = get_local_id(0);
-#pragma unroll
-  for (uint j = 0; j < ITEM_COLUMNS; ++j) totals[item * ITEM_COLUMNS + j] = accumulators[j];
-  for (uint kept = GROUP_SIZE * ITEM_COLUMNS / 2; kept >= GROUP_COLUMNS; kept /= 2) {
-    barrier(CLK_LOCAL_MEM_FENCE);
-    for (uint i = item; i < kept; i += GROUP_SIZE) totals[i] += totals[i + kept];
-  }
-  barrier(CLK_LOCAL_MEM_FENCE);
 }
 
 kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void gemm_skinny(
@@ -91,12 +81,5 @@ kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void gemm_skinny(
   }
 
   const Output out = OUTPUT_AT(batch, split);
-#pragma unroll
-  for (uint row = 0; row < ROWS; ++row) {
-    add_up(accumulators[row], totals);
-    for (uint j = item; j < GROUP_COLUMNS; j += GROUP_SIZE) {
-      if (row < m && left + j < n) store_result(&out, totals[j], row, left + j);
-    }
-    barrier(CLK_LOCAL_MEM_FENCE);
-  }
+  store_totals(&out, accumulators, totals, 0, left, m, n);
 }

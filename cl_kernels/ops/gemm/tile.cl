@@ -9,7 +9,6 @@
 
 #include "product.cl"
 
-typedef WEFT_JOIN(WEFT_STORED(OPERAND), 4) Operand4;
 typedef WEFT_VECTOR(OPERAND, 4) Accumulator4;
 typedef WEFT_JOIN(WEFT_STORED(RESULT), 4) Result4;
 

@@ -2,6 +2,7 @@
 
 #include <string_view>
 
+#include <weft/quantized.hpp>
 #include <weft/queue.hpp>
 #include <weft/view.hpp>
 
@@ -19,5 +20,9 @@ struct GatherOptions {
 /// indices are i32, u32, i64 or u64, in any shape; `out` has that shape, followed by a row's.
 WEFT_API Event gather(Queue& queue, const View& table, const View& indices, const View& out,
                       const GatherOptions& options = {});
+
+/// The same from a quantised table, whose rows are dequantised to f32, f16 or bf16.
+WEFT_API Event gather(Queue& queue, const QuantizedView& table, const View& indices,
+                      const View& out, const GatherOptions& options = {});
 
 }  // namespace weft

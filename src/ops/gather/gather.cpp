@@ -2,10 +2,12 @@
 
 #include <algorithm>
 
+#include <fmt/core.h>
 #include <weft/ops/gather.hpp>
 
 #include "dispatch/executor.hpp"
 #include "kernels/gather.hpp"
+#include "ops/common/quantized/expansion.hpp"
 
 namespace weft {
 namespace ops {
@@ -37,7 +39,25 @@ dispatch::Plan plan_around(dispatch::Step step,
   return plan;
 }
 
+std::optional<Quantization> format_of(const dispatch::Problem& problem) {
+  return problem.options.as<Options>().format;
+}
+
+dispatch::Plan plan_dequantizing(const dispatch::Problem& problem, Quantization format,
+                                 bool is_for_cpu, const dispatch::Planner& planner) {
+  dispatch::Problem in_blocks = problem;
+  in_blocks.operands[0].layout = quantized::blocks_of_weights(problem.operands[0].layout, format);
+  in_blocks.operands[2].layout = quantized::blocks_of_numbers(problem.operands[2].layout, format);
+  const Walk walk = indexing.walk(in_blocks);
+  const quantized::Expansion expansion{format, problem.operands[2], walk,
+                                       indexing.parameters(problem, walk), is_for_cpu};
+  const auto kernel = [&](dispatch::Memory status) { return expansion.kernel(status); };
+  return plan_around(expansion.step(planner), kernel, problem, planner);
+}
+
 dispatch::Plan plan_portable(const dispatch::Problem& problem, dispatch::Planner& planner) {
+  if (const auto format = format_of(problem))
+    return plan_dequantizing(problem, *format, false, planner);
   Walk walk = indexing.walk(problem);
   walk.widen(16);
   const std::size_t units = walk.unit_bytes == 16 ? 1 : 4;
@@ -52,6 +72,8 @@ dispatch::Plan plan_portable(const dispatch::Problem& problem, dispatch::Planner
 }
 
 dispatch::Plan plan_cpu(const dispatch::Problem& problem, dispatch::Planner& planner) {
+  if (const auto format = format_of(problem))
+    return plan_dequantizing(problem, *format, true, planner);
   Walk walk = indexing.walk(problem);
   walk.widen(sizeof(std::uint64_t));
   const std::size_t share =
@@ -73,6 +95,18 @@ dispatch::Plan plan_cpu(const dispatch::Problem& problem, dispatch::Planner& pla
   return plan_around(step, kernel, problem, planner);
 }
 
+void validate(const dispatch::Problem& problem) {
+  dispatch::Problem of_numbers = problem;
+  if (const auto format = format_of(problem)) {
+    const dispatch::Operand &table = problem.operands[0], &out = problem.operands[2];
+    quantized::validate_numbers({"gather", "out", out});
+    of_numbers.operands[0] = {out.type, quantized::as_numbers({"gather", "table", table}, *format,
+                                                              table.layout.shape.rank() - 1)
+                                            .layout};
+  }
+  indexing.validate(of_numbers);
+}
+
 constexpr dispatch::Variant cpu_variant{"cpu", dispatch::needs_cpu, plan_cpu};
 constexpr dispatch::Variant portable_variant{"portable", dispatch::runs_anywhere, plan_portable};
 constexpr std::array variants{&cpu_variant, &portable_variant};
@@ -80,24 +114,42 @@ constexpr std::array variants{&cpu_variant, &portable_variant};
 }  // namespace
 }  // namespace gather
 
-extern constinit const dispatch::Operation gather_operation{
-    .name = gather::indexing.name,
-    .operands = gather::indexing.operands,
-    .inputs = 2,
-    .only_writes_outputs = true,
-    .variants = gather::variants,
-    .validate = [](const dispatch::Problem& problem) { gather::indexing.validate(problem); }};
+extern constinit const dispatch::Operation gather_operation{.name = gather::indexing.name,
+                                                            .operands = gather::indexing.operands,
+                                                            .inputs = 2,
+                                                            .only_writes_outputs = true,
+                                                            .variants = gather::variants,
+                                                            .validate = gather::validate};
 
 }  // namespace ops
 
+namespace {
+
+Event enqueue_gather(Queue& queue, const View& table, std::optional<Quantization> format,
+                     const View& indices, const View& out, const GatherOptions& options) {
+  const std::array views{&table, &indices, &out};
+  return dispatch::execute(queue, {.operation = ops::gather_operation,
+                                   .views = views,
+                                   .options = ops::gather::Options{!options.check_indices, format},
+                                   .variant = options.variant});
+}
+
+}  // namespace
+
 Event gather(Queue& queue, const View& table, const View& indices, const View& out,
              const GatherOptions& options) {
-  const std::array views{&table, &indices, &out};
-  return dispatch::execute(
-      queue, {.operation = ops::gather_operation,
-              .views = views,
-              .options = ops::movement::Indexing::Options{.skips_check = !options.check_indices},
-              .variant = options.variant});
+  return enqueue_gather(queue, table, std::nullopt, indices, out, options);
+}
+
+Event gather(Queue& queue, const QuantizedView& table, const View& indices, const View& out,
+             const GatherOptions& options) {
+  if (table.is_transposed() || table.shape().rank() < 2) {
+    throw InvalidArgument{
+        fmt::format("gather: the blocks of 'table' ({} in {}) must lie along its rows",
+                    to_string(table.shape()), to_string(table.format())),
+        "give it two dimensions or more, and do not transpose it"};
+  }
+  return enqueue_gather(queue, table.bytes(), table.format(), indices, out, options);
 }
 
 }  // namespace weft

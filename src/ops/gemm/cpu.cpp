@@ -1,15 +1,19 @@
 // Chooses the blocking of cpu.cl from the device, and the cores' shares of C from the problem.
+#include "ops/gemm/cpu.hpp"
+
 #include <algorithm>
 #include <bit>
 #include <numeric>
 
 #include "base/checked.hpp"
 #include "base/platform.hpp"
-#include "ops/gemm/skinny.hpp"
 #include "ops/gemm/split_k.hpp"
 
 namespace weft::ops::gemm {
 namespace {
+
+/// Whole cache lines, and whole runs of quantised weights.
+constexpr std::size_t depth_unit = 32;
 
 /// The kernel's defines. They depend on the device and the type, so one program serves every size.
 struct CpuBlocking {
@@ -23,19 +27,8 @@ struct CpuBlocking {
   std::size_t tile_columns() const { return tile_vectors * vector_width; }
 };
 
-/// A CPU device is the host's own processor, so the host's architecture is the kernel's.
-bool has_32_vector_registers(const DeviceInfo& device) {
-  return base::is_arm64 || device.float_vector_width >= 16;
-}
-
-std::size_t vector_width_of(const DeviceInfo& device, std::size_t accumulator_bytes) {
-  return std::clamp<std::size_t>(std::bit_floor(device.float_vector_width), 4, 16) * sizeof(float) /
-         accumulator_bytes;
-}
-
 CpuBlocking choose_cpu_blocking(std::size_t accumulator_bytes, dispatch::Planner& planner) {
   constexpr std::size_t kibibyte = 1024;
-  constexpr std::size_t line_floats = 16;
   CpuBlocking blocking{.vector_width = vector_width_of(planner.device, accumulator_bytes)};
 
   // The sums take three quarters of the registers, and a row of the panel most of the rest.
@@ -59,8 +52,8 @@ CpuBlocking choose_cpu_blocking(std::size_t accumulator_bytes, dispatch::Planner
   const auto panel_bytes = [&] {
     return blocking.tile_columns() * blocking.depth * accumulator_bytes;
   };
-  while (blocking.depth > line_floats && strip_bytes() + panel_bytes() > local_bytes / 2) {
-    blocking.depth = base::round_up(blocking.depth / 2, line_floats);
+  while (blocking.depth > depth_unit && strip_bytes() + panel_bytes() > local_bytes / 2) {
+    blocking.depth = base::round_up(blocking.depth / 2, depth_unit);
   }
   // A driver may count padding between the two arrays.
   const std::size_t spare = local_bytes - std::min(local_bytes, strip_bytes() + kibibyte);
@@ -116,42 +109,12 @@ CpuSplit choose_cpu_split(const Product& given, const CpuBlocking& blocking, std
   return best;
 }
 
-/// Among how many cores to share each matrix, so that a small batch still comes out even.
-std::size_t cores_for_each(const Product& product, std::size_t cores) {
-  return product.batches() >= 8 * cores ? 1 : cores / std::gcd(cores, product.batches());
-}
-
-/// Nothing unless the product is skinny, and B can be read as vectors where it is.
-std::optional<dispatch::Step> cpu_skinny_step(const Product& given, dispatch::Planner& planner) {
-  const std::optional<Product> product = as_skinny(given);
-  if (!product) return {};
-  const bool along_k = product->b.row_stride == 1 && product->a.column_stride == 1;
-  if (!along_k && product->b.column_stride != 1) return {};
-
-  const std::size_t accumulator_bytes = size_of(accumulator_type(given.a.type));
-  const std::size_t vector_width = vector_width_of(planner.device, accumulator_bytes);
-  const std::size_t rows = std::bit_ceil(product->m);
-  const std::size_t chunk_bytes =
-      std::min<std::size_t>(16 * 1024, planner.limits.local_memory_bytes);
-  const std::size_t shares = std::min(cores_for_each(*product, planner.limits.compute_units),
-                                      base::ceil_div(product->n, vector_width));
-  return product->complete(
-      {.file = "ops/gemm/cpu_skinny.cl",
-       .defines = {{"VECTOR_WIDTH", static_cast<int>(vector_width)},
-                   {"ROWS", static_cast<int>(rows)},
-                   {"CHUNK",
-                    static_cast<int>(std::bit_floor(chunk_bytes / accumulator_bytes / rows))},
-                   {"ALONG_K", along_k}},
-       .kernel = kernels::gemm_cpu_skinny{product->parameters()},
-       .geometry = GridBlock{Grid{shares, 1, product->batches()}, Block{1, 1, 1}}});
-}
-
 dispatch::Plan plan_cpu(const dispatch::Problem& problem, dispatch::Planner& planner) {
   const Product given{problem};
   if (auto skinny = cpu_skinny_step(given, planner)) return {{std::move(*skinny)}};
 
   const CpuBlocking blocking =
-      choose_cpu_blocking(size_of(accumulator_type(given.a.type)), planner);
+      choose_cpu_blocking(size_of(accumulator_type(given.operand_type())), planner);
   const CpuSplit split =
       choose_cpu_split(given, blocking, cores_for_each(given, planner.limits.compute_units));
   const Product& product = split.product;
@@ -159,8 +122,8 @@ dispatch::Plan plan_cpu(const dispatch::Problem& problem, dispatch::Planner& pla
     return Define{name, static_cast<int>(value)};
   };
   // The kernel adds up blocks of k, so its splits can be longer than a GPU's.
-  const std::size_t split_length =
-      base::ceil_div(product.k, accurate_splits(product, dispatch::max_serial_terms));
+  const std::size_t split_length = base::round_up(
+      base::ceil_div(product.k, accurate_splits(product, dispatch::max_serial_terms)), depth_unit);
   dispatch::Plan plan;
   add_split_k(plan, product, split_length, [&](const Product& part) {
     const Matrix scratch = is_short_float(part.c.type) ? part.add_accumulators(plan) : Matrix{};
@@ -180,6 +143,20 @@ dispatch::Plan plan_cpu(const dispatch::Problem& problem, dispatch::Planner& pla
 }
 
 }  // namespace
+
+// A CPU device is the host's own processor, so the host's architecture is the kernel's.
+bool has_32_vector_registers(const DeviceInfo& device) {
+  return base::is_arm64 || device.float_vector_width >= 16;
+}
+
+std::size_t vector_width_of(const DeviceInfo& device, std::size_t accumulator_bytes) {
+  return std::clamp<std::size_t>(std::bit_floor(device.float_vector_width), 4, 16) * sizeof(float) /
+         accumulator_bytes;
+}
+
+std::size_t cores_for_each(const Product& product, std::size_t cores) {
+  return product.batches() >= 8 * cores ? 1 : cores / std::gcd(cores, product.batches());
+}
 
 constinit const dispatch::Variant cpu_variant{"cpu", dispatch::needs_cpu, plan_cpu};
 

@@ -6,6 +6,7 @@
 #include <weft/ops/gemm.hpp>
 
 #include "dispatch/executor.hpp"
+#include "ops/common/quantized/quantized.hpp"
 
 namespace weft {
 namespace ops {
@@ -42,7 +43,9 @@ bool shapes_agree(const Shape& a, const Shape& b, const Shape& c) {
 }
 
 void validate_shapes(const dispatch::Problem& problem) {
-  const auto shape = [&](std::size_t place) { return problem.operands[place].layout.shape; };
+  const auto shape = [&](std::size_t place) {
+    return (place == b_place ? logical_b(problem) : problem.operands[place]).layout.shape;
+  };
   for (const std::size_t place : {a_place, b_place, c_place}) {
     if (shape(place).rank() >= 2) continue;
     throw InvalidArgument{
@@ -68,20 +71,24 @@ void validate_shapes(const dispatch::Problem& problem) {
 
 void validate_types(const dispatch::Problem& problem) {
   const Scalar type = problem.operands[a_place].type;
+  if (problem.options.as<Options>().format)
+    quantized::validate_numbers({"gemm", "a", problem.operands[a_place]});
   if (!is_short_float(type) && type != Scalar::f32 && type != Scalar::f64) {
     throw InvalidArgument{
         fmt::format("gemm takes f16, bf16, f32 or f64, but 'a' is {}", to_string(type))};
   }
+  // If a or b is short, each operand has that type or f32.
+  const Scalar b_type = logical_b(problem).type;
+  const std::size_t leader = type == Scalar::f32 && is_short_float(b_type) ? b_place : a_place;
+  const Scalar wanted = leader == b_place ? b_type : type;
   for (const std::size_t place : {b_place, bias_place, c_place}) {
-    const dispatch::Operand& operand = problem.operands[place];
-    const bool may_be_wider = place != b_place && is_short_float(type);
-    if (!operand.is_given() || operand.type == type ||
-        (may_be_wider && operand.type == Scalar::f32))
+    const Scalar own = place == b_place ? b_type : problem.operands[place].type;
+    if (!problem.operands[place].is_given() || own == wanted || own == accumulator_type(wanted))
       continue;
     throw InvalidArgument{
-        fmt::format("gemm: 'a' is {}, but '{}' is {}", to_string(type), operand_names[place],
-                    to_string(operand.type)),
-        fmt::format("make it {}{}", to_string(type), may_be_wider ? " or f32" : "")};
+        fmt::format("gemm: '{}' is {}, but '{}' is {}", operand_names[leader], to_string(wanted),
+                    operand_names[place], to_string(own)),
+        fmt::format("make it {}{}", to_string(wanted), is_short_float(wanted) ? " or f32" : "")};
   }
 }
 
@@ -96,6 +103,15 @@ void validate(const dispatch::Problem& problem) {
 }
 
 }  // namespace
+
+dispatch::Operand logical_b(const dispatch::Problem& problem) {
+  const dispatch::Operand& b = problem.operands[b_place];
+  const auto format = problem.options.as<Options>().format;
+  if (!format) return b;
+  return {problem.operands[a_place].type,
+          quantized::as_numbers({"gemm", "b", b}, *format, b.layout.shape.rank() - 2).layout};
+}
+
 }  // namespace gemm
 
 extern constinit const dispatch::Operation gemm_operation{.name = "gemm",
@@ -106,23 +122,45 @@ extern constinit const dispatch::Operation gemm_operation{.name = "gemm",
 
 }  // namespace ops
 
-Event gemm(Queue& queue, const View& a, const View& b, const View& c, const GemmOptions& options) {
+namespace {
+
+/// `b_shape` counts weights if b is quantised.
+Event enqueue_gemm(Queue& queue, const View& a, const View& b, const Shape& b_shape,
+                   std::optional<Quantization> format, const View& c, const GemmOptions& options) {
   const auto multiply = [&](const View& left, const View& right) {
     const std::array views{&left, &right, options.bias ? &*options.bias : nullptr, &c};
     // An empty sum adds nothing, even if alpha is infinite, as 1 / K then is.
     const double alpha = left.layout().count() == 0 ? 0 : options.alpha;
-    return dispatch::execute(queue,
-                             {.operation = ops::gemm_operation,
-                              .views = views,
-                              .scalars = {alpha, options.beta},
-                              .options = ops::gemm::Options{options.activation, options.allow_tf32},
-                              .variant = options.variant});
+    return dispatch::execute(
+        queue, {.operation = ops::gemm_operation,
+                .views = views,
+                .scalars = {alpha, options.beta},
+                .options = ops::gemm::Options{options.activation, options.allow_tf32, format},
+                .variant = options.variant});
   };
   // With alpha 0 the sum is left empty, so that NaNs in a and b do not spread. Shapes that do not
   // agree go on as they are, to be refused.
-  if (options.alpha != 0 || !ops::gemm::shapes_agree(a.shape(), b.shape(), c.shape()))
+  if (options.alpha != 0 || !ops::gemm::shapes_agree(a.shape(), b_shape, c.shape()))
     return multiply(a, b);
   return multiply(a.slice(a.shape().rank() - 1, 0, 0), b.slice(b.shape().rank() - 2, 0, 0));
+}
+
+}  // namespace
+
+Event gemm(Queue& queue, const View& a, const View& b, const View& c, const GemmOptions& options) {
+  return enqueue_gemm(queue, a, b, b.shape(), std::nullopt, c, options);
+}
+
+Event gemm(Queue& queue, const View& a, const QuantizedView& b, const View& c,
+           const GemmOptions& options) {
+  if (!b.is_transposed()) {
+    throw InvalidArgument{
+        fmt::format(
+            "gemm: the blocks of 'b' ({} in {}) must lie along K, its last dimension but one",
+            to_string(b.shape()), to_string(b.format())),
+        "for weights of outputs x inputs, pass weights.transposed()"};
+  }
+  return enqueue_gemm(queue, a, b.bytes(), b.shape(), b.format(), c, options);
 }
 
 }  // namespace weft

@@ -3,6 +3,7 @@
 
 #include "ops/common/nvidia/nvidia.hpp"
 #include "ops/gemm/tensor_cores.hpp"
+#include "program/matrix_unit.hpp"
 
 namespace weft::ops::gemm {
 namespace {
@@ -21,11 +22,7 @@ constexpr std::array hopper_tilings{
 };
 // clang-format on
 
-constexpr std::size_t warpgroup_items = 128;
 constexpr std::size_t panel_columns = 64;
-constexpr std::size_t map_bytes = 128;
-/// What is left for stages and boxes, beside the barriers and the maps' drafts.
-constexpr std::size_t tile_memory_bytes = 225 * 1024;
 constexpr std::size_t box_bytes = 16 * 128;
 
 bool hopper_fits(const Tiling& tiling, const Product& product, const dispatch::Planner& planner) {
@@ -44,7 +41,7 @@ dispatch::Step hopper_step(const Tiling& tiling, const Product& product, dispatc
       can_store_boxes(tiling, product) ? planner.tunable("boxes", 2, {0, 1, 2, 4}) : 0;
   const std::size_t stage_bytes = (tiling.tile_m + tiling.tile_n) * tiling.tile_k * 2;
   const std::size_t room =
-      (tile_memory_bytes - tiling.tile_m / 16 * boxes * box_bytes) / stage_bytes;
+      (hopper_tile_bytes - tiling.tile_m / 16 * boxes * box_bytes) / stage_bytes;
   const std::size_t stages = std::min(room, planner.tunable("stages", 16, {3, 4, 6, 8, 12, 16}));
   const std::size_t jobs = job_count(tiling, product);
   return {.file = "ops/gemm/hopper.cl",
@@ -62,10 +59,17 @@ dispatch::Step hopper_step(const Tiling& tiling, const Product& product, dispatc
 
 std::string why_not_hopper(const dispatch::Problem& problem, const DeviceInfo& device) {
   if (std::string why = nvidia::needs_hopper(problem, device); !why.empty()) return why;
-  return is_short_float(problem.operands[a_place].type) ? "" : "it is for f16 and bf16";
+  return is_short_float(operand_type(problem)) ? "" : "it is for f16 and bf16";
 }
 
 dispatch::Plan plan_hopper(const dispatch::Problem& problem, dispatch::Planner& planner) {
+  if (const Product product{problem}; product.b.format) {
+    // With few rows the time goes into dequantising, for which mma has more warps.
+    constexpr std::size_t few_rows = 32;
+    const bool uses_mma = product.m <= few_rows && planner.has(program::matrix_unit);
+    return plan_on_tensor_cores(uses_mma ? quantized_mma_kernel : quantized_hopper_kernel, problem,
+                                planner);
+  }
   constexpr CostModel costs{
       .line = 4000, .lines_to_start = 128, .launch = 1.5e7, .partial_sum = 2500, .operand = 300};
   return plan_on_tensor_cores({hopper_tilings, costs, hopper_fits, hopper_step}, problem, planner);

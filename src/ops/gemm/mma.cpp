@@ -1,5 +1,6 @@
 // The host's side of cl_kernels/ops/gemm/mma.cl, whose workers are warps.
 #include "ops/common/matrix_tiling.hpp"
+#include "ops/gemm/quantized.hpp"
 #include "ops/gemm/tensor_cores.hpp"
 
 namespace weft::ops::gemm {
@@ -43,7 +44,7 @@ dispatch::Step mma_step(const Tiling& tiling, const Product& product, dispatch::
 }
 
 std::string why_not_mma(const dispatch::Problem& problem, const DeviceInfo& device) {
-  const Scalar type = problem.operands[a_place].type;
+  const Scalar type = operand_type(problem);
   if (std::string why = needs_matrix_unit(device, type); !why.empty()) return why;
   if (is_short_float(type)) return "";
   if (!program::find_matrix_unit(device)->has_tf32) return "it is for f16 and bf16";
@@ -51,6 +52,13 @@ std::string why_not_mma(const dispatch::Problem& problem, const DeviceInfo& devi
 }
 
 dispatch::Plan plan_mma(const dispatch::Problem& problem, dispatch::Planner& planner) {
+  if (const Product product{problem}; product.b.format) {
+    // More rows would dequantise each weight too often.
+    constexpr std::size_t most_rows = 256;
+    if (!is_short_float(product.a.type)) return plan_quantized(mma_variant, problem, planner);
+    if (product.m > most_rows) return plan_dequantized(mma_variant, problem, planner);
+    return plan_on_tensor_cores(quantized_mma_kernel, problem, planner);
+  }
   constexpr CostModel costs{
       .line = 8000, .lines_to_start = 128, .launch = 8e6, .partial_sum = 1200, .operand = 150};
   return plan_on_tensor_cores({mma_tilings, costs, mma_fits, mma_step}, problem, planner);

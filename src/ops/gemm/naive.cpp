@@ -4,7 +4,8 @@ namespace weft::ops::gemm {
 namespace {
 
 dispatch::Plan plan_naive(const dispatch::Problem& problem, dispatch::Planner&) {
-  const Product product = Product{problem}.with_row_major_result();
+  const Product given{problem};
+  const Product product = given.b.format ? given : given.with_row_major_result();
   return {{product.complete({.file = "ops/gemm/naive.cl",
                              .kernel = kernels::gemm_naive{product.parameters()},
                              .geometry = entries_of(product)})}};

@@ -19,11 +19,12 @@ static_assert(std::ranges::all_of(nvidia_tilings, suits_k_tiles));
 
 std::string why_not_nvidia(const dispatch::Problem& problem, const DeviceInfo& device) {
   if (std::string why = nvidia::needs_ptx(problem, device); !why.empty()) return why;
-  return problem.operands[a_place].type == Scalar::f32 ? "" : "it is for f32";
+  return operand_type(problem) == Scalar::f32 && !is_mixed(problem) ? "" : "it is for f32";
 }
 
 dispatch::Plan plan_nvidia(const dispatch::Problem& problem, dispatch::Planner& planner) {
-  constexpr TiledKernel kernel{.file = "ops/gemm/nvidia.cl",
+  constexpr TiledKernel kernel{.variant = nvidia_variant,
+                               .file = "ops/gemm/nvidia.cl",
                                .call = call_of<kernels::gemm_nvidia>,
                                .stages = 3,
                                .tilings = nvidia_tilings};

@@ -19,7 +19,8 @@ constexpr std::array portable_tilings{
 static_assert(std::ranges::all_of(portable_tilings, suits_k_tiles));
 
 dispatch::Plan plan_portable(const dispatch::Problem& problem, dispatch::Planner& planner) {
-  constexpr TiledKernel kernel{.file = "ops/gemm/portable.cl",
+  constexpr TiledKernel kernel{.variant = portable_variant,
+                               .file = "ops/gemm/portable.cl",
                                .call = call_of<kernels::gemm_portable>,
                                .stages = 2,
                                .tilings = portable_tilings};

@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "base/checked.hpp"
+#include "ops/common/quantized/quantized.hpp"
 
 namespace weft::ops::gemm {
 namespace {
@@ -82,6 +83,11 @@ Product::Product(const dispatch::Problem& problem)
   m = whole[whole.rank() - 2];
   n = whole[whole.rank() - 1];
   k = split_length = left[left.rank() - 1];
+  if (k > 0) {
+    b.format = problem.options.as<Options>().format;
+  } else {
+    b.type = logical_b(problem).type;
+  }
   for (std::size_t from_end = 2; from_end < whole.rank(); ++from_end) {
     const std::size_t size = whole[whole.rank() - 1 - from_end];
     std::array<std::size_t, 4> strides{};
@@ -89,6 +95,10 @@ Product::Product(const dispatch::Problem& problem)
       strides.at(place) = stride_from_end(problem.operands.at(place).layout, from_end);
     if (size > 1) add_batch_dimension(*this, size, strides);
   }
+}
+
+Scalar Product::operand_type() const {
+  return size_of(b.type) > size_of(a.type) ? b.type : a.type;
 }
 
 std::size_t Product::batches() const {
@@ -115,7 +125,7 @@ Product Product::with_row_major_result() const {
 
 Matrix Product::add_accumulators(dispatch::Plan& plan) const {
   constexpr std::string_view what = "GEMM's partial sums";
-  Matrix sums{.type = accumulator_type(a.type), .row_stride = n, .column_stride = 1};
+  Matrix sums{.type = accumulator_type(operand_type()), .row_stride = n, .column_stride = 1};
   std::size_t count = base::checked_multiply(m * n, splits(), what);
   for (std::size_t d = 0; d < batch_rank; ++d) {
     sums.batch_strides.at(d) = count;
@@ -140,13 +150,17 @@ kernels::ProductParameters Product::parameters() const {
 dispatch::Step Product::complete(dispatch::Step step) const {
   const bool has_bias = bias.type != Scalar::opaque;
   step.defines.insert(step.defines.end(),
-                      {dispatch::type_define("OPERAND", a.type),
+                      {dispatch::type_define("OPERAND", operand_type()),
+                       dispatch::type_define("A_TYPE", a.type),
+                       dispatch::type_define("B_TYPE", b.type),
                        dispatch::type_define("RESULT", c.type),
                        dispatch::type_define("BIAS", has_bias ? bias.type : c.type),
                        {"HAS_BIAS", has_bias},
                        {"BIAS_HAS_ROWS", bias.row_stride != 0},
                        {"ACTIVATION", static_cast<int>(activation)},
                        {"BATCH_RANK", std::max<std::size_t>(batch_rank, 1)}});
+  if (const auto format = a.format ? a.format : b.format)
+    step.defines.push_back(quantized::format_define(*format));
   return step;
 }
 
@@ -173,7 +187,7 @@ void add_split_k(dispatch::Plan& plan, const Product& product, std::size_t split
   Product total = product;
   total.k = partial.splits();
   total.a = partial.c;
-  total.b = {};
+  total.b = {.type = partial.c.type};
   plan.steps.push_back(total.complete({.file = "ops/gemm/combine.cl",
                                        .kernel = kernels::gemm_combine{total.parameters()},
                                        .geometry = entries_of(total)}));

@@ -23,6 +23,8 @@ struct Matrix {
   std::size_t row_stride = 0;
   std::size_t column_stride = 0;
   PerBatchDimension batch_strides{};
+  /// If it is quantised, its type is u8, and its stride along k is 1.
+  std::optional<Quantization> format{};
 
   Matrix transposed() const;
   /// Whether rows of so many columns have no gaps, and each starts at a multiple of `alignment`.
@@ -35,7 +37,7 @@ struct Matrix {
 };
 
 /// a is m x k, b is k x n, and c and the bias are m x n. Variants never see an m or n of 0, but may
-/// see such a k, in which case a and b are null.
+/// see such a k, in which case a and b are null, and not quantised.
 struct Product {
   /// Merges what dimensions of the batch it can, with each other or with the rows.
   explicit Product(const dispatch::Problem& problem);
@@ -50,6 +52,8 @@ struct Product {
   dispatch::Value beta = dispatch::ScalarAt{beta_place};
   Activation activation = Activation::none;
 
+  /// The type that a and b are multiplied in.
+  Scalar operand_type() const;
   std::size_t batches() const;
   std::size_t splits() const;
 

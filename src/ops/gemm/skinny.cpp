@@ -9,13 +9,6 @@
 namespace weft::ops::gemm {
 namespace {
 
-constexpr std::size_t max_skinny_rows = 4;
-/// Shorter sums leave most of a group idle.
-constexpr std::size_t min_skinny_k = 64;
-
-/// The steps that a work-item adds up in sequence, if k is very long.
-constexpr std::size_t accurate_steps = 512;
-
 /// The PACKS_ values of skinny.cl.
 enum class Packs { none, along_k, along_n };
 
@@ -50,14 +43,13 @@ Sweep choose_sweep(const Product& product, dispatch::Planner& planner) {
   return sweep;
 }
 
-/// Enough groups for every compute unit, as long as each work-item still has a few steps to take.
+}  // namespace
+
 std::size_t splits_to_fill(std::size_t groups, std::size_t steps, std::size_t units) {
   constexpr std::size_t most = 256;
   if (4 * groups >= 3 * units) return 1;
   return std::bit_floor(std::clamp<std::size_t>(std::min(4 * units / groups, steps / 8), 1, most));
 }
-
-}  // namespace
 
 std::optional<Product> as_skinny(const Product& product) {
   if (std::min(product.m, product.n) > max_skinny_rows || product.k < min_skinny_k) return {};
@@ -77,7 +69,7 @@ std::optional<dispatch::Plan> plan_skinny(const Product& product, dispatch::Plan
 
   dispatch::Plan plan;
   add_split_k(plan, *skinny,
-              choose_split_length(splits, *skinny, step, accurate_steps * step, planner),
+              choose_split_length(splits, *skinny, step, accurate_skinny_steps * step, planner),
               [&](const Product& part) {
                 return part.complete(
                     {.file = "ops/gemm/skinny.cl",

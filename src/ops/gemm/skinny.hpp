@@ -4,6 +4,15 @@
 
 namespace weft::ops::gemm {
 
+inline constexpr std::size_t max_skinny_rows = 4;
+/// Shorter sums leave most of a group idle.
+inline constexpr std::size_t min_skinny_k = 64;
+/// The steps that a work-item adds up in sequence, if k is very long.
+inline constexpr std::size_t accurate_skinny_steps = 512;
+
+/// Enough groups for every compute unit, as long as each work-item still has a few steps to take.
+std::size_t splits_to_fill(std::size_t groups, std::size_t steps, std::size_t units);
+
 /// The product or its mirror image, whichever has so few rows that its time is that of reading B
 /// once; nothing if neither has.
 std::optional<Product> as_skinny(const Product& product);

@@ -41,18 +41,23 @@ Matrix add_aligned_copy(dispatch::Plan& plan, const dispatch::Planner& planner,
   return copy;
 }
 
-/// For an operand that is k x width. TF32 has to be K-major, as only 16-bit numbers can be
-/// transposed on their way to the tensor cores.
+/// Only 16-bit numbers can be transposed on their way to the tensor cores, and the kernels for
+/// quantised weights do not.
+bool must_be_k_major(const Product& product) {
+  return !is_short_float(product.operand_type()) || product.a.format;
+}
+
+/// For an operand that is k x width.
 bool is_usable(const Matrix& operand, std::size_t width, const Product& product) {
   if (is_k_major(operand, product.k))
     return suits_copy_engine(operand.transposed(), width, product.k, product);
-  return is_short_float(operand.type) && suits_copy_engine(operand, product.k, width, product);
+  return !must_be_k_major(product) && suits_copy_engine(operand, product.k, width, product);
 }
 
 Matrix usable(dispatch::Plan& plan, const dispatch::Planner& planner, const Matrix& operand,
               std::size_t width, const Product& product) {
-  if (is_usable(operand, width, product)) return operand;
-  if (is_short_float(operand.type) && operand.column_stride == 1 && !is_k_major(operand, product.k))
+  if (operand.format || is_usable(operand, width, product)) return operand;
+  if (!must_be_k_major(product) && operand.column_stride == 1 && !is_k_major(operand, product.k))
     return add_aligned_copy(plan, planner, operand, product.k, width, product);
   return add_aligned_copy(plan, planner, operand.transposed(), width, product.k, product)
       .transposed();
@@ -61,6 +66,7 @@ Matrix usable(dispatch::Plan& plan, const dispatch::Planner& planner, const Matr
 /// A narrow side goes down, where the tilings are lowest.
 Product oriented(const Product& product) {
   constexpr std::size_t narrow = 16;
+  if (product.b.format) return product.mirrored();
   if (std::min(product.m, product.n) > narrow) return product.with_row_major_result();
   return product.m <= product.n ? product : product.mirrored();
 }
@@ -73,7 +79,12 @@ std::size_t result_run(const Product& product) {
 
 bool streams_better(const Product& product, dispatch::Planner& planner) {
   if (!as_skinny(product)) return false;
-  const bool default_value = product.m == 1 || !is_usable(product.b, product.n, product);
+  // Few weights cannot fill the matrix units without a second launch.
+  constexpr std::size_t few_weights = 1 << 17;
+  const bool default_value = product.a.format
+                                 ? product.m * product.k * product.batches() * product.n <=
+                                       few_weights * planner.limits.compute_units
+                                 : product.m == 1 || !is_usable(product.b, product.n, product);
   return planner.tunable("skinny", default_value ? 1 : 0, {0, 1}) != 0;
 }
 

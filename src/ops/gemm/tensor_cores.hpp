@@ -25,6 +25,15 @@ struct TensorKernel {
   dispatch::Step (*step)(const Tiling&, const Product&, dispatch::Plan&, dispatch::Planner&);
 };
 
+/// For products that are mirrored so that a is quantised.
+extern const TensorKernel quantized_mma_kernel;
+extern const TensorKernel quantized_hopper_kernel;
+
+inline constexpr std::size_t warpgroup_items = 128;
+inline constexpr std::size_t map_bytes = 128;
+/// What Hopper's local memory leaves for tiles, beside the barriers and the maps' drafts.
+inline constexpr std::size_t hopper_tile_bytes = 225 * 1024;
+
 /// An operand that is not aligned is copied to scratch first. Products that gain nothing from
 /// tensor cores get the portable plan.
 dispatch::Plan plan_on_tensor_cores(const TensorKernel& kernel, const dispatch::Problem& problem,

@@ -1,6 +1,7 @@
 #include "ops/gemm/tiled.hpp"
 
 #include "ops/common/tilings.hpp"
+#include "ops/gemm/quantized.hpp"
 #include "ops/gemm/skinny.hpp"
 
 namespace weft::ops::gemm {
@@ -23,7 +24,7 @@ bool k_tiles_fit(const Tiling& tiling, std::size_t stages, const Product& produc
   constexpr std::size_t most_padding = 2 * 4;
   const std::size_t local_bytes = stages * tiling.tile_k *
                                   (tiling.tile_m + tiling.tile_n + most_padding) *
-                                  size_of(accumulator_type(product.a.type));
+                                  size_of(accumulator_type(product.operand_type()));
   return local_bytes <= limits.local_memory_bytes &&
          tiling.workers() <= std::min(limits.max_group_items, limits.max_group_extent[0]) &&
          product.batches() <= limits.max_groups[2];
@@ -59,14 +60,16 @@ dispatch::Step tiled_step(const TiledKernel& kernel, const Tiling& tiling, const
 
 dispatch::Plan plan_tiled(const TiledKernel& kernel, const dispatch::Problem& problem,
                           dispatch::Planner& planner) {
-  const Product product = Product{problem}.with_row_major_result();
+  const Product given{problem};
+  if (given.b.format) return plan_quantized(kernel.variant, problem, planner);
+  const Product product = given.with_row_major_result();
   if (auto skinny = plan_skinny(product, planner)) return std::move(*skinny);
 
   const auto fits = [&](const Tiling& tiling) {
     return k_tiles_fit(tiling, kernel.stages, product, planner.limits);
   };
   const auto registers = [&](const Tiling& tiling) {
-    return tiled_registers(tiling, product.a.type);
+    return tiled_registers(tiling, product.operand_type());
   };
   const std::optional<SplitK> split_k =
       choose_split_k(kernel.tilings, fits, tiled_costs, product, planner, registers);

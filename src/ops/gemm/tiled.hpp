@@ -22,6 +22,7 @@ dispatch::KernelCall call_of(const Product& product) {
 }
 
 struct TiledKernel {
+  const dispatch::Variant& variant;
   std::string_view file;
   dispatch::KernelCall (*call)(const Product&);
   /// How many k-tiles of each operand it keeps in local memory.
@@ -29,7 +30,7 @@ struct TiledKernel {
   std::span<const Tiling> tilings;
 };
 
-/// A skinny product gets its own plan, and one that no tiling fits the naive one.
+/// Skinny and quantised products get their own plans, and one that no tiling fits the naive one.
 dispatch::Plan plan_tiled(const TiledKernel& kernel, const dispatch::Problem& problem,
                           dispatch::Planner& planner);
 

@@ -1,8 +1,11 @@
 #include <algorithm>
 #include <bit>
 
+#include <fmt/core.h>
+
 #include "ops/gather/gather.hpp"
 #include "verify/common/movement.hpp"
+#include "verify/common/quantized.hpp"
 
 namespace weft::verify::gather {
 namespace {
@@ -10,15 +13,31 @@ namespace {
 using namespace ops::gather;
 using movement::packed_case;
 
-Reference reference(const Case&, std::span<const HostArray> operands) {
-  return [operands](std::size_t, const Shape& index) {
+Case with_quantized_table(Case plain, Quantization format) {
+  dispatch::Operand& table = plain.problem.operands[0];
+  const std::size_t axis = table.layout.shape.rank() - 1;
+  table = quantized_operand(format, table.layout.shape);
+  plain.description += fmt::format(", from {}", to_string(format));
+  plain.problem.options = Options{!Indexing::checks_indices(plain.problem), format};
+  plain.fill = [fill = plain.fill, format, axis](std::span<HostArray> operands) {
+    fill(operands);
+    fill_blocks(operands[0], format, axis);
+  };
+  return plain;
+}
+
+Reference reference(const Case& test_case, std::span<const HostArray> operands) {
+  return [operands, format = test_case.problem.options.as<Options>().format](std::size_t,
+                                                                             const Shape& index) {
     const Shape& picks = operands[1].operand().layout.shape;
     const std::span<const std::size_t> all{index.begin(), index.end()};
     const double row = operands[1][Shape{all.first(picks.rank())}];
     if (row < 0 || row >= static_cast<double>(operands[0].operand().layout.shape[0]))
       return Expected{0, 0};
     const Shape source = Shape{all.subspan(picks.rank())}.with(0, static_cast<std::size_t>(row));
-    return Expected{operands[0][source], 0};
+    const Scalar type = operands[2].operand().type;
+    return Expected{
+        format ? dequantized_at(operands[0], *format, source, type) : operands[0][source], 0};
   };
 }
 
@@ -47,22 +66,32 @@ std::vector<Case> contract_cases() {
   padded.problem.operands[0].layout = {{20, 8}, {11, 1}};
 
   for (const std::size_t table_rows : {0U, 10U}) {
-    Case& bad = cases.emplace_back(packed_case(indexing, {table_rows, 12}, f32, {99}, i32));
+    Case& bad = cases.emplace_back(packed_case(indexing, {table_rows, 32}, f32, {99}, i32));
     bad.description += ", unchecked and partly out of range";
     bad.problem.options = Indexing::Options{.skips_check = true};
     bad.fill = [](std::span<HostArray> operands) {
       operands[1].generate([](std::size_t number) { return static_cast<double>(number % 15) - 3; });
     };
   }
+  cases.push_back(with_quantized_table(cases.back(), Quantization::q8_0));
+  cases.push_back(with_quantized_table(packed_case(indexing, {20, 2, 512}, f16, {3, 5}, i64),
+                                       Quantization::q6_k));
   return cases;
 }
 
 Case bench_case(const Benchmark& asked) {
-  return movement::bench_case(indexing, asked);
+  const Case plain = movement::bench_case(indexing, asked);
+  return asked.weights ? with_quantized_table(plain, *asked.weights) : plain;
 }
 
 Cost cost(const dispatch::Problem& problem) {
-  return movement::moving_cost(indexing, problem);
+  Cost total = movement::moving_cost(indexing, problem);
+  if (const auto format = problem.options.as<Options>().format) {
+    const auto& [type, layout] = problem.operands[2];
+    total.bytes += static_cast<double>(quantized_bytes(*format, layout.shape)) -
+                   static_cast<double>(layout.count() * size_of(type));
+  }
+  return total;
 }
 
 std::vector<std::size_t> default_shape(const DeviceInfo& device) {
@@ -79,6 +108,7 @@ extern constinit const Contract contract{.operation = ops::gather_operation,
                                          .contract_cases = contract_cases,
                                          .shape_form = "NxKxW",
                                          .default_shape = default_shape,
+                                         .takes_weights = true,
                                          .bench_case = bench_case};
 
 }  // namespace weft::verify::gather

@@ -1,8 +1,11 @@
 // What GEMM is checked and timed on.
 #include "verify/gemm/cases.hpp"
 
+#include <utility>
+
 #include <fmt/core.h>
 
+#include "verify/common/quantized.hpp"
 #include "verify/gemm/reference.hpp"
 
 namespace weft::verify::gemm {
@@ -38,7 +41,19 @@ std::string describe(std::size_t m, std::size_t n, std::size_t k, const Recipe& 
   if (recipe.activation == Activation::gelu_tanh) text += ", GELU by tanh";
   if (recipe.is_wide) text += ", into f32";
   if (recipe.allows_tf32) text += ", TF32";
+  if (recipe.b_type) text += fmt::format(", b in {}", to_string(*recipe.b_type));
+  if (recipe.weights) text += fmt::format(", b in {}", to_string(*recipe.weights));
   return text;
+}
+
+dispatch::Operand transposed_weights(const Shape& batch, std::size_t k, std::size_t n,
+                                     Quantization format, std::size_t offset) {
+  const std::size_t rank = batch.rank();
+  dispatch::Operand weights =
+      quantized_operand(format, batch.with(rank, n).with(rank + 1, k), offset);
+  std::swap(weights.layout.shape[rank], weights.layout.shape[rank + 1]);
+  std::swap(weights.layout.strides[rank], weights.layout.strides[rank + 1]);
+  return weights;
 }
 
 }  // namespace
@@ -48,16 +63,24 @@ Case make_case(std::size_t m, std::size_t n, std::size_t k, const Recipe& recipe
             .scalars = {recipe.alpha, recipe.beta},
             .reads_outputs = recipe.beta != 0};
   auto& operands = made.problem.operands;
-  const Scalar result = recipe.is_wide ? Scalar::f32 : recipe.type;
+  const Scalar result = recipe.is_wide || recipe.b_type ? Scalar::f32 : recipe.type;
   operands[a_place] = {recipe.type, batch_of_matrices(recipe.batch, m, k, 0, recipe)};
-  operands[b_place] = {recipe.type,
-                       batch_of_matrices(recipe.b_batch.value_or(recipe.batch), k, n, 1, recipe)};
+  const Shape b_batch = recipe.b_batch.value_or(recipe.batch);
+  if (recipe.weights) {
+    operands[b_place] = transposed_weights(b_batch, k, n, *recipe.weights, 2 * recipe.offset);
+    made.fill = [format = *recipe.weights, axis = b_batch.rank()](std::span<HostArray> arrays) {
+      fill_blocks(arrays[b_place], format, axis);
+    };
+  } else {
+    operands[b_place] = {recipe.b_type.value_or(recipe.type),
+                         batch_of_matrices(b_batch, k, n, 1, recipe)};
+  }
   operands[c_place] = {result, batch_of_matrices(recipe.batch, m, n, 2, recipe)};
   if (recipe.bias) {
     operands[bias_place] = {result, Layout::packed(*recipe.bias)};
     operands[bias_place].layout.offset = recipe.offset;
   }
-  made.problem.options = Options{recipe.activation, recipe.allows_tf32};
+  made.problem.options = Options{recipe.activation, recipe.allows_tf32, recipe.weights};
   made.is_large = operands[c_place].layout.count() * k > 1'000'000;
   return made;
 }
@@ -68,6 +91,7 @@ namespace {
 std::vector<Case> contract_cases() {
   using enum Scalar;
   using enum Activation;
+  using enum Quantization;
   return {
       make_case(0, 5, 3),
       make_case(5, 0, 3),
@@ -109,12 +133,30 @@ std::vector<Case> contract_cases() {
                  .bias = Shape{67},
                  .activation = relu}),
       make_case(21, 40, 24, {.alpha = 3, .activation = Activation::gelu_tanh}),
+
+      make_case(3, 41, 264, {.order = "ntn", .b_type = f16}),
+      make_case(7, 70, 300, {.offset = 1, .b_type = bf16}),
+      make_case(67, 44, 33, {.type = f16, .order = "tnn", .b_type = f32}),
+
+      make_case(5, 7, 0, {.weights = q4_0}),
+      make_case(1, 37, 576, {.offset = 1, .weights = q4_0}),
+      make_case(11, 150, 512, {.type = f16, .weights = q4_0}),
+      make_case(300, 520, 1024, {.type = f16, .weights = q4_0}),
+      make_case(37, 45, 96,
+                {.type = f16, .offset = 3, .beta = 1, .is_wide = true, .weights = q8_0}),
+      make_case(6, 21, 512, {.type = bf16, .batch = {2}, .bias = Shape{21}, .weights = q4_k}),
+      make_case(5, 35, 768,
+                {.type = f16, .order = "tnt", .offset = 1, .alpha = 2, .weights = q6_k}),
   };
 }
 
 Case bench_case(const Benchmark& asked) {
-  Recipe recipe{.type = asked.type, .allows_tf32 = asked.form == "tf32"};
-  if (asked.form == "nt" || asked.form == "linear") recipe.order = "ntn";
+  Recipe recipe{.type = asked.type, .allows_tf32 = asked.form == "tf32", .weights = asked.weights};
+  if (asked.form == "nt" || asked.form == "linear" || asked.form == "mixed") recipe.order = "ntn";
+  if (asked.form == "mixed") {
+    recipe.type = Scalar::f32;
+    if (!asked.weights) recipe.b_type = asked.type;
+  }
   if (asked.form == "linear") {
     recipe.bias = Shape{asked.shape[1]};
     recipe.activation = Activation::gelu;
@@ -141,7 +183,7 @@ std::vector<std::size_t> default_shape(const DeviceInfo& device) {
   return {size, size, size};
 }
 
-constexpr std::array<std::string_view, 3> forms{"nt", "linear", "tf32"};
+constexpr std::array<std::string_view, 4> forms{"nt", "linear", "tf32", "mixed"};
 
 }  // namespace
 
@@ -152,6 +194,7 @@ extern constinit const Contract contract{.operation = ops::gemm_operation,
                                          .shape_form = "MxNxK",
                                          .default_shape = default_shape,
                                          .forms = forms,
+                                         .takes_weights = true,
                                          .bench_case = bench_case};
 
 }  // namespace weft::verify::gemm

@@ -29,6 +29,10 @@ struct Recipe {
   /// Whether c and the bias are f32, though the operands are shorter.
   bool is_wide = false;
   bool allows_tf32 = false;
+  /// That of b, if it is not `type`. c and the bias are then f32.
+  std::optional<Scalar> b_type{};
+  /// b is then column-major, whatever `order` says, and has no gaps.
+  std::optional<Quantization> weights{};
 };
 
 Case make_case(std::size_t m, std::size_t n, std::size_t k, const Recipe& recipe = {});

@@ -1,6 +1,7 @@
 #include "verify/gemm/reference.hpp"
 #include "verify/common/activation.hpp"
 #include "verify/common/compensated_sum.hpp"
+#include "verify/common/quantized.hpp"
 
 #include <cmath>
 #include <numbers>
@@ -40,11 +41,12 @@ Total total_at(const Case& test_case, std::span<const HostArray> operands, const
   if (beta != 0) total.add(beta * operands[c_place][index]);
   if (bias.operand().is_given()) total.add(bias[broadcast_index(index, bias)]);
 
+  const auto format = test_case.problem.options.as<Options>().format;
   Shape in_a = broadcast_index(index, a);
   Shape in_b = broadcast_index(index, b);
   for (std::size_t i = 0; i < a.operand().layout.shape[in_a.rank() - 1]; ++i) {
     in_a[in_a.rank() - 1] = in_b[in_b.rank() - 2] = i;
-    total.add(alpha * a[in_a] * b[in_b]);
+    total.add(alpha * a[in_a] * (format ? weight_at(b, *format, in_b, in_b.rank() - 2) : b[in_b]));
   }
   return total;
 }
@@ -58,7 +60,10 @@ Reference reference(const Case& test_case, std::span<const HostArray> operands) 
     const dispatch::Problem& problem = test_case.problem;
     const Scalar result = problem.operands[c_place].type;
     const double unit = unit_roundoff(accumulator_type(result));
-    const double operands_error = may_use_tf32(problem) ? 2 * 0x1p-11 : 0;
+    // Quantised weights may be rounded to a's type.
+    const double operands_error =
+        (may_use_tf32(problem) ? 2 * 0x1p-11 : 0) +
+        (problem.options.as<Options>().format ? unit_roundoff(problem.operands[a_place].type) : 0);
     const Total total = total_at(test_case, operands, index);
     double value = total.sum.value();
     double tolerance = (16 * unit + operands_error) * total.magnitude;

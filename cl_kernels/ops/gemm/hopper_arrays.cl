@@ -1,0 +1,45 @@
+// GEMM's operands as Hopper's copy engine sees them. Each map has a third dimension of planes,
+// spaced so that every matrix of the batch starts at one.
+#pragma once
+
+#include <weft/ptx/tensor_copy.cl>
+
+#include "product.cl"
+
+// Whatever lies in local memory has rows of 64 numbers.
+#define ROW 64
+#define ROW_BYTES 128
+#define PANEL_BYTES (ROW * ROW_BYTES)
+
+// The plane of one matrix of a kernel's parameter.
+#define PLANE_OF(name, batch) \
+  ((uint)(batch_offset(sizes, name##_strides, batch) / name##_plane_stride))
+
+// A batch of row-major matrices.
+typedef struct {
+  const global void* first;
+  uint rows, columns, planes;
+  ulong row_stride, plane_stride;
+  uint box_rows;
+} Array;
+
+WEFT_INLINE void make_map(global uchar* map, uint draft, Array array) {
+  const PtxTensor tensor = {array.first,
+                            2,
+                            3,
+                            {array.columns, array.rows, array.planes},
+                            {0, 2 * max(array.row_stride, 8ul), 2 * array.plane_stride},
+                            {ROW, array.box_rows, 1},
+                            ROW_BYTES};
+  ptx_make_map(map, draft, &tensor);
+}
+
+// For an operand that is `width` x k. A K-major tile is one box, and any other a box for each
+// panel.
+WEFT_INLINE Array operand_array(bool is_k_major, const global Operand* first, uint width, uint k,
+                                ulong width_stride, ulong k_stride, uint planes, ulong plane_stride,
+                                uint tile_width) {
+  const Array k_major = {first, width, k, planes, width_stride, plane_stride, tile_width};
+  const Array other = {first, k, width, planes, k_stride, plane_stride, ROW};
+  return is_k_major ? k_major : other;
+}

@@ -1,0 +1,74 @@
+// GEMM with few rows and quantised weights on any GPU, which are dequantised in registers.
+//
+// A group owns ROWS rows of ITEM_COLUMNS columns, and its ITEMS_DEEP work-items share k. Each takes
+// two runs of four weights at a time, which are the two nibbles of the same bytes. A's rows are
+// aligned runs of four if A_HAS_RUNS. Past the edges of C, the last row or column is used again.
+#define ITEMS_ACROSS 1
+
+#include <weft/ops/common/quantized/pairs.cl>
+
+#include "skinny_sums.cl"
+
+#ifdef NIBBLE_DISTANCE
+#define RUN_DISTANCE NIBBLE_DISTANCE
+#else
+#define RUN_DISTANCE 16
+#endif
+
+WEFT_INLINE float4 load_run(const global Operand* from, ulong stride) {
+#if !A_HAS_RUNS
+  return (float4)(WEFT_LOAD(OPERAND, from), WEFT_LOAD(OPERAND, from + stride),
+                  WEFT_LOAD(OPERAND, from + 2 * stride), WEFT_LOAD(OPERAND, from + 3 * stride));
+#elif WEFT_BYTES(OPERAND) == 2
+  return WEFT_WIDEN(OPERAND, 4, as_ushort4(*(const global uint2*)from));
+#else
+  return *(const global float4*)from;
+#endif
+}
+
+kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void gemm_quantized_skinny(
+    PRODUCT_PARAMETERS) {
+  local Accumulator totals[GROUP_SIZE * ITEM_COLUMNS];
+
+  const ulong m = sizes.m, n = sizes.n, split = get_group_id(1), batch = get_group_id(2);
+  const uint groups_down = WEFT_CEIL_DIV((uint)m, ROWS),
+             across = (uint)get_group_id(0) / groups_down;
+  // No `%` here: LLVM joins it to the division with a `freeze`, which Oclgrind cannot check.
+  const uint top = get_group_id(0) * ROWS - across * (((uint)m + ROWS - 1) & -ROWS);
+  const ulong left = (ulong)across * ITEM_COLUMNS;
+  const ulong end = min(k, (split + 1) * split_length);
+  a = MATRIX_AT(a, batch);
+  b = MATRIX_AT(b, batch);
+
+  Accumulator accumulators[ROWS][ITEM_COLUMNS] = {{0}};
+  for (ulong eight = split * split_length + 8 * get_local_id(0); eight < end;
+       eight += 8 * ITEMS_DEEP) {
+    const ulong line = eight - eight % (2 * RUN_DISTANCE) / 2;
+    const uint own = line & (BLOCK_WEIGHTS - 1 - RUN_DISTANCE - 3);
+#pragma unroll
+    for (uint run = 0; run <= RUN_DISTANCE; run += RUN_DISTANCE) {
+      float4 weights[ITEM_COLUMNS];
+#pragma unroll
+      for (uint j = 0; j < ITEM_COLUMNS; ++j) {
+        const Block block =
+            b + min(left + j, n - 1) * b_strides.column + line / BLOCK_WEIGHTS * BLOCK_BYTES;
+        weights[j] = (float4)(weight_pair_at(block, own, run), weight_pair_at(block, own, run + 2));
+      }
+#pragma unroll
+      for (uint i = 0; i < ROWS; ++i) {
+        const ulong stride = A_HAS_RUNS ? 1 : a_strides.column;
+        const float4 operands = load_run(
+            a + min((ulong)top + i, m - 1) * a_strides.row + (line + run) * stride, stride);
+#pragma unroll
+        for (uint j = 0; j < ITEM_COLUMNS; ++j) {
+          accumulators[i][j] += operands.x * weights[j].x;
+          accumulators[i][j] += operands.y * weights[j].y;
+          accumulators[i][j] += operands.z * weights[j].z;
+          accumulators[i][j] += operands.w * weights[j].w;
+        }
+      }
+    }
+  }
+  const Output out = OUTPUT_AT(batch, split);
+  store_totals(&out, accumulators, totals, top, left, m, n);
+}

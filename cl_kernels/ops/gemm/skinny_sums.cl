@@ -1,0 +1,33 @@
+// The end of a kernel whose work-items form a grid, ITEMS_ACROSS wide and ITEMS_DEEP along k, and
+// have sums for ROWS x ITEM_COLUMNS entries each: they add them up in local memory.
+#pragma once
+
+#include "product.cl"
+
+#define GROUP_SIZE (ITEMS_ACROSS * ITEMS_DEEP)
+#define GROUP_COLUMNS (ITEMS_ACROSS * ITEM_COLUMNS)
+
+// Leaves the group's totals for one row at the start of `totals`.
+WEFT_INLINE void add_up(const Accumulator accumulators[ITEM_COLUMNS], local Accumulator* totals) {
+  const uint item = get_local_id(0);
+#pragma unroll
+  for (uint j = 0; j < ITEM_COLUMNS; ++j) totals[item * ITEM_COLUMNS + j] = accumulators[j];
+  for (uint kept = GROUP_SIZE * ITEM_COLUMNS / 2; kept >= GROUP_COLUMNS; kept /= 2) {
+    barrier(CLK_LOCAL_MEM_FENCE);
+    for (uint i = item; i < kept; i += GROUP_SIZE) totals[i] += totals[i + kept];
+  }
+  barrier(CLK_LOCAL_MEM_FENCE);
+}
+
+// Stores those of the group's entries that lie within m x n.
+WEFT_INLINE void store_totals(const Output* out, Accumulator accumulators[ROWS][ITEM_COLUMNS],
+                              local Accumulator* totals, ulong top, ulong left, ulong m, ulong n) {
+#pragma unroll
+  for (uint row = 0; row < ROWS; ++row) {
+    add_up(accumulators[row], totals);
+    for (uint j = get_local_id(0); j < GROUP_COLUMNS; j += GROUP_SIZE) {
+      if (top + row < m && left + j < n) store_result(out, totals[j], top + row, left + j);
+    }
+    barrier(CLK_LOCAL_MEM_FENCE);
+  }
+}

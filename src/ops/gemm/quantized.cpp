@@ -1,0 +1,125 @@
+#include "ops/gemm/quantized.hpp"
+
+#include <algorithm>
+#include <bit>
+
+#include "base/checked.hpp"
+#include "ops/common/operations.hpp"
+#include "ops/common/quantized/quantized.hpp"
+#include "ops/gemm/skinny.hpp"
+#include "ops/gemm/split_k.hpp"
+
+namespace weft::ops::gemm {
+namespace {
+
+dispatch::Plan plan_quantized_skinny(const Product& product, dispatch::Planner& planner) {
+  constexpr std::size_t item_depth = 8, most_rows = 8;
+  const geometry::DeviceLimits& limits = planner.limits;
+  const std::size_t rows = std::min(std::bit_ceil(product.m), most_rows);
+  const std::size_t columns = planner.tunable("item_columns", 4, {1, 2, 4, 8});
+  const std::size_t items = std::bit_floor(
+      std::min({planner.tunable("group_items", product.k < 2048 ? 32 : 64, {32, 64, 128, 256}),
+                limits.max_group_items, limits.max_group_extent[0],
+                limits.local_memory_bytes / (columns * sizeof(float))}));
+  const std::size_t groups = base::ceil_div(product.m, rows) * base::ceil_div(product.n, columns);
+  // A split is whole blocks.
+  const std::size_t step = std::max(items * item_depth, block_of(*product.b.format).weights);
+  const std::size_t splits =
+      splits_to_fill(groups * product.batches(), product.k / step, limits.compute_units);
+  const std::size_t split_length =
+      choose_split_length(splits, product, step, accurate_skinny_steps * step, planner);
+
+  dispatch::Plan plan;
+  add_split_k(plan, product, split_length, [&](const Product& part) {
+    return part.complete(
+        {.file = "ops/gemm/quantized_skinny.cl",
+         .defines = {{"ROWS", rows},
+                     {"ITEM_COLUMNS", columns},
+                     {"ITEMS_DEEP", items},
+                     {"A_HAS_RUNS", part.a.has_vector_rows(part.k, 4)}},
+         .kernel = kernels::gemm_quantized_skinny{part.parameters()},
+         .geometry = GridBlock{Grid{groups, part.splits(), part.batches()}, Block{items, 1, 1}}});
+  });
+  return plan;
+}
+
+/// Some of an operand's columns, or all if it is broadcast along them.
+dispatch::Operand panel_of(dispatch::Operand operand, std::size_t first, std::size_t count) {
+  Layout& layout = operand.layout;
+  const std::size_t rank = layout.shape.rank();
+  if (rank == 0 || layout.shape[rank - 1] == 1) return operand;
+  layout.shape[rank - 1] = count;
+  layout.offset += first * layout.strides[rank - 1];
+  return operand;
+}
+
+dispatch::Operand transposed(dispatch::Operand operand) {
+  const std::size_t last = operand.layout.shape.rank() - 1;
+  std::swap(operand.layout.shape[last], operand.layout.shape[last - 1]);
+  std::swap(operand.layout.strides[last], operand.layout.strides[last - 1]);
+  return operand;
+}
+
+}  // namespace
+
+dispatch::Plan plan_quantized(const dispatch::Variant& dense, const dispatch::Problem& problem,
+                              dispatch::Planner& planner) {
+  const Product product{problem};
+  const bool is_skinny = product.m <= max_quantized_skinny_rows &&
+                         product.batches() <= planner.limits.max_groups[2] &&
+                         product.m * product.n <= planner.limits.max_groups[0];
+  return is_skinny ? plan_quantized_skinny(product, planner)
+                   : plan_dequantized(dense, problem, planner);
+}
+
+dispatch::Plan plan_dequantized(const dispatch::Variant& dense, const dispatch::Problem& problem,
+                                const dispatch::Planner& planner) {
+  // Whole tiles, which also leave each panel aligned as the first is.
+  constexpr std::size_t unit_columns = 256;
+  constexpr std::size_t scratch_bytes = 128 << 20;
+  Options options = problem.options.as<Options>();
+  const Quantization format = *std::exchange(options.format, std::nullopt);
+  const Scalar type = problem.operands[a_place].type;
+  const Shape whole = logical_b(problem).layout.shape;
+  const std::size_t last = whole.rank() - 1, n = whole[last];
+  const std::size_t column_bytes = Layout::packed(whole.without(last)).count() * size_of(type);
+  const std::size_t panels =
+      base::ceil_div(n, std::max(scratch_bytes / column_bytes, unit_columns));
+  const std::size_t width = std::min(base::round_up(base::ceil_div(n, panels), unit_columns), n);
+
+  dispatch::Plan plan;
+  const dispatch::ScratchAt scratch = plan.add_scratch(width * column_bytes);
+  for (std::size_t first = 0; first < n; first += width) {
+    const std::size_t count = std::min(width, n - first);
+    const dispatch::Operand numbers{type,
+                                    Layout::packed(whole.without(last).with(last - 1, count))};
+    add_part(plan, planner,
+             {.operation = dequantize_operation,
+              .problem = {{transposed(panel_of(problem.operands[b_place], first, count)), numbers},
+                          quantized::Options{format}},
+              .operands = {dispatch::OperandAt{b_place}, scratch}});
+    add_part(plan, planner,
+             {.operation = gemm_operation,
+              .problem = {{problem.operands[a_place], transposed(numbers),
+                           panel_of(problem.operands[bias_place], first, count),
+                           panel_of(problem.operands[c_place], first, count)},
+                          options},
+              .operands = {dispatch::OperandAt{a_place}, scratch, dispatch::OperandAt{bias_place},
+                           dispatch::OperandAt{c_place}},
+              .scalars = {dispatch::ScalarAt{alpha_place}, dispatch::ScalarAt{beta_place}},
+              .variant = dense.name});
+  }
+  return plan;
+}
+
+WeightTiles::WeightTiles(const Product& product) {
+  constexpr std::size_t pack = 16, most_warp_rows = 32;
+  const QuantizedBlock block = block_of(*product.a.format);
+  const std::size_t bytes = tile_k / block.weights * block.bytes;
+  fits = std::max(product.a.row_stride, 2 * product.k) < (std::size_t{1} << 30) / most_warp_rows;
+  is_aligned =
+      product.k % tile_k == 0 && bytes % pack == 0 && product.a.has_aligned_rows(product.k, pack);
+  row_bytes = pack * (base::ceil_div(is_aligned ? bytes : bytes + pack - 2, pack) | 1);
+}
+
+}  // namespace weft::ops::gemm
