@@ -147,6 +147,23 @@ TEST_CASE("the matrix kernels keep their contracts on every vendor's instruction
   });
 }
 
+TEST_CASE("quantised weights reach every vendor's instructions in each format") {
+  for_each_subject([](const Subject& subject) {
+    if (subject.contract.operation.name != "gemm") return;
+    using enum Quantization;
+    std::vector<verify::Case> cases;
+    for (const Quantization format : {q8_0, q4_0, q4_k, q6_k}) {
+      for (const std::size_t rows : {1U, 3U, 21U}) {
+        const std::size_t k = rows == 1 || block_of(format).weights > 32 ? 768 : 608;
+        cases.push_back(verify::gemm::make_case(
+            rows, 37, k, {.type = Scalar::f16, .offset = rows / 2, .weights = format}));
+      }
+    }
+    for (const verify::Case& each : long_form() ? cases : subject.one_of(cases))
+      CHECK(subject.check(each) > 0);
+  });
+}
+
 TEST_CASE("each tiling of the matrix kernels gives the right result") {
   for_each_subject([](const Subject& subject) {
     const verify::Case awkward = awkward_case(subject.contract.operation.name);

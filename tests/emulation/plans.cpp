@@ -1,5 +1,6 @@
 #include "emulation/plans.hpp"
 
+#include <algorithm>
 #include <map>
 
 #include "dispatch/plan_cache.hpp"
@@ -69,7 +70,7 @@ std::size_t emulate_step(const Target& target, Queue& queue, const dispatch::Ste
 }  // namespace
 
 bool is_emulated(const dispatch::Step& step) {
-  return step.file.starts_with("ops/") && step.file.ends_with("/mma.cl");
+  return std::ranges::count(step.defines, "WEFT_MATRIX_UNIT", &Define::name) > 0;
 }
 
 std::size_t run_plan(const Target& target, Queue& queue, const dispatch::Plan& plan,

@@ -7,7 +7,7 @@
 
 namespace weft::test::emulation {
 
-/// Whether a step is one of the matrix kernels, `ops/OPERATION/mma.cl`.
+/// Whether a step is for a matrix unit.
 bool is_emulated(const dispatch::Step& step);
 
 /// What a plan is run on.

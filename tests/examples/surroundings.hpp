@@ -81,6 +81,12 @@ namespace norms_page {
 extern weft::View scores, gamma, beta, images, mean, variance;
 }
 
+namespace quantized_page {
+extern weft::Buffer<std::byte> file;
+extern weft::View x, y, embeddings, tokens;
+extern std::size_t offset, size, outputs, inputs;
+}  // namespace quantized_page
+
 namespace random_page {
 extern weft::View dice;
 }

@@ -1,4 +1,6 @@
 // Plans for devices that are only described.
+#include <numeric>
+
 #include "ops/gemm/product.hpp"
 #include "support/support.hpp"
 #include "verify/gemm/cases.hpp"
@@ -53,6 +55,8 @@ TEST_CASE("gemm takes the highest tier that the device and the type allow") {
   CHECK(variant_for({Scalar::f16}, {7, 0}) == "portable");
   CHECK(variant_for({Scalar::f32}, {9, 0}) == "nvidia");
   CHECK(variant_for({Scalar::f32}, {7, 5}) == "portable");
+  CHECK(variant_for({.type = Scalar::f16, .b_type = Scalar::f32}, {9, 0}) == "portable");
+  CHECK(variant_for({.allows_tf32 = true, .b_type = Scalar::f16}, {9, 0}) == "portable");
   CHECK(variant_for({.allows_tf32 = true}, {9, 0}) == "mma");
   CHECK(variant_for({.type = Scalar::f64, .allows_tf32 = true}, {9, 0}) == "portable");
 }
@@ -75,6 +79,18 @@ TEST_CASE("a product with one row or one column streams the other operand") {
     CHECK(plan_of(*variant, make_case(4096, 1, 4099, {Scalar::f16})).steps[0].kernel.name ==
           "gemm_skinny");
   }
+}
+
+TEST_CASE("quantised weights take no scratch on tensor cores, and elsewhere a bounded one") {
+  const auto scratch_bytes = [](const dispatch::Variant& variant, Scalar type) {
+    const Recipe recipe{.type = type, .weights = Quantization::q4_0};
+    const dispatch::Plan plan = plan_of(variant, make_case(512, 128'256, 4096, recipe));
+    CHECK(plan.scratch_bytes.size() <= dispatch::max_scratches);
+    return std::reduce(plan.scratch_bytes.begin(), plan.scratch_bytes.end());
+  };
+  CHECK(scratch_bytes(hopper_variant, Scalar::f16) < 1024);
+  CHECK(scratch_bytes(mma_variant, Scalar::f16) <= 128 << 20);
+  CHECK(scratch_bytes(nvidia_variant, Scalar::f32) <= 128 << 20);
 }
 
 TEST_CASE("a batch merges with itself, and with the rows if it shares b") {

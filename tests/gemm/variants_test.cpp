@@ -63,6 +63,15 @@ std::vector<verify::Case> tensor_cases() {
           make_case(136, 264, 1096, {bf16, "ntn", 8, 8, 1, 2, -1})};
 }
 
+/// Each format, in rows that are whole k-tiles and in ones that start and end within 16 bytes.
+std::vector<verify::Case> quantized_cases() {
+  using enum Quantization;
+  return {make_case(141, 269, 1280, {.type = f16, .beta = 0.5, .weights = q4_0}),
+          make_case(141, 269, 1120, {.type = f16, .offset = 3, .weights = q8_0}),
+          make_case(136, 264, 1280, {.type = bf16, .bias = Shape{264}, .weights = q4_k}),
+          make_case(141, 269, 1280, {.type = f16, .offset = 1, .weights = q6_k})};
+}
+
 void check_variants(const std::vector<verify::Case>& cases) {
   Queue queue = make_queue();
   SKIP_UNLESS(runs_all(queue), "more of GEMM's layouts are in the long form");
@@ -85,10 +94,12 @@ TEST_CASE("every tiling of the nvidia GEMM is right") {
 
 TEST_CASE("every tiling of the mma GEMM is right") {
   check_tilings(mma_variant, tensor_cases());
+  check_tilings(mma_variant, quantized_cases());
 }
 
 TEST_CASE("every tiling of the hopper GEMM is right") {
   check_tilings(hopper_variant, tensor_cases());
+  check_tilings(hopper_variant, quantized_cases());
 }
 
 TEST_CASE("GEMM is right for skinny products") {
@@ -98,6 +109,47 @@ TEST_CASE("GEMM is right for skinny products") {
                   make_case(3, 5000, 72, {.order = "nnt", .batch = {3}, .bias = Shape{3, 1}}),
                   make_case(2, 9, 40'000, {f64, "ntn"}), make_case(1, 70, 100, {.step = 2}),
                   make_case(13, 1000, 4104, {f16, "ntn"}), make_case(1000, 7, 520, {bf16, "ntn"})});
+}
+
+TEST_CASE("GEMM is right for every number of few rows") {
+  std::vector<verify::Case> cases;
+  for (const std::size_t rows : {1U, 2U, 3U, 4U, 5U, 9U, 13U, 17U, 24U, 33U, 48U, 49U}) {
+    cases.push_back(make_case(rows, 301, 1637));
+    cases.push_back(make_case(rows, 301, 1637, {.order = "ntn", .b_type = f16}));
+    cases.push_back(make_case(rows, 301, 1632, {.type = f16, .weights = Quantization::q4_0}));
+  }
+  check_variants(cases);
+}
+
+TEST_CASE("GEMM is right for operands of two types") {
+  std::vector<verify::Case> cases;
+  for (const char* order : {"nnn", "ntn", "ttt"}) {
+    cases.push_back(make_case(132, 260, 72, {.order = order, .beta = 1, .b_type = f16}));
+    cases.push_back(make_case(2, 264, 1032, {.type = bf16, .order = order, .b_type = f32}));
+  }
+  check_variants(cases);
+}
+
+TEST_CASE("GEMM is right for quantised weights") {
+  using enum Quantization;
+  std::vector<verify::Case> cases;
+  for (const Quantization format : {q8_0, q4_0, q4_k, q6_k}) {
+    for (const Scalar type : {f32, f16, bf16})
+      cases.push_back(make_case(1, 77, 8960, {.type = type, .offset = 1, .weights = format}));
+    cases.push_back(make_case(70, 300, 512, {.order = "tnt", .weights = format}));
+  }
+  check_variants(cases);
+  check_variants(
+      {make_case(1, 1, 32, {.type = f16, .weights = q8_0}),
+       make_case(3, 2, 131'072, {.type = f16, .weights = q4_0}),
+       make_case(40, 3, 131'072, {.weights = q4_k}),
+       make_case(
+           2, 50, 96,
+           {.type = f16, .step = 2, .batch = {3, 2}, .b_batch = Shape{3, 1}, .weights = q4_0}),
+       make_case(50, 70, 96, {.type = f16, .batch = {3}, .bias = Shape{50, 1}, .weights = q8_0}),
+       make_case(300, 70, 96, {.allows_tf32 = true, .weights = q8_0}),
+       // More than one panel of scratch.
+       make_case(33, 4100, 8192, {.offset = 1, .beta = 1, .bias = Shape{4100}, .weights = q4_0})});
 }
 
 TEST_CASE("GEMM is right for batches") {

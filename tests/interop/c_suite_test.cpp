@@ -1,5 +1,6 @@
 // Each operation through the C API: that operands and options reach their places. The contract
 // tests cover the operations themselves.
+#include <array>
 #include <cmath>
 
 #include <weft/suite.hpp>
@@ -71,6 +72,38 @@ TEST_CASE_FIXTURE(CApi, "C: a decoder's operations") {
   const List only{{"low", weft_int(-5)}, {"high", weft_int(-4)}, {"source.seed", weft_uint(1)}};
   REQUIRE_OK(weft_random(queue, places, only, nullptr));
   CHECK(read<int>(places) == Ints{-5, -5});
+}
+
+TEST_CASE_FIXTURE(CApi, "C: quantised weights") {
+  Floats numbers(32, 2);
+  numbers.resize(64, -8);
+  const weft_view* x = array(numbers, {2, 32});
+  weft_view weights = *x;
+  weights.memory = zeros({10})->memory;
+  weights.type = WEFT_Q4_0;
+  weights.offset = 4;
+  REQUIRE_OK(weft_quantize(queue, x, &weights, nullptr, nullptr));
+  const weft_view* back = zeros({2, 32});
+  REQUIRE_OK(weft_dequantize(queue, &weights, back, nullptr, nullptr));
+  CHECK(read(back) == numbers);
+  REQUIRE_OK(weft_gather(queue, &weights, array<int>({1, 1}), back, nullptr, nullptr));
+  CHECK(read(back) == Floats(64, -8));
+
+  const std::array<std::size_t, 2> shape{32, 2}, strides{1, 32}, gaps{1, 64};
+  weft_view turned{weights.memory, WEFT_Q4_0, 2, shape.data(), strides.data(), 4};
+  const weft_view* y = zeros({2, 2});
+  REQUIRE_OK(weft_gemm(queue, x, &turned, y, nullptr, nullptr));
+  CHECK(read(y) == Floats{128, -512, -512, 2048});
+
+  const auto refusal = [&](const weft_view* a) {
+    CHECK(weft_gemm(queue, a, &turned, y, nullptr, nullptr) == WEFT_INVALID_ARGUMENT);
+    return std::string{weft_error_message()};
+  };
+  CHECK_CONTAINS(refusal(&weights), "'a' cannot be quantised");
+  turned.offset = 6;
+  CHECK_CONTAINS(refusal(x), "'b': q4_0 weights of the shape 2x32 take 36 bytes", "has 34");
+  turned.strides = gaps.data();
+  CHECK_CONTAINS(refusal(x), "'b'", "cannot have the strides 1x64");
 }
 
 TEST_CASE_FIXTURE(CApi, "C: compaction, sorts and the histogram") {

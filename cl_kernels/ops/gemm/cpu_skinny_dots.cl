@@ -3,11 +3,18 @@
 #pragma once
 
 #ifdef WEIGHTS
-#define STEP 32
-#define STEP_BYTES WEFT_CEIL_DIV(BLOCK_BYTES* STEP, BLOCK_WEIGHTS)
+#define STEP BLOCK_WEIGHTS
+#define STEP_BYTES BLOCK_BYTES
+// One row is better scaled after its products.
+#define SCALES_LAST (HAS_ONE_ROW && BLOCK_WEIGHTS == 32)
+#define MASKS_NIBBLES (SCALES_LAST && WEIGHTS_ARE(q4_0))
 #else
+#define STEP (WEFT_LINE_BYTES / WEFT_BYTES(B_TYPE))
 #define STEP_BYTES WEFT_LINE_BYTES
-#define STEP (STEP_BYTES / WEFT_BYTES(B_TYPE))
+#endif
+
+#if MASKS_NIBBLES
+#include "cpu_nibbles.cl"
 #endif
 
 WEFT_INLINE Accumulator add_components(Vector vector) {
@@ -21,28 +28,33 @@ WEFT_INLINE Accumulator add_components(Vector vector) {
   return components[0];
 }
 
-// Adds the products of one step, which starts at `from` in each column and at `a` in A's first row.
-WEFT_INLINE void add_step(Vector partial[STREAMS][TILE_ROWS], const local Accumulator* a,
-                          int a_pitch, const Source* from) {
-#if defined(WEIGHTS) && BLOCK_WEIGHTS == STEP && TILE_ROWS == 1
-  // One row is better scaled after its products.
+// Adds the products of step number `step`, which starts at `b` in the first column.
+WEFT_INLINE void add_step(Vector partial[STREAMS][TILE_ROWS], Span span, int top, long step,
+                          Source b) {
+  const local Accumulator* a = span.a + top * span.a_pitch + step * STEP;
+#if SCALES_LAST
 #pragma unroll
   for (int j = 0; j < STREAMS; ++j) {
-    Vector sum = LOAD_VECTOR(a) * steps_at(from[j].first, 0, 0);
+    const Block block = starting_at(b, 0, j).first;
+#if MASKS_NIBBLES
+    const Vector sum = nibble_products(block, a, span.a + span.a_pitch + step * VECTOR_WIDTH);
+#else
+    Vector sum = LOAD_VECTOR(a) * steps_at(block, 0, 0);
 #pragma unroll
     for (int p = VECTOR_WIDTH; p < STEP; p += VECTOR_WIDTH)
-      sum += LOAD_VECTOR(a + p) * steps_at(from[j].first, 0, p);
-    partial[j][0] += sum * WEFT_WIDEN(f16, VECTOR_WIDTH, two_bytes_at(from[j].first));
+      sum += LOAD_VECTOR(a + p) * steps_at(block, 0, p);
+#endif
+    partial[j][0] += sum * WEFT_WIDEN(f16, VECTOR_WIDTH, two_bytes_at(block));
   }
 #else
 #pragma unroll
   for (int p = 0; p < STEP; p += VECTOR_WIDTH) {
     Vector operands[STREAMS];
 #pragma unroll
-    for (int j = 0; j < STREAMS; ++j) operands[j] = vector_of(from[j], p);
+    for (int j = 0; j < STREAMS; ++j) operands[j] = vector_of(starting_at(b, 0, j), p);
 #pragma unroll
     for (int i = 0; i < TILE_ROWS; ++i) {
-      const Vector row = LOAD_VECTOR(a + i * a_pitch + p);
+      const Vector row = LOAD_VECTOR(a + i * span.a_pitch + p);
 #pragma unroll
       for (int j = 0; j < STREAMS; ++j) partial[j][i] += row * operands[j];
     }
@@ -50,41 +62,52 @@ WEFT_INLINE void add_step(Vector partial[STREAMS][TILE_ROWS], const local Accumu
 #endif
 }
 
-// Meanwhile each tile fetches its part of the next columns, so that memory is never idle.
-WEFT_INLINE void sum_tile(Span span, Source b, int top, int left) {
-  const int whole = span.depth / STEP * STEP, tiles = span.rows / TILE_ROWS;
-  const long pace = WEFT_CEIL_DIV(STEP_BYTES, tiles);
-  long ahead = STREAMS * b.column_stride + top / TILE_ROWS * pace * (whole / STEP);
-  Source columns[STREAMS];
-#pragma unroll
-  for (int j = 0; j < STREAMS; ++j) columns[j] = starting_at(b, 0, min(left + j, span.columns - 1));
-
-  const local Accumulator* a = span.a + top * span.a_pitch;
+// For the STREAMS columns that start at `b`. Meanwhile the next ones are fetched, each during one
+// part of the steps and a share of it by each tile, so that memory is never idle.
+WEFT_INLINE void sum_tile(Span span, Source b, int top, local Accumulator* sums, int columns) {
+  const long steps = span.depth / STEP, part_steps = WEFT_CEIL_DIV(steps, STREAMS);
+  const long pace = WEFT_CEIL_DIV(STREAMS * STEP_BYTES, span.rows / TILE_ROWS);
   Vector partial[STREAMS][TILE_ROWS] = {{0}};
-  for (int p = 0; p < whole; p += STEP, ahead += pace) {
-    Source from[STREAMS];
+#pragma unroll 1
+  for (long part = 0; part < STREAMS; ++part) {
+    const global uchar* ahead =
+        starting_at(b, 0, STREAMS + part).first + top / TILE_ROWS * pace * part_steps;
+    const long end = min((part + 1) * part_steps, steps);
+#pragma unroll 1
+    for (long step = part * part_steps; step < end; ++step, ahead += pace) {
 #pragma unroll
-    for (int j = 0; j < STREAMS; ++j) {
-      WEFT_FETCH_LINE(columns[j].first + ahead);
-      from[j] = starting_at(columns[j], p, 0);
+      for (int line = 0; line < STREAMS * STEP_BYTES; line += WEFT_LINE_BYTES)
+        WEFT_FETCH_LINE(ahead + line);
+      add_step(partial, span, top, step, starting_at(b, step * STEP, 0));
     }
-    add_step(partial, a + p, span.a_pitch, from);
   }
-
 #pragma unroll
-  for (int i = 0; i < TILE_ROWS; ++i) {
+  for (int j = 0; j < STREAMS; ++j) {
+#if MASKS_NIBBLES
+    partial[j][0] *= 1 / LANE_POWERS;
+#endif
 #pragma unroll
-    for (int j = 0; j < STREAMS; ++j) {
-      span.sums[(top + i) * span.sums_pitch + min(left + j, span.columns - 1)] =
-          add_components(partial[j][i]);
+    for (int i = 0; i < TILE_ROWS; ++i) {
+      if (j < columns) sums[(top + i) * span.sums_pitch + j] = add_components(partial[j][i]);
     }
   }
 }
 
 WEFT_INLINE void sum_span(Span span, Source b) {
   b.row_stride = WEFT_BYTES(B_TYPE);
-  for (int left = 0; left < span.columns; left += STREAMS) {
-    for (int top = 0; top < span.rows; top += TILE_ROWS) sum_tile(span, b, top, left);
+  b.in_block = 0;
+#if MASKS_NIBBLES
+  arrange_for_nibbles(span.a, span.a + span.a_pitch, span.depth);
+#endif
+  for (int left = 0, count = STREAMS; left < span.columns; left += count) {
+    // Each of the last few columns serves as all the streams.
+    Source columns = starting_at(b, 0, left);
+    if (left + STREAMS > span.columns) {
+      columns.column_stride = 0;
+      count = 1;
+    }
+    for (int top = 0; top < span.rows; top += TILE_ROWS)
+      sum_tile(span, columns, top, span.sums + left, count);
   }
 #ifndef WEIGHTS
   for (int p = span.depth / STEP * STEP; p < span.depth; ++p) {

@@ -59,7 +59,7 @@ WEFT_INLINE Accumulator entry_of_source(Source source) {
                      : WEFT_LOAD(A_TYPE, ENTRIES_OF(A_TYPE, source));
 }
 
-// Neighbours in memory. Quantised ones are taken 32 at a time, so `skipped` is less than that.
+// Neighbours in memory. If they are quantised, `skipped` has no bit in common with `in_block`.
 WEFT_INLINE Vector vector_of(Source source, int skipped) {
 #ifdef WEIGHTS
   if (entry_bytes(source) == 1) return weights_at(source.first, source.in_block, skipped);

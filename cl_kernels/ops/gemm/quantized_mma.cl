@@ -32,12 +32,7 @@ WEFT_INLINE void copy_stage(const WeightRows* weights, Reader* activations, uint
 
 WEFT_INLINE void multiply_stage(float sums[STRIPS][STRIP_SUMS], const WeightRows* weights,
                                 uint k_tile, local uchar* stage) {
-#if WEFT_UNIT_IS_NVIDIA
-#pragma unroll
-#else  // Others would load so far ahead that they spill.
-#pragma unroll 1
-#endif
-  for (uint step = 0; step < TILE_K / 64; ++step) {
+  FOR_EACH_STEP(step) {
     WEFT_EACH(slice, 4) {
       WeftMatrixA a[STRIPS];
       WEFT_EACH(i, STRIPS)

@@ -36,29 +36,36 @@ kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void gemm_quantiz
   // No `%` here: LLVM joins it to the division with a `freeze`, which Oclgrind cannot check.
   const uint top = get_group_id(0) * ROWS - across * (((uint)m + ROWS - 1) & -ROWS);
   const ulong left = (ulong)across * ITEM_COLUMNS;
-  const ulong end = min(k, (split + 1) * split_length);
-  a = MATRIX_AT(a, batch);
-  b = MATRIX_AT(b, batch);
+  const ulong first_k = split * split_length;
+  const uint depth = min(split_length, k - first_k);
+  a = MATRIX_AT(a, batch) + first_k * a_strides.column;
+  b = MATRIX_AT(b, batch) + first_k / BLOCK_WEIGHTS * BLOCK_BYTES;
 
   Accumulator accumulators[ROWS][ITEM_COLUMNS] = {{0}};
-  for (ulong eight = split * split_length + 8 * get_local_id(0); eight < end;
-       eight += 8 * ITEMS_DEEP) {
-    const ulong line = eight - eight % (2 * RUN_DISTANCE) / 2;
+  const uint eight = 8 * (uint)get_local_id(0);
+#pragma unroll 1
+  for (ulong start = 0; start + eight < depth; start += 8 * ITEMS_DEEP) {
+    // Whole blocks apart, a work-item keeps its place in them.
+    const ulong whole = 8 * ITEMS_DEEP % BLOCK_WEIGHTS == 0 ? start : 0;
+    const uint rest = start - whole + eight;
+    const uint line = rest - rest % (2 * RUN_DISTANCE) / 2;
     const uint own = line & (BLOCK_WEIGHTS - 1 - RUN_DISTANCE - 3);
 #pragma unroll
     for (uint run = 0; run <= RUN_DISTANCE; run += RUN_DISTANCE) {
       float4 weights[ITEM_COLUMNS];
 #pragma unroll
       for (uint j = 0; j < ITEM_COLUMNS; ++j) {
-        const Block block =
-            b + min(left + j, n - 1) * b_strides.column + line / BLOCK_WEIGHTS * BLOCK_BYTES;
+        const Block block = b + min(left + j, n - 1) * b_strides.column +
+                            line / BLOCK_WEIGHTS * BLOCK_BYTES +
+                            whole / BLOCK_WEIGHTS * BLOCK_BYTES;
         weights[j] = (float4)(weight_pair_at(block, own, run), weight_pair_at(block, own, run + 2));
       }
 #pragma unroll
       for (uint i = 0; i < ROWS; ++i) {
         const ulong stride = A_HAS_RUNS ? 1 : a_strides.column;
         const float4 operands = load_run(
-            a + min((ulong)top + i, m - 1) * a_strides.row + (line + run) * stride, stride);
+            a + min((ulong)top + i, m - 1) * a_strides.row + line * stride + (whole + run) * stride,
+            stride);
 #pragma unroll
         for (uint j = 0; j < ITEM_COLUMNS; ++j) {
           accumulators[i][j] += operands.x * weights[j].x;

@@ -85,6 +85,12 @@ WEFT_INLINE uint operand_pair_at(Block block, uint own, uint move) {
 
 #endif
 
+#if WEFT_UNIT_IS_NVIDIA
+#define FOR_EACH_STEP(step) WEFT_EACH(step, 4)
+#else  // Other compilers would load so far ahead that they spill.
+#define FOR_EACH_STEP(step) _Pragma("unroll 1") for (uint step = 0; step < 4; ++step)
+#endif
+
 // The tile of the warp's rows from `top` on, at k = 64 * step + 16 * slice of a k-tile.
 WEFT_INLINE WeftMatrixA weight_tile(const WeightRows* rows, uint k_tile, const local uchar* stage,
                                     uint top, uint step, uint slice) {

@@ -16,8 +16,9 @@ constexpr std::size_t serial_products = 512;
 
 /// With more rows, packing B costs less than it saves. A short k leaves too little to pay for the
 /// end of each sum.
-bool has_few_rows(const Product& product) {
-  constexpr std::size_t most_rows = 48, k_for_each_row = 32;
+bool has_few_rows(const Product& product, bool along_k) {
+  constexpr std::size_t k_for_each_row = 32;
+  const std::size_t most_rows = along_k ? 48 : 24;
   return product.k >= min_skinny_k &&
          product.m <= std::clamp(product.k / k_for_each_row, max_skinny_rows, most_rows);
 }
@@ -27,34 +28,28 @@ bool has_few_rows(const Product& product) {
 std::optional<dispatch::Step> cpu_skinny_step(const Product& given, dispatch::Planner& planner) {
   const Product product = given.b.format || given.m <= given.n ? given : given.mirrored();
   const bool along_k = product.b.row_stride == 1;
-  if (!has_few_rows(product) || (!along_k && product.b.column_stride != 1)) return {};
+  if (!has_few_rows(product, along_k) || (!along_k && product.b.column_stride != 1)) return {};
 
   // The rows are shared evenly among the fewest tiles that fit in the registers.
   const bool is_roomy = has_32_vector_registers(planner.device);
-  const std::size_t most_tile_rows = planner.tunable("skinny_rows",
-                                                     is_roomy  ? 6
-                                                     : along_k ? 4
-                                                               : 3,
-                                                     {1, 2, 3, 4, 5, 6, 8});
+  const std::size_t most_tile_rows = is_roomy ? 6 : 3 + std::size_t{along_k};
   const std::size_t tiles = base::ceil_div(product.m, most_tile_rows);
   const std::size_t tile_rows = base::ceil_div(product.m, tiles), rows = tiles * tile_rows;
-  const std::size_t streams = planner.tunable("streams",
-                                              is_roomy || tile_rows <= 2 ? 4
-                                              : product.b.format         ? 2
-                                                                         : 3,
-                                              {1, 2, 3, 4, 6, 8});
+  // Dequantising takes registers too.
+  const std::size_t tight_streams = product.b.format ? 2 : 3;
+  const std::size_t streams =
+      planner.tunable("streams", is_roomy || tile_rows <= 2 ? 4 : tight_streams, {2, 3, 4, 6, 8});
 
   // The sums stay in the L1 cache, and the span of A in L2.
   const std::size_t accumulator_bytes = size_of(accumulator_type(product.operand_type()));
   const std::size_t width = vector_width_of(planner.device, accumulator_bytes);
   const std::size_t local_cells = planner.limits.local_memory_bytes / accumulator_bytes;
   const std::size_t cells = std::min(16 * 1024 / accumulator_bytes, local_cells / 4);
-  const std::size_t a_cells =
-      std::min(planner.tunable("a_kib", 128, {32, 64, 128, 256}) * 1024 / accumulator_bytes,
-               local_cells / 2) +
-      cells / 4;
-  if (a_cells / rows < span_unit + line_floats || cells / rows < width) return {};
-  const std::size_t span = std::min((a_cells / rows - line_floats) / span_unit * span_unit,
+  const std::size_t a_cells = std::min(128 * 1024 / accumulator_bytes, local_cells / 2) + cells / 4;
+  // A row that meets quantised weights alone has as much room again.
+  const std::size_t row_cells = a_cells / std::max<std::size_t>(rows, product.b.format ? 2 : 1);
+  if (row_cells < span_unit + line_floats || cells / rows < width) return {};
+  const std::size_t span = std::min((row_cells - line_floats) / span_unit * span_unit,
                                     serial_products * (along_k ? width : 1));
 
   const std::size_t shares = std::min(cores_for_each(product, planner.limits.compute_units),
@@ -69,7 +64,8 @@ std::optional<dispatch::Step> cpu_skinny_step(const Product& given, dispatch::Pl
                    define("STREAMS", streams),
                    define("CELLS", cells),
                    define("A_CELLS", a_cells),
-                   {"ALONG_K", along_k}},
+                   {"ALONG_K", along_k},
+                   {"HAS_ONE_ROW", product.m == 1}},
        .kernel = kernels::gemm_cpu_skinny{.product = product.parameters(),
                                           .span_length = span,
                                           .chunk_columns = cells / rows / width * width},

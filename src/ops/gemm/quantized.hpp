@@ -17,6 +17,11 @@ dispatch::Plan plan_quantized(const dispatch::Variant& dense, const dispatch::Pr
 dispatch::Plan plan_dequantized(const dispatch::Variant& dense, const dispatch::Problem& problem,
                                 const dispatch::Planner& planner);
 
+/// For a matrix unit, and a product that is mirrored so that a is quantised. b must be K-major and
+/// aligned by the time of the second.
+bool suits_quantized_gemv(const Product& product, dispatch::Planner& planner);
+void add_quantized_gemv(dispatch::Plan& plan, const Product& product, dispatch::Planner& planner);
+
 /// The host's side of cl_kernels/ops/gemm/weight_tiles.cl, for a product whose a is quantised.
 struct WeightTiles {
   static constexpr std::size_t tile_k = 256;

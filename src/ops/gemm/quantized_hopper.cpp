@@ -12,8 +12,8 @@ namespace {
 // The weights go down a tile, and the activations across. The speeds are an H100's.
 constexpr std::array quantized_hopper_tilings{
     Tiling{128, 256, 256, 64, 256, 1.00},
-    Tiling{128, 192, 256, 64, 192, 0.95},
-    Tiling{128, 128, 256, 64, 128, 0.85},
+    Tiling{128, 192, 256, 64, 192, 0.98},
+    Tiling{128, 128, 256, 64, 128, 0.96},
     Tiling{128, 64, 256, 64, 64, 0.55},
     Tiling{64, 128, 256, 64, 128, 0.55},
     Tiling{64, 64, 256, 64, 64, 0.35},

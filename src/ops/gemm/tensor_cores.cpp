@@ -4,7 +4,9 @@
 
 #include "base/checked.hpp"
 #include "ops/common/operations.hpp"
+#include "ops/gemm/quantized.hpp"
 #include "ops/gemm/skinny.hpp"
+#include "program/matrix_unit.hpp"
 
 namespace weft::ops::gemm {
 namespace {
@@ -78,13 +80,8 @@ std::size_t result_run(const Product& product) {
 }
 
 bool streams_better(const Product& product, dispatch::Planner& planner) {
-  if (!as_skinny(product)) return false;
-  // Few weights cannot fill the matrix units without a second launch.
-  constexpr std::size_t few_weights = 1 << 17;
-  const bool default_value = product.a.format
-                                 ? product.m * product.k * product.batches() * product.n <=
-                                       few_weights * planner.limits.compute_units
-                                 : product.m == 1 || !is_usable(product.b, product.n, product);
+  if (product.a.format || !as_skinny(product)) return false;
+  const bool default_value = product.m == 1 || !is_usable(product.b, product.n, product);
   return planner.tunable("skinny", default_value ? 1 : 0, {0, 1}) != 0;
 }
 
@@ -118,6 +115,11 @@ dispatch::Plan plan_on_tensor_cores(const TensorKernel& kernel, const dispatch::
   dispatch::Plan plan;
   product.a = usable(plan, planner, product.a.transposed(), product.m, product).transposed();
   product.b = usable(plan, planner, product.b, product.n, product);
+  if (product.a.format && planner.has(program::matrix_unit) &&
+      suits_quantized_gemv(product, planner)) {
+    add_quantized_gemv(plan, product, planner);
+    return plan;
+  }
   const auto fits = [&](const Tiling& tiling) { return kernel.fits(tiling, product, planner); };
   const std::optional<SplitK> split_k =
       choose_split_k(kernel.tilings, fits, kernel.costs, product, planner);
