@@ -25,11 +25,12 @@
 #define WEFT_UNIT_plain 1
 #define WEFT_UNIT_turing 2
 #define WEFT_UNIT_ampere 3
-#define WEFT_UNIT_cdna 4
-#define WEFT_UNIT_rdna3 5
-#define WEFT_UNIT_rdna4 6
-#define WEFT_UNIT_xmx8 7
-#define WEFT_UNIT_xmx16 8
+#define WEFT_UNIT_cdna2 4
+#define WEFT_UNIT_cdna 5
+#define WEFT_UNIT_rdna3 6
+#define WEFT_UNIT_rdna4 7
+#define WEFT_UNIT_xmx8 8
+#define WEFT_UNIT_xmx16 9
 #define WEFT_UNIT_IS(name) (WEFT_JOIN(WEFT_UNIT_, WEFT_MATRIX_UNIT) == WEFT_UNIT_##name)
 #define WEFT_UNIT_IS_NVIDIA (WEFT_UNIT_IS(turing) || WEFT_UNIT_IS(ampere))
 
@@ -61,14 +62,14 @@ WEFT_INLINE WeftCell weft_cell(uint row, uint column) {
 // of the next product where it lies.
 #if WEFT_UNIT_IS_NVIDIA
 #include <weft/common/matrix/nvidia.cl>
-#elif WEFT_UNIT_IS(cdna) || WEFT_UNIT_IS(rdna3) || WEFT_UNIT_IS(rdna4)
+#elif WEFT_UNIT_IS(cdna2) || WEFT_UNIT_IS(cdna) || WEFT_UNIT_IS(rdna3) || WEFT_UNIT_IS(rdna4)
 #include <weft/common/matrix/amd.cl>
 #elif WEFT_UNIT_IS(xmx8) || WEFT_UNIT_IS(xmx16)
 #include <weft/common/matrix/intel.cl>
 #elif WEFT_UNIT_IS(plain)
 #include <weft/common/matrix/plain.cl>
 #else
-#error "WEFT_MATRIX_UNIT must be plain, turing, ampere, cdna, rdna3, rdna4, xmx8 or xmx16"
+#error "WEFT_MATRIX_UNIT must be plain, turing, ampere, cdna2, cdna, rdna3, rdna4, xmx8 or xmx16"
 #endif
 
 // Goes between `kernel` and `void`. A group is so many warps, along its first dimension.

@@ -1,7 +1,10 @@
 // The host's side of <weft/common/matrix.cl>.
 #pragma once
 
+#include <cstdint>
+#include <span>
 #include <string_view>
+#include <vector>
 
 #include "program/feature.hpp"
 
@@ -30,7 +33,11 @@ const MatrixUnit* find_matrix_unit(const DeviceInfo& device);
 /// Whichever unit the device has. To be asked for only if it has one.
 extern const Feature matrix_unit;
 
-/// Runs cl_kernels/common/matrix/proof.cl on a queue of its own. Throws Error if any part fails.
+/// What cl_kernels/common/matrix/proof.cl takes, and the check of its results, which throws Error.
+std::vector<std::uint16_t> matrix_proof_operands();
+void check_matrix_proof(std::span<const float> results);
+
+/// Runs that kernel on a queue of its own. Throws Error if any part fails.
 void prove_matrix_unit(const Context& context, const Device& device, const MatrixUnit& unit);
 
 /// Whether flattened source includes the header.

@@ -1,4 +1,4 @@
-// AMD's MFMA and WMMA of 16 x 16 x 16. The layouts of CDNA and RDNA 3 are those of AMD's Matrix
+// AMD's MFMA and WMMA on tiles of 16 x 16. The layouts of CDNA and RDNA 3 are those of AMD's Matrix
 // Instruction Calculator.
 #include "emulation/matrix.hpp"
 
@@ -11,6 +11,12 @@ constexpr MatrixLayout cdna{
     .a = {4, [](unsigned lane, unsigned i) { return Place{lane % 16, 4 * (lane / 16) + i}; }},
     .b = {4, [](unsigned lane, unsigned i) { return Place{4 * (lane / 16) + i, lane % 16}; }},
     .c = {4, [](unsigned lane, unsigned i) { return Place{4 * (lane / 16) + i, lane % 16}; }}};
+
+constexpr MatrixLayout cdna_f32{
+    .lanes = 64, .k = 4,
+    .a = {1, [](unsigned lane, unsigned) { return Place{lane % 16, lane / 16}; }},
+    .b = {1, [](unsigned lane, unsigned) { return Place{lane / 16, lane % 16}; }},
+    .c = cdna.c};
 
 // Each half of the wave holds all of A and of B.
 constexpr MatrixLayout rdna3{
@@ -41,6 +47,7 @@ InstructionSet amd_instructions(const Target& target) {
     const auto subnormals = target.name() == "gfx90a" ? Subnormals::flushed : Subnormals::kept;
     set["v_mfma_f32_16x16x16f16"] = multiply_accumulate(cdna, Format::f16, subnormals);
     set["v_mfma_f32_16x16x16bf16_1k"] = multiply_accumulate(cdna, Format::bf16, subnormals);
+    set["v_mfma_f32_16x16x4f32"] = multiply_accumulate(cdna_f32, Format::f32);
   } else if (target.name().starts_with("gfx11")) {
     set["v_wmma_f32_16x16x16_f16_w32"] = multiply_accumulate(rdna3, Format::f16);
     set["v_wmma_f32_16x16x16_bf16_w32"] = multiply_accumulate(rdna3, Format::bf16);

@@ -109,6 +109,21 @@ verify::Case awkward_case(std::string_view operation) {
       {.type = Scalar::f16, .shape = {1, 2, 141, 64}, .keys = 203, .gqa_group = 2, .causal = true});
 }
 
+/// Its first two operands are multiplied. One gets only subnormals, and the other makes up for
+/// that.
+verify::Case with_subnormals(verify::Case test_case, std::size_t operand) {
+  test_case.description += ", with subnormals in operand " + std::to_string(operand);
+  test_case.fill = [operand](std::span<verify::HostArray> operands) {
+    for (std::size_t i = 0; i < 2; ++i) {
+      operands[i].generate([&](std::size_t number) {
+        const auto steps = static_cast<double>(verify::scramble(2 * number + i) % 2047) - 1023;
+        return steps * (i == operand ? 0x1p-24 : 16);
+      });
+    }
+  };
+  return test_case;
+}
+
 /// Every combination of the tile's sizes, and every candidate of each other parameter.
 std::vector<Settings> settings_to_try(const Subject& subject, const dispatch::Problem& problem) {
   std::vector<Settings> tilings{{}};
@@ -144,6 +159,16 @@ TEST_CASE("the matrix kernels keep their contracts on every vendor's instruction
     std::size_t matrix_instructions = 0;
     for (const verify::Case& each : cases) matrix_instructions += subject.check(each);
     CHECK(matrix_instructions > 0);
+  });
+}
+
+TEST_CASE("the matrix kernels keep the subnormals of f16 in either operand") {
+  for_each_subject([](const Subject& subject) {
+    // It alone has an instruction that would lose them.
+    if (subject.target.name() != "gfx90a" && !long_form()) return;
+    const verify::Case awkward = awkward_case(subject.contract.operation.name);
+    CHECK(subject.check(with_subnormals(awkward, 0)) > 0);
+    CHECK(subject.check(with_subnormals(awkward, 1)) > 0);
   });
 }
 

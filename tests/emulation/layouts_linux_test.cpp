@@ -91,7 +91,7 @@ TEST_CASE("each matrix instruction has its elements where its vendor says") {
   }
 }
 
-TEST_CASE("gfx90a flushes subnormal operands, and gfx942 does not") {
+TEST_CASE("gfx90a's f16 instruction flushes subnormal operands, and gfx942's does not") {
   SKIP_UNLESS(why_unavailable().empty(), why_unavailable());
   const std::size_t result = result_index(product_on("gfx90a"));
   CHECK(multiply(product_on("gfx90a"), 0x1p-14, 1, 0)[result] == 0x1p-14F);

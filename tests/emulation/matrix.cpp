@@ -17,6 +17,7 @@ using Matrix = std::array<std::array<float, max_extent>, max_extent>;
 float decode(Format format, const void* operand, unsigned element) {
   if (format == Format::f16) return static_cast<float>(read<Half>(operand, element));
   if (format == Format::bf16) return static_cast<float>(read<BFloat16>(operand, element));
+  if (format == Format::f32) return read<float>(operand, element);
   return std::bit_cast<float>(read(operand, element) & 0xffffe000);
 }
 

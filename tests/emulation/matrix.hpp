@@ -21,7 +21,7 @@ struct MatrixLayout {
   Fragment a, b, c;
 };
 
-enum class Format { f16, bf16, tf32 };
+enum class Format { f16, bf16, tf32, f32 };
 enum class Subnormals { kept, flushed };
 
 /// Sums are rounded once, where hardware may round more often. Lanes that hold the same element of

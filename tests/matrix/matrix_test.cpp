@@ -160,6 +160,7 @@ TEST_CASE("a device's matrix unit follows from what its driver says") {
     return unit_of({.architecture = target, .warp_width = wave});
   };
   CHECK(amd("gfx906", 64) == "none");
+  CHECK(amd("gfx90a", 64) == "cdna2");
   CHECK(amd("gfx950", 64) == "cdna");
   CHECK(amd("gfx1030", 32) == "none");
   CHECK(amd("gfx1151", 32) == "rdna3");

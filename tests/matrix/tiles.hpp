@@ -3,9 +3,13 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <bit>
+#include <cmath>
 #include <functional>
+#include <limits>
 #include <random>
+#include <type_traits>
 
 #include "support/support.hpp"
 
@@ -87,6 +91,27 @@ TileCase after_tiles(TileCase job) {
   return job;
 }
 
+/// Subnormals of f16 in either operand and in both, and among them an infinity and a NaN. Each sum
+/// is still exact.
+inline void check_subnormal_tiles(const std::function<void(TileCase&)>& run) {
+  constexpr float tiny = 0x1p-24F;
+  const auto bits = [](float value) { return std::bit_cast<std::uint16_t>(Half{value}); };
+  const auto is_same = [](float x, float y) { return x == y || (std::isnan(x) && std::isnan(y)); };
+  std::mt19937 random{7};
+  for (const auto& scales : {std::array{tiny, 1.0F}, {1.0F, tiny}, {tiny, tiny}}) {
+    TileCase job{0, 16, 0, 0, 0, 0};
+    for (std::size_t i = 0; i < job.in.size(); ++i)
+      job.in[i] = bits((static_cast<float>(random() % 7) - 3) * scales[i / 512 % 2]);
+    job.in[job.index(0, 0, 2, 5)] = bits(std::numeric_limits<float>::infinity());
+    job.in[job.index(1, 0, 9, 4)] = bits(std::numeric_limits<float>::quiet_NaN());
+    job.in[job.index(3, 0, 7, 1)] = bits(-std::numeric_limits<float>::infinity());
+    const TileCase expected = after_tiles<Half>(job);
+    run(job);
+    INFO("multiples of ", scales[0], " by multiples of ", scales[1]);
+    CHECK(std::ranges::equal(job.c, expected.c, is_same));
+  }
+}
+
 /// Has `run` carry out each order of each operand from each space, aligned and not.
 template <class T>
 void check_tiles(const std::function<void(TileCase&)>& run) {
@@ -104,6 +129,7 @@ void check_tiles(const std::function<void(TileCase&)>& run) {
       CHECK(job.d == expected.d);
     }
   }
+  if constexpr (std::is_same_v<T, Half>) check_subnormal_tiles(run);
 }
 
 }  // namespace weft::test

@@ -1,11 +1,11 @@
-// The back ends `cdna`, `rdna3` and `rdna4` of <weft/common/matrix.cl>: MFMA on 64 lanes, and WMMA
-// on 32.
+// The back ends `cdna2`, `cdna`, `rdna3` and `rdna4` of <weft/common/matrix.cl>: MFMA on 64 lanes,
+// and WMMA on 32.
 //
 // The instructions give each lane part of a column of the result. So they get the operands the
 // other way round, for c' = b' * a', and lane l has a run of row l % 16.
 #pragma once
 
-#if WEFT_UNIT_IS(cdna)
+#if WEFT_UNIT_IS(cdna2) || WEFT_UNIT_IS(cdna)
 #define WEFT_MATRIX_LANES 64
 #define WEFT_MATRIX_RUN 4
 #define WEFT_A_WORDS 2
@@ -97,5 +97,23 @@ WEFT_INLINE WeftCell weft_b_place(uint lane, uint i) {
      0, c);                                                                       \
   }
 
+#if WEFT_UNIT_IS(cdna2)
+
+// CDNA 2's f16 instruction takes subnormals for zeros, so the operands are widened for the f32 one.
+// That has a k of 4, one for each quarter of the wave, and the same layout of C.
+//
+// Testing the tiles first would gain little: at one subnormal in 500, as trained weights have, two
+// tiles in five hold one, and each product would end in a branch.
+WEFT_INLINE void weft_multiply_f16(float* c, const uint* a, const uint* b) {
+  float left[4], right[4];
+  vstore4(WEFT_WIDEN(f16, 4, WEFT_AMD_VECTOR(ushort, a)), 0, left);
+  vstore4(WEFT_WIDEN(f16, 4, WEFT_AMD_VECTOR(ushort, b)), 0, right);
+  float4 sums = vload4(0, c);
+  WEFT_EACH(i, 4) sums = __builtin_amdgcn_mfma_f32_16x16x4f32(right[i], left[i], sums, 0, 0, 0);
+  vstore4(sums, 0, c);
+}
+
+#else
 WEFT_DEFINE_MULTIPLY(f16, half)
+#endif
 WEFT_DEFINE_MULTIPLY(bf16, short)

@@ -7,6 +7,7 @@
     return c;                                                                                 \
   }
 
+AMD_MFMA(mfma_f32_16x16x4f32, float)
 AMD_MFMA(mfma_f32_16x16x16f16, half4)
 AMD_MFMA(mfma_f32_16x16x16bf16_1k, short4)
 
