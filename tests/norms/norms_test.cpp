@@ -43,6 +43,15 @@ TEST_CASE("the norms give hand-worked values, with and without parameters") {
   check_close(queue.download(out), {0.4, 4.2, 2, 3});
 }
 
+TEST_CASE("a norm takes numbers that its result's type could not hold") {
+  Queue queue = make_queue();
+  const Buffer<Half> y{queue.context(), 2};
+  layer_norm(queue, queue.upload(Floats{1e30F, 3e30F}), y, {.weight = queue.upload(Floats{2, 3})});
+  const std::vector<Half> result = queue.download(y);
+  CHECK(static_cast<float>(result[0]) == -2);
+  CHECK(static_cast<float>(result[1]) == 3);
+}
+
 TEST_CASE("layer_norm gives zeros for equal numbers, however large") {
   Queue queue = make_queue();
   for (const float level : {1e30F, -3e38F}) {
@@ -82,7 +91,18 @@ TEST_CASE("softmax and the norms explain mistakes") {
   const Buffer<int> ints{queue.context(), 4};
   const View x{a, {3, 4}}, y{b, {3, 4}};
   CHECK_CONTAINS(error_of([&] { softmax(queue, ints, ints); }), "softmax", "'x' is i32");
-  CHECK_CONTAINS(error_of([&] { softmax(queue, x, b); }), "'y' is 12 of f32", "3x4");
+  CHECK_CONTAINS(error_of([&] { softmax(queue, x, b); }), "'y' has the shape 12", "3x4");
+  const Buffer<Half> halves{queue.context(), 4};
+  CHECK_CONTAINS(error_of([&] { softmax(queue, halves, ints); }), "'y' is i32, but 'x' is f16");
+  CHECK_CONTAINS(error_of([&] {
+                   softmax(queue, halves, Buffer<double>{queue.context(), 4});
+                 }),
+                 "f64 only with f64");
+  CHECK_CONTAINS(error_of([&] { softmax(queue, a.slice(0, 4), Buffer<Half>{a}.slice(0, 4)); }),
+                 "'y' overlaps 'x'");
+  CHECK_CONTAINS(
+      error_of([&] { rms_norm(queue, x, y, {.weight = halves, .bias = a.slice(0, 4)}); }),
+      "'bias' is f32, but 'weight' is f16");
   CHECK_CONTAINS(error_of([&] { softmax(queue, a.slice(0, 5), a.slice(1, 5)); }),
                  "'y' overlaps 'x'");
   CHECK_CONTAINS(error_of([&] { layer_norm(queue, x, y, {.weight = three}); }), "'weight'",

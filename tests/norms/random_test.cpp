@@ -35,8 +35,16 @@ void check_random_case(Queue& queue, const verify::Contract& contract, Scalar ty
   verify::Case made{.scalars = {1e-5}, .reads_outputs = in_place};
   auto& operands = made.problem.operands;
   operands[0] = {type, dice.layout(shape, aligned, !in_place)};
-  operands[y] = {type, in_place ? operands[0].layout : dice.layout(shape, aligned, false)};
-  const Scalar vector_type = size_of(type) == 2 && dice.one_in(2) ? Scalar::f32 : type;
+  // Each mixture is a program of its own.
+  const auto type_beside_x = [&] {
+    const bool mixes = long_form() && type != Scalar::f64 && dice.one_in(2);
+    return mixes ? dice.pick({Scalar::f16, Scalar::bf16, Scalar::f32}) : type;
+  };
+  operands[y] = in_place ? operands[0]
+                         : dispatch::Operand{type_beside_x(), dice.layout(shape, aligned, false)};
+  Scalar vector_type = type_beside_x();
+  // The statistics of other types may be beyond f16.
+  if (by_channel && vector_type == Scalar::f16) vector_type = type;
   const auto add_vector = [&](std::size_t i) {
     operands[i] = {vector_type,
                    dice.layout({shape[by_channel ? 1 : shape.rank() - 1]}, aligned, i < y)};

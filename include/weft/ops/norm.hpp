@@ -1,4 +1,5 @@
-// Normalisations of floating-point views. `x` and `y` have one shape and type, and may be the same.
+// Normalisations of floating-point views. `x` and `y` have one shape, and may be the same. The
+// types f16, bf16 and f32 may be mixed, and f64 goes only with f64.
 #pragma once
 
 #include <optional>
@@ -11,7 +12,7 @@ namespace weft {
 
 struct NormOptions {
   /// Vectors that scale and shift the result: an entry for each column, or in `batch_norm` for each
-  /// channel. They have x's type, or are all f32 beside f16 or bf16.
+  /// channel. They have one type, which need not be x's or y's.
   std::optional<View> weight{};
   std::optional<View> bias{};
   double epsilon = 1e-5;

@@ -78,8 +78,8 @@ std::vector<Case> contract_cases() {
   cases.push_back(
       complete(rows::level_case(rule, {2, 2, 3000}, 7'654'321, 0.5), Statistics::of_batch));
 
-  Case mixed = rows::packed_case(rule, {3, 5, 24}, Scalar::f16);
-  mixed.description += ", with strided f32 vectors";
+  Case mixed = rows::mixed_case(rule, {3, 5, 24}, Scalar::f16, Scalar::bf16, Scalar::f32);
+  mixed.description += " that are strided";
   mixed.problem.operands[rows::weight_operand] =
       mixed.problem.operands[rows::bias_operand] = {Scalar::f32, {{5}, {3}, 1}};
   cases.push_back(complete(mixed, Statistics::of_batch));
@@ -101,7 +101,7 @@ constexpr std::array<std::string_view, 3> forms{"nhwc", "statistics", "nhwc_stat
 }  // namespace
 
 extern constinit const Contract contract{.operation = ops::batch_norm_operation,
-                                         .cost = rows::cost,
+                                         .cost = rows::cost_of<rule>,
                                          .reference = reference,
                                          .contract_cases = contract_cases,
                                          .shape_form = "NxCxHxW",

@@ -23,6 +23,17 @@ Case packed_case(const Normalization& operation, const Shape& shape, Scalar type
   return made;
 }
 
+Case mixed_case(const Normalization& operation, const Shape& shape, Scalar x, Scalar y,
+                Scalar vectors) {
+  Case made = packed_case(operation, shape, vectors);
+  made.description = fmt::format("{} from {} to {}", to_string(shape), to_string(x), to_string(y));
+  if (operation.y_operand > bias_operand)
+    made.description += fmt::format(", with vectors of {}", to_string(vectors));
+  made.problem.operands[x_operand].type = x;
+  made.problem.operands[operation.y_operand].type = y;
+  return made;
+}
+
 Case shifted_case(const Normalization& operation, const Shape& shape, double mean, double spread) {
   Case made = packed_case(operation, shape);
   made.description += fmt::format(", within {} of {}", spread, mean);
@@ -80,15 +91,23 @@ std::vector<Case> row_cases(const Normalization& operation, Scalar other_type) {
   return cases;
 }
 
+Case bench_rows(const Normalization& operation, const Benchmark& asked) {
+  const Shape shape{asked.shape};
+  if (asked.form.empty()) return packed_case(operation, shape, asked.type);
+  return mixed_case(operation, shape, asked.form == "from_f16" ? Scalar::f16 : asked.type,
+                    asked.form == "to_f16" ? Scalar::f16 : asked.type, asked.type);
+}
+
 std::vector<std::size_t> default_rows(const DeviceInfo& device) {
   const bool is_large = device.type != DeviceType::cpu && device.global_memory_bytes >> 32 > 1;
   return {is_large ? 65'536U : 4096U, 4096};
 }
 
-Cost cost(const dispatch::Problem& problem) {
+Cost cost(const Normalization& operation, const dispatch::Problem& problem) {
   const dispatch::Operand& x = problem.operands[x_operand];
   const auto count = static_cast<double>(x.layout.count());
-  return {5 * count, 2 * count * static_cast<double>(size_of(x.type))};
+  const Scalar y = problem.operands[operation.y_operand].type;
+  return {5 * count, count * static_cast<double>(size_of(x.type) + size_of(y))};
 }
 
 Sets::Sets(const Normalization& operation, const HostArray& x)
@@ -178,7 +197,7 @@ Reference norm_reference(const Normalization& operation, const Case& test_case,
         (operands[x_operand][index] - mean - mean_residual) / std::sqrt(variance + epsilon);
     const double weight = parameter(weight_operand, 1);
     const double bias = parameter(bias_operand, 0);
-    const Scalar type = operands[x_operand].operand().type;
+    const Scalar type = operands[operation.y_operand].operand().type;
     const double size = (std::abs(normal) + 1) * std::abs(weight) + std::abs(bias);
     return rounded(normal * weight + bias, size * sum_error(type, sets.numbers_in_each()), type);
   };

@@ -1,6 +1,9 @@
 // What softmax and the norms are checked on, and against.
 #pragma once
 
+#include <array>
+#include <string_view>
+
 #include "ops/common/rows/normalization.hpp"
 #include "verify/contract.hpp"
 
@@ -10,6 +13,10 @@ using namespace ops::rows;
 
 /// Packed x and y, with a weight and a bias where the operation has them.
 Case packed_case(const Normalization& operation, const Shape& shape, Scalar type = Scalar::f32);
+
+/// The same from one type to another, with vectors of a third.
+Case mixed_case(const Normalization& operation, const Shape& shape, Scalar x, Scalar y,
+                Scalar vectors);
 
 /// The same with x's random numbers moved to `mean` and stretched to `spread`.
 Case shifted_case(const Normalization& operation, const Shape& shape, double mean, double spread);
@@ -21,9 +28,19 @@ Case level_case(const Normalization& operation, const Shape& shape, double level
 /// The shapes and layouts that every operation on rows must take, and one other type.
 std::vector<Case> row_cases(const Normalization& operation, Scalar other_type);
 
+/// In these, y or x is f16, and all else has the benchmark's type.
+inline constexpr std::array<std::string_view, 2> row_forms{"to_f16", "from_f16"};
+
+Case bench_rows(const Normalization& operation, const Benchmark& asked);
+
 std::vector<std::size_t> default_rows(const DeviceInfo& device);
 
-Cost cost(const dispatch::Problem& problem);
+Cost cost(const Normalization& operation, const dispatch::Problem& problem);
+
+template <const Normalization& rule>
+Cost cost_of(const dispatch::Problem& problem) {
+  return cost(rule, problem);
+}
 
 /// The sets of x, numbered in row-major order.
 class Sets {
@@ -80,14 +97,13 @@ constexpr Contract contract_of(const dispatch::Operation& operation,
                                decltype(Contract::reference) reference,
                                decltype(Contract::contract_cases) cases) {
   return {.operation = operation,
-          .cost = cost,
+          .cost = cost_of<rule>,
           .reference = reference,
           .contract_cases = cases,
           .shape_form = "RxC",
           .default_shape = default_rows,
-          .bench_case = [](const Benchmark& asked) {
-            return packed_case(rule, Shape{asked.shape}, asked.type);
-          }};
+          .forms = row_forms,
+          .bench_case = [](const Benchmark& asked) { return bench_rows(rule, asked); }};
 }
 
 }  // namespace weft::verify::rows

@@ -13,7 +13,10 @@ Reference reference(const Case& test_case, std::span<const HostArray> operands) 
 }
 
 std::vector<Case> contract_cases() {
-  return rows::row_cases(rule, Scalar::f16);
+  std::vector<Case> cases = rows::row_cases(rule, Scalar::f16);
+  cases.push_back(rows::mixed_case(rule, {5, 516}, Scalar::f16, Scalar::f32, Scalar::f16));
+  cases.push_back(rows::mixed_case(rule, {5, 131}, Scalar::f32, Scalar::f16, Scalar::f32));
+  return cases;
 }
 
 }  // namespace

@@ -19,7 +19,10 @@ Reference reference(const Case& test_case, std::span<const HostArray> operands) 
 }
 
 std::vector<Case> contract_cases() {
-  return rows::row_cases(rule, Scalar::bf16);
+  std::vector<Case> cases = rows::row_cases(rule, Scalar::bf16);
+  for (const Shape& shape : {Shape{5, 516}, Shape{1, 16'388}})
+    cases.push_back(rows::mixed_case(rule, shape, Scalar::f32, Scalar::bf16, Scalar::bf16));
+  return cases;
 }
 
 }  // namespace

@@ -22,12 +22,13 @@ std::pair<double, double> largest_and_sum(std::span<const double> numbers) {
 Reference reference(const Case&, std::span<const HostArray> operands) {
   const HostArray& x = operands[rows::x_operand];
   const rows::Sets sets{rule, x};
-  return [&x, sets, pairs = sets.describe_each(largest_and_sum)](std::size_t, const Shape& index) {
+  const Scalar type = operands[rule.y_operand].operand().type;
+  return [&x, type, sets, pairs = sets.describe_each(largest_and_sum)](std::size_t,
+                                                                       const Shape& index) {
     if (std::isinf(x[index])) return Expected{0, 0};
     const auto [largest, sum] = pairs[sets.set_of(index)];
     const double exponent = x[index] - largest;
     const double value = std::exp(exponent) / sum;
-    const Scalar type = x.operand().type;
     const double error =
         rows::sum_error(type, sets.numbers_in_each()) - exponent * rows::computing_roundoff(type);
     return rows::rounded(value, value * error, type);
@@ -51,6 +52,7 @@ Case masked_case(std::size_t length) {
 std::vector<Case> contract_cases() {
   std::vector<Case> cases = rows::row_cases(rule, Scalar::f64);
   cases.push_back(rows::shifted_case(rule, {4, 500}, 0, 200));
+  cases.push_back(rows::mixed_case(rule, {5, 516}, Scalar::f32, Scalar::f16, Scalar::f32));
   cases.push_back(masked_case(100));
   cases.push_back(masked_case(24'000));
   return cases;

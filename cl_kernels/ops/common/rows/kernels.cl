@@ -27,7 +27,7 @@ DEFINE_TEAM_REDUCE(team_centres, Value, COMBINE_CENTRES)
 DEFINE_TEAM_REDUCE(team_sums, Value2, ADD)
 
 typedef global const WEFT_STORED(TYPE) * Input;
-typedef global WEFT_STORED(TYPE) * Output;
+typedef global WEFT_STORED(OUTPUT_TYPE) * Output;
 
 // A weight or a bias.
 typedef struct {
@@ -154,9 +154,9 @@ static inline void store_piece(const Values* terms, Piece piece, ulong set, Summ
   }
 }
 
-kernel void normalize_rows(PIECE_PARAMETERS, local Value2* room, global WEFT_STORED(TYPE) * y,
-                           WEFT_VALUE(TYPE) epsilon, AFFINE_PARAMETERS(weight),
-                           AFFINE_PARAMETERS(bias)) {
+kernel void normalize_rows(PIECE_PARAMETERS, local Value2* room,
+                           global WEFT_STORED(OUTPUT_TYPE) * y, WEFT_VALUE(TYPE) epsilon,
+                           AFFINE_PARAMETERS(weight), AFFINE_PARAMETERS(bias)) {
   const Piece piece = find_piece(PIECE_ARGUMENTS);
   Values values[HELD];
   load_piece(values, piece, x, x_strides.s0);
@@ -217,7 +217,7 @@ kernel void merge_summaries(uint team_size, ulong sets, ulong count, ulong numbe
 }
 
 kernel void scale_pieces(PIECE_PARAMETERS, ulong sets, global const Summary* merged,
-                         global WEFT_STORED(TYPE) * y, WEFT_VALUE(TYPE) epsilon,
+                         global WEFT_STORED(OUTPUT_TYPE) * y, WEFT_VALUE(TYPE) epsilon,
                          AFFINE_PARAMETERS(weight), AFFINE_PARAMETERS(bias)) {
   const Piece piece = find_piece(PIECE_ARGUMENTS);
   Values values[HELD];

@@ -4,8 +4,9 @@
 // of WIDTH numbers for each item, a team's size apart. A group has one or more teams. Their items
 // are neighbours, unless it is the rows that are neighbours in memory: then the teams interleave.
 //
-// WIDTH is empty for single numbers under any stride. On a GPU it is otherwise a 16-byte pack, and
-// rows are whole, aligned packs. With ON_CPU, a team and a group are one item, and rows are any.
+// x is of TYPE, and y of OUTPUT_TYPE. WIDTH is empty for single numbers under any stride. On a GPU
+// it is otherwise a 16-byte pack of the wider of the two, and rows are whole, aligned vectors. With
+// ON_CPU, a team and a group are one item, and rows are any.
 #pragma once
 
 #include <weft/common/vectors.cl>
@@ -132,14 +133,14 @@ static inline Piece find_piece(PIECE_PARAMETERS) {
     return WEFT_LOAD_VECTOR(type, WIDTH, components);                                              \
   }
 
-static inline void store_values(global WEFT_STORED(TYPE) * to, ulong step, uint at, uint length,
-                                Values values) {
+static inline void store_values(global WEFT_STORED(OUTPUT_TYPE) * to, ulong step, uint at,
+                                uint length, Values values) {
   if (step == 1 && at + VECTOR_WIDTH <= length) {
-    WEFT_STORE_VECTOR(TYPE, WIDTH, to + at, values);
+    WEFT_STORE_VECTOR(OUTPUT_TYPE, WIDTH, to + at, values);
     return;
   }
-  WEFT_STORED(TYPE) components[WIDTH];
-  WEFT_STORE_VECTOR(TYPE, WIDTH, components, values);
+  WEFT_STORED(OUTPUT_TYPE) components[WIDTH];
+  WEFT_STORE_VECTOR(OUTPUT_TYPE, WIDTH, components, values);
   for (uint i = 0; i < min(length - at, VECTOR_WIDTH); ++i) to[(at + i) * step] = components[i];
 }
 
@@ -149,19 +150,26 @@ constant Value component_numbers[] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 
 
 #elif WIDTH + 0 > 0
 
-// A pack of x may match two of the weight.
+// A vector is half a pack, one or two, by its type.
 #define DEFINE_LOAD(name, type)                                                         \
   static inline Values name(global const WEFT_STORED(type) * from, ulong step, uint at, \
                             uint length) {                                              \
     union {                                                                             \
-      uint4 packs[WIDTH / WEFT_PACK(type)];                                             \
+      uint2 half_pack;                                                                  \
+      uint4 packs[2];                                                                   \
       WEFT_JOIN(WEFT_STORED(type), WIDTH) whole;                                        \
     } loaded;                                                                           \
-    for (uint i = 0; i < WIDTH / WEFT_PACK(type); ++i)                                  \
+    if (WIDTH < WEFT_PACK(type)) loaded.half_pack = *(global const uint2*)(from + at);  \
+    for (int i = 0; i < WIDTH / WEFT_PACK(type); ++i)                                   \
       loaded.packs[i] = ((global const uint4*)(from + at))[i];                          \
     return WEFT_WIDEN(type, WIDTH, loaded.whole);                                       \
   }
-#define store_values(to, step, at, length, values) WEFT_STORE_PACK(TYPE, (to) + (at), values)
+#if WIDTH < WEFT_PACK(OUTPUT_TYPE)
+#define store_values(to, step, at, length, values) \
+  (*(global uint2*)((to) + (at)) = as_uint2(WEFT_NARROW(OUTPUT_TYPE, WIDTH, values)))
+#else
+#define store_values(to, step, at, length, values) WEFT_STORE_PACK(OUTPUT_TYPE, (to) + (at), values)
+#endif
 #define IS_WITHIN(at, length) ((at) < (length))
 
 #else
@@ -171,7 +179,8 @@ constant Value component_numbers[] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 
                             uint length) {                                              \
     return WEFT_LOAD(type, from + at * step);                                           \
   }
-#define store_values(to, step, at, length, values) WEFT_STORE(TYPE, (to) + (at) * (step), values)
+#define store_values(to, step, at, length, values) \
+  WEFT_STORE(OUTPUT_TYPE, (to) + (at) * (step), values)
 #define IS_WITHIN(at, length) ((at) < (length))
 
 #endif

@@ -7,7 +7,8 @@
 namespace weft::ops::rows {
 
 void Normalization::validate(const dispatch::Problem& problem) const {
-  const auto& [type, layout] = problem.operands[x_operand];
+  const Scalar type = problem.operands[x_operand].type;
+  const Layout& layout = problem.operands[x_operand].layout;
   const dispatch::Operand& y = problem.operands[y_operand];
   if (!is_floating(type)) {
     throw InvalidArgument{
@@ -18,13 +19,20 @@ void Normalization::validate(const dispatch::Problem& problem) const {
         "{}: 'x' has the shape {}, and needs {}", name, to_string(layout.shape),
         by_channel ? "a batch and channels, as NxC or NxCxHxW" : "a dimension to work along")};
   }
-  if (y.type != type || y.layout.shape != layout.shape) {
-    throw InvalidArgument{fmt::format(
-        "{}: 'y' is {} of {}, and must be like 'x', which is {} of {}", name,
-        to_string(y.layout.shape), to_string(y.type), to_string(layout.shape), to_string(type))};
+  if (y.layout.shape != layout.shape) {
+    throw InvalidArgument{fmt::format("{}: 'y' has the shape {}, and must have that of 'x', {}",
+                                      name, to_string(y.layout.shape), to_string(layout.shape))};
   }
+  const auto require_type_beside_x = [&](std::size_t operand) {
+    const Scalar own = problem.operands[operand].type;
+    if (is_floating(own) && (own == Scalar::f64) == (type == Scalar::f64)) return;
+    throw InvalidArgument{fmt::format("{}: '{}' is {}, but 'x' is {}", name, operands[operand],
+                                      to_string(own), to_string(type)),
+                          "f16, bf16 and f32 go together, and f64 only with f64"};
+  };
+  require_type_beside_x(y_operand);
 
-  std::optional<Scalar> vector_type;
+  std::optional<std::size_t> first_vector;
   for (std::size_t i = 0; i < operands.size(); ++i) {
     const dispatch::Operand& vector = problem.operands[i];
     if (i == x_operand || i == y_operand || !vector.is_given()) continue;
@@ -34,13 +42,13 @@ void Normalization::validate(const dispatch::Problem& problem) const {
           name, operands[i], to_string(vector.layout.shape), vector_length(layout.shape),
           by_channel ? "channels" : "columns", to_string(layout.shape))};
     }
-    if (!vector_type)
-      vector_type = size_of(type) == 2 && vector.type == Scalar::f32 ? Scalar::f32 : type;
-    if (vector.type != *vector_type) {
+    require_type_beside_x(i);
+    if (!first_vector) first_vector = i;
+    if (const Scalar first = problem.operands[*first_vector].type; vector.type != first) {
       throw InvalidArgument{
-          fmt::format("{}: '{}' is {}, and must be {}", name, operands[i], to_string(vector.type),
-                      to_string(*vector_type)),
-          "the vectors all have the type of 'x', or are all f32 beside f16 or bf16"};
+          fmt::format("{}: '{}' is {}, but '{}' is {}", name, operands[i], to_string(vector.type),
+                      operands[*first_vector], to_string(first)),
+          "give the vectors one type"};
     }
   }
 }

@@ -61,13 +61,14 @@ Steps::Steps(const Normalization& operation, const dispatch::Problem& problem,
     held = 4096 / vector_width;
     piece_length_ = interleaved_ ? 256 : 4096;
   } else {
-    const std::size_t pack = 16 / size_of(x_.type);
+    const std::size_t pack = 16 / std::max(size_of(x_.type), size_of(y_.type));
     if (has_whole_packs(pack)) vector_width = pack;
     held = planner.tunable("item_values", 16, {16, 32, 64}) / vector_width;
     choose_teams(planner, vector_width, held);
   }
   pieces_ = base::ceil_div(shape_[0], piece_length_);
   defines_ = {dispatch::type_define("TYPE", x_.type),
+              dispatch::type_define("OUTPUT_TYPE", y_.type),
               dispatch::type_define("PARAMETER_TYPE", parameter_type(operation, problem)),
               {"WIDTH", vector_width == 1 ? "" : std::to_string(vector_width)},
               {"HELD", held},
