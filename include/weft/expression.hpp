@@ -1,6 +1,7 @@
 #pragma once
 
 #include <concepts>
+#include <cstddef>
 #include <cstdint>
 #include <initializer_list>
 #include <memory>
@@ -40,6 +41,10 @@ struct Constant {
   bool is_weak = true;
 };
 
+struct Iota {
+  std::size_t axis;
+};
+
 }  // namespace detail
 
 /// Arithmetic on views, buffers and host numbers, element by element, that `evaluate` or `reduce`
@@ -65,7 +70,8 @@ class WEFT_API Expression {
   Expression& operator/=(const Expression& other);
 
   /// For the library's own use.
-  using State = std::variant<View, detail::Constant, std::shared_ptr<const fusion::Node>>;
+  using State =
+      std::variant<View, detail::Constant, detail::Iota, std::shared_ptr<const fusion::Node>>;
   explicit Expression(std::in_place_t, State state);
   // Moving copies, so that an Expression is never empty.
   Expression(const Expression&) = default;
@@ -99,6 +105,11 @@ WEFT_API FunctionState define_function(std::string_view name, std::string_view s
                                        Scalar result, std::initializer_list<Scalar> parameters);
 
 }  // namespace detail
+
+/// Each element's index along an axis, as an i64 that takes no memory. It has no shape of its own:
+/// the axis is one of the output of `evaluate`, or of the expression that is reduced, and that call
+/// throws InvalidArgument if there is none such.
+WEFT_API Expression iota(std::size_t axis);
 
 /// To a floating type it rounds to the nearest. From floating to integer it truncates and
 /// saturates, and NaN gives 0. Between integers it wraps around.

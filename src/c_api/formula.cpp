@@ -167,6 +167,7 @@ class FormulaParser {
     if (const auto type = parse_scalar(name); type && operands.size() == 1) {
       return cast(operands[0], *type);
     }
+    if (name == "iota") return iota(axis_in(operands));
     if (name == "cast") fail("a cast is written with its type", "as in f32(x)");
     if (name == "clamp" && operands.size() == 3) {
       return apply("minimum", {apply("maximum", {operands[0], operands[1]}), operands[2]});
@@ -177,6 +178,17 @@ class FormulaParser {
       case 3: return apply(name, {operands[0], operands[1], operands[2]});
       default: fail(fmt::format("no function takes {} operands", operands.size()));
     }
+  }
+
+  std::size_t axis_in(std::span<const Expression> operands) const {
+    const detail::Constant* number = operands.size() == 1 ? plain_number(operands[0]) : nullptr;
+    if (number != nullptr) {
+      if (const auto* axis = std::get_if<std::uint64_t>(&number->value)) return *axis;
+      if (const auto* axis = std::get_if<std::int64_t>(&number->value);
+          axis != nullptr && *axis >= 0)
+        return static_cast<std::size_t>(*axis);
+    }
+    fail("iota takes one axis, an integer from 0 on", "as in iota(1)");
   }
 
   // Plain numbers alone would be worked out in f32, even on their way to an array of f64.

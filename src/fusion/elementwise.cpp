@@ -14,7 +14,7 @@ namespace {
 
 /// In the order of the output's memory, so that writes are whole lines.
 Walk elementwise_walk(const Fused& fused, const Layout& output) {
-  Walk walk = walk_of(output.shape, fused.inputs, output);
+  Walk walk = fused.walk_through(output.shape, output);
   std::ranges::sort(walk, {}, &Dimension::output_stride);
   walk = merged(walk);
   // Very short rows would leave most of a CPU's vector idle.

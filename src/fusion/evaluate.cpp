@@ -118,6 +118,21 @@ class Splitter {
   std::unordered_map<const Node*, Part> parts_;
 };
 
+/// For a part of an expression that goes through the shape `whole`. With iotas it has each of that
+/// shape's axes, so that they keep their numbers.
+Shape temporary_shape(const Expression& part, const Shape& whole) {
+  const Lowered lowered = lower(part).value();
+  const Formula& formula = Formula::of(lowered.formula);
+  const Shape own = part.shape();
+  if (formula.iota_axes.empty()) return own;
+  require_iota_axes(formula, whole);
+  Shape shape = whole;
+  for (std::size_t back = 1; back <= whole.rank(); ++back)
+    shape[whole.rank() - back] = back <= own.rank() ? own[own.rank() - back] : 1;
+  for (const std::size_t axis : formula.iota_axes) shape[axis] = whole[axis];
+  return shape;
+}
+
 }  // namespace
 
 Shape shape_of(const dispatch::Problem& problem) {
@@ -125,6 +140,15 @@ Shape shape_of(const dispatch::Problem& problem) {
   for (const dispatch::Operand& input : Formula::in(problem).inputs_in(problem))
     shape = common_shape(shape, input.layout.shape).value();
   return shape;
+}
+
+void require_iota_axes(const Formula& formula, const Shape& shape) {
+  for (const std::size_t axis : formula.iota_axes) {
+    if (axis < shape.rank()) continue;
+    throw InvalidArgument{
+        fmt::format("iota({0}): the shape {1} has no axis {0}", axis, to_string(shape)),
+        "it counts along an axis of evaluate's output, or of the arrays that are reduced"};
+  }
 }
 
 std::string needs_types(const dispatch::Problem& problem, const DeviceInfo& device) {
@@ -139,7 +163,7 @@ std::string needs_types_and_cpu(const dispatch::Problem& problem, const DeviceIn
 }
 
 Event evaluate(Queue& queue, const dispatch::Call& call, const dispatch::Operation& assign,
-               const Expression& expression, const View& output) {
+               const Expression& expression, const Shape& shape, const View& output) {
   const std::size_t input_limit = inputs_of_a_kernel(queue.device().info());
   if (const auto lowered = lower(expression, input_limit))
     return execute_lowered(queue, call, *lowered, output);
@@ -150,8 +174,9 @@ Event evaluate(Queue& queue, const dispatch::Call& call, const dispatch::Operati
   };
   const dispatch::Call store{.operation = assign, .views = {}, .variant = call.variant};
   Splitter splitter{input_limit, [&](const Expression& part) {
-                      const std::size_t count = Layout::packed(part.shape()).count();
-                      View temporary{queue.allocate(Type::of(part.type()), count), part.shape()};
+                      const Shape own = temporary_shape(part, shape);
+                      const std::size_t count = Layout::packed(own).count();
+                      View temporary{queue.allocate(Type::of(part.type()), count), own};
                       launch(store, part, temporary);
                       return temporary;
                     }};

@@ -106,6 +106,7 @@ Shape Expression::shape() const {
 
 Scalar Expression::type() const {
   if (const auto* view = std::get_if<View>(&state_)) return view->type();
+  if (std::holds_alternative<detail::Iota>(state_)) return fusion::iota_type;
   const fusion::Node* node = fusion::node_of(*this);
   return node != nullptr ? node->type : std::get<detail::Constant>(state_).type;
 }
@@ -124,6 +125,14 @@ Expression& Expression::operator*=(const Expression& other) {
 
 Expression& Expression::operator/=(const Expression& other) {
   return *this = *this / other;
+}
+
+Expression iota(std::size_t axis) {
+  if (axis >= Shape::max_rank) {
+    throw InvalidArgument{fmt::format("iota: no shape has an axis {}", axis),
+                          fmt::format("axes count from 0 to at most {}", Shape::max_rank - 1)};
+  }
+  return Expression{std::in_place, detail::Iota{axis}};
 }
 
 Expression cast(const Expression& x, Scalar type) {

@@ -1,6 +1,7 @@
 #include "fusion/formula.hpp"
 
 #include <algorithm>
+#include <array>
 
 #include "base/destroyed_last.hpp"
 #include "fusion/node.hpp"
@@ -13,11 +14,14 @@ using InstructionKind = Instruction::Kind;
 /// As "f32 x;f32 n;f32 operator* 0 1;".
 std::string signature_of(std::span<const Instruction> instructions) {
   std::string text;
-  for (const auto& [kind, type, callee, operands] : instructions) {
+  for (const auto& [kind, type, callee, operands, axis] : instructions) {
     text.append(to_string(type)).append(" ");
-    text += kind == InstructionKind::input    ? "x"
-            : kind == InstructionKind::number ? "n"
-                                              : callee.name();
+    switch (kind) {
+      case InstructionKind::input: text += 'x'; break;
+      case InstructionKind::iota: text.append("i").append(std::to_string(axis)); break;
+      case InstructionKind::number: text += 'n'; break;
+      case InstructionKind::operation: text += callee.name(); break;
+    }
     if (callee.function) text.append("@").append(callee.function->digest);
     for (const std::size_t operand : operands) text.append(" ").append(std::to_string(operand));
     text += ';';
@@ -30,7 +34,11 @@ bool is_same_view(const View& a, const View& b) {
          a.layout() == b.layout();
 }
 
-/// Lists an expression's values, operands first. Each view and each operation comes once, however
+Instruction iota_instruction(std::size_t axis) {
+  return {.kind = InstructionKind::iota, .type = iota_type, .axis = axis};
+}
+
+/// Lists an expression's values, operands first. Each view, iota and operation comes once, however
 /// often it is used. Equal numbers stay apart, so that no value changes the formula.
 class Listing {
  public:
@@ -60,8 +68,16 @@ class Listing {
     for (const auto& [known, place] : views_) {
       if (is_same_view(*known, view)) return place;
     }
-    if (views_.size() == input_limit_) return std::nullopt;
+    if (!has_room_for_input()) return std::nullopt;
     return views_.emplace_back(&view, append({InstructionKind::input, view.type()})).second;
+  }
+
+  Place add_value(const detail::Iota& iota) {
+    for (const auto& [axis, place] : iotas_) {
+      if (axis == iota.axis) return place;
+    }
+    if (!has_room_for_input()) return std::nullopt;
+    return iotas_.emplace_back(iota.axis, append(iota_instruction(iota.axis))).second;
   }
 
   Place add_value(const detail::Constant& constant) {
@@ -85,6 +101,8 @@ class Listing {
     return nodes_.emplace_back(node.get(), append(std::move(instruction))).second;
   }
 
+  bool has_room_for_input() const { return views_.size() + iotas_.size() < input_limit_; }
+
   std::size_t append(Instruction instruction) {
     instructions_.push_back(std::move(instruction));
     return instructions_.size() - 1;
@@ -94,6 +112,7 @@ class Listing {
   bool is_whole_;
   std::vector<Instruction> instructions_;
   std::vector<std::pair<const View*, std::size_t>> views_;
+  std::vector<std::pair<std::size_t, std::size_t>> iotas_;
   std::vector<std::pair<const Node*, std::size_t>> nodes_;
   std::vector<dispatch::Number> numbers_;
 };
@@ -108,10 +127,25 @@ dispatch::CodeRef leaf_formula(Scalar type) {
   });
 }
 
+dispatch::CodeRef iota_formula(std::size_t axis) {
+  using Formulas = std::array<dispatch::CodeRef, Shape::max_rank>;
+  static const Formulas& formulas = base::destroyed_last([] {
+    Formulas made;
+    for (std::size_t i = 0; i < made.size(); ++i)
+      made.at(i) = {std::make_shared<const Formula>(std::vector{iota_instruction(i)})};
+    return made;
+  }());
+  return formulas.at(axis);
+}
+
 }  // namespace
 
 Formula::Formula(std::vector<Instruction> instructions)
-    : Code{signature_of(instructions)}, instructions{std::move(instructions)} {}
+    : Code{signature_of(instructions)}, instructions{std::move(instructions)} {
+  for (const Instruction& instruction : this->instructions) {
+    if (instruction.kind == InstructionKind::iota) iota_axes.push_back(instruction.axis);
+  }
+}
 
 std::size_t Formula::count(Instruction::Kind kind) const {
   return static_cast<std::size_t>(std::ranges::count(instructions, kind, &Instruction::kind));
@@ -124,6 +158,8 @@ bool fits(const Expression& expression, std::size_t inputs) {
 std::optional<Lowered> lower(const Expression& expression, std::size_t inputs) {
   if (const auto* view = std::get_if<View>(&expression.state()))
     return Lowered{leaf_formula<InstructionKind::input>(view->type()), {view}};
+  if (const auto* iota = std::get_if<detail::Iota>(&expression.state()))
+    return Lowered{iota_formula(iota->axis)};
   if (const auto* constant = std::get_if<detail::Constant>(&expression.state())) {
     return Lowered{
         leaf_formula<InstructionKind::number>(constant->type),
@@ -135,7 +171,9 @@ std::optional<Lowered> lower(const Expression& expression, std::size_t inputs) {
     if (Listing listing{expression, max_inputs}; listing.is_whole())
       node.lowered = std::make_unique<const Lowered>(std::move(listing).finish());
   });
-  if (!node.lowered || node.lowered->views.at(inputs) != nullptr) return std::nullopt;
+  if (!node.lowered) return std::nullopt;
+  const std::size_t iotas = Formula::of(node.lowered->formula).iota_axes.size();
+  if (iotas > inputs || node.lowered->views.at(inputs - iotas) != nullptr) return std::nullopt;
   return *node.lowered;
 }
 

@@ -19,6 +19,8 @@ inline constexpr std::size_t max_inputs = dispatch::max_operands - 1;
 /// For one kernel. Compilers take more than linear time over a long formula.
 inline constexpr std::size_t max_operations = 128;
 
+inline constexpr Scalar iota_type = Scalar::i64;
+
 struct UserFunction {
   std::string name;
   std::string source;
@@ -38,13 +40,15 @@ struct Callee {
 
 /// One value of a formula.
 struct Instruction {
-  enum class Kind { input, number, operation };
+  enum class Kind { input, iota, number, operation };
 
   Kind kind;
   Scalar type;
   Callee callee{};
   /// Earlier instructions.
   std::vector<std::size_t> operands{};
+  /// An iota's.
+  std::size_t axis = 0;
 };
 
 /// Its inputs are a problem's first operands, and its numbers a call's scalars, both in the order
@@ -52,10 +56,11 @@ struct Instruction {
 struct Formula : dispatch::Code {
   explicit Formula(std::vector<Instruction> instructions);
 
-  /// A problem that takes an expression has it as its first code.
-  static const Formula& in(const dispatch::Problem& problem) {
-    return static_cast<const Formula&>(*problem.code[0].code);
+  static const Formula& of(const dispatch::CodeRef& code) {
+    return static_cast<const Formula&>(*code.code);
   }
+  /// A problem that takes an expression has it as its first code.
+  static const Formula& in(const dispatch::Problem& problem) { return of(problem.code[0]); }
 
   Scalar type() const { return instructions.back().type; }
   std::size_t count(Instruction::Kind kind) const;
@@ -64,6 +69,8 @@ struct Formula : dispatch::Code {
   }
 
   std::vector<Instruction> instructions;
+  /// Those of its iotas, in order.
+  std::vector<std::size_t> iota_axes{};
 };
 
 /// An expression as the parts of a call. The views are the expression's own.
@@ -73,10 +80,10 @@ struct Lowered {
   dispatch::Scalars scalars{};
 };
 
-/// Whether one kernel of at most so many inputs can take an expression.
+/// Whether one kernel of at most so many inputs can take an expression. An iota counts as one.
 bool fits(const Expression& expression, std::size_t inputs);
 
-/// Nothing if it does not fit. Allocates nothing for a view, nor for an operation seen before.
+/// Nothing if it does not fit. Allocates nothing for a leaf, nor for an operation seen before.
 std::optional<Lowered> lower(const Expression& expression, std::size_t inputs = max_inputs);
 
 /// Stands for an input where only the formula is wanted. Different numbers give different inputs.

@@ -31,17 +31,6 @@ std::size_t inputs_of_a_kernel(const DeviceInfo& device) {
   return std::clamp<std::size_t>(room / input_bytes, 3, max_inputs);
 }
 
-Walk walk_of(const Shape& shape, std::span<const dispatch::Operand> inputs, const Layout& output) {
-  Walk walk(shape.rank());
-  for (std::size_t i = 0; i < walk.size(); ++i) {
-    walk[i].size = shape[shape.rank() - 1 - i];
-    for (std::size_t input = 0; input < inputs.size(); ++input)
-      walk[i].strides[input] = broadcast_stride(inputs[input].layout, i);
-    walk[i].strides[max_inputs] = broadcast_stride(output, i);
-  }
-  return walk;
-}
-
 Walk merged(const Walk& walk) {
   Walk fewer;
   for (const Dimension& dimension : walk) {
@@ -59,6 +48,20 @@ std::size_t Fused::widest(std::span<const dispatch::Operand> inputs) {
   std::size_t bytes = 1;
   for (const dispatch::Operand& input : inputs) bytes = std::max(bytes, size_of(input.type));
   return bytes;
+}
+
+Walk Fused::walk_through(const Shape& shape, const Layout& output) const {
+  Walk walk(shape.rank());
+  for (std::size_t i = 0; i < walk.size(); ++i) {
+    const std::size_t axis = shape.rank() - 1 - i;
+    walk[i].size = shape[axis];
+    for (std::size_t input = 0; input < inputs.size(); ++input)
+      walk[i].strides[input] = broadcast_stride(inputs[input].layout, i);
+    for (std::size_t iota = 0; iota < formula.iota_axes.size(); ++iota)
+      walk[i].strides[inputs.size() + iota] = formula.iota_axes[iota] == axis ? 1 : 0;
+    walk[i].strides[max_inputs] = broadcast_stride(output, i);
+  }
+  return walk;
 }
 
 bool Fused::is_packed(const Walk& walk, std::size_t operand, std::size_t offset) const {
@@ -96,8 +99,9 @@ kernels::FusionParameters Fused::parameters(const Walk& walk,
   };
 
   std::vector<dispatch::Vararg> varargs;
-  varargs.reserve(3 * inputs.size() + dispatch::max_scalars);
-  for (std::size_t i = 0; i < inputs.size(); ++i) varargs.emplace_back(strides_of(i));
+  const std::size_t strided = inputs.size() + formula.iota_axes.size();
+  varargs.reserve(strided + 2 * inputs.size() + dispatch::max_scalars);
+  for (std::size_t i = 0; i < strided; ++i) varargs.emplace_back(strides_of(i));
   for (std::size_t i = 0; i < inputs.size(); ++i)
     varargs.insert(varargs.end(),
                    {dispatch::OperandAt{i}, dispatch::OffsetAt{i, inputs[i].layout.offset}});

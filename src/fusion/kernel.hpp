@@ -13,7 +13,8 @@ std::size_t inputs_of_a_kernel(const DeviceInfo& device);
 /// A dimension of the space that a kernel walks.
 struct Dimension {
   std::size_t size = 1;
-  /// Each input's, and at `max_inputs` the output's.
+  /// Each input's, then each iota's, and at `max_inputs` the output's. An iota is the place in an
+  /// array whose strides are 1 along its axis and 0 along the others.
   std::array<std::size_t, dispatch::max_operands> strides{};
 
   std::size_t output_stride() const { return strides[max_inputs]; }
@@ -21,9 +22,6 @@ struct Dimension {
 
 /// The fastest-varying dimension comes first.
 using Walk = std::vector<Dimension>;
-
-/// Through `shape` in row-major order. The layouts are broadcast to it.
-Walk walk_of(const Shape& shape, std::span<const dispatch::Operand> inputs, const Layout& output);
 
 /// The same order in as few dimensions as can be, but at least one.
 Walk merged(const Walk& walk);
@@ -43,6 +41,9 @@ struct Fused {
 
   /// The size of the widest input's elements, and at least 1.
   static std::size_t widest(std::span<const dispatch::Operand> inputs);
+
+  /// Through `shape` in row-major order. The inputs and the output are broadcast to it.
+  Walk walk_through(const Shape& shape, const Layout& output) const;
 
   /// Whether each whole vector along the first dimension is one access, for an operand or for all
   /// inputs.

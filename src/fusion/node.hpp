@@ -1,4 +1,5 @@
-// Expressions are graphs without cycles. Views and numbers are their leaves, and these the rest.
+// Expressions are graphs without cycles. Views, iotas and numbers are their leaves, and these the
+// rest.
 #pragma once
 
 #include <mutex>
@@ -27,7 +28,7 @@ struct Node {
 
 Expression make_node(Callee callee, Scalar type, std::vector<Expression> operands);
 
-/// Null for a view or a number.
+/// Null for a leaf.
 const Node* node_of(const Expression& expression);
 std::size_t depth_of(const Expression& expression);
 

@@ -103,7 +103,7 @@ std::string carrier_of(std::size_t bytes) {
 }
 
 std::vector<Header> headers_of(const Formula& formula, Scalar result, std::size_t vector_width) {
-  std::vector<std::string> inputs, numbers, parameters, arguments;
+  std::vector<std::string> inputs, iotas, numbers, parameters, arguments;
   std::string body;
   for (std::size_t i = 0; i < formula.instructions.size(); ++i) {
     const Instruction& instruction = formula.instructions[i];
@@ -119,6 +119,9 @@ std::vector<Header> headers_of(const Formula& formula, Scalar result, std::size_
       arguments.push_back(fmt::format("input({}, {})", inputs.size(), type));
       inputs.push_back(fmt::format("f({}, {}, {})", inputs.size(), type,
                                    carrier_of(vector_width * size_of(instruction.type))));
+    } else if (instruction.kind == Instruction::Kind::iota) {
+      arguments.push_back(fmt::format("iota({})", iotas.size()));
+      iotas.push_back(fmt::format("f({})", iotas.size()));
     } else {
       arguments.push_back(fmt::format("number({}, {})", numbers.size(), type));
       numbers.push_back(fmt::format("f({}, {})", numbers.size(), type));
@@ -132,12 +135,13 @@ std::vector<Header> headers_of(const Formula& formula, Scalar result, std::size_
       "#define FUSION_WIDTH {}\n"
       "#define FORMULA_TYPE {}\n"
       "#define EACH_INPUT(f) {}\n"
+      "#define EACH_IOTA(f) {}\n"
       "#define EACH_NUMBER(f) {}\n"
-      "#define APPLY_FORMULA(input, number) weft_formula({})\n"
+      "#define APPLY_FORMULA(input, iota, number) weft_formula({})\n"
       "#include <weft/ops/common/fusion_math.cl>\n"
       "WEFT_INLINE {} weft_formula({}) {{\n{}  return {};\n}}\n",
-      vector_width, to_string(result), base::join(inputs, " "), base::join(numbers, " "),
-      base::join(arguments, ", "), vector_of(result, vector_width),
+      vector_width, to_string(result), base::join(inputs, " "), base::join(iotas, " "),
+      base::join(numbers, " "), base::join(arguments, ", "), vector_of(result, vector_width),
       parameters.empty() ? "void" : base::join(parameters, ", "), body,
       converted(value_name(formula.instructions.size() - 1), formula.type(), result, vector_width));
   if (!headers.empty()) text = with_free_names(text);

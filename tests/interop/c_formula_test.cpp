@@ -42,6 +42,14 @@ TEST_CASE_FIXTURE(CApi, "C: a formula has functions and casts, and its numbers k
   for (std::size_t i = 0; i < got.size(); ++i) CHECK(std::abs(got[i] / expected[i] - 1) < 1e-14);
 }
 
+TEST_CASE_FIXTURE(CApi, "C: a formula has iota") {
+  const weft_view* y = zeros<int>({2, 3});
+  const List variables{{"start", weft_int(100)}, {"last", weft_uint(1)}};
+  REQUIRE_OK(
+      weft_evaluate(queue, "10 * iota(0) + iota(last) + start", variables, y, nullptr, nullptr));
+  CHECK(read<int>(y) == Ints{100, 101, 102, 110, 111, 112});
+}
+
 TEST_CASE_FIXTURE(CApi, "C: a formula's mistakes are named, with their column") {
   const weft_view* x = zeros({2});
   const List variables{{"x", weft_array(x)}, {"n", weft_int(INT64_MIN)}, {"s", weft_text("")}};
@@ -60,6 +68,9 @@ TEST_CASE_FIXTURE(CApi, "C: a formula's mistakes are named, with their column") 
   CHECK_CONTAINS(error("swish(x)"), "no swish");
   CHECK_CONTAINS(error("cast(x)"), "f32(x)");
   CHECK_CONTAINS(error("pow(x, x, x, x)"), "4 operands");
+  for (const char* formula : {"iota(x)", "iota(-1)", "iota(0.0)", "iota(0, 1)"})
+    CHECK_CONTAINS(error(formula), "iota takes one axis");
+  CHECK_CONTAINS(error("iota(1)"), "the shape 2 has no axis 1");
   CHECK_CONTAINS(error("x & 1"), "takes integers");
   CHECK_CONTAINS(error("x + s"), "'s' takes an array or a number, and was given text");
   CHECK_CONTAINS(error(std::string(1'000'000, '(')), "nested over 64 deep");

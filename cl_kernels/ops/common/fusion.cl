@@ -6,8 +6,9 @@
 //
 //   FUSION_WIDTH, FORMULA_TYPE   the length and the type of the formula's vectors
 //   EACH_INPUT(f)                f(n, type, Carrier) for each input; a Carrier holds a vector of it
+//   EACH_IOTA(f)                 f(n) for each iota, which has strides but no memory
 //   EACH_NUMBER(f)               f(n, type) for each host number
-//   APPLY_FORMULA(x, y)          the formula of x(n, type) for inputs and y(n, type) for numbers
+//   APPLY_FORMULA(x, i, y)       the formula of inputs x(n, type), iotas i(n), numbers y(n, type)
 #pragma once
 
 #include <weft/common/cache_lines.cl>
@@ -22,11 +23,13 @@ typedef WEFT_VECTOR(FORMULA_TYPE, FUSION_WIDTH) Values;
 
 // A kernel's first parameters. The widest come first, so that none needs padding.
 #define STRIDES_PARAMETER(n, type, Carrier) ulong8 strides_##n,
+#define IOTA_PARAMETER(n) ulong8 iota_strides_##n,
 #define DATA_PARAMETER(n, type, Carrier) \
   global const WEFT_STORED(type) * input_##n, ulong offset_##n,
 #define NUMBER_PARAMETER(n, type) WEFT_VALUE(type) number_##n,
-#define FORMULA_VARARGS \
-  EACH_INPUT(STRIDES_PARAMETER) EACH_INPUT(DATA_PARAMETER) EACH_NUMBER(NUMBER_PARAMETER)
+#define FORMULA_VARARGS         \
+  EACH_INPUT(STRIDES_PARAMETER) \
+  EACH_IOTA(IOTA_PARAMETER) EACH_INPUT(DATA_PARAMETER) EACH_NUMBER(NUMBER_PARAMETER)
 #define FUSION_PARAMETERS ulong8 shape, ulong8 output_strides, FORMULA_VARARGS uint rank
 
 // The formula's arguments, at one row. A kernel starts with `Inputs inputs = INPUTS`, at row 0.
@@ -34,17 +37,22 @@ typedef WEFT_VECTOR(FORMULA_TYPE, FUSION_WIDTH) Values;
   ulong8 strides_##n;                        \
   global const WEFT_STORED(type) * data_##n; \
   ulong offset_##n, row_start_##n;
+#define IOTA_FIELDS(n)     \
+  ulong8 iota_strides_##n; \
+  ulong iota_row_start_##n;
 #define NUMBER_FIELD(n, type) WEFT_VALUE(type) number_##n;
 typedef struct {
   EACH_INPUT(INPUT_FIELDS)
+  EACH_IOTA(IOTA_FIELDS)
   EACH_NUMBER(NUMBER_FIELD)
   uint rank;
 } Inputs;
 
 #define INPUT_VALUES(n, type, Carrier) strides_##n, input_##n, offset_##n, offset_##n,
+#define IOTA_VALUES(n) iota_strides_##n, 0,
 #define NUMBER_VALUE(n, type) number_##n,
 #define INPUTS \
-  { EACH_INPUT(INPUT_VALUES) EACH_NUMBER(NUMBER_VALUE) rank }
+  { EACH_INPUT(INPUT_VALUES) EACH_IOTA(IOTA_VALUES) EACH_NUMBER(NUMBER_VALUE) rank }
 
 // A row's index along each dimension.
 WEFT_INLINE ulong8 index_of_row(ulong row, ulong8 shape, uint rank) {
@@ -79,7 +87,10 @@ WEFT_INLINE void go_to_row(Inputs* inputs, ulong8 index) {
 #define GO_TO_ROW(n, type, Carrier) \
   inputs->row_start_##n =           \
       inputs->offset_##n + distance_of_row(index, inputs->strides_##n, inputs->rank);
+#define COUNT_TO_ROW(n) \
+  inputs->iota_row_start_##n = distance_of_row(index, inputs->iota_strides_##n, inputs->rank);
   EACH_INPUT(GO_TO_ROW)
+  EACH_IOTA(COUNT_TO_ROW)
 }
 
 // How many components of the vector at a column lie within its row.
@@ -110,6 +121,15 @@ WEFT_INLINE uint components_at(ulong column, ulong8 shape) {
 #define READ_WHOLE(Carrier, from) (*(global const Carrier*)(from))
 #endif
 
+// An iota's values, as `formula_at` wants them. Its strides are 0 or 1.
+WEFT_INLINE VECTOR_OF(long)
+    weft_iota(ulong row_start, ulong8 strides, ulong column, ulong depth, uint components) {
+  const long first = row_start + depth * ALONG_DEPTH(strides) + column * strides.s0;
+  const uint ahead[16] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+  const uint furthest = strides.s0 != 0 ? components - 1 : 0;
+  return first + VECTOR_OF(convert_long)(min(VECTOR_OF(vload)(0, ahead), furthest));
+}
+
 // The values from `column` on, at an index of the depth. Components from `components` on
 // repeat the last one before. `is_packed` promises that every input's vector is whole.
 WEFT_INLINE Values formula_at(const Inputs* inputs, ulong column, ulong depth, uint components,
@@ -135,8 +155,10 @@ WEFT_INLINE Values formula_at(const Inputs* inputs, ulong column, ulong depth, u
     }                                                                                       \
   }
 #define WIDENED(n, type) WEFT_WIDEN(type, FUSION_WIDTH, AS(VECTOR_OF(WEFT_STORED(type)))(bits_##n))
+#define COUNTED(n) \
+  weft_iota(inputs->iota_row_start_##n, inputs->iota_strides_##n, column, depth, components)
 #define REPEATED(n, type) (WEFT_VECTOR(type, FUSION_WIDTH))(inputs->number_##n)
   // All reads come before the first use, so that they are in flight together.
   EACH_INPUT(READ)
-  return APPLY_FORMULA(WIDENED, REPEATED);
+  return APPLY_FORMULA(WIDENED, COUNTED, REPEATED);
 }

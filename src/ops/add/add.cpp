@@ -18,8 +18,7 @@ dispatch::Plan plan(const dispatch::Problem& problem, dispatch::Planner& planner
   const Scalar type = problem.operands[0].type;
   const Expression sum = fusion::placeholder(0, type) + fusion::placeholder(1, type);
   const dispatch::CodeRef formula = fusion::lower(sum).value().formula;
-  return fusion::plan_elementwise(static_cast<const fusion::Formula&>(*formula.code), problem, {2},
-                                  target, planner);
+  return fusion::plan_elementwise(fusion::Formula::of(formula), problem, {2}, target, planner);
 }
 
 constexpr dispatch::Variant cpu_variant{"cpu", dispatch::needs_cpu, plan<fusion::Target::cpu>};

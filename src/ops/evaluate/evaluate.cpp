@@ -27,6 +27,7 @@ constexpr std::array variants{&cpu_variant, &portable_variant};
 void validate(const dispatch::Problem& problem) {
   const Shape from = fusion::shape_of(problem);
   const Shape& to = problem.operands[fusion::max_inputs].layout.shape;
+  fusion::require_iota_axes(fusion::Formula::in(problem), to);
   for (std::size_t back = 1; back <= from.rank(); ++back) {
     const std::size_t size = from[from.rank() - back];
     if (size == 1 || (back <= to.rank() && size == to[to.rank() - back])) continue;
@@ -54,7 +55,7 @@ Event evaluate(Queue& queue, const Expression& expression, const View& y,
   const bool is_number = std::holds_alternative<detail::Constant>(expression.state());
   return fusion::evaluate(
       queue, {.operation = ops::evaluate_operation, .views = {}, .variant = options.variant},
-      ops::evaluate_operation, is_number ? cast(expression, y.type()) : expression, y);
+      ops::evaluate_operation, is_number ? cast(expression, y.type()) : expression, y.shape(), y);
 }
 
 }  // namespace weft

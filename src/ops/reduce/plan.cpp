@@ -90,7 +90,7 @@ class ReductionPlanner {
     const auto& [axis, finds_index] = static_cast<const Options&>(reduction_);
     const Shape& shape = reduction_.shape;
     if (!axis) {
-      const Walk all = fusion::walk_of(shape, fused_.inputs, {});
+      const Walk all = fused_.walk_through(shape, {});
       reduced_ = is_ordered_ || finds_index ? fusion::merged(all) : in_memory_order(all);
       kept_ = fusion::merged({});
       return;
@@ -98,7 +98,7 @@ class ReductionPlanner {
     Layout result = reduction_.result.layout;
     if (result.shape.rank() < shape.rank())
       result = {result.shape.with(*axis, 1), result.strides.with(*axis, 0)};
-    Walk walk = fusion::walk_of(shape, fused_.inputs, result);
+    Walk walk = fused_.walk_through(shape, result);
     const auto along = walk.end() - 1 - static_cast<std::ptrdiff_t>(*axis);
     reduced_ = {*along};
     walk.erase(along);

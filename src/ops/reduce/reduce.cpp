@@ -73,6 +73,7 @@ void validate_indices(const Reduction& reduction) {
 
 void validate(const dispatch::Problem& problem) {
   const Reduction reduction{problem};
+  fusion::require_iota_axes(reduction.formula, reduction.shape);
   validate_shapes(reduction);
   if (reduction.finds_index) validate_indices(reduction);
 }
@@ -107,7 +108,7 @@ Event enqueue(Queue& queue, const Expression& x, const View& result, const Opera
                            .options = options,
                            .code = {dispatch::CodeRef{}, dispatch::CodeRef{op.state()}},
                            .variant = variant},
-                          evaluate_operation, x, result);
+                          evaluate_operation, x, x.shape(), result);
 }
 
 std::size_t wait_for_index(Queue& queue, const Expression& x, const Operator& op) {

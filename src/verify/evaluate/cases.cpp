@@ -72,6 +72,26 @@ Reference reference(const Case&, std::span<const HostArray> operands) {
   };
 }
 
+/// y = 1000 * iota(first) + iota(second), which is exact.
+Case iota_case(const Layout& y, std::size_t first, std::size_t second) {
+  const auto lowered = fusion::lower(1000 * iota(first) + iota(second)).value();
+  Case made{.description = fmt::format("iota({}) and iota({}) of {} with strides {}", first, second,
+                                       to_string(y.shape), to_string(y.strides)),
+            .scalars = lowered.scalars};
+  made.problem.operands[max_inputs] = {Scalar::f32, y};
+  made.problem.code[0] = lowered.formula;
+  made.verify_outputs = [=](std::span<const HostArray>, std::span<const HostArray> after) {
+    for (std::size_t i = 0; i < y.count(); ++i) {
+      const Shape index = dispatch::index_of(i, y.shape);
+      const auto expected = static_cast<double>(1000 * index[first] + index[second]);
+      if (const double found = after[max_inputs][index]; found != expected)
+        return fmt::format("element {} of y is {}, but should be {}", i, found, expected);
+    }
+    return std::string{};
+  };
+  return made;
+}
+
 std::vector<Case> contract_cases() {
   std::vector<Case> cases;
   for (const Shape& shape : std::initializer_list<Shape>{
@@ -97,8 +117,15 @@ std::vector<Case> contract_cases() {
                  Layout::packed({30, 50})),
        make_case("with gaps", {{4, 1, 5, 6}, {100, 7, 15, 2}, 5}, Layout::packed({5, 6}),
                  {{4, 1, 5, 6}, {1, 0, 4, 23}, 2}),
-       packed_case({4111}, mixed), gated_case("with a row", {19, 50}, Layout::packed({50}), mixed),
-       packed_case({1031}, {Scalar::f64})});
+       packed_case({4111}, mixed),
+       gated_case("with a row", {19, 50}, Layout::packed({50}), mixed),
+       packed_case({1031}, {Scalar::f64}),
+       iota_case(Layout::packed({1, 4099}), 0, 1),
+       iota_case(Layout::packed({4099, 1}), 1, 0),
+       iota_case(Layout::packed({700, 3}), 0, 1),
+       iota_case(Layout::packed({3, 5, 7, 9}), 1, 0),
+       iota_case(Layout::packed(deep), 7, 4),
+       iota_case({{4, 45, 37}, {1, 4, 200}, 3}, 2, 1)});
   using enum Scalar;
   for (const Scalar type : {f32, f64, f16, bf16, i8, u8, i16, u16, i32, u32, i64, u64}) {
     for (Case& made : function_cases(type)) {
