@@ -27,11 +27,13 @@ NormOptions norm_options(const Queue& queue, const weft_named* list) {
   return chosen;
 }
 
-/// With no queue, only the output's shape is wanted, which the bias has no part in.
+/// With no queue, only the output's shape is wanted, which the arrays have no part in.
 Conv2dOptions conv2d_options(const Queue* queue, const weft_named* list) {
   Conv2dOptions chosen;
-  const auto bias = [&](const Value& value) {
-    if (queue != nullptr) chosen.bias = value.view();
+  const auto array = [queue](std::optional<View>& member) -> Option::Take {
+    return [queue, &member](const Value& value) {
+      if (queue != nullptr) member = value.view();
+    };
   };
   read_options(list,
                {{"stride", chosen.stride},
@@ -44,7 +46,8 @@ Conv2dOptions conv2d_options(const Queue* queue, const weft_named* list) {
                 {"dilation.height", chosen.dilation.height},
                 {"dilation.width", chosen.dilation.width},
                 {"groups", chosen.groups},
-                {"bias", Option::Take{bias}},
+                {"bias", array(chosen.bias)},
+                {"residual", array(chosen.residual)},
                 {"activation", chosen.activation, {"none", "relu", "gelu", "silu", "gelu_tanh"}},
                 {"variant", chosen.variant}},
                queue);

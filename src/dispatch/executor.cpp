@@ -61,8 +61,9 @@ void check_no_overlap(const Call& call, const Problem& problem) {
       if (allocation_of(call, other) != memory) continue;
       const Operand& a = problem.operands[output];
       const Operand& b = problem.operands[other];
-      if ((operation.works_in_place && other < operation.inputs && a == b) || !may_overlap(a, b))
-        continue;
+      const bool may_be_same = operation.works_in_place &&
+                               other >= operation.first_input_in_place && other < operation.inputs;
+      if ((may_be_same && a == b) || !may_overlap(a, b)) continue;
       throw InvalidArgument{fmt::format("{}: the output '{}' overlaps '{}'", operation.name,
                                         operation.operands[output], operation.operands[other]),
                             "write the result to memory of its own"};

@@ -30,6 +30,8 @@ struct Operation {
   std::size_t inputs = 0;
   /// Whether an output may be the very same view as an input.
   bool works_in_place = false;
+  /// The inputs before this one are excepted from that.
+  std::size_t first_input_in_place = 0;
   /// Whether no kernel of any variant or part reads an output, not even what it has written there.
   /// Only then may an output be in a write-only buffer.
   bool only_writes_outputs = false;

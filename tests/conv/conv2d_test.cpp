@@ -1,6 +1,8 @@
+#include <algorithm>
 #include <cmath>
 
 #include <weft/ops/conv2d.hpp>
+#include <weft/suite.hpp>
 
 #include "support/device.hpp"
 
@@ -32,6 +34,37 @@ TEST_CASE("channels_last views an NHWC buffer, and groups keep their channels ap
   conv2d(queue, pixels, {queue.upload(Floats{1, 1, -1, 1}), {2, 1, 1, 2}},
          channels_last(output, {1, 2, 1, 2}), {.groups = 2});
   CHECK(queue.download(output) == Floats{3, 10, 5, 10});
+}
+
+TEST_CASE("conv2d adds a residual before the activation, also where it is the output") {
+  Queue queue = make_queue();
+  const Shape shape{3, 64, 7, 9};
+  const std::size_t count = Layout::packed(shape).count();
+  std::vector<Half> shortcuts;
+  Floats expected;
+  for (std::size_t i = 0; i < count; ++i) {
+    const float shortcut = static_cast<float>(i % 201) - 150;
+    shortcuts.emplace_back(shortcut);
+    expected.push_back(std::max(64 + shortcut, 0.0F));
+  }
+  const auto ones = queue.upload(std::vector(count, Half{1.0F}));
+  const auto operations = suite::operations();
+  std::size_t runs = 0;
+  for (const std::string& variant :
+       std::ranges::find(operations, "conv2d", &suite::OperationInfo::name)->variants) {
+    const auto results = queue.upload(shortcuts);
+    const View y = channels_last(results, shape);
+    const std::string error = error_of([&] {
+      conv2d(queue, channels_last(ones, shape), channels_last(ones, {64, 64, 1, 1}), y,
+             {.activation = Activation::relu, .variant = variant, .residual = y});
+    });
+    if (error.find("cannot run") != std::string::npos) continue;
+    INFO(variant, ": ", error);
+    CHECK(std::ranges::equal(queue.download(results), expected, {},
+                             [](Half result) { return static_cast<float>(result); }));
+    ++runs;
+  }
+  CHECK(runs > 0);
 }
 
 TEST_CASE("a NaN reaches the outputs of conv2d whose patches hold it, and no others") {
@@ -75,6 +108,14 @@ TEST_CASE("conv2d names the shapes and types that it cannot take") {
   CHECK_CONTAINS(error({Buffer<int>{queue.context(), 864}, input.shape()}, weights, output),
                  "f16, bf16, f32 or f64", "i32");
   CHECK_CONTAINS(error(input, weights, {input.buffer(), output.shape()}), "overlaps 'input'");
+  CHECK_CONTAINS(error(input, view({6, 6, 1, 1}), input, {.residual = input}), "overlaps 'input'");
+  CHECK_CONTAINS(error(input, weights, output, {.residual = input}),
+                 "residual has the shape 2x6x8x9", "2x4x6x7");
+  CHECK_CONTAINS(
+      error(input, weights, output, {.residual = channels_last(output.buffer(), output.shape())}),
+      "overlaps 'residual'");
+  CHECK_CONTAINS(error(input, weights, output, {.residual = Buffer<Half>{queue.context(), 4}}),
+                 "'residual' is f16");
   CHECK_CONTAINS(error(input, weights, output, {.activation = static_cast<Activation>(9)}),
                  "activation number 9");
   CHECK_CONTAINS(error(input, weights, output, {.variant = "mma"}), "'mma'", "cannot run");

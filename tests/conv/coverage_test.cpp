@@ -68,14 +68,16 @@ TEST_CASE("every tiling of conv2d is right at the edges") {
                             144,
                             {4, 3},
                             {.stride = {1, 2}, .padding = {3, 1}, .dilation = {2, 1}, .groups = 2},
-                            true},
+                            true,
+                            nhwc},
                            nhwc, nhwc),
                  true);
   check_variants(
       queue, "conv2d",
       make_case(Scalar::f16, {{3, 112, 13, 19}, 560, 3, options, true}, cropped, cropped), true);
-  check_variants(queue, "conv2d",
-                 make_case(Scalar::bf16, {{3, 6, 13, 19}, 70, 2, options, true}, nchw, nchw), true);
+  check_variants(
+      queue, "conv2d",
+      make_case(Scalar::bf16, {{3, 6, 13, 19}, 70, 2, options, true, scattered}, nchw, nchw), true);
 }
 
 TEST_CASE("random layers agree with the reference") {
@@ -86,7 +88,7 @@ TEST_CASE("random layers agree with the reference") {
     const auto groups = dice.among<std::size_t>({1, 1, 2, 3, 24});
     const auto channels = dice.among<std::size_t>({1, 1, 3, 8, 20, 64});
     const auto filters = dice.among<std::size_t>({1, 1, 2, 5, 16, 72});
-    const verify::conv2d::Layer layer{
+    verify::conv2d::Layer layer{
         .input = {dice.from(1, 3), groups * channels, dice.from(9, 20), dice.from(9, 40)},
         .filters = groups * filters,
         .size = dice.size(1, 5),
@@ -97,6 +99,7 @@ TEST_CASE("random layers agree with the reference") {
                     .activation =
                         dice.among({Activation::none, Activation::relu, Activation::gelu})},
         .has_bias = round % 2 == 0};
+    if (dice.from(0, 1) == 1) layer.residual = dice.storage();
     const Scalar type = dice.type();
     const std::array storages{dice.storage(), dice.storage()};
     check_variants(queue, "conv2d",

@@ -102,8 +102,9 @@ verify::Case awkward_case(std::string_view operation) {
         137, 152, 200, {.type = Scalar::f16, .padding = 8, .alpha = 0.5, .bias = Shape{152}});
   }
   if (operation == "conv2d") {
-    return verify::conv2d::make_case(Scalar::f16, {{2, 24, 13, 11}, 136, 3, {.padding = 1}, true},
-                                     ImageStorage::nhwc, ImageStorage::nhwc);
+    return verify::conv2d::make_case(
+        Scalar::f16, {{2, 24, 13, 11}, 136, 3, {.padding = 1}, true, ImageStorage::cropped},
+        ImageStorage::nhwc, ImageStorage::nhwc);
   }
   return verify::attention::make_case(
       {.type = Scalar::f16, .shape = {1, 2, 141, 64}, .keys = 203, .gqa_group = 2, .causal = true});

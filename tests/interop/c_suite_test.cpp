@@ -195,6 +195,13 @@ TEST_CASE_FIXTURE(CApi, "C: convolution and pooling, and their shapes") {
   REQUIRE_OK(weft_conv2d(queue, image, weights, output, convolution, nullptr));
   CHECK(read(output) == Floats{15, 26, 0});
 
+  const weft_view* row = array({1, 2}, {1, 1, 1, 2});
+  const weft_view* sum = array({300}, {1, 1, 1, 1});
+  const List shortcut{{"residual", weft_array(sum)}};
+  REQUIRE_OK(weft_conv2d_shape(row->shape, weights->shape, shortcut, shape.data()));
+  REQUIRE_OK(weft_conv2d(queue, row, weights, sum, shortcut, nullptr));
+  CHECK(read(sum) == Floats{321});
+
   const List pooling{{"window", weft_int(2)},
                      {"stride.width", weft_int(1)},
                      {"padding.width", weft_int(1)},

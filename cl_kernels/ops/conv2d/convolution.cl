@@ -6,8 +6,8 @@
 // filter, and runs up to its depth. The matrix of patches is never stored: a pixel's Origin plus a
 // k's Tap is a place in the input, or in its padding.
 //
-// Defines: TYPE; ACTIVATION as a number of weft::Activation; and LONG_SUMS, if the depth is so
-// great that the sums need compensation. pack_filters.cl has TYPE alone.
+// Defines: TYPE; ACTIVATION as a number of weft::Activation; HAS_RESIDUAL; and LONG_SUMS, if the
+// depth is so great that the sums need compensation. pack_filters.cl has TYPE alone.
 #pragma once
 
 #include <weft/common/compensated.cl>
@@ -15,7 +15,7 @@
 #include <weft/ops/common/images.cl>
 
 typedef struct {
-  WeftImages input, output;
+  WeftImages input, residual, output;
   WeftWindow window;
   WeftDivisor channels, filters;  // In one group.
   WeftDivisor filter_width, output_width, output_height;
@@ -24,10 +24,12 @@ typedef struct {
   uint depth, groups;
 } Convolution;
 
-// Every kernel's first parameters. `bias` may be null.
+// Every kernel's first parameters. `bias` and `residual` may be null. The residual may be the
+// output, so a result is stored only after its own residual has been read.
 #define CONVOLUTION_PARAMETERS                                                                 \
   const global Stored *restrict input, ulong input_offset, const global Stored *restrict bias, \
-      ulong bias_offset, global Stored *restrict output, ulong output_offset, Convolution conv
+      ulong bias_offset, const global Stored *residual, ulong residual_offset,                 \
+      global Stored *output, ulong output_offset, Convolution conv
 
 // Those of the tensor cores' kernels, which read the weights as they are.
 #define TENSOR_PARAMETERS                                                              \
@@ -35,7 +37,8 @@ typedef struct {
       ulong filter_stride, TileGrid grid
 
 // Moves the pointers to their first elements.
-#define ADD_OFFSETS() (input += input_offset, bias += bias_offset, output += output_offset)
+#define ADD_OFFSETS() \
+  (input += input_offset, bias += bias_offset, residual += residual_offset, output += output_offset)
 
 typedef struct {
   uint image, y, x;
@@ -50,9 +53,11 @@ WEFT_INLINE Pixel pixel_of(const Convolution* conv, uint number) {
   return pixel;
 }
 
-WEFT_INLINE long output_index(const Convolution* conv, uint pixel_number, uint filter) {
+// In the output or the residual.
+WEFT_INLINE long index_in(WeftImages images, const Convolution* conv, uint pixel_number,
+                          uint filter) {
   const Pixel pixel = pixel_of(conv, pixel_number);
-  return weft_index(conv->output, pixel.image, filter, pixel.y, pixel.x);
+  return weft_index(images, pixel.image, filter, pixel.y, pixel.x);
 }
 
 // An Origin is the top left corner of a pixel's patch, and a Tap a distance from there.

@@ -83,6 +83,24 @@ WEFT_INLINE void multiply_tile(const local Value* patches, const global Vector* 
   }
 }
 
+// Adds to the totals of one vector of filters, from the block's first on, for all pixels.
+WEFT_INLINE void add_residual(const Convolution* conv, const global Stored* residual, Tile block,
+                              int pixels, local Vector* totals) {
+  const int components = min(conv->filters.value - block.filter, (uint)VECTOR_WIDTH);
+  const long stride = conv->residual.channel_stride;
+  const uint filter = filter_number(conv, block.group, block.filter);
+  for (int i = 0; i < pixels; ++i) {
+    const global Stored* from = residual + index_in(conv->residual, conv, block.pixel + i, filter);
+    local Vector* total = totals + i * TILE_VECTORS;
+    if (stride == 1 && components == VECTOR_WIDTH) {
+      *total += WEFT_LOAD_VECTOR(TYPE, VECTOR_WIDTH, from);
+    } else {
+      for (int component = 0; component < components; ++component)
+        ((local Value*)total)[component] += WEFT_LOAD(TYPE, from + component * stride);
+    }
+  }
+}
+
 // Finishes and stores the results of one vector of filters, from `filter` on, for all pixels.
 WEFT_INLINE void store_filters(const Convolution* conv, const global Stored* bias, uint group,
                                uint filter, const local Vector* totals, const local long* targets,
@@ -133,7 +151,7 @@ kernel __attribute__((reqd_work_group_size(1, 1, 1))) void conv_cpu(
 
   for (uint i = 0; i < block_pixels; ++i) {
     origins[i] = origin_of(&conv, block.group, block.pixel + i);
-    targets[i] = output_index(&conv, block.pixel + i, 0);
+    targets[i] = index_in(conv.output, &conv, block.pixel + i, 0);
   }
 
   for (uint k = 0; k < conv.depth; k += block_depth) {
@@ -150,7 +168,9 @@ kernel __attribute__((reqd_work_group_size(1, 1, 1))) void conv_cpu(
 
   for (int v = 0; v < panels * TILE_VECTORS && block.filter + v * VECTOR_WIDTH < conv.filters.value;
        ++v) {
-    store_filters(&conv, bias, block.group, block.filter + v * VECTOR_WIDTH,
-                  totals[v / TILE_VECTORS] + v % TILE_VECTORS, targets, pixels, output);
+    const Tile part = {block.pixel, block.filter + v * VECTOR_WIDTH, block.group};
+    local Vector* own = totals[v / TILE_VECTORS] + v % TILE_VECTORS;
+    if (HAS_RESIDUAL) add_residual(&conv, residual, part, pixels, own);
+    store_filters(&conv, bias, part.group, part.filter, own, targets, pixels, output);
   }
 }

@@ -50,5 +50,6 @@ kernel void conv_direct(CONVOLUTION_PARAMETERS, const global Value* restrict wei
     }
     sums += WEFT_JOIN(vload, VECTOR_WIDTH)(0, biases);
   }
+  if (HAS_RESIDUAL) sums += weft_load_vector(residual, conv.residual, place, 1, 0);
   weft_store_vector(output, conv.output, place, ACTIVATE(sums));
 }

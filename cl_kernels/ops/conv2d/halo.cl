@@ -141,10 +141,10 @@ WEFT_INLINE void multiply_half(float sums[FILTER_SUMS], uint address, uint weigh
 
 WEFT_INLINE void compute_tile(const Convolution* conv, Tile tile, uint warp, Ring* halos,
                               Ring* weights, uint memory, const global Stored* bias,
-                              global Stored* output) {
+                              const global Stored* residual, global Stored* output) {
   const Tile strip = {tile.pixel + 16 * warp, tile.filter, tile.group};
   float sums[FILTER_SUMS];
-  start_strip(sums, conv, bias, strip);
+  start_strip(sums, conv, bias, residual, strip);
   const uint number = strip.pixel + weft_matrix_lane() % 16;
   const Pixel pixel = pixel_of(conv, number);
   const uint place = number - first_row(conv, tile) * conv->output.width;
@@ -243,7 +243,7 @@ kernel __attribute__((reqd_work_group_size((CONSUMER_WARPS + 2) * PTX_WARP, 1, 1
   if (warp < CONSUMER_WARPS) {
     for (uint number = get_group_id(0); number < tiles; number += get_num_groups(0)) {
       compute_tile(&conv, tile_at(grid, number, TILE_PIXELS, TILE_FILTERS), warp, &halo_ring,
-                   &weights_ring, memory, bias, output);
+                   &weights_ring, memory, bias, residual, output);
     }
   } else if (ptx_elect()) {
     ptx_acquire_map(map);

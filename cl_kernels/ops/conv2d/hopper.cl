@@ -67,7 +67,7 @@ kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void conv_hopper(
   const uint warp = ptx_warp_index();
   const Tile strip = {tile.pixel + 16 * warp, tile.filter, tile.group};
   float sums[FILTER_SUMS];
-  start_strip(sums, &conv, bias, strip);
+  start_strip(sums, &conv, bias, residual, strip);
 
   uint reading = 0, filling = (STAGES - 1) * STAGE_BYTES;
 #pragma unroll 1

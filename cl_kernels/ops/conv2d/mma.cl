@@ -63,6 +63,7 @@ kernel WEFT_MATRIX_KERNEL(WARPS) void conv_mma(TENSOR_PARAMETERS) {
   local uchar* own_memory = (local uchar*)stages + weft_matrix_warp() * STRIP_BYTES;
   WEFT_EACH(i, STRIPS) {
     add_bias(sums[i], &conv, bias, strip);
+    add_residual(sums[i], &conv, residual, strip);
     store_strip(sums[i], &conv, output, strip, own_memory);
     strip.pixel += 16;
   }

@@ -1,6 +1,7 @@
 // A warp's sums on a matrix unit: strips of 16 pixels x WARP_FILTERS.
 //
-// OUTPUT_HAS_PACKS is true if each pixel's results are whole, aligned packs of 16 bytes.
+// OUTPUT_HAS_PACKS is true if each pixel's results are whole, aligned packs of 16 bytes, and
+// RESIDUAL_HAS_PACKS likewise.
 #pragma once
 
 #include <weft/common/matrix.cl>
@@ -24,11 +25,46 @@ WEFT_INLINE void add_bias(float sums[FILTER_SUMS], const Convolution* conv,
   }
 }
 
-// The sums start as the bias, which then loads while the first stages do.
+// A run of the residual, with zeros from the `count`th number on.
+WEFT_INLINE WeftRunWords load_residual_run(const global Stored* from, long stride, uint count) {
+  WeftRunWords run = {(WeftRun)0};
+  if (RESIDUAL_HAS_PACKS) {
+    if (count > 0) run.whole = *(const global WeftRun*)from;
+  } else {
+    WEFT_EACH(i, WEFT_MATRIX_RUN) {
+      if (i < count) run.words[i / 2] |= (uint)from[i * stride] << 16 * (i % 2);
+    }
+  }
+  return run;
+}
+
+WEFT_INLINE void add_residual(float sums[FILTER_SUMS], const Convolution* conv,
+                              const global Stored* residual, Tile strip) {
+  if (!HAS_RESIDUAL) return;
+  const long stride = RESIDUAL_HAS_PACKS ? 1 : conv->residual.channel_stride;
+  const uint first_filter = strip.group * conv->filters.value + strip.filter;
+  WEFT_EACH(slot, WEFT_LANE_ROWS) {
+    const uint pixel = strip.pixel + weft_slot_row(slot);
+    const uint filters = pixel < conv->pixels ? sub_sat(conv->filters.value, strip.filter) : 0;
+    const global Stored* from = residual + index_in(conv->residual, conv, pixel, first_filter);
+    WEFT_EACH(run, FILTER_SUMS / WEFT_MATRIX_RUN) {
+      const uint first = run * WEFT_MATRIX_RUN, filter = weft_c_column(first);
+      if (weft_c_slot(first) != slot) continue;
+      const WeftRunWords loaded =
+          load_residual_run(from + filter * stride, stride, sub_sat(filters, filter));
+      WEFT_EACH(i, WEFT_MATRIX_RUN) {
+        sums[first + i] += WEFT_WIDEN(TYPE, , (ushort)(loaded.words[i / 2] >> 16 * (i % 2)));
+      }
+    }
+  }
+}
+
+// The sums start as the bias and the residual, which then load while the first stages do.
 WEFT_INLINE void start_strip(float sums[FILTER_SUMS], const Convolution* conv,
-                             const global Stored* bias, Tile strip) {
+                             const global Stored* bias, const global Stored* residual, Tile strip) {
   WEFT_EACH(i, FILTER_SUMS) sums[i] = 0;
   add_bias(sums, conv, bias, strip);
+  add_residual(sums, conv, residual, strip);
 }
 
 // Stores the first `filters` results of one of the lane's pixels.
@@ -72,7 +108,7 @@ WEFT_INLINE void store_strip(float sums[FILTER_SUMS], const Convolution* conv,
       if (weft_c_slot(i) == slot) sums[i] = ACTIVATE(sums[i]);
     }
     const uint pixel = strip.pixel + weft_slot_row(slot);
-    store_pixel(sums, slot, conv, output + output_index(conv, pixel, first_filter),
+    store_pixel(sums, slot, conv, output + index_in(conv->output, conv, pixel, first_filter),
                 pixel < conv->pixels ? filters : 0, own_memory);
   }
 }

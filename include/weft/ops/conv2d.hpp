@@ -23,12 +23,15 @@ struct Conv2dOptions {
   Activation activation = Activation::none;
   /// By default, the first that suits.
   std::string_view variant{};
+  /// Of the output's shape, with any strides, and added before the activation. It may be the very
+  /// same view as the output.
+  std::optional<View> residual{};
 };
 
 /// Slides filters over images, without flipping them, as neural networks do. The input is NxCxHxW,
 /// the weights are Kx(C/groups)xRxS, and the output has the shape that `conv2d_shape` gives. All
 /// have one type, f16, bf16, f32 or f64, and any strides; sums are in f32, or f64 for that type.
-/// The output must not overlap the others.
+/// The output must not overlap the others, unless it is the residual.
 WEFT_API Event conv2d(Queue& queue, const View& input, const View& weights, const View& output,
                       const Conv2dOptions& options = {});
 

@@ -12,7 +12,8 @@ namespace ops {
 namespace conv2d {
 namespace {
 
-constexpr std::array<std::string_view, 4> operand_names{"input", "weights", "bias", "output"};
+constexpr std::array<std::string_view, 5> operand_names{"input", "weights", "bias", "residual",
+                                                        "output"};
 constexpr std::array variants{&hopper_variant, &mma_variant, &cpu_variant, &portable_variant};
 
 Conv2dOptions options_of(const dispatch::Problem& problem) {
@@ -49,21 +50,28 @@ void validate(const dispatch::Problem& problem) {
   images::require_one_real_type("conv2d", operand_names, problem);
   const auto shape = [&](std::size_t operand) { return problem.operands[operand].layout.shape; };
   const Conv2dOptions options = options_of(problem);
-  const Shape expected = conv2d_shape(shape(0), shape(1), options);
-  if (shape(3) != expected) {
+  const Shape expected = conv2d_shape(shape(input_operand), shape(weights_operand), options);
+  if (shape(output_operand) != expected) {
     throw InvalidArgument{
         fmt::format("conv2d: the input ({}) and the weights ({}) with stride {}, padding {} and "
                     "dilation {} give {}, but the output is {}",
-                    to_string(shape(0)), to_string(shape(1)), images::to_string(options.stride),
-                    images::to_string(options.padding), images::to_string(options.dilation),
-                    to_string(expected), to_string(shape(3))),
+                    to_string(shape(input_operand)), to_string(shape(weights_operand)),
+                    images::to_string(options.stride), images::to_string(options.padding),
+                    images::to_string(options.dilation), to_string(expected),
+                    to_string(shape(output_operand))),
         "conv2d_shape() gives the shape, which is NxKxPxQ in any layout"};
   }
-  if (problem.operands[2].is_given() && shape(2) != Shape{expected[1]}) {
+  if (problem.operands[bias_operand].is_given() && shape(bias_operand) != Shape{expected[1]}) {
+    throw InvalidArgument{fmt::format(
+        "conv2d: the bias has the shape {}, and must be {}: a number "
+        "for each filter of the weights ({})",
+        to_string(shape(bias_operand)), expected[1], to_string(shape(weights_operand)))};
+  }
+  if (problem.operands[residual_operand].is_given() && shape(residual_operand) != expected) {
     throw InvalidArgument{
-        fmt::format("conv2d: the bias has the shape {}, and must be {}: a number "
-                    "for each filter of the weights ({})",
-                    to_string(shape(2)), expected[1], to_string(shape(1)))};
+        fmt::format("conv2d: the residual has the shape {}, and must have the output's, {}",
+                    to_string(shape(residual_operand)), to_string(expected)),
+        "broadcast() repeats a smaller one"};
   }
   if (options.activation < Activation::none || options.activation > Activation::gelu_tanh) {
     throw InvalidArgument{fmt::format("conv2d: there is no activation number {}",
@@ -74,10 +82,11 @@ void validate(const dispatch::Problem& problem) {
 }  // namespace
 
 Convolution::Convolution(const dispatch::Problem& problem)
-    : input{images::Images::of(problem, 0)},
-      weights{images::Images::of(problem, 1)},
-      output{images::Images::of(problem, 3)},
-      bias{problem.operands[2]},
+    : input{images::Images::of(problem, input_operand)},
+      weights{images::Images::of(problem, weights_operand)},
+      residual{images::Images::of(problem, residual_operand)},
+      output{images::Images::of(problem, output_operand)},
+      bias{problem.operands[bias_operand]},
       window{window_of(weights.layout().shape, options_of(problem))},
       groups{options_of(problem).groups},
       activation{options_of(problem).activation} {}
@@ -93,6 +102,7 @@ bool Convolution::can_be_tiled() const {
 kernels::Convolution Convolution::record() const {
   using images::divisor;
   return {.input = input.record(),
+          .residual = residual.record(),
           .output = output.record(),
           .window = window.record(),
           .channels = divisor(std::max<std::size_t>(channels(), 1)),
@@ -109,8 +119,10 @@ kernels::Convolution Convolution::record() const {
 kernels::ConvolutionParameters Convolution::parameters() const {
   return {.input = input.memory,
           .input_offset = input.offset(),
-          .bias = dispatch::OperandAt{2},
-          .bias_offset = dispatch::OffsetAt{2, bias.layout.offset},
+          .bias = dispatch::OperandAt{bias_operand},
+          .bias_offset = dispatch::OffsetAt{bias_operand, bias.layout.offset},
+          .residual = residual.memory,
+          .residual_offset = residual.offset(),
           .output = output.memory,
           .output_offset = output.offset(),
           .conv = record()};
@@ -120,17 +132,21 @@ dispatch::Step Convolution::step(std::string_view file) const {
   return {.file = fmt::format("ops/conv2d/{}", file),
           .defines = {dispatch::type_define("TYPE", type()),
                       {"ACTIVATION", static_cast<int>(activation)},
+                      {"HAS_RESIDUAL", has_residual()},
                       {"LONG_SUMS", has_long_sums()}}};
 }
 
 }  // namespace conv2d
 
-extern constinit const dispatch::Operation conv2d_operation{.name = "conv2d",
-                                                            .operands = conv2d::operand_names,
-                                                            .inputs = 3,
-                                                            .only_writes_outputs = true,
-                                                            .variants = conv2d::variants,
-                                                            .validate = conv2d::validate};
+extern constinit const dispatch::Operation conv2d_operation{
+    .name = "conv2d",
+    .operands = conv2d::operand_names,
+    .inputs = conv2d::output_operand,
+    .works_in_place = true,
+    .first_input_in_place = conv2d::residual_operand,
+    .only_writes_outputs = true,
+    .variants = conv2d::variants,
+    .validate = conv2d::validate};
 
 }  // namespace ops
 
@@ -150,7 +166,8 @@ Shape conv2d_shape(const Shape& input, const Shape& weights, const Conv2dOptions
 
 Event conv2d(Queue& queue, const View& input, const View& weights, const View& output,
              const Conv2dOptions& options) {
-  const std::array views{&input, &weights, options.bias ? &*options.bias : nullptr, &output};
+  const std::array views{&input, &weights, options.bias ? &*options.bias : nullptr,
+                         options.residual ? &*options.residual : nullptr, &output};
   return dispatch::execute(queue, {.operation = ops::conv2d_operation,
                                    .views = views,
                                    .options = ops::conv2d::Options::of(options),

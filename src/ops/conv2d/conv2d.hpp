@@ -8,6 +8,9 @@
 
 namespace weft::ops::conv2d {
 
+inline constexpr std::size_t input_operand = 0, weights_operand = 1, bias_operand = 2,
+                             residual_operand = 3, output_operand = 4;
+
 /// Those of Conv2dOptions that a plan depends on.
 struct Options {
   Size2d stride = 0, padding = 0, dilation = 0;
@@ -29,7 +32,7 @@ struct Options {
 struct Convolution {
   explicit Convolution(const dispatch::Problem& problem);
 
-  images::Images input, weights, output;
+  images::Images input, weights, residual, output;
   dispatch::Operand bias;
   images::Window window;
   std::size_t groups;
@@ -42,6 +45,13 @@ struct Convolution {
   std::size_t pixels() const { return output.count() * output.height() * output.width(); }
   std::size_t depth() const { return window.size.height * window.size.width * channels(); }
   bool has_long_sums() const { return depth() > dispatch::max_serial_terms; }
+  bool has_residual() const { return residual.operand.is_given(); }
+
+  /// For the output or the residual: whether each group's filters lie in whole and aligned runs of
+  /// so many.
+  bool has_filter_packs(const images::Images& images, std::size_t pack) const {
+    return images.operand.is_given() && images.has_channel_packs(pack) && filters() % pack == 0;
+  }
 
   /// Whether the kernels that work in tiles can take it: there is something to multiply, and they
   /// can count the pixels and the tiles in 31 bits.

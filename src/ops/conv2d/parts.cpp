@@ -67,8 +67,11 @@ double estimated_time(const TileSpeed& tile, const Convolution& conv,
 dispatch::Plan plan_direct(const Convolution& conv, bool is_for_cpu,
                            const dispatch::Planner& planner) {
   const bool is_depthwise = conv.channels() == 1 && conv.filters() == 1;
-  const auto vector = images::ImageVector::choose(conv.input, conv.output, is_depthwise, is_for_cpu,
-                                                  planner.device);
+  // On a GPU, a vector along the channels is a pack of every array.
+  const bool suits_residual = is_for_cpu || !conv.has_residual() ||
+                              conv.residual.has_channel_packs(16 / size_of(conv.type()));
+  const auto vector = images::ImageVector::choose(
+      conv.input, conv.output, is_depthwise && suits_residual, is_for_cpu, planner.device);
   const auto walk = image_walk(conv.output, vector.along, vector.count);
   const std::size_t pitch = base::round_up(conv.weights.count(), 16);
 

@@ -78,20 +78,21 @@ dispatch::Plan plan_portable(const dispatch::Problem& problem, dispatch::Planner
 
   const TileGrid grid{conv, tiling.tile.pixels, tiling.tile.filters};
   const bool input_has_quads = conv.input.has_channel_packs(4) && conv.channels() % 4 == 0;
-  const bool output_has_quads = conv.output.has_channel_packs(4) && conv.filters() % 4 == 0;
   dispatch::Step step = conv.step("portable.cl");
-  step.defines.insert(step.defines.end(), {{"TILE_PIXELS", tiling.tile.pixels},
-                                           {"TILE_FILTERS", tiling.tile.filters},
-                                           {"TILE_DEPTH", tiling.depth},
-                                           {"ITEM_PIXELS", tiling.item_pixels},
-                                           {"ITEM_FILTERS", tiling.item_filters},
-                                           {"QUADS_ARE_VECTORS", input_has_quads}});
+  step.defines.insert(step.defines.end(),
+                      {{"TILE_PIXELS", tiling.tile.pixels},
+                       {"TILE_FILTERS", tiling.tile.filters},
+                       {"TILE_DEPTH", tiling.depth},
+                       {"ITEM_PIXELS", tiling.item_pixels},
+                       {"ITEM_FILTERS", tiling.item_filters},
+                       {"QUADS_ARE_VECTORS", input_has_quads},
+                       {"RESIDUAL_HAS_QUADS", conv.has_filter_packs(conv.residual, 4)}});
   step.geometry = GridBlock{Grid{grid.count}, Block{tiling.group_items()}};
   step.kernel = kernels::conv_portable{.convolution = conv.parameters(),
                                        .weights = weights,
                                        .taps = taps,
                                        .grid = grid.record(),
-                                       .output_has_quads = output_has_quads};
+                                       .output_has_quads = conv.has_filter_packs(conv.output, 4)};
   plan.steps.push_back(std::move(step));
   return plan;
 }

@@ -190,11 +190,12 @@ dispatch::Plan plan_mma(const dispatch::Problem& problem, dispatch::Planner& pla
 }  // namespace
 
 dispatch::Step tensor_step(std::string_view file, const Convolution& conv, const TileSpeed& tile) {
-  const bool output_has_packs = conv.output.has_channel_packs(pack) && conv.filters() % pack == 0;
   dispatch::Step step = conv.step(file);
-  step.defines.insert(step.defines.end(), {{"TILE_PIXELS", tile.pixels},
-                                           {"TILE_FILTERS", tile.filters},
-                                           {"OUTPUT_HAS_PACKS", output_has_packs}});
+  step.defines.insert(step.defines.end(),
+                      {{"TILE_PIXELS", tile.pixels},
+                       {"TILE_FILTERS", tile.filters},
+                       {"RESIDUAL_HAS_PACKS", conv.has_filter_packs(conv.residual, pack)},
+                       {"OUTPUT_HAS_PACKS", conv.has_filter_packs(conv.output, pack)}});
   return step;
 }
 

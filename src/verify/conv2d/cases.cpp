@@ -23,14 +23,17 @@ Case make_case(Scalar type, const Layer& layer, images::ImageStorage from,
   const Shape output = conv2d_shape(layer.input, weights, options);
   constexpr std::array activations{"", ", ReLU", ", GELU", ", SiLU", ", GELU by tanh"};
   Case made{.description = fmt::format(
-                "{} {} by {} {} to {}, stride {}, padding {}, dilation {}{}{}", to_string(type),
+                "{} {} by {} {} to {}, stride {}, padding {}, dilation {}{}{}{}", to_string(type),
                 to_string(layer.input), to_string(weights), to_string(from), to_string(to),
                 images::to_string(options.stride), images::to_string(options.padding),
                 images::to_string(options.dilation), layer.has_bias ? ", bias" : "",
+                layer.residual ? fmt::format(", {} residual", to_string(*layer.residual)) : "",
                 activations.at(static_cast<std::size_t>(options.activation))),
             .problem = {{images::stored_images(type, layer.input, from),
                          images::stored_images(type, weights, from),
                          layer.has_bias ? dispatch::Operand{type, {{layer.filters}, {2}, 3}}
+                                        : dispatch::Operand{},
+                         layer.residual ? images::stored_images(type, output, *layer.residual)
                                         : dispatch::Operand{},
                          images::stored_images(type, output, to)},
                         Options::of(options)}};
@@ -48,18 +51,21 @@ Reference reference(const Case& test_case, std::span<const HostArray> operands) 
     const std::size_t filter = index[1];
     const std::size_t first_channel = filter / conv.filters() * conv.channels();
     CompensatedSum sum;
-    if (conv.bias.is_given()) sum += operands[2][{filter}];
-    double magnitude = std::abs(sum.value());
+    double magnitude = 0;
+    const auto add = [&](double term) {
+      sum += term;
+      magnitude += std::abs(term);
+    };
+    if (conv.bias.is_given()) add(operands[bias_operand][{filter}]);
+    if (conv.has_residual()) add(operands[residual_operand][index]);
     for (std::size_t row = 0; row < size.height; ++row) {
       for (std::size_t column = 0; column < size.width; ++column) {
         const std::size_t y = index[2] * stride.height + row * dilation.height - padding.height;
         const std::size_t x = index[3] * stride.width + column * dilation.width - padding.width;
         if (y >= conv.input.height() || x >= conv.input.width()) continue;
         for (std::size_t channel = 0; channel < conv.channels(); ++channel) {
-          const double term = operands[0][{index[0], first_channel + channel, y, x}] *
-                              operands[1][{filter, channel, row, column}];
-          sum += term;
-          magnitude += std::abs(term);
+          add(operands[input_operand][{index[0], first_channel + channel, y, x}] *
+              operands[weights_operand][{filter, channel, row, column}]);
         }
       }
     }
@@ -105,6 +111,11 @@ std::vector<Case> contract_cases() {
       make_case(f16, {{7, 112, 14, 10}, 272, 3, halving, true}, nhwc, nhwc),
       make_case(f16, {{5, 120, 9, 11}, 136, {3, 5}, dilated}, nhwc, nhwc),
       make_case(bf16, {{2, 40, 9, 11}, 40, 3, depthwise, true}, cropped, cropped),
+      make_case(bf16, {{2, 40, 9, 11}, 40, 3, depthwise, true, nhwc}, cropped, cropped),
+      make_case(bf16, {{2, 40, 9, 11}, 40, 3, depthwise, false, scattered}, nhwc, nhwc),
+      make_case(f16, {{4, 8, 7, 9}, 40, 3, rectified, true, cropped}, nhwc, nhwc),
+      make_case(f16, {{1, 16, 11, 13}, 70, {2, 3}, sparse, false, nchw}, cropped, nhwc),
+      make_case(f16, {{7, 112, 14, 10}, 272, 3, halving, true, nhwc}, nhwc, nhwc),
       make_case(f64, {{2, 9, 8, 7}, 21, 3, {.padding = 1, .groups = 3, .activation = gelu}, true},
                 nhwc, nhwc),
   };
@@ -118,7 +129,9 @@ Case bench_case(const Benchmark& asked) {
       .stride = asked.form.ends_with("stride2") ? 2 : 1,
       .padding = size / 2,
       .groups = asked.form.ends_with("depthwise") ? std::max<std::size_t>(input[1], 1) : 1};
-  return make_case(asked.type, {input, asked.shape[4], size, options}, storage, storage);
+  Layer layer{input, asked.shape[4], size, options};
+  if (asked.form == "residual") layer.residual = storage;
+  return make_case(asked.type, layer, storage, storage);
 }
 
 Cost cost(const dispatch::Problem& problem) {
@@ -126,7 +139,8 @@ Cost cost(const dispatch::Problem& problem) {
   const auto real = [](std::size_t count) { return static_cast<double>(count); };
   const double outputs = real(conv.output.layout().count());
   const double inputs = real(conv.input.layout().count()) + real(conv.weights.layout().count());
-  return {2 * outputs * real(conv.depth()), real(size_of(conv.type())) * (inputs + outputs)};
+  const double moved = inputs + outputs * (conv.has_residual() ? 2 : 1);
+  return {2 * outputs * real(conv.depth()), real(size_of(conv.type())) * moved};
 }
 
 std::vector<std::size_t> default_shape(const DeviceInfo& device) {
@@ -134,8 +148,8 @@ std::vector<std::size_t> default_shape(const DeviceInfo& device) {
 }
 
 /// The plain benchmark has stride 1, NHWC operands, and padding that keeps the image's size.
-constexpr std::array<std::string_view, 5> forms{"nchw", "stride2", "nchw_stride2", "depthwise",
-                                                "nchw_depthwise"};
+constexpr std::array<std::string_view, 6> forms{"nchw",      "stride2",        "nchw_stride2",
+                                                "depthwise", "nchw_depthwise", "residual"};
 
 }  // namespace
 

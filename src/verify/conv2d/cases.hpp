@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+
 #include "ops/conv2d/conv2d.hpp"
 #include "verify/common/images.hpp"
 #include "verify/contract.hpp"
@@ -15,6 +17,8 @@ struct Layer {
   Size2d size;
   Conv2dOptions options{};
   bool has_bias = false;
+  /// How the residual is stored, if there is one.
+  std::optional<images::ImageStorage> residual{};
 };
 
 /// The weights are stored as the input is.
