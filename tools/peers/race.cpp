@@ -32,6 +32,8 @@ void check_result(const std::string& name, const Contender& contender, const Ans
                                          name, indices[i], values[i], right.value,
                                          right.tolerance)};
   }
+  const std::string flaw = answer.flaw_of_sample ? answer.flaw_of_sample(values) : "";
+  if (!flaw.empty()) throw std::runtime_error{fmt::format("{} is wrong: {}", name, flaw)};
   std::this_thread::sleep_for(contender.spin);
 }
 

@@ -15,6 +15,8 @@ struct Answer {
 
   std::size_t count = 0;
   std::function<Entry(std::size_t index)> entry{};
+  /// For an output that is only right as a whole: what is wrong with a sample of it, or nothing.
+  std::function<std::string(std::span<const double>)> flaw_of_sample{};
 };
 
 /// Contenders that are timed together.
