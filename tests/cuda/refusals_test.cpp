@@ -160,7 +160,9 @@ TEST_CASE("a kernel is refused alone, whichever step refuses it") {
       {"__global__ void k() { int own = 0; atomicAdd(&own, 1); }", "global or shared"},
       {"__global__ void k() { if (threadIdx.x) goto end; __syncthreads(); end:; }", "goto"},
       {"__global__ void k() { __shared__ int s; Ref r{&s}; }", "one pointer"}};
-  for (const auto& [kernel, reason] : cases) {
+  for (const auto& each : cases) {
+    const std::string& kernel = each.first;
+    const std::string& reason = each.second;
     INFO(kernel);
     const std::string text = std::string{before}.append(kernel).append(after);
     const Translation translation = translate(text, {});
