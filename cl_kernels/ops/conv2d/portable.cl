@@ -130,22 +130,12 @@ WEFT_INLINE void move_to_totals(Quad sums[ITEM_PIXELS][ITEM_FILTERS / 4],
   }
 }
 
-// The place in the product of a work-item's sums[i][j].
-WEFT_INLINE Tile quad_at(Tile tile, uint down, uint across, uint i, uint j) {
-  tile.pixel += 4 * (down + i / 4 * ITEMS_DOWN) + i % 4;
-  tile.filter += 4 * (across + j * ITEMS_ACROSS);
-  return tile;
-}
-
-// Zeros where the output has no element.
-WEFT_INLINE Quad residual_quad(const Convolution* conv, const global Stored* residual, Tile at) {
-  const uint count = at.pixel < conv->pixels ? sub_sat(conv->filters.value, at.filter) : 0;
-  residual += index_in(conv->residual, conv, at.pixel, at.group * conv->filters.value + at.filter);
-  if (RESIDUAL_HAS_QUADS) return count > 0 ? load_aligned_quad(residual) : (Quad)0;
+// The first `count` of four filters' numbers, and zeros for the rest.
+WEFT_INLINE Quad load_residual(const global Stored* from, long stride, uint count) {
+  if (RESIDUAL_HAS_QUADS) return load_aligned_quad(from);
   Value values[4];
 #pragma unroll
-  for (uint i = 0; i < 4; ++i)
-    values[i] = i < count ? WEFT_LOAD(TYPE, residual + i * conv->residual.channel_stride) : 0;
+  for (uint i = 0; i < 4; ++i) values[i] = i < count ? WEFT_LOAD(TYPE, from + i * stride) : 0;
   return (Quad)(values[0], values[1], values[2], values[3]);
 }
 
@@ -196,30 +186,25 @@ kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void conv_portabl
     if (LONG_SUMS && next % SERIAL_K_TILES == 0) move_to_totals(sums, totals);
   }
 
-#if HAS_RESIDUAL  // Before any store, which its loads would have to wait for.
-#pragma unroll
-  for (uint i = 0; i < ITEM_PIXELS; ++i) {
-#pragma unroll
-    for (uint j = 0; j < ITEM_FILTERS / 4; ++j)
-      sums[i][j] += residual_quad(&conv, residual, quad_at(tile, down, across, i, j));
-  }
-#endif
-
 #pragma unroll
   for (uint j = 0; j < ITEM_FILTERS / 4; ++j) {
-    const uint filter = quad_at(tile, down, across, 0, j).filter;
+    const uint filter = tile.filter + 4 * (across + j * ITEMS_ACROSS);
     const Quad biases = {
         bias_of(&conv, bias, tile.group, filter), bias_of(&conv, bias, tile.group, filter + 1),
         bias_of(&conv, bias, tile.group, filter + 2), bias_of(&conv, bias, tile.group, filter + 3)};
 #pragma unroll
     for (uint i = 0; i < ITEM_PIXELS; ++i) {
-      const uint pixel = quad_at(tile, down, across, i, j).pixel;
-      const Quad values = (LONG_SUMS ? totals[i][j] + sums[i][j] : sums[i][j]) + biases;
+      const uint pixel = tile.pixel + 4 * (down + i / 4 * ITEMS_DOWN) + i % 4;
+      Quad values = (LONG_SUMS ? totals[i][j] + sums[i][j] : sums[i][j]) + biases;
       if (pixel < conv.pixels && filter < conv.filters.value) {
-        store_quad(
-            output + index_in(conv.output, &conv, pixel, tile.group * conv.filters.value + filter),
-            conv.output.channel_stride, ACTIVATE(values), conv.filters.value - filter,
-            output_has_quads);
+        const uint number = tile.group * conv.filters.value + filter;
+        const uint count = conv.filters.value - filter;
+        if (HAS_RESIDUAL) {
+          values += load_residual(residual + index_in(conv.residual, &conv, pixel, number),
+                                  conv.residual.channel_stride, count);
+        }
+        store_quad(output + index_in(conv.output, &conv, pixel, number), conv.output.channel_stride,
+                   ACTIVATE(values), count, output_has_quads);
       }
     }
   }
