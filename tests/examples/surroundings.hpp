@@ -1,6 +1,7 @@
 // What the manual's fragments of C++ take as given: on every page, then on each by its file's name.
 #pragma once
 
+#include <cmath>
 #include <cstdio>
 #include <iostream>
 
@@ -56,7 +57,7 @@ extern weft::Buffer<weft::Half> pixels, filters, means;
 }
 
 namespace fusion_page {
-extern weft::View matrix, peaks;
+extern weft::View matrix, peaks, indices;
 }
 
 namespace decoding_page {
