@@ -72,17 +72,23 @@ TEST_CASE_FIXTURE(CApi, "C: null pointers are errors") {
   for (const auto function : {weft_reduce, weft_argmin, weft_argmax}) {
     check_nulls(function, queue, "1", none, v, none, none);
   }
-  for (const auto function : {weft_scan, weft_sort, weft_histogram, weft_copy, weft_transpose,
-                              weft_softmax, weft_layer_norm, weft_rms_norm}) {
+  for (const auto function :
+       {weft_scan, weft_sort, weft_histogram, weft_copy, weft_transpose, weft_softmax,
+        weft_layer_norm, weft_rms_norm, weft_sample, weft_argsort}) {
     check_nulls(function, queue, v, v, none, none);
   }
-  for (const auto function :
-       {weft_add, weft_gather, weft_scatter_add, weft_stencil, weft_gemm, weft_conv2d}) {
+  for (const auto function : {weft_add, weft_gather, weft_scatter_add, weft_stencil, weft_gemm,
+                              weft_conv2d, weft_rope, weft_scatter, weft_top_k}) {
     check_nulls(function, queue, v, v, v, none, none);
   }
   for (const auto function : {weft_compact, weft_sort_by_key, weft_attention}) {
     check_nulls(function, queue, v, v, v, v, none, none);
   }
+  check_nulls(weft_random, queue, v, none, none);
+  const std::size_t no_rows[] = {0, 32};
+  const weft_view weights{nullptr, WEFT_Q8_0, 2, no_rows, nullptr, 0};
+  check_nulls(weft_quantize, queue, v, &weights, none, none);
+  check_nulls(weft_dequantize, queue, &weights, v, none, none);
   check_nulls(weft_batch_norm, queue, v, "given", v, v, v, none, none);
   check_nulls(weft_pool2d, queue, "max", v, v, none, none);
   check_nulls(weft_csr_create, queue, 1, v, v, none, &new_matrix);

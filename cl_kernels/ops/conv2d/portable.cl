@@ -8,7 +8,7 @@
 // Patches are gathered from the input in quads of four consecutive k, by the table of taps that
 // pack_filters.cl made along with the panels of weights. With QUADS_ARE_VECTORS a quad is four
 // aligned channels, and neighbouring work-items take neighbouring quads; otherwise they take
-// neighbouring pixels.
+// neighbouring pixels. RESIDUAL_HAS_QUADS says the like of the residual.
 
 #include "convolution.cl"
 
@@ -130,6 +130,15 @@ WEFT_INLINE void move_to_totals(Quad sums[ITEM_PIXELS][ITEM_FILTERS / 4],
   }
 }
 
+// The first `count` of four filters' numbers, and zeros for the rest.
+WEFT_INLINE Quad load_residual(const global Stored* from, long stride, uint count) {
+  if (RESIDUAL_HAS_QUADS) return load_aligned_quad(from);
+  Value values[4];
+#pragma unroll
+  for (uint i = 0; i < 4; ++i) values[i] = i < count ? WEFT_LOAD(TYPE, from + i * stride) : 0;
+  return (Quad)(values[0], values[1], values[2], values[3]);
+}
+
 // Stores the first `count` of four filters' results, at once if `is_aligned`.
 WEFT_INLINE void store_quad(global Stored* to, long stride, Quad values, uint count,
                             bool is_aligned) {
@@ -186,11 +195,16 @@ kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void conv_portabl
 #pragma unroll
     for (uint i = 0; i < ITEM_PIXELS; ++i) {
       const uint pixel = tile.pixel + 4 * (down + i / 4 * ITEMS_DOWN) + i % 4;
-      const Quad values = (LONG_SUMS ? totals[i][j] + sums[i][j] : sums[i][j]) + biases;
+      Quad values = (LONG_SUMS ? totals[i][j] + sums[i][j] : sums[i][j]) + biases;
       if (pixel < conv.pixels && filter < conv.filters.value) {
-        store_quad(output + output_index(&conv, pixel, tile.group * conv.filters.value + filter),
-                   conv.output.channel_stride, ACTIVATE(values), conv.filters.value - filter,
-                   output_has_quads);
+        const uint number = tile.group * conv.filters.value + filter;
+        const uint count = conv.filters.value - filter;
+        if (HAS_RESIDUAL) {
+          values += load_residual(residual + index_in(conv.residual, &conv, pixel, number),
+                                  conv.residual.channel_stride, count);
+        }
+        store_quad(output + index_in(conv.output, &conv, pixel, number), conv.output.channel_stride,
+                   ACTIVATE(values), count, output_has_quads);
       }
     }
   }
