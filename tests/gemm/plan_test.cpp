@@ -1,5 +1,5 @@
 // Plans for devices that are only described.
-#include <numeric>
+#include <algorithm>
 
 #include "ops/gemm/product.hpp"
 #include "support/support.hpp"
@@ -86,7 +86,7 @@ TEST_CASE("quantised weights take no scratch on tensor cores, and elsewhere a bo
     const Recipe recipe{.type = type, .weights = Quantization::q4_0};
     const dispatch::Plan plan = plan_of(variant, make_case(512, 128'256, 4096, recipe));
     CHECK(plan.scratch_bytes.size() <= dispatch::max_scratches);
-    return std::reduce(plan.scratch_bytes.begin(), plan.scratch_bytes.end());
+    return std::ranges::max(plan.scratch_bytes);
   };
   CHECK(scratch_bytes(hopper_variant, Scalar::f16) < 1024);
   CHECK(scratch_bytes(mma_variant, Scalar::f16) <= 128 << 20);

@@ -106,7 +106,7 @@ TEST_CASE("a buffer of the wrong size is refused with the weights' format and sh
   CHECK_CONTAINS(error(324, q4_k, {1, 576}), "1x576 cannot be q4_k", "blocks of 256");
   CHECK_CONTAINS(error(0, q8_0, {}), "cannot be q8_0");
   CHECK_CONTAINS(error(34, static_cast<Quantization>(9), {32}), "format number 9");
-  CHECK_CONTAINS(error(34, q8_0, {std::size_t{1} << 60, 1024}), "too");
+  CHECK_CONTAINS(error(34, q8_0, {std::size_t{1} << 60, 1024}), "overflows");
 }
 
 TEST_CASE("the operations on quantised weights name what they refuse") {

@@ -14,6 +14,7 @@ namespace {
 constexpr std::array quantized_mma_tilings{
     Tiling{128, 64, 256, 32, 64, 0.75},
     Tiling{128, 32, 256, 32, 32, 0.60},
+    Tiling{64, 64, 256, 16, 64, 0.60},
     Tiling{64, 32, 256, 16, 32, 0.50},
     Tiling{128, 16, 256, 16, 16, 0.40},
     Tiling{64, 16, 256, 16, 16, 0.37},
@@ -54,6 +55,8 @@ bool quantized_mma_fits(const Tiling& tiling, const Product& product,
   const std::size_t register_bytes =
       sizeof(float) * tiling.worker_m * tiling.worker_n + 8 * unit.operand_bytes +
       (unit.has_async_copies ? 0 : 2 * tiling.tile_n * tiling.tile_k / tiling.workers());
+  // Only NVIDIA's compiler keeps the dequantising of two strips within the registers.
+  if (tiling.worker_m > 16 && !unit.has_async_copies) return false;
   return WeightTiles{product}.fits && 8 * items >= tiling.tile_k &&
          items <= most_group_items(unit, planner.limits) &&
          fits_registers(register_bytes, planner) &&
@@ -69,16 +72,15 @@ dispatch::Step quantized_mma_step(const Tiling& tiling, const Product& product, 
                                  : 1;
   const bool needs_extra = stages * stage_bytes(tiling, product, unit) + alignment_slack_bytes >
                            planner.limits.local_memory_bytes;
-  const std::size_t warp_m = planner.tunable("warp_m", tiling.worker_m, {16, 32});
-  return {.file = "ops/gemm/quantized_mma.cl",
-          .defines = {unit.define(),
-                      WeightTiles{product}.define(),
-                      {"WARP_M", warp_m},
-                      {"STAGES", stages}},
-          .kernel = kernels::gemm_quantized_mma{product.parameters()},
-          .geometry = GridBlock{Grid{job_count(tiling, product)},
-                                Block{tiling.tile_m / warp_m * unit.lanes}},
-          .feature = needs_extra ? &nvidia::extra_local_memory : &program::matrix_unit};
+  return {
+      .file = "ops/gemm/quantized_mma.cl",
+      .defines = {unit.define(),
+                  WeightTiles{product}.define(),
+                  {"WARP_M", tiling.worker_m},
+                  {"STAGES", stages}},
+      .kernel = kernels::gemm_quantized_mma{product.parameters()},
+      .geometry = GridBlock{Grid{job_count(tiling, product)}, Block{tiling.workers() * unit.lanes}},
+      .feature = needs_extra ? &nvidia::extra_local_memory : &program::matrix_unit};
 }
 
 }  // namespace

@@ -33,6 +33,7 @@ WEFT_INLINE void expand(EXPANSION_PARAMETERS, WeftSize number, uint first, uint 
   const WeftBlock place = weft_block(number, 1, 1, WEFT_WALK);
   const ulong row = indices ? WEFT_INDEX_AT(place.indices) : 0;
   const bool is_bad = indices && row >= table_rows;
+  if (HAS_PACKS) stride = 1;
   for (uint k = first; k < first + count; k += 8) {
     store_eight(
         to + to_offset + place.to + k * stride, stride,
