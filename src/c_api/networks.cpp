@@ -95,7 +95,15 @@ weft_status weft_attention(weft_queue* queue, const weft_view* q, const weft_vie
   return enqueue(__func__, queue, event, [&](Queue& on) {
     AttentionOptions chosen;
     read_options(options,
-                 {{"causal", chosen.causal}, {"scale", chosen.scale}, {"variant", chosen.variant}});
+                 {{"causal", chosen.causal},
+                  {"scale", chosen.scale},
+                  {"variant", chosen.variant},
+                  {"mask", chosen.mask},
+                  {"bias", chosen.bias},
+                  {"window", chosen.window},
+                  {"key_lengths", chosen.key_lengths},
+                  {"query_lengths", chosen.query_lengths}},
+                 &on);
     return attention(on, view_of(on, "q", q), view_of(on, "k", k), view_of(on, "v", v),
                      view_of(on, "out", out), chosen);
   });

@@ -7,6 +7,7 @@
 #include <weft/ops/attention.hpp>
 
 #include "dispatch/plan_cache.hpp"
+#include "ops/attention/attention.hpp"
 #include "ops/common/operations.hpp"
 #include "support/device.hpp"
 
@@ -57,7 +58,9 @@ inline dispatch::Problem attention_problem(const View& q, const View& k, const V
   const auto operand = [](const View& view) {
     return dispatch::Operand{view.type(), view.layout()};
   };
-  return {{operand(q), operand(k), operand(v), operand(out)}};
+  dispatch::Problem problem{{operand(q), operand(k), operand(v)}};
+  problem.operands[ops::attention::output] = operand(out);
+  return problem;
 }
 
 /// Checks that each variant gives what the formula says of f16 operands, to two roundings.

@@ -1,4 +1,6 @@
 // The kernels against the reference beyond their contract cases, and the reference against faults.
+#include <vector>
+
 #include "attention/fixture.hpp"
 #include "verify/attention/cases.hpp"
 #include "verify/trial.hpp"
@@ -24,7 +26,9 @@ TEST_CASE("attention's check fails a result with keys left out or the mask one o
     const std::size_t kept = keys - (causal ? 1 : 32);
     const View k = call.views[1]->slice(2, 0, kept);
     const View v = call.views[2]->slice(2, 0, kept);
-    const std::array views{call.views[0], &k, &v, call.views[3]};
+    std::vector<const View*> views{call.views.begin(), call.views.end()};
+    views[1] = &k;
+    views[2] = &v;
     call.views = views;
     CHECK_CONTAINS(trial.verify(call), "should be");
   }
@@ -38,6 +42,19 @@ void check_recipes(Queue& queue, Scalar type, std::size_t head_dim) {
            Recipe{type, {1, 2, 200, head_dim}, 2100},
            Recipe{type, {2, 8, 1, head_dim}, 1500, 4},
            Recipe{type, {1, 2, 130, head_dim - 1}, 70, 1, true, Storage::misaligned},
+           Recipe{.type = type,
+           .shape = {3, 20, 450, head_dim},
+           .keys = 600,
+           .gqa_group = 2,
+           .causal = true,
+           .window = 300,
+           .key_lengths = {590, 77, 256},
+           .query_lengths = {450, 77, 130}},
+           Recipe{.type = type,
+           .shape = {1, 2, 200, head_dim},
+           .keys = 2100,
+           .mask = Shape{200, 2100},
+           .bias = Shape{2, 1, 2100}},
        }) {
     const verify::Case made = make_case(recipe);
     verify::Trial trial{queue, verify::find_contract("attention"), made};

@@ -147,6 +147,23 @@ TEST_CASE("the matrix kernels keep their contracts on every vendor's instruction
   });
 }
 
+TEST_CASE("attention keeps to its lengths, window, mask and bias on every vendor's instructions") {
+  for_each_subject([](const Subject& subject) {
+    if (subject.contract.operation.name != "attention") return;
+    CHECK(subject.check(verify::attention::make_case({.type = Scalar::f16,
+                                                      .shape = {2, 2, 37, 64},
+                                                      .keys = 301,
+                                                      .gqa_group = 2,
+                                                      .causal = true,
+                                                      .window = 250,
+                                                      .key_lengths = {290, 45},
+                                                      .query_lengths = {37, 20},
+                                                      .mask = Shape{2, 1, 37, 301},
+                                                      .bias = Shape{2, 37, 301}}),
+                        {{"key_splits", 2}}) > 0);
+  });
+}
+
 TEST_CASE("each tiling of the matrix kernels gives the right result") {
   for_each_subject([](const Subject& subject) {
     const verify::Case awkward = awkward_case(subject.contract.operation.name);

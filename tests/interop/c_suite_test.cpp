@@ -160,6 +160,15 @@ TEST_CASE_FIXTURE(CApi, "C: products and attention") {
   REQUIRE_OK(weft_attention(queue, array({5, 1}, head), array({0, 1}, head), array({4, 8}, head),
                             out, causal, nullptr));
   check_near(read(out), {4, (4 + 3 * 8) / 4.0});
+
+  const auto refusal_of = [&](const List& list) {
+    return refusal(
+        weft_attention(queue, zeros(head), zeros(head), zeros(head), out, list, nullptr));
+  };
+  CHECK_CONTAINS(refusal_of({{"window", weft_int(0)}}), "the window is 0");
+  CHECK_CONTAINS(refusal_of({{"bias", weft_array(zeros({7}))}}), "'bias' has the shape 7");
+  for (const char* name : {"mask", "key_lengths", "query_lengths"})
+    CHECK_CONTAINS(refusal_of({{name, weft_array(zeros({1}))}}), name, "is f32");
 }
 
 TEST_CASE_FIXTURE(CApi, "C: softmax and the norms") {

@@ -26,15 +26,23 @@ WEFT_INLINE void multiply(Line strip[STRIP], const local float* numbers, size_t 
   }
 }
 
-// Rows beyond the task's repeat its last. `spare` has room for one.
+// Rows beyond the task's live ones repeat the last. `spare` has room for one.
 WEFT_INLINE void transpose_queries(const Job* job, const Task* task, local Line* queries,
                                    local Vector* spare) {
   for (uint row = 0; row < TILE_ROWS; ++row) {
-    if (row < task->rows)
-      copy_row(job, job->q.first + row_offset(job, &job->q, task, row), job->q.strides.column,
-               spare);
+    if (row < task->live_rows)
+      copy_query_row(job, query_row(job, task, row), job->q.strides.column, spare);
     for (uint column = 0; column < job->sizes.head_dim; ++column)
       ((local float*)queries[column])[row] = ((local float*)spare)[column];
+  }
+}
+
+WEFT_INLINE void transpose_addends(const Job* job, const Task* task, uint first_key, uint keys,
+                                   local Line* addends) {
+  for (uint row = 0; row < TILE_ROWS; ++row) {
+    const AddendRow from = addend_row(job, task, row);
+    for (uint key = 0; key < keys; ++key)
+      ((local float*)addends[key])[row] = addend_at(job, task, from, first_key + key);
   }
 }
 
@@ -49,25 +57,35 @@ kernel __attribute__((reqd_work_group_size(1, 1, 1))) void attention_cpu(JOB_PAR
   local Line* scores = accumulators + pitch;
   local Vector* block = room + (2 * pitch + BLOCK_KEYS) * TILE_VECTORS;
 
-  transpose_queries(&job, &task, queries, block);
+  if (task.first_key < task.end_key) transpose_queries(&job, &task, queries, block);
   for (uint column = 0; column < pitch; ++column) EACH(v, TILE_VECTORS) accumulators[column][v] = 0;
-  Counts end_key[TILE_VECTORS];
-  for (uint row = 0; row < TILE_ROWS; ++row) ((uint*)end_key)[row] = end_key_of(&job, &task, row);
+  Counts window_start[TILE_VECTORS], end_key[TILE_VECTORS];
+  for (uint row = 0; row < TILE_ROWS; ++row) {
+    ((uint*)window_start)[row] = first_key_of(&job, &task, row);
+    ((uint*)end_key)[row] = end_key_of(&job, &task, row);
+  }
   Line row_max, row_sum;
   EACH(v, TILE_VECTORS) row_max[v] = NO_SCORE, row_sum[v] = 0;
 
-  for (uint first_key = task.first_key; first_key < task.end_key; first_key += BLOCK_KEYS) {
+  const KeyTiles tiles = key_tiles_of(&job, &task, BLOCK_KEYS);
+  for (uint first_key = skip_hidden_tiles(&tiles, task.first_key); first_key < task.end_key;
+       first_key = next_tile(&tiles, first_key)) {
     const uint keys = min(task.end_key - first_key, (uint)BLOCK_KEYS);
     Line before;
     EACH(v, TILE_VECTORS) before[v] = row_max[v];
 
-    copy_block(&job, &task, &job.k, first_key, WEFT_CEIL_DIV(keys, STRIP) * STRIP, block);
+    const uint strip_keys = WEFT_CEIL_DIV(keys, STRIP) * STRIP;
+    const bool adds = has_addends(&tiles, first_key);
+    if (adds) transpose_addends(&job, &task, first_key, strip_keys, scores);
+    copy_block(&job, &task, &job.k, first_key, strip_keys, block);
     for (uint key = 0; key < keys; key += STRIP) {
       Line strip[STRIP];
       EACH(i, STRIP) EACH(v, TILE_VECTORS) strip[i][v] = 0;
       multiply(strip, (local float*)block + key * pitch, pitch, 1, queries, job.sizes.head_dim);
       EACH(i, STRIP) EACH(v, TILE_VECTORS) {
-        const Vector score = first_key + key + i < end_key[v] ? strip[i][v] : MASKED;
+        Vector score = adds ? WITH_ADDEND(&job, strip[i][v], scores[key + i][v]) : strip[i][v];
+        score = first_key + key + i < end_key[v] ? score : MASKED;
+        if (HAS_BOUNDS) score = first_key + key + i >= window_start[v] ? score : MASKED;
         row_max[v] = higher(row_max[v], score);
         scores[key + i][v] = score;
       }

@@ -41,6 +41,21 @@ WEFT_INLINE void score_block(const local Vector* query, const local Vector* bloc
   }
 }
 
+WEFT_INLINE void mask_block(const Job* job, const Task* task, const KeyTiles* tiles, uint row,
+                            uint key, local float* scores) {
+  const uint first = min(sub_sat(first_key_of(job, task, row), key), (uint)BLOCK_KEYS);
+  const uint end = min(sub_sat(end_key_of(job, task, row), key), (uint)BLOCK_KEYS);
+  if (has_addends(tiles, key)) {
+    const AddendRow addends = addend_row(job, task, row);
+    for (uint i = first; i < end; ++i) {
+      const float addend = addend_at(job, task, addends, key + i);
+      scores[i] = WITH_ADDEND(job, scores[i], addend);
+    }
+  }
+  for (uint i = 0; i < first; ++i) scores[i] = MASKED;
+  for (uint i = end; i < BLOCK_KEYS; ++i) scores[i] = MASKED;
+}
+
 // Turns a row's scores into weights, and gives the factor by which its accumulators are rescaled.
 WEFT_INLINE Vector exponentiate(local Vector* scores, float scale, float* row_max,
                                 Vector* row_sum) {
@@ -83,24 +98,25 @@ kernel __attribute__((reqd_work_group_size(1, 1, 1))) void attention_cpu_few_row
   float row_max[TILE_ROWS];
   Vector row_sum[TILE_ROWS], rescale[TILE_ROWS];
   for (uint row = 0; row < task.rows; ++row) {
-    copy_row(&job, job.q.first + row_offset(&job, &job.q, &task, row), job.q.strides.column,
-             queries + row * vectors);
+    copy_query_row(&job, query_row(&job, &task, row), job.q.strides.column,
+                   queries + row * vectors);
     for (uint v = 0; v < vectors; ++v) accumulators[row * vectors + v] = 0;
     row_max[row] = NO_SCORE;
     row_sum[row] = 0;
   }
 
-  for (uint key = task.first_key; key < task.end_key; key += BLOCK_KEYS) {
+  const KeyTiles tiles = key_tiles_of(&job, &task, BLOCK_KEYS);
+  for (uint key = skip_hidden_tiles(&tiles, task.first_key); key < task.end_key;
+       key = next_tile(&tiles, key)) {
     copy_block(&job, &task, &job.k, key, BLOCK_KEYS, block);
-    for (uint row = 0; row < task.rows; ++row) {
+    for (uint row = 0; row < task.live_rows; ++row) {
       local float* own = (local float*)scores + row * BLOCK_KEYS;
       score_block(queries + row * vectors, block, vectors, own);
-      for (uint i = sub_sat(end_key_of(&job, &task, row), key); i < BLOCK_KEYS; ++i)
-        own[i] = MASKED;
+      mask_block(&job, &task, &tiles, row, key, own);
       rescale[row] = exponentiate((local Vector*)own, job.scale, row_max + row, row_sum + row);
     }
     copy_block(&job, &task, &job.v, key, BLOCK_KEYS, block);
-    for (uint row = 0; row < task.rows; ++row) {
+    for (uint row = 0; row < task.live_rows; ++row) {
       add_block(accumulators + row * vectors, rescale[row], (local float*)scores + row * BLOCK_KEYS,
                 block, vectors);
     }

@@ -1,7 +1,8 @@
 // What the two CPU kernels share: vectors of VECTOR_WIDTH floats, and rows made of them.
 #pragma once
 
-#include "task.cl"
+#include "ending.cl"
+#include "masks.cl"
 
 typedef WEFT_JOIN(float, VECTOR_WIDTH) Vector;
 typedef WEFT_JOIN(uint, VECTOR_WIDTH) Counts;
@@ -35,20 +36,24 @@ WEFT_INLINE uint row_vectors(const Job* job) {
 }
 
 // Copies a row as floats, and fills its last vector with zeros.
-WEFT_INLINE void copy_row(const Job* job, const global Stored* from, ulong stride,
-                          local Vector* to) {
-  const uint whole = stride == 1 ? job->sizes.head_dim / VECTOR_WIDTH : 0;
-  for (uint i = 0; i < whole; ++i)
-    to[i] = WEFT_LOAD_VECTOR(TYPE, VECTOR_WIDTH, from + i * VECTOR_WIDTH);
-  for (uint i = whole * VECTOR_WIDTH; i < row_vectors(job) * VECTOR_WIDTH; ++i)
-    ((local float*)to)[i] = i < job->sizes.head_dim ? WEFT_LOAD(TYPE, from + i * stride) : 0;
-}
+#define DEFINE_COPY_ROW(name, type)                                                             \
+  WEFT_INLINE void name(const Job* job, const global WEFT_STORED(type) * from, ulong stride,    \
+                        local Vector * to) {                                                    \
+    const uint whole = stride == 1 ? job->sizes.head_dim / VECTOR_WIDTH : 0;                    \
+    for (uint i = 0; i < whole; ++i)                                                            \
+      to[i] = WEFT_LOAD_VECTOR(type, VECTOR_WIDTH, from + i * VECTOR_WIDTH);                    \
+    for (uint i = whole * VECTOR_WIDTH; i < row_vectors(job) * VECTOR_WIDTH; ++i)               \
+      ((local float*)to)[i] = i < job->sizes.head_dim ? WEFT_LOAD(type, from + i * stride) : 0; \
+  }
+
+DEFINE_COPY_ROW(copy_query_row, TYPE)
+DEFINE_COPY_ROW(copy_key_row, KEY_TYPE)
 
 // Copies `count` rows of k or v. The task's last stands in for any beyond it, which are masked.
 WEFT_INLINE void copy_block(const Job* job, const Task* task, const Tensor* from, uint first_key,
                             uint count, local Vector* block) {
   for (uint key = 0; key < count; ++key) {
-    copy_row(job, key_row(from, task, min(first_key + key, task->end_key - 1)),
-             from->strides.column, block + key * row_vectors(job));
+    copy_key_row(job, key_row(from, task, min(first_key + key, task->end_key - 1)),
+                 from->strides.column, block + key * row_vectors(job));
   }
 }

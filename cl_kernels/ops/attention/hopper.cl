@@ -19,7 +19,7 @@
 
 // Where registers allow, the queries move into them, which spares local memory a third of the first
 // product's reads and frees their stage for the next task.
-#define HOLD_QUERIES (HEAD_DIM <= 128)
+#define HOLD_QUERIES (HEAD_DIM <= (HAS_MASK || HAS_BIAS ? 64 : 128))
 
 WEFT_INLINE void release(Ring* ring) {
   if (ptx_elect()) ptx_release(ring->at);
@@ -82,14 +82,22 @@ WEFT_INLINE void finish_accumulating(float accumulators[LANE_ACCUMULATORS], Ring
   release(ring);
 }
 
+// The shuffle is as in `read_task`.
+WEFT_INLINE uint same_for_warp(uint key) {
+  return HAS_MASK ? ptx_shuffle_from(key, 0) : key;
+}
+
 // Releases each stage as soon as it can. A task without keys takes one tile, all of it masked.
-WEFT_INLINE void walk_keys(const Task* task, Stages* stages, uint warp, float scale, Rows* rows,
+WEFT_INLINE void walk_keys(const Job* job, const Task* task, Stages* stages, uint warp, Rows* rows,
                            float accumulators[LANE_ACCUMULATORS]) {
   const uint consumer = warp / 4;
   float scores[LANE_SCORES];
   uint weights[LANE_WEIGHTS];
   uint queries[HEAD_DIM / 4];
   if (HOLD_QUERIES) load_queries(queries, &stages->q, warp);
+  const KeyTiles tiles = key_tiles_of(job, task, TILE_KEYS);
+  uint key = same_for_warp(skip_hidden_tiles(&tiles, task->first_key));
+  uint next = same_for_warp(next_tile(&tiles, key));
 
   ptx_await_full(stages->k.at);
   start_scores(scores, queries, stages, consumer);
@@ -97,22 +105,27 @@ WEFT_INLINE void walk_keys(const Task* task, Stages* stages, uint warp, float sc
   PTX_PIN(scores, LANE_SCORES);
   release(&stages->k);
   if (HOLD_QUERIES) release(&stages->q);
-  exponentiate(rows, scores, task->first_key, scale);
+  if (has_addends(&tiles, key)) apply_addends(job, task, rows, scores, key);
+  exponentiate(rows, scores, key, job->scale);
   round_weights(weights, scores);
-  if (task->first_key + TILE_KEYS < task->end_key) ptx_await_full(stages->k.at);
+  if (next < task->end_key) ptx_await_full(stages->k.at);
 
 #pragma unroll 1
-  for (uint key = task->first_key + TILE_KEYS; key < task->end_key; key += TILE_KEYS) {
+  while (next < task->end_key) {
+    key = next;
+    next = same_for_warp(next_tile(&tiles, key));
+    const bool adds = has_addends(&tiles, key);
     start_scores(scores, queries, stages, consumer);
     start_accumulating(accumulators, weights, &stages->v);
 
     PTX_AWAIT_PRODUCTS_EXCEPT(1);
     PTX_PIN(scores, LANE_SCORES);
     release(&stages->k);
-    exponentiate(rows, scores, key, scale);
+    if (adds) apply_addends(job, task, rows, scores, key);
+    exponentiate(rows, scores, key, job->scale);
     PTX_PIN(scores, LANE_SCORES);
     // This spins, and so keeps the assembler from lifting the next wait above the softmax.
-    if (key + TILE_KEYS < task->end_key) ptx_await_full(stages->k.at);
+    if (next < task->end_key) ptx_await_full(stages->k.at);
 
     finish_accumulating(accumulators, &stages->v);
     rescale_accumulators(rows, accumulators);
@@ -120,6 +133,8 @@ WEFT_INLINE void walk_keys(const Task* task, Stages* stages, uint warp, float sc
   }
 
   if (!HOLD_QUERIES) release(&stages->q);
+  if (HAS_BOUNDS && key + TILE_KEYS > task->end_key)
+    clear_values_from(&stages->v, sub_sat(task->end_key, key), consumer);
   start_accumulating(accumulators, weights, &stages->v);
   finish_accumulating(accumulators, &stages->v);
 }
@@ -143,7 +158,7 @@ WEFT_INLINE void consume(const Job* job, Stages stages, uint warp) {
 
     float accumulators[LANE_ACCUMULATORS];
     Rows rows = start_rows(job, &task, warp, accumulators);
-    walk_keys(&task, &stages, warp, job->scale, &rows, accumulators);
+    walk_keys(job, &task, &stages, warp, &rows, accumulators);
     store_rows(job, &task, &rows, 0, accumulators);
   }
 }
@@ -162,6 +177,7 @@ kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void attention_ho
   if (warp < 4) {
     PTX_LOWER_REGISTERS(40);
     if (warp == 0 && ptx_elect()) produce(&job, stages, maps, taken);
+    if (warp > 0 && has_padding(&job)) clear_padding(&job, TILE_ROWS, warp - 1, 3);
   } else {
     PTX_RAISE_REGISTERS(232);
     consume(&job, stages, warp - 4);

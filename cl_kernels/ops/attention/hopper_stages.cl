@@ -7,7 +7,8 @@
 
 #include <weft/ptx/tensor_copy.cl>
 
-#include "task.cl"
+#include "hopper_padding.cl"
+#include "masks.cl"
 
 #define CONSUMERS 2
 #define KEY_STAGES 2
@@ -102,28 +103,52 @@ WEFT_INLINE void post_task(const Stages* stages, Task task) {
   *posted_task(stages) = task;
 }
 
-// By one work-item. It loads in the order in which the consumers ask: k a tile ahead of v. A group
-// starts with the task of its own number; `taken` counts the others, and is null if there are none.
-WEFT_INLINE void produce(const Job* job, Stages stages, const global uchar* maps,
-                         global uint* taken) {
+// In the order in which the consumers ask: k a tile ahead of v.
+WEFT_INLINE void load_task(const Job* job, const Task* task, Stages* stages,
+                           const global uchar* maps) {
   const global uchar* k_map = maps + PTX_MAP_BYTES;
   const global uchar* v_map = maps + 2 * PTX_MAP_BYTES;
-  EACH(i, 3) ptx_acquire_map(maps + i * PTX_MAP_BYTES);
-
-  for (uint number = get_group_id(0); number < job->sizes.tasks;) {
-    const Task task = find_task(job, number, TILE_ROWS);
-    uint key = task.first_key;
-    load_tile(&stages.k, k_map, key, task.key_head, task.batch);
-    post_task(&stages, task);
-    load_tile(&stages.q, maps, task.first_row, task.first_head, task.batch);
+  const KeyTiles tiles = key_tiles_of(job, task, TILE_KEYS);
+  uint key = skip_hidden_tiles(&tiles, task->first_key);
+  load_tile(&stages->k, k_map, key, task->key_head, task->batch);
+  post_task(stages, *task);
+  load_tile(&stages->q, maps, task->first_row, task->first_head, task->batch);
 #pragma unroll 1
-    for (; key + TILE_KEYS < task.end_key; key += TILE_KEYS) {
-      load_tile(&stages.k, k_map, key + TILE_KEYS, task.key_head, task.batch);
-      load_tile(&stages.v, v_map, key, task.key_head, task.batch);
-    }
-    load_tile(&stages.v, v_map, key, task.key_head, task.batch);
+  for (uint next; (next = next_tile(&tiles, key)) < task->end_key; key = next) {
+    load_tile(&stages->k, k_map, next, task->key_head, task->batch);
+    load_tile(&stages->v, v_map, key, task->key_head, task->batch);
+  }
+  load_tile(&stages->v, v_map, key, task->key_head, task->batch);
+}
+
+// By one work-item. A group starts with the task of its own number; `taken` counts the others, and
+// is null if there are none.
+WEFT_INLINE void produce(const Job* job, Stages stages, const global uchar* maps,
+                         global uint* taken) {
+  EACH(i, 3) ptx_acquire_map(maps + i * PTX_MAP_BYTES);
+  Cursor cursor = start_cursor(job);
+  for (uint number = get_group_id(0); move_cursor(job, &cursor, number, TILE_ROWS);) {
+    const Task task = find_task_in(job, cursor.range, number - cursor.first_task, TILE_ROWS);
+    if (!HAS_BOUNDS || task.rows > 0) load_task(job, &task, &stages, maps);
     number = taken ? (uint)get_num_groups(0) + atomic_inc(taken) : job->sizes.tasks;
   }
   post_task(&stages, (Task){0});
   ptx_arrive(ptx_full_barrier(stages.q.at));
+}
+
+// By a consumer, for the tile of v that it will take next. The copy engine knows no sequence's
+// length, and a weight of 0 would not hide a NaN. Both consumers write the same zeros, so neither
+// waits for the other.
+WEFT_INLINE void clear_values_from(const Ring* v, uint first_row, uint consumer) {
+  ptx_await_full(v->at);
+  const uint item = get_local_id(0) % PTX_WARPGROUP;
+#pragma unroll 1
+  for (uint byte = first_row * ROW_BYTES + 16 * item; byte < panel_bytes(v);
+       byte += 16 * PTX_WARPGROUP) {
+    EACH(panel, HEAD_DIM / PANEL_COLUMNS) {
+      *PTX_SHARED_POINTER(uint4, tile_of(v) + panel * panel_bytes(v) + byte) = 0;
+    }
+  }
+  ptx_fence_for_async();
+  ptx_sync_named(1 + consumer, PTX_WARPGROUP);
 }

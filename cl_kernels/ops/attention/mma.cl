@@ -125,26 +125,26 @@ kernel WEFT_MATRIX_KERNEL(STRIPS* PARTS) void attention_mma(JOB_PARAMETERS) {
   local ushort *k_tile = tiles, *v_tile = tiles + TILE_SIZE;
   const Job job = JOB;
   const Task task = find_task(&job, get_group_id(0), STRIPS * WARP_ROWS);
+  if (HAS_BOUNDS && task.rows == 0) return;
+  const KeyTiles key_tiles = key_tiles_of(&job, &task, TILE_KEYS);
+  uint key = skip_hidden_tiles(&key_tiles, task.first_key);
   uint4 held[TURNS][ROW_COPIES];
-  if (task.first_key < task.end_key) start_tile(&job, &task, &job.k, task.first_key, held, k_tile);
+  if (key < task.end_key) start_tile(&job, &task, &job.k, key, held, k_tile);
 
   float accumulators[LANE_ACCUMULATORS];
   Rows rows = start_rows(&job, &task, weft_matrix_warp() / PARTS, accumulators);
   const uint first_column = weft_matrix_warp() % PARTS * VALUE_DIM;
-  // A warp without rows only helps to copy.
-  const bool has_rows = rows.first < task.rows;
+  // A warp without live rows only helps to copy.
+  const bool has_rows = rows.first < task.live_rows;
   const global Stored* query_rows[WEFT_LANE_ROWS];
-  EACH(r, WEFT_LANE_ROWS) {
-    query_rows[r] =
-        job.q.first + row_offset(&job, &job.q, &task, min(task_row(&rows, r), task.rows - 1));
-  }
+  EACH(r, WEFT_LANE_ROWS) query_rows[r] = query_row(&job, &task, task_row(&rows, r));
 #if HOLD_QUERIES
   WeftMatrixA queries[HEAD_DIM / 16];
   EACH(step, HEAD_DIM / 16) queries[step] = load_queries(&job, query_rows, 16 * step);
 #endif
 
 #pragma unroll 1
-  for (uint key = task.first_key; key < task.end_key; key += TILE_KEYS) {
+  while (key < task.end_key) {
     WeftMatrixA weights[TILE_KEYS / 16];
     finish_tile(held, k_tile);
     start_tile(&job, &task, &job.v, key, held, v_tile);
@@ -157,13 +157,14 @@ kernel WEFT_MATRIX_KERNEL(STRIPS* PARTS) void attention_mma(JOB_PARAMETERS) {
       for (uint column = 0; column < job.sizes.head_dim; column += 16)
         add_scores(scores, load_queries(&job, query_rows, column), k_tile, column, 0);
 #endif
+      if (has_addends(&key_tiles, key)) apply_addends(&job, &task, &rows, scores, key);
       exponentiate(&rows, scores, key, job.scale);
       rescale_accumulators(&rows, accumulators);
       EACH(j, TILE_KEYS / 16) weights[j] = WEFT_C_TO_A(TYPE, scores + j * WEFT_C_SIZE);
     }
+    key = next_tile(&key_tiles, key);
     finish_tile(held, v_tile);
-    if (key + TILE_KEYS < task.end_key)
-      start_tile(&job, &task, &job.k, key + TILE_KEYS, held, k_tile);
+    if (key < task.end_key) start_tile(&job, &task, &job.k, key, held, k_tile);
     if (has_rows) add_values(accumulators, weights, v_tile, first_column);
   }
   store_rows(&job, &task, &rows, first_column, accumulators);

@@ -1,17 +1,41 @@
-// What the three-step variant needs besides GEMM and softmax. A work-item takes one score.
+// What the three-step variant needs besides GEMM and softmax. A work-item takes one element, and
+// each head is one task (task.cl).
 
-#include <weft/common/vectors.cl>
+#include "masks.cl"
 
-// Query i sees the first i + causal_offset keys.
-kernel void attention_mask(global float* scores, ulong count, ulong queries, ulong keys,
-                           long causal_offset) {
+// The scores are already scaled.
+kernel void attention_mask(JOB_PARAMETERS, global float* scores, ulong count) {
+  const Job job = JOB;
   const size_t i = get_global_id(0);
-  if (i < count && (long)(i % keys) >= (long)(i / keys % queries) + causal_offset)
-    scores[i] = -WEFT_INFINITY;
+  if (i >= count) return;
+  uint row = i / job.sizes.keys;
+  const uint key = (uint)i - row * job.sizes.keys;
+  const Task task = find_row(&job, &row);
+  const bool is_seen = row < task.live_rows && key >= first_key_of(&job, &task, row) &&
+                       key < end_key_of(&job, &task, row);
+  const float addend = is_seen ? addend_at(&job, &task, addend_row(&job, &task, row), key) : MASKED;
+  scores[i] = addend == MASKED ? MASKED : scores[i] + addend;
 }
 
-kernel void attention_round(const global float* weights, global WEFT_STORED(TYPE) * rounded,
-                            ulong count) {
+// Packs k or v in q's type, with zeros for the keys that lie beyond the bounds of all queries.
+kernel void attention_pack(JOB_PARAMETERS, TENSOR_PARAMETERS(StoredKey, from),
+                           global Stored* packed, ulong count) {
+  const Job job = JOB;
+  const Tensor source = TENSOR(from);
+  const size_t i = get_global_id(0);
+  if (i >= count) return;
+  const size_t packed_row = i / job.sizes.head_dim;
+  const uint column = (uint)i - (uint)packed_row * job.sizes.head_dim;
+  const uint key_head = packed_row / job.sizes.keys;
+  const uint key = (uint)packed_row - key_head * job.sizes.keys;
+  const Task task = make_task(&job, key_head * job.sizes.gqa_group, 0, job.sizes.queries, 0);
+  float value = 0;
+  if (key >= task.first_key && key < task.end_key)
+    value = WEFT_LOAD(KEY_TYPE, key_row(&source, &task, key) + column * source.strides.column);
+  WEFT_STORE(TYPE, packed + i, value);
+}
+
+kernel void attention_round(const global float* weights, global Stored* rounded, ulong count) {
   const size_t i = get_global_id(0);
   if (i < count) WEFT_STORE(TYPE, rounded + i, weights[i]);
 }

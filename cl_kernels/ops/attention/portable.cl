@@ -5,6 +5,8 @@
 // The operands pass through one area of local memory in k-tiles, so that its size does not grow
 // with the head's: K_TILE_DEPTH columns of q and k, and then K_TILE_KEYS rows of v.
 
+#include "ending.cl"
+#include "masks.cl"
 #include "portable_k_tiles.cl"
 
 #define TILE_KEYS (ITEMS_ACROSS * 4)
@@ -56,6 +58,17 @@ WEFT_INLINE void add_values(float4 accumulators[ITEM_ROWS][ITEM_FOURS], const lo
   }
 }
 
+WEFT_INLINE void apply_addends(const Job* job, const Task* task, uint key,
+                               float scores[ITEM_ROWS][4]) {
+  EACH(i, ITEM_ROWS) {
+    const AddendRow row = addend_row(job, task, item_row(i));
+    EACH(j, 4) {
+      const float addend = addend_at(job, task, row, key + item_across() + j * ITEMS_ACROSS);
+      scores[i][j] = WITH_ADDEND(job, scores[i][j], addend);
+    }
+  }
+}
+
 // A row of the weights, which is also where the work-items that share the row compare notes.
 WEFT_INLINE local float* notes_on(local float4* weights, uint i) {
   return (local float*)(weights + item_row(i) * WEIGHT_PITCH);
@@ -70,13 +83,14 @@ kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void attention_po
   const Job job = JOB;
   const Task task = find_task(&job, get_group_id(0), TILE_ROWS);
   for (uint row = get_local_id(0); row < TILE_ROWS; row += GROUP_SIZE)
-    query_offsets[row] = row_offset(&job, &job.q, &task, min(row, task.rows - 1));
+    query_offsets[row] = row_offset(&job, &job.q, &task, live_row(&task, row));
   barrier(CLK_LOCAL_MEM_FENCE);
 
-  uint end_key[ITEM_ROWS];
+  uint first_key[ITEM_ROWS], end_key[ITEM_ROWS];
   float row_max[ITEM_ROWS], row_sum[ITEM_ROWS];
   float4 accumulators[ITEM_ROWS][ITEM_FOURS];
   EACH(i, ITEM_ROWS) {
+    first_key[i] = first_key_of(&job, &task, item_row(i));
     end_key[i] = end_key_of(&job, &task, item_row(i));
     row_max[i] = NO_SCORE;
     row_sum[i] = 0;
@@ -84,27 +98,31 @@ kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void attention_po
   }
 
   // A task without keys still takes one tile, all of it masked, so no path leads round a barrier.
-  uint key = task.first_key;
+  const KeyTiles tiles = key_tiles_of(&job, &task, TILE_KEYS);
+  uint key = skip_hidden_tiles(&tiles, task.first_key);
   do {
     float scores[ITEM_ROWS][4];
     EACH(i, ITEM_ROWS) EACH(j, 4) scores[i][j] = 0;
     uint column = 0;
     do {
       local float4* keys = k_tile + TILE_ROWS * K_TILE_PITCH;
-      Four q_held[PIECES(TILE_ROWS, K_TILE_FOURS)], k_held[PIECES(TILE_KEYS, K_TILE_FOURS)];
+      QueryFour q_held[PIECES(TILE_ROWS, K_TILE_FOURS)];
+      KeyFour k_held[PIECES(TILE_KEYS, K_TILE_FOURS)];
       fetch_queries(&job, query_offsets, column, q_held);
       fetch_keys(&job, &task, &job.k, key, TILE_KEYS, column, K_TILE_FOURS, k_held);
       barrier(CLK_LOCAL_MEM_FENCE);
-      deposit(q_held, TILE_ROWS, K_TILE_FOURS, k_tile, K_TILE_PITCH);
-      deposit(k_held, TILE_KEYS, K_TILE_FOURS, keys, K_TILE_PITCH);
+      deposit_queries(q_held, TILE_ROWS, K_TILE_FOURS, k_tile, K_TILE_PITCH);
+      deposit_keys(k_held, TILE_KEYS, K_TILE_FOURS, keys, K_TILE_PITCH);
       barrier(CLK_LOCAL_MEM_FENCE);
       add_scores(scores, k_tile, keys);
     } while ((column += K_TILE_DEPTH) < job.sizes.head_dim);
 
+    if (has_addends(&tiles, key)) apply_addends(&job, &task, key, scores);
     EACH(i, ITEM_ROWS) {
       float mine = row_max[i];
       EACH(j, 4) {
-        if (key + item_across() + j * ITEMS_ACROSS >= end_key[i]) scores[i][j] = MASKED;
+        const uint own = key + item_across() + j * ITEMS_ACROSS;
+        if ((HAS_BOUNDS && own < first_key[i]) || own >= end_key[i]) scores[i][j] = MASKED;
         mine = fmax(mine, scores[i][j]);
       }
       notes_on(weights, i)[item_across()] = mine;
@@ -126,14 +144,14 @@ kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void attention_po
 
 #pragma unroll 1
     for (uint done = 0; done < TILE_KEYS; done += K_TILE_KEYS) {
-      Four v_held[PIECES(K_TILE_KEYS, HEAD_DIM / 4)];
+      KeyFour v_held[PIECES(K_TILE_KEYS, HEAD_DIM / 4)];
       fetch_keys(&job, &task, &job.v, key + done, K_TILE_KEYS, 0, HEAD_DIM / 4, v_held);
       barrier(CLK_LOCAL_MEM_FENCE);
-      deposit(v_held, K_TILE_KEYS, HEAD_DIM / 4, k_tile, HEAD_DIM / 4);
+      deposit_keys(v_held, K_TILE_KEYS, HEAD_DIM / 4, k_tile, HEAD_DIM / 4);
       barrier(CLK_LOCAL_MEM_FENCE);
       add_values(accumulators, weights + done / 4, k_tile);
     }
-  } while ((key += TILE_KEYS) < task.end_key);
+  } while ((key = next_tile(&tiles, key)) < task.end_key);
 
   barrier(CLK_LOCAL_MEM_FENCE);
   EACH(i, ITEM_ROWS) notes_on(weights, i)[item_across()] = row_sum[i];

@@ -16,23 +16,6 @@
 #define TURNS(rows) WEFT_CEIL_DIV(rows, ROWS_AT_ONCE)
 #define PIECES(rows, fours) (TURNS(rows) * (fours) / PANEL_FOURS)
 
-typedef WEFT_JOIN(WEFT_STORED(TYPE), 4) Four;
-
-// Four elements of a row, with zeros past its end or if it is not wanted.
-WEFT_INLINE Four read_four(const Job* job, const global Stored* row, ulong stride, uint column,
-                           bool is_wanted) {
-  if (!is_wanted || column >= job->sizes.head_dim) return 0;
-#if !ALIGNED
-  Stored four[4];
-  EACH(i, 4) four[i] = column + i < job->sizes.head_dim ? row[(column + i) * stride] : 0;
-  return (Four)(four[0], four[1], four[2], four[3]);
-#elif WEFT_BYTES(TYPE) == 2
-  return as_ushort4(*(const global uint2*)(row + column));
-#else
-  return *(const global float4*)(row + column);
-#endif
-}
-
 WEFT_INLINE uint panel_row(uint turn) {
   return get_local_id(0) / PANEL_FOURS + turn * ROWS_AT_ONCE;
 }
@@ -41,32 +24,54 @@ WEFT_INLINE uint panel_four(uint panel) {
   return get_local_id(0) % PANEL_FOURS + panel * PANEL_FOURS;
 }
 
+// For each type: four stored elements; a read of them from a row, with zeros past its end or if it
+// is not wanted; and their way to local memory. Aligned ones move as words, which stay together.
+#define DEFINE_FOURS(Four, read_four, deposit, type)                                             \
+  typedef WEFT_JOIN(WEFT_STORED(type), 4) Four;                                                  \
+                                                                                                 \
+  WEFT_INLINE Four read_four(const Job* job, const global WEFT_STORED(type) * row, ulong stride, \
+                             uint column, bool is_wanted) {                                      \
+    typedef WEFT_JOIN(uint, WEFT_BYTES(type)) Words;                                             \
+    if (!is_wanted || column >= job->sizes.head_dim) return 0;                                   \
+    if (ALIGNED)                                                                                 \
+      return WEFT_JOIN(as_,                                                                      \
+                       WEFT_JOIN(WEFT_STORED(type), 4))(*(const global Words*)(row + column));   \
+    WEFT_STORED(type) four[4];                                                                   \
+    EACH(i, 4) four[i] = column + i < job->sizes.head_dim ? row[(column + i) * stride] : 0;      \
+    return (Four)(four[0], four[1], four[2], four[3]);                                           \
+  }                                                                                              \
+                                                                                                 \
+  WEFT_INLINE void deposit(const Four* held, uint rows, uint fours, local float4* to,            \
+                           uint pitch) {                                                         \
+    EACH(turn, TURNS(rows)) EACH(panel, fours / PANEL_FOURS) {                                   \
+      const float4 four = WEFT_WIDEN(type, 4, *held++);                                          \
+      if (rows >= ROWS_AT_ONCE || panel_row(turn) < rows)                                        \
+        to[panel_row(turn) * pitch + panel_four(panel)] = four;                                  \
+    }                                                                                            \
+  }
+
+DEFINE_FOURS(QueryFour, read_query_four, deposit_queries, TYPE)
+DEFINE_FOURS(KeyFour, read_key_four, deposit_keys, KEY_TYPE)
+
 // From k or v, with zeros for keys beyond the task's.
 WEFT_INLINE void fetch_keys(const Job* job, const Task* task, const Tensor* from, uint first_key,
-                            uint keys, uint first_column, uint fours, Four* held) {
-  const global Stored* row = key_row(from, task, first_key + panel_row(0));
+                            uint keys, uint first_column, uint fours, KeyFour* held) {
+  const global StoredKey* row = key_row(from, task, first_key + panel_row(0));
   EACH(turn, TURNS(keys)) {
     const bool exists = panel_row(turn) < keys && first_key + panel_row(turn) < task->end_key;
     EACH(panel, fours / PANEL_FOURS) {
-      *held++ =
-          read_four(job, row, from->strides.column, first_column + 4 * panel_four(panel), exists);
+      *held++ = read_key_four(job, row, from->strides.column, first_column + 4 * panel_four(panel),
+                              exists);
     }
     row += ROWS_AT_ONCE * from->strides.row;
   }
 }
 
 WEFT_INLINE void fetch_queries(const Job* job, const local ulong* offsets, uint first_column,
-                               Four* held) {
+                               QueryFour* held) {
   EACH(turn, TURNS(TILE_ROWS)) EACH(panel, K_TILE_FOURS / PANEL_FOURS) {
-    *held++ = read_four(job, job->q.first + offsets[panel_row(turn) % TILE_ROWS],
-                        job->q.strides.column, first_column + 4 * panel_four(panel), true);
-  }
-}
-
-WEFT_INLINE void deposit(const Four* held, uint rows, uint fours, local float4* to, uint pitch) {
-  EACH(turn, TURNS(rows)) EACH(panel, fours / PANEL_FOURS) {
-    const float4 four = WEFT_WIDEN(TYPE, 4, *held++);
-    if (rows >= ROWS_AT_ONCE || panel_row(turn) < rows)
-      to[panel_row(turn) * pitch + panel_four(panel)] = four;
+    *held++ = read_query_four(
+        job, (const global Stored*)job->q.first + offsets[panel_row(turn) % TILE_ROWS],
+        job->q.strides.column, first_column + 4 * panel_four(panel), true);
   }
 }

@@ -9,7 +9,8 @@
 
 #include <weft/common/matrix.cl>
 
-#include "task.cl"
+#include "ending.cl"
+#include "masks.cl"
 
 #if WEFT_UNIT_IS_NVIDIA
 #include <weft/ptx/power_of_two.cl>
@@ -36,7 +37,7 @@
 
 typedef struct {
   uint first;  // The warp's first row in the task.
-  uint end_key[WEFT_LANE_ROWS];
+  uint first_key[WEFT_LANE_ROWS], end_key[WEFT_LANE_ROWS];
   float row_max[WEFT_LANE_ROWS];
   float row_sum[WEFT_LANE_ROWS];  // The lane's share.
   bool must_rescale;
@@ -51,6 +52,7 @@ WEFT_INLINE Rows start_rows(const Job* job, const Task* task, uint strip,
                             float accumulators[LANE_ACCUMULATORS]) {
   Rows rows = {strip * WARP_ROWS};
   EACH(r, WEFT_LANE_ROWS) {
+    rows.first_key[r] = first_key_of(job, task, task_row(&rows, r));
     rows.end_key[r] = end_key_of(job, task, task_row(&rows, r));
     rows.row_max[r] = NO_SCORE;
   }
@@ -58,7 +60,41 @@ WEFT_INLINE Rows start_rows(const Job* job, const Task* task, uint strip,
   return rows;
 }
 
-WEFT_INLINE void mask_scores(const Rows* rows, float scores[LANE_SCORES], uint first_key) {
+// For a tile that `has_addends`.
+WEFT_INLINE void apply_addends(const Job* job, const Task* task, const Rows* rows,
+                               float scores[LANE_SCORES], uint first_key) {
+  const uint key = first_key + weft_c_column(0);
+  EACH(r, WEFT_LANE_ROWS) {
+    const AddendRow row = addend_row(job, task, task_row(rows, r));
+    if (first_key + TILE_KEYS <= task->end_key && has_addend_pairs(job, row, key)) {
+      EACH(pair, LANE_SCORES / 2) {
+        const uint i = 2 * pair;
+        if (weft_c_slot(i) != r) continue;
+        const float2 addends = addend_pair_at(row, (size_t)key + weft_c_shift(i));
+        scores[i] = WITH_ADDEND(job, scores[i], addends.x);
+        scores[i + 1] = WITH_ADDEND(job, scores[i + 1], addends.y);
+      }
+    } else {
+      EACH(i, LANE_SCORES) {
+        if (weft_c_slot(i) != r) continue;
+        const float addend = addend_at(job, task, row, key + weft_c_shift(i));
+        scores[i] = WITH_ADDEND(job, scores[i], addend);
+      }
+    }
+  }
+}
+
+// Both ends of a row's keys rise with the row, so one of the lane's rows speaks for all.
+WEFT_INLINE void mask_early_keys(const Rows* rows, float scores[LANE_SCORES], uint first_key) {
+  if (!weft_matrix_any(first_key < rows->first_key[WEFT_LANE_ROWS - 1])) return;
+  int early[WEFT_LANE_ROWS];
+  EACH(r, WEFT_LANE_ROWS) early[r] = sub_sat(rows->first_key[r], first_key) - weft_c_column(0);
+  EACH(i, LANE_SCORES) {
+    if ((int)weft_c_shift(i) < early[weft_c_slot(i)]) scores[i] = MASKED;
+  }
+}
+
+WEFT_INLINE void mask_late_keys(const Rows* rows, float scores[LANE_SCORES], uint first_key) {
   if (!weft_matrix_any(first_key + TILE_KEYS > rows->end_key[0])) return;
   int seen[WEFT_LANE_ROWS];
   EACH(r, WEFT_LANE_ROWS) seen[r] = sub_sat(rows->end_key[r], first_key) - weft_c_column(0);
@@ -69,7 +105,8 @@ WEFT_INLINE void mask_scores(const Rows* rows, float scores[LANE_SCORES], uint f
 
 // Turns a tile's scores into weights. `rescale_accumulators` must follow before those are used.
 WEFT_INLINE void exponentiate(Rows* rows, float scores[LANE_SCORES], uint first_key, float scale) {
-  mask_scores(rows, scores, first_key);
+  if (HAS_BOUNDS) mask_early_keys(rows, scores, first_key);
+  mask_late_keys(rows, scores, first_key);
   float tops[WEFT_LANE_ROWS][2];  // Two chains for each row.
   EACH(i, LANE_SCORES) {
     float* top = &tops[weft_c_slot(i)][i % 2];
@@ -112,7 +149,8 @@ WEFT_INLINE void store_aligned_row(const Job* job, const Ending* ending, uint sl
   WeftRun runs[LANE_ACCUMULATORS / WEFT_MATRIX_RUN];
   EACH(run, LANE_ACCUMULATORS / WEFT_MATRIX_RUN) {
     float results[WEFT_MATRIX_RUN];
-    EACH(i, WEFT_MATRIX_RUN) results[i] = accumulators[run * WEFT_MATRIX_RUN + i] * ending->factor;
+    EACH(i, WEFT_MATRIX_RUN)
+    results[i] = normalised(accumulators[run * WEFT_MATRIX_RUN + i], ending->factor);
     runs[run] = WEFT_ROUND_RUN(TYPE, results);
   }
 #if WEFT_UNIT_IS_NVIDIA
@@ -144,7 +182,7 @@ WEFT_INLINE void store_rows(const Job* job, const Task* task, const Rows* rows, 
         if (exists && weft_c_slot(i) == r)
           store_sum(job, &ending, lane_column + weft_c_shift(i), accumulators[i]);
       }
-    } else if (job->sizes.splits <= 1) {
+    } else if (!ending.is_split) {
       store_aligned_row(job, &ending, r, first_column, accumulators, exists);
     } else if (exists) {
       global float* sums = ending.record + RECORD_HEAD + lane_column;

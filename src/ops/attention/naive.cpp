@@ -1,14 +1,20 @@
 // Attention in three steps, with all the scores in memory: what the other variants are measured by.
 #include <algorithm>
+#include <optional>
+#include <utility>
 
 #include <fmt/core.h>
 
-#include "kernels/attention.hpp"
-#include "ops/attention/attention.hpp"
+#include "ops/attention/job.hpp"
 #include "ops/common/operations.hpp"
 
 namespace weft::ops::attention {
 namespace {
+
+/// GEMM takes operands of one type, and would bring a NaN beyond the bounds into the result.
+bool must_pack(const Sizes& sizes, Role role) {
+  return sizes.key_type != sizes.type || (role == value && (sizes.window || sizes.has_lengths));
+}
 
 std::string why_not_naive(const dispatch::Problem& problem, const DeviceInfo& device) {
   constexpr std::size_t mebibyte = 1 << 20;
@@ -18,9 +24,11 @@ std::string why_not_naive(const dispatch::Problem& problem, const DeviceInfo& de
                                         ? 256 * mebibyte
                                         : device.global_memory_bytes / 8);
   const std::size_t scores = sizes.batches * sizes.heads * sizes.queries * sizes.keys;
-  if (scores <= room / sizeof(float)) return {};
-  return fmt::format("its scores would take {} MiB, and it keeps to {}",
-                     scores / (mebibyte / sizeof(float)), room / mebibyte);
+  const std::size_t values = must_pack(sizes, value) ? problem.operands[value].layout.count() : 0;
+  if (std::max(scores, values) <= room / sizeof(float)) return {};
+  return fmt::format("its {} would take {} MiB, and it keeps to {}",
+                     scores >= values ? "scores" : "copy of v",
+                     std::max(scores, values) / (mebibyte / sizeof(float)), room / mebibyte);
 }
 
 /// With the heads in two dimensions, so that GEMM can broadcast a key head over its query heads.
@@ -52,25 +60,40 @@ dispatch::Plan plan_naive(const dispatch::Problem& problem, dispatch::Planner& p
   const dispatch::Memory no_bias = nullptr;
 
   dispatch::Plan plan;
-  const auto add_step = [&](const dispatch::KernelCall& kernel) {
+  const auto add_step = [&](const dispatch::KernelCall& kernel, std::size_t items) {
     plan.steps.push_back({.file = "ops/attention/naive.cl",
-                          .defines = {dispatch::type_define("TYPE", sizes.type)},
+                          .defines = job_defines(problem),
                           .kernel = kernel,
-                          .geometry = AtLeast{count}});
+                          .geometry = AtLeast{items}});
   };
+  // The copy of v takes the place of k's.
+  std::optional<dispatch::ScratchAt> packed;
+  const auto for_gemm = [&](Role role) -> std::pair<dispatch::Operand, dispatch::Memory> {
+    if (!must_pack(sizes, role)) return {operand(role), OperandAt{role}};
+    const Layout layout = Layout::packed(problem.operands[role].layout.shape);
+    if (!packed) packed = plan.add_scratch(layout.count() * size_of(sizes.type));
+    if (layout.count() > 0) {
+      add_step(kernels::attention_pack{.job = job_parameters(problem),
+                                       .from = tensor_parameters(problem, role),
+                                       .packed = *packed,
+                                       .count = layout.count()},
+               layout.count());
+    }
+    return {by_key_head({sizes.type, layout}, sizes.key_heads), *packed};
+  };
+
   const dispatch::ScratchAt scores = plan.add_scratch(count * sizeof(float));
+  const auto [keys, key_memory] = for_gemm(key);
   add_part(plan, planner,
            {.operation = gemm_operation,
-            .problem = {{operand(query), transposed(operand(key)), {}, all_scores}},
-            .operands = {OperandAt{query}, OperandAt{key}, no_bias, scores},
+            .problem = {{operand(query), transposed(keys), {}, all_scores}},
+            .operands = {OperandAt{query}, key_memory, no_bias, scores},
             .scalars = {natural_scale, 0.0}});
 
-  if (sizes.causal && count > 0) {
-    add_step(kernels::attention_mask{.scores = scores,
-                                     .count = count,
-                                     .queries = sizes.queries,
-                                     .keys = sizes.keys,
-                                     .causal_offset = sizes.causal_offset()});
+  if ((sizes.causal || sizes.has_bounds()) && count > 0) {
+    add_step(
+        kernels::attention_mask{.job = job_parameters(problem), .scores = scores, .count = count},
+        count);
   }
   add_part(plan, planner,
            {.operation = softmax_operation,
@@ -79,15 +102,16 @@ dispatch::Plan plan_naive(const dispatch::Problem& problem, dispatch::Planner& p
   dispatch::ScratchAt weights = scores;
   if (sizes.type != Scalar::f32 && count > 0) {
     weights = plan.add_scratch(count * size_of(sizes.type));
-    add_step(kernels::attention_round{.weights = scores, .rounded = weights, .count = count});
+    add_step(kernels::attention_round{.weights = scores, .rounded = weights, .count = count},
+             count);
   }
 
-  add_part(
-      plan, planner,
-      {.operation = gemm_operation,
-       .problem = {{dispatch::Operand{sizes.type, square}, operand(value), {}, operand(output)}},
-       .operands = {weights, OperandAt{value}, no_bias, OperandAt{output}},
-       .scalars = {1.0, 0.0}});
+  const auto [values, value_memory] = for_gemm(value);
+  add_part(plan, planner,
+           {.operation = gemm_operation,
+            .problem = {{dispatch::Operand{sizes.type, square}, values, {}, operand(output)}},
+            .operands = {weights, value_memory, no_bias, OperandAt{output}},
+            .scalars = {1.0, 0.0}});
   return plan;
 }
 

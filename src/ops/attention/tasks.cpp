@@ -1,6 +1,8 @@
 #include "ops/attention/tasks.hpp"
 
 #include <algorithm>
+#include <utility>
+#include <vector>
 
 #include "base/checked.hpp"
 
@@ -12,11 +14,17 @@ constexpr std::size_t min_split_keys = 256;
 constexpr std::size_t max_splits = 256;
 /// The keys and values that tasks which run together may read: what a GPU's last cache holds.
 constexpr std::size_t section_bytes = std::size_t{16} << 20;
+/// Only the device knows the lengths, so it uses fewer splits where they would be shorter than
+/// this. Their join is launched anyway.
+constexpr std::size_t min_bounded_split_keys = 128;
 
-/// The number of splits with which the last round of tasks ends first.
-std::size_t best_splits(std::size_t tiles, std::size_t keys, std::size_t at_once) {
+/// The number of splits with which the last task ends first. Tasks of one length run in rounds.
+/// Those of unknown lengths even out, except that the longest may start last.
+std::size_t best_splits(std::size_t tiles, std::size_t keys, std::size_t at_once, bool are_uneven) {
   const auto time = [&](std::size_t splits) {
-    return base::ceil_div(tiles * splits, at_once) * (keys / splits + min_split_keys);
+    const std::size_t longest = keys / splits + min_split_keys;
+    return are_uneven ? tiles * splits * longest / at_once + longest
+                      : base::ceil_div(tiles * splits, at_once) * longest;
   };
   // This also bounds the partial results, whatever the problem.
   const std::size_t most = std::min({keys / min_split_keys, 4 * at_once / tiles, max_splits});
@@ -29,15 +37,17 @@ std::size_t best_splits(std::size_t tiles, std::size_t keys, std::size_t at_once
 
 /// Very many keys are cut into short splits for accuracy, as far as the splits' records stay small
 /// beside the keys and values.
-std::size_t accurate_splits(const Sizes& sizes) {
+std::size_t accurate_splits(const Sizes& sizes, std::size_t keys) {
   constexpr std::size_t split_keys = 2048;
-  if (sizes.keys <= dispatch::max_serial_terms) return 1;
-  return sizes.keys / std::max(split_keys, 16 * sizes.queries * sizes.gqa_group());
+  if (keys <= dispatch::max_serial_terms) return 1;
+  return keys / std::max(split_keys, 16 * sizes.queries * sizes.gqa_group());
 }
 
-/// A stride that leads nowhere is 0, and so suits any alignment.
-std::size_t stride_of(const Layout& layout, Axis axis) {
-  return layout.shape[axis] > 1 ? layout.strides[axis] : 0;
+/// The most keys that the rows of one tile see between them.
+std::size_t keys_in_reach(const Sizes& sizes, const Tile& tile) {
+  const std::size_t window = std::min(sizes.window.value_or(sizes.keys), sizes.keys);
+  const std::size_t queries = std::min(tile.rows / tile.bundle + 1, sizes.queries);
+  return std::min((sizes.causal ? window : 2 * window) + queries - 1, sizes.keys);
 }
 
 }  // namespace
@@ -47,76 +57,84 @@ Tasks::Tasks(const dispatch::Problem& problem, const Tile& tile, std::size_t at_
     : problem_{problem},
       plan_{plan},
       sizes_{problem},
-      bundle_{tile.bundle},
-      stacks_{sizes_.batches * sizes_.heads / bundle_},
-      row_tiles_{base::ceil_div(sizes_.queries * bundle_, tile.rows)} {
-  const std::size_t keys = std::max<std::size_t>(sizes_.keys, 1);
-  const std::size_t wanted = planner.tunable("key_splits", best_splits(count(), keys, at_once),
-                                             {1, 2, 4, 8, 16, 32, 64, 128, 256});
-  split_keys_ =
-      base::round_up(base::ceil_div(keys, std::max(wanted, accurate_splits(sizes_))), tile.keys);
-  splits_ = base::ceil_div(keys, split_keys_);
+      tile_{tile},
+      stacks_{sizes_.batches * sizes_.heads / tile.bundle},
+      row_tiles_{base::ceil_div(sizes_.queries * tile.bundle, tile.rows)} {
+  split_keys(at_once, planner);
   if (splits_ > 1)
     partials_ = plan.add_scratch(all_rows() * splits_ * (sizes_.head_dim + 2) * sizeof(float));
+  if (!problem.operands[mask].is_given()) return;
+
+  const auto along = [&](Axis axis, std::size_t tiles) {
+    return stride_of(problem.operands[mask].layout, axis) == 0 ? 1 : tiles;
+  };
+  summary_layout_ =
+      Layout::packed({along(batch_axis, sizes_.batches),
+                      along(head_axis, sizes_.heads / tile.bundle), along(row_axis, row_tiles_),
+                      base::ceil_div(std::max<std::size_t>(sizes_.keys, 1), tile.keys)});
+  summary_ = plan.add_scratch(summary_layout_.count());
+  if (planner.device.type != DeviceType::cpu) {
+    summary_items_ =
+        std::min({tile.keys, planner.limits.max_group_items, planner.limits.max_group_extent[0]});
+  }
+}
+
+void Tasks::split_keys(std::size_t at_once, dispatch::Planner& planner) {
+  const std::size_t keys = std::max<std::size_t>(keys_in_reach(sizes_, tile_), 1);
+  const bool are_uneven = stride_of(problem_.operands[key_lengths].layout, column_axis) != 0;
+  const std::size_t wanted =
+      planner.tunable("key_splits", best_splits(count(), keys, at_once, are_uneven),
+                      {1, 2, 4, 8, 16, 32, 64, 128, 256});
+  split_keys_ = base::round_up(
+      base::ceil_div(keys, std::max(wanted, accurate_splits(sizes_, keys))), tile_.keys);
+  splits_ = base::ceil_div(keys, split_keys_);
+  if (sizes_.has_bounds()) split_keys_ = std::min(split_keys_, min_bounded_split_keys);
 }
 
 kernels::JobParameters Tasks::parameters() const {
-  const auto tensor = [&](Role role) -> kernels::TensorParameters {
-    const Layout& layout = problem_.operands[role].layout;
-    return {.data = dispatch::OperandAt{role},
-            .offset = offset_of(problem_, role),
-            .strides = {.batch = stride_of(layout, batch_axis),
-                        .head = stride_of(layout, head_axis),
-                        .row = stride_of(layout, row_axis),
-                        .column = layout.strides[head_dim_axis]}};
-  };
-  const std::size_t head_bytes = 2 * split_keys_ * splits_ * sizes_.head_dim * size_of(sizes_.type);
-  const std::size_t section_stacks =
-      std::min(stacks_, base::ceil_div(section_bytes, head_bytes) * (sizes_.gqa_group() / bundle_));
-  return {.q = tensor(query),
-          .k = tensor(key),
-          .v = tensor(value),
-          .out = tensor(output),
-          .partials = partials_,
-          .sizes = {.causal_offset = sizes_.causal_offset(),
-                    .heads = sizes_.heads,
-                    .gqa_group = sizes_.gqa_group(),
-                    .queries = sizes_.queries,
-                    .keys = sizes_.keys,
-                    .head_dim = sizes_.head_dim,
-                    .bundle = bundle_,
-                    .stacks = stacks_,
-                    .section_stacks = section_stacks,
-                    .row_tiles = row_tiles_,
-                    .splits = splits_,
-                    .split_keys = split_keys_,
-                    .tasks = count()},
-          .scale = binary_scale};
+  const std::size_t head_bytes =
+      2 * std::max<std::size_t>(sizes_.keys, 1) * sizes_.head_dim * size_of(sizes_.key_type);
+  kernels::JobParameters job = job_parameters(problem_);
+  job.mask_summary.data = summary_;
+  job.mask_summary.strides = {.batch = stride_of(summary_layout_, batch_axis),
+                              .head = stride_of(summary_layout_, head_axis),
+                              .row = stride_of(summary_layout_, row_axis),
+                              .column = 1};
+  job.partials = partials_;
+  job.sizes.bundle = tile_.bundle;
+  job.sizes.stacks = stacks_;
+  job.sizes.section_stacks = std::min(
+      stacks_, base::ceil_div(section_bytes, head_bytes) * (sizes_.gqa_group() / tile_.bundle));
+  job.sizes.row_tiles = row_tiles_;
+  job.sizes.tile_rows = tile_.rows;
+  job.sizes.tile_keys = tile_.keys;
+  job.sizes.splits = splits_;
+  job.sizes.split_keys = split_keys_;
+  job.sizes.tasks = count();
+  return job;
+}
+
+dispatch::Step Tasks::summary_step() const {
+  const Shape& tiles = summary_layout_.shape;
+  return {.file = "ops/attention/mask_summary.cl",
+          .defines = job_defines(problem_),
+          .kernel = kernels::attention_summarise_mask{.job = parameters(),
+                                                      .summary = {.stacks = tiles[head_axis],
+                                                                  .row_tiles = tiles[row_axis],
+                                                                  .key_tiles = tiles[column_axis]}},
+          .geometry = GridBlock{Grid{summary_layout_.count()}, Block{summary_items_}}};
 }
 
 void Tasks::add_steps(dispatch::Step step) const {
-  const Define type = dispatch::type_define("TYPE", sizes_.type);
-  step.defines.push_back(type);
+  if (summary_layout_.count() > 0) plan_.steps.push_back(summary_step());
+  const std::vector<Define> defines = job_defines(problem_);
+  step.defines.insert(step.defines.end(), defines.begin(), defines.end());
   plan_.steps.push_back(std::move(step));
   if (splits_ == 1) return;
   plan_.steps.push_back({.file = "ops/attention/join.cl",
-                         .defines = {type},
+                         .defines = defines,
                          .kernel = kernels::attention_join{parameters()},
                          .geometry = AtLeast{all_rows() * sizes_.head_dim}});
-}
-
-bool has_aligned_rows(const dispatch::Problem& problem, std::size_t width) {
-  return std::ranges::all_of(std::array{query, key, value, output}, [&](Role role) {
-    const Layout& layout = problem.operands[role].layout;
-    const std::size_t starts = layout.offset | stride_of(layout, batch_axis) |
-                               stride_of(layout, head_axis) | stride_of(layout, row_axis);
-    return layout.strides[head_dim_axis] == 1 &&
-           (starts | layout.shape[head_dim_axis]) % width == 0;
-  });
-}
-
-std::size_t padded_head_dim(const Sizes& sizes) {
-  return base::round_up(sizes.head_dim, 64);
 }
 
 }  // namespace weft::ops::attention

@@ -1,8 +1,7 @@
 // The host's side of cl_kernels/ops/attention/task.cl: how a problem is cut into tasks.
 #pragma once
 
-#include "kernels/attention.hpp"
-#include "ops/attention/attention.hpp"
+#include "ops/attention/job.hpp"
 
 namespace weft::ops::attention {
 
@@ -25,25 +24,26 @@ class Tasks {
 
   kernels::JobParameters parameters() const;
 
-  /// Adds the step that does the tasks, and then one that joins the splits if there are several.
+  /// Adds the step that does the tasks. Before it comes one that summarises the mask, if there is
+  /// one, and after it one that joins the splits, if there are several.
   void add_steps(dispatch::Step step) const;
 
  private:
   std::size_t all_rows() const { return sizes_.batches * sizes_.heads * sizes_.queries; }
+  void split_keys(std::size_t at_once, dispatch::Planner& planner);
+  dispatch::Step summary_step() const;
 
   const dispatch::Problem& problem_;
   dispatch::Plan& plan_;
   Sizes sizes_;
-  std::size_t bundle_, stacks_, row_tiles_;
+  Tile tile_;
+  std::size_t stacks_, row_tiles_;
   std::size_t splits_ = 1, split_keys_ = 0;
   dispatch::Memory partials_ = nullptr;
+  /// An entry for each tile that has a part of the mask to itself. It is empty without a mask.
+  Layout summary_layout_ = Layout::packed({0, 0, 0, 0});
+  dispatch::Memory summary_ = nullptr;
+  std::size_t summary_items_ = 1;
 };
-
-/// Whether every row of every operand is whole, aligned pieces of `width` neighbouring elements,
-/// which is a power of two.
-bool has_aligned_rows(const dispatch::Problem& problem, std::size_t width);
-
-/// The head dimension that a GPU's kernel is built for: rounded up to a multiple of 64.
-std::size_t padded_head_dim(const Sizes& sizes);
 
 }  // namespace weft::ops::attention

@@ -1,12 +1,13 @@
-// What attention is checked and timed on.
 #include "verify/attention/cases.hpp"
 
-#include <algorithm>
+#include <array>
 #include <cmath>
-#include <numeric>
+#include <limits>
+#include <string>
 
 #include <fmt/core.h>
 
+#include "dispatch/overlap.hpp"
 #include "verify/attention/reference.hpp"
 
 namespace weft::verify::attention {
@@ -30,6 +31,91 @@ Layout layout_for(const Shape& shape, Storage storage, std::size_t operand) {
   }
 }
 
+/// Of a mask or a bias, whose last dimension is the keys.
+Layout addend_layout(const Shape& shape, Storage storage) {
+  Layout layout = Layout::packed(shape);
+  const std::size_t rank = shape.rank();
+  if (storage == Storage::misaligned) layout.offset = 1;
+  if (storage == Storage::transposed && rank >= 2) {
+    layout.strides[rank - 2] = 1;
+    layout.strides[rank - 1] = shape[rank - 2];
+  }
+  return layout;
+}
+
+std::string describe_options(const Recipe& recipe) {
+  std::string text = recipe.causal ? ", causal" : "";
+  if (recipe.window) text += fmt::format(", window {}", *recipe.window);
+  if (!recipe.key_lengths.empty())
+    text += fmt::format(", key lengths of {}", to_string(recipe.length_type));
+  if (!recipe.query_lengths.empty())
+    text += fmt::format(", query lengths of {}", to_string(recipe.length_type));
+  if (recipe.mask) text += fmt::format(", mask {}", to_string(*recipe.mask));
+  if (recipe.bias)
+    text += fmt::format(", {} bias {}", to_string(recipe.bias_type), to_string(*recipe.bias));
+  return text;
+}
+
+/// A negative length wraps round in an unsigned type.
+void fill_lengths(HostArray& array, const std::vector<std::int64_t>& lengths) {
+  for (std::size_t i = 0; i < lengths.size(); ++i) {
+    const std::size_t place = i * array.operand().layout.strides[0];
+    if (size_of(array.operand().type) == 8)
+      array.data<std::int64_t>()[place] = lengths[i];
+    else
+      array.data<std::int32_t>()[place] = static_cast<std::int32_t>(lengths[i]);
+  }
+}
+
+void fill_mask(HostArray& array, MaskPattern pattern) {
+  const Shape& shape = array.operand().layout.shape;
+  const std::size_t keys = shape.rank() > 0 ? shape[shape.rank() - 1] : 1;
+  const std::size_t queries = shape.rank() > 1 ? shape[shape.rank() - 2] : 1;
+  array.generate([&](std::size_t number) -> double {
+    const std::size_t column = number % keys, row = number / keys % queries;
+    if (pattern == MaskPattern::triangle) return column + queries <= row + keys ? 1 : 0;
+    // The blocks hold whole tiles if there are many keys, and share no edge with them.
+    const std::size_t block = column / (keys / 4 + 1) + row / 150 + number / keys / queries;
+    const bool is_shown = block % 3 == 0 ? scramble(number) % 2 == 0 : block % 3 == 2;
+    return is_shown ? static_cast<double>(1 + number % 255) : 0;
+  });
+}
+
+void fill_bias(HostArray& array) {
+  array.generate([](std::size_t number) {
+    const std::uint64_t bits = scramble(number + 1);
+    return bits % 16 == 0 ? -std::numeric_limits<double>::infinity()
+                          : static_cast<double>(bits >> 56) / 32 - 4;
+  });
+}
+
+/// Puts a NaN into each row of a sequence that lies outside a range, unless rows share memory.
+void spoil_rows(HostArray& array, std::size_t batch, Range kept) {
+  const Layout& layout = array.operand().layout;
+  if (layout.count() == 0 || dispatch::may_repeat(layout)) return;
+  for (std::size_t head = 0; head < layout.shape[head_axis]; ++head) {
+    for (std::size_t row = 0; row < layout.shape[row_axis]; ++row) {
+      if (row >= kept.first && row < kept.end) continue;
+      array.set({batch, head, row, row % layout.shape[head_dim_axis]},
+                std::numeric_limits<double>::quiet_NaN());
+    }
+  }
+}
+
+void fill(const Recipe& recipe, const Sizes& sizes, std::span<HostArray> operands) {
+  fill_lengths(operands[key_lengths], recipe.key_lengths);
+  fill_lengths(operands[query_lengths], recipe.query_lengths);
+  if (recipe.mask) fill_mask(operands[mask], recipe.mask_pattern);
+  if (recipe.bias) fill_bias(operands[bias]);
+  for (std::size_t batch = 0; batch < sizes.batches; ++batch) {
+    const Sequence sequence = sequence_of(sizes, operands, batch);
+    const Range seen{keys_in_bounds(sizes, sequence, 0).first, sequence.keys};
+    spoil_rows(operands[query], batch, {0, sequence.queries});
+    spoil_rows(operands[key], batch, seen);
+    spoil_rows(operands[value], batch, seen);
+  }
+}
+
 }  // namespace
 
 Case make_case(const Recipe& recipe) {
@@ -39,103 +125,32 @@ Case make_case(const Recipe& recipe) {
   const double work = static_cast<double>(Layout{q}.count()) * static_cast<double>(recipe.keys);
   // A product of two numbers that are uniform from -1 to 1 has a deviation of a third.
   const double scale = 3 * recipe.spread / std::sqrt(static_cast<double>(q[head_dim_axis]));
-  Case made{.description = fmt::format("{} {} over {}{}, {}, spread {}", to_string(recipe.type),
-                                       to_string(q), to_string(k), recipe.causal ? ", causal" : "",
+  const std::string cache = recipe.key_type ? fmt::format("{} ", to_string(*recipe.key_type)) : "";
+  Case made{.description = fmt::format("{} {} over {}{}{}, {}, spread {}", to_string(recipe.type),
+                                       to_string(q), cache, to_string(k), describe_options(recipe),
                                        storage_names.at(static_cast<std::size_t>(recipe.storage)),
                                        recipe.spread),
-            .problem = {.options = Options{.causal = recipe.causal}},
+            .problem = {.options = Options{recipe.causal, recipe.window}},
             .scalars = scalars_for(scale),
             .is_large = work > 500'000};
-  for (const Role role : {query, key, value, output}) {
-    const Shape& shape = role == key || role == value ? k : q;
-    made.problem.operands[role] = {recipe.type, layout_for(shape, recipe.storage, role)};
-  }
+  auto& operands = made.problem.operands;
+  const Scalar key_type = recipe.key_type.value_or(recipe.type);
+  operands[query] = {recipe.type, layout_for(q, recipe.storage, 0)};
+  operands[key] = {key_type, layout_for(k, recipe.storage, 1)};
+  operands[value] = {key_type, layout_for(k, recipe.storage, 2)};
+  operands[output] = {recipe.type, layout_for(q, recipe.storage, 3)};
+  if (recipe.mask) operands[mask] = {Scalar::u8, addend_layout(*recipe.mask, recipe.storage)};
+  if (recipe.bias) operands[bias] = {recipe.bias_type, addend_layout(*recipe.bias, recipe.storage)};
+  const auto lengths = [&](std::size_t count) -> dispatch::Operand {
+    if (count == 0) return {};
+    if (recipe.storage == Storage::packed) return {recipe.length_type, Layout::packed({count})};
+    return {recipe.length_type, {{count}, {3}, 1}};
+  };
+  operands[key_lengths] = lengths(recipe.key_lengths.size());
+  operands[query_lengths] = lengths(recipe.query_lengths.size());
+  if (const Sizes sizes{made.problem}; sizes.has_bounds())
+    made.fill = [recipe, sizes](std::span<HostArray> arrays) { fill(recipe, sizes, arrays); };
   return made;
 }
-
-namespace {
-
-// Each pair of type and head dimension is a program of its own, and so for `naive` is each type
-// with each rank of batch. Few occur here; tests/attention has the rest.
-std::vector<Case> contract_cases() {
-  using enum Scalar;
-  using enum Storage;
-  constexpr bool causal = true;
-  constexpr bool full = false;
-  const std::initializer_list<Recipe> recipes{
-      {f32, {0, 2, 3, 8}, 5},
-      {f32, {1, 2, 0, 8}, 5},
-      {f32, {1, 2, 3, 0}, 5},
-      {f32, {2, 2, 3, 8}, 0},
-      {f32, {1, 1, 1, 1}, 1},
-      {f32, {1, 2, 70, 20}, 70, 1, causal},
-      {f32, {2, 2, 37, 13}, 75, 2, full, misaligned},
-      {f32, {1, 1, 90, 7}, 21, 1, causal, transposed},
-      {f32, {1, 5, 1, 24}, 700, 5, causal, interleaved},
-      {f32, {1, 1, 40, 16}, 130, 1, full, packed, 300},
-      {f32, {2, 6, 333, 64}, 517, 6, causal, interleaved},
-      {f32, {1, 1, 64, 64}, 2000},
-
-      {f16, {1, 1, 70, 72}, 0},
-      {f16, {1, 1, 67, 72}, 66, 1, causal},
-      {f16, {1, 2, 35, 77}, 41, 2, full, misaligned},
-      {f16, {1, 2, 256, 128}, 512},
-      {f16, {1, 6, 333, 128}, 333, 1, causal, interleaved},
-      {f16, {1, 2, 700, 96}, 150, 1, causal},
-      {f16, {1, 1, 130, 128}, 2001, 1, causal},
-      {f16, {1, 2, 150, 80}, 290, 1, causal, transposed},
-      {f16, {1, 2, 200, 128}, 300, 1, causal, packed, 1e4},
-      {f16, {5, 30, 40, 104}, 260, 3},
-      {f16, {2, 16, 1, 128}, 3001, 8},
-      {f16, {1, 3, 5, 128}, 1000, 3, causal, interleaved},
-
-      {bf16, {1, 1, 34, 200}, 35, 1, causal},
-      {bf16, {2, 2, 150, 256}, 401, 2},
-      {bf16, {1, 3, 100, 232}, 500, 3, causal, interleaved},
-  };
-  std::vector<Case> cases;
-  for (const Recipe& recipe : recipes) cases.push_back(make_case(recipe));
-  return cases;
-}
-
-Case bench_case(const Benchmark& asked) {
-  Recipe recipe{.type = asked.type,
-                .shape = Shape{asked.shape},
-                .keys = asked.shape[row_axis],
-                .causal = asked.form == "causal"};
-  if (asked.form.ends_with("decode")) recipe.shape[row_axis] = 1;
-  if (asked.form == "grouped_decode") recipe.gqa_group = std::gcd(asked.shape[head_axis], 4U);
-  return make_case(recipe);
-}
-
-Cost cost(const dispatch::Problem& problem) {
-  const Sizes sizes{problem};
-  const auto real = [](std::size_t count) { return static_cast<double>(count); };
-  const double seeing = real(std::min(sizes.queries, sizes.keys));
-  const double pairs = sizes.causal ? seeing * (real(sizes.keys) - (seeing - 1) / 2)
-                                    : real(sizes.queries) * real(sizes.keys);
-  const double elements =
-      real(problem.operands[query].layout.count()) + real(problem.operands[key].layout.count());
-  return {4 * pairs * real(sizes.batches * sizes.heads * sizes.head_dim),
-          2 * elements * real(size_of(sizes.type))};
-}
-
-std::vector<std::size_t> default_shape(const DeviceInfo& device) {
-  if (device.type == DeviceType::cpu || device.shares_host_memory) return {1, 8, 2048, 64};
-  return {4, 16, 4096, 128};
-}
-
-constexpr std::array<std::string_view, 3> forms{"causal", "decode", "grouped_decode"};
-
-}  // namespace
-
-extern constinit const Contract contract{.operation = ops::attention_operation,
-                                         .cost = cost,
-                                         .verify_outputs = verify_outputs,
-                                         .contract_cases = contract_cases,
-                                         .shape_form = "BxHxNxD",
-                                         .default_shape = default_shape,
-                                         .forms = forms,
-                                         .bench_case = bench_case};
 
 }  // namespace weft::verify::attention

@@ -3,7 +3,9 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstdint>
 #include <limits>
+#include <vector>
 
 #include <fmt/core.h>
 
@@ -30,26 +32,41 @@ void read_row(const HostArray& array, const RowIndex& at, std::span<double> row)
   });
 }
 
+/// An element of what an operand is broadcast to; `absent` if it is not given.
+double broadcast_at(const HostArray& array, const Shape& index, double absent) {
+  if (!array.operand().is_given()) return absent;
+  Shape own = array.operand().layout.shape;
+  for (std::size_t i = 0; i < own.rank(); ++i)
+    own[i] = own[i] == 1 ? 0 : index[index.rank() - own.rank() + i];
+  return array[own];
+}
+
 struct Score {
+  std::size_t key_index = 0;
   double value = 0;
   /// The sum of its terms' magnitudes, which its rounding error is in proportion to.
   double magnitude = 0;
 };
 
+/// Of the keys that a query sees.
 std::vector<Score> score_row(const Sizes& sizes, double scale, std::span<const HostArray> operands,
                              const RowIndex& at) {
   std::vector<double> q(sizes.head_dim);
   std::vector<double> k(sizes.head_dim);
   read_row(operands[query], at, q);
-  std::vector<Score> scores(sizes.keys_seen_by(at.row));
-  for (std::size_t j = 0; j < scores.size(); ++j) {
+  const Range range = keys_in_bounds(sizes, sequence_of(sizes, operands, at.batch), at.row);
+  std::vector<Score> scores;
+  for (std::size_t j = range.first; j < range.end; ++j) {
+    const Shape index{at.batch, at.head, at.row, j};
+    const double added = broadcast_at(operands[bias], index, 0);
+    if (broadcast_at(operands[mask], index, 1) == 0 || (std::isinf(added) && added < 0)) continue;
     read_row(operands[key], {at.batch, at.head / sizes.gqa_group(), j}, k);
     Score score;
     for (std::size_t i = 0; i < sizes.head_dim; ++i) {
       score.value += q[i] * k[i];
       score.magnitude += std::abs(q[i] * k[i]);
     }
-    scores[j] = {scale * score.value, scale * score.magnitude};
+    scores.push_back({j, scale * score.value + added, scale * score.magnitude + std::abs(added)});
   }
   return scores;
 }
@@ -70,12 +87,12 @@ std::vector<Expected> expected_row(const Sizes& sizes, double scale,
   double row_sum = 0;
   double row_sum_error = 0;
   std::vector<double> v(sizes.head_dim);
-  for (std::size_t j = 0; j < scores.size(); ++j) {
-    const double weight = std::exp(scores[j].value - row_max);
-    const double error = weight * (any_weight + 8 * in_sums * scores[j].magnitude);
+  for (const Score& score : scores) {
+    const double weight = std::exp(score.value - row_max);
+    const double error = weight * (any_weight + 8 * in_sums * score.magnitude);
     row_sum += weight;
     row_sum_error += error;
-    read_row(operands[value], {at.batch, at.head / sizes.gqa_group(), j}, v);
+    read_row(operands[value], {at.batch, at.head / sizes.gqa_group(), score.key_index}, v);
     for (std::size_t i = 0; i < sizes.head_dim; ++i) {
       row[i].value += weight * v[i];
       row[i].tolerance += error * std::abs(v[i]);
@@ -107,6 +124,27 @@ std::vector<RowIndex> rows_to_verify(const Sizes& sizes) {
 }
 
 }  // namespace
+
+Sequence sequence_of(const Sizes& sizes, std::span<const HostArray> operands, std::size_t batch) {
+  const auto length = [&](Role role, std::size_t all) {
+    const auto most = static_cast<double>(all);
+    return static_cast<std::size_t>(
+        std::clamp(broadcast_at(operands[role], Shape{batch}, most), 0.0, most));
+  };
+  return {length(query_lengths, sizes.queries), length(key_lengths, sizes.keys)};
+}
+
+Range keys_in_bounds(const Sizes& sizes, const Sequence& sequence, std::size_t query_index) {
+  if (query_index >= sequence.queries) return {};
+  const auto real = [](std::size_t count) { return static_cast<double>(count); };
+  const double position = real(query_index) + real(sequence.keys) - real(sequence.queries);
+  const double window =
+      sizes.window ? real(*sizes.window) : std::numeric_limits<double>::infinity();
+  const auto among_keys = [&](double place) {
+    return static_cast<std::size_t>(std::clamp(place, 0.0, real(sequence.keys)));
+  };
+  return {among_keys(position - window + 1), among_keys(position + (sizes.causal ? 1 : window))};
+}
 
 // Whole rows are verified, since one element of a row costs half as much as all of them.
 std::string verify_outputs(const Case& test_case, std::span<const HostArray> before,
