@@ -41,10 +41,13 @@ PortableTiling choose_portable_tiling(const Sizes& sizes, dispatch::Planner& pla
   constexpr std::size_t items_across = 16;
   const std::initializer_list<std::int64_t> row_counts{1, 2, 4, 8};
   const std::size_t head_dim = padded_head_dim(sizes);
-  // For each row a work-item holds its share of the sums, four scores and the softmax's state.
+  // For each row a work-item holds its share of the sums, four scores and the softmax's state;
+  // and perhaps where its keys start, and where its addends lie.
+  const std::size_t bounds = (sizes.has_bounds() ? 2 : 0) + (sizes.has_addends ? 4 : 0);
   const auto registers = [&](std::size_t item_rows) {
     constexpr std::size_t operands = 32;
-    return item_rows * (head_dim / items_across + 4 + 3) + operands + bookkeeping_registers;
+    return item_rows * (head_dim / items_across + 4 + 3 + bounds) + operands +
+           bookkeeping_registers;
   };
   const std::size_t item_rows = fit_to_registers(few_rows ? 1 : 4, row_counts, registers, planner);
   PortableTiling tiling{
