@@ -85,7 +85,9 @@ std::vector<verify::Case> contract_cases(const Subject& subject) {
   std::map<Scalar, std::vector<verify::Case>> by_type;
   for (const verify::Case& each : subject.contract.contract_cases()) {
     if (each.is_large || !subject.takes(each.problem)) continue;
-    if (long_form() || std::ranges::any_of(subject.plan(each.problem).plan.steps, is_emulated))
+    const bool multiplies = subject.contract.cost(each.problem).flops > 0;
+    if (long_form() ||
+        (multiplies && std::ranges::any_of(subject.plan(each.problem).plan.steps, is_emulated)))
       by_type[each.problem.operands[0].type].push_back(each);
   }
   std::vector<verify::Case> chosen;

@@ -47,7 +47,7 @@ extern weft::Buffer<float> state;
 }  // namespace tracing_page
 
 namespace attention_page {
-extern weft::View q, k, v, out, qkv, keys, values;
+extern weft::View q, k, v, out, qkv, keys, values, lengths;
 extern std::size_t length;
 }  // namespace attention_page
 

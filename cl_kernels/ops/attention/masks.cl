@@ -72,9 +72,10 @@ WEFT_INLINE float addend_at(const Job* job, const Task* task, AddendRow row, uin
 
 // Whether a row's addends from `key` on are aligned pairs of neighbours.
 WEFT_INLINE bool has_addend_pairs(const Job* job, AddendRow row, uint key) {
-  return (!HAS_MASK || (job->mask.strides.column == 1 && (size_t)(row.mask + key) % 2 == 0)) &&
-         (!HAS_BIAS || (job->bias.strides.column == 1 &&
-                        (size_t)(row.bias + key) % (2 * sizeof(StoredBias)) == 0));
+  if (HAS_MASK && (job->mask.strides.column != 1 || (size_t)(row.mask + key) % 2 != 0))
+    return false;
+  const size_t pair_bytes = 2 * sizeof(StoredBias);
+  return !HAS_BIAS || (job->bias.strides.column == 1 && (size_t)(row.bias + key) % pair_bytes == 0);
 }
 
 WEFT_INLINE float2 addend_pair_at(AddendRow row, size_t key) {
