@@ -30,7 +30,7 @@ inline std::string assume_it_works(const Feature&) {
   return {};
 }
 
-inline constexpr std::size_t max_scratches = 8;
+inline constexpr std::size_t max_scratches = 16;
 inline constexpr std::size_t max_step_arguments = 64;
 /// A floating sum's error grows with its terms in sequence, so a longer one is split or
 /// compensated.

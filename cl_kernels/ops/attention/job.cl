@@ -57,6 +57,8 @@ typedef struct {
 } Lengths;
 
 typedef struct {
+  TensorStrides mask_strides, summary_strides, bias_strides;
+  LengthsFormat key_lengths_format, query_lengths_format;
   uint heads, gqa_group, queries, keys, head_dim;
   // A query sees `window` keys up to and including its position, and `lookahead` after it.
   uint window, lookahead;
@@ -73,25 +75,50 @@ typedef struct {
   float scale, bias_scale;
 } Job;
 
-// A kernel starts with `const Job job = JOB`.
+// A kernel starts with `const Job job = JOB`. Each argument adds to the time of a launch, so it has
+// only those that its defines call for.
 // clang-format off
+#if HAS_BOUNDS
+#define LENGTHS_VARARGS                              \
+  global int* key_lengths, ulong key_lengths_offset, \
+  global int* query_lengths, ulong query_lengths_offset,
+#define LENGTHS(name) \
+  .name = {name + name##_offset * sizes.name##_format.words, sizes.name##_format}
+#define LENGTHS_FIELDS LENGTHS(key_lengths), LENGTHS(query_lengths),
+#else
+#define LENGTHS_VARARGS
+#define LENGTHS_FIELDS
+#endif
+
+#if HAS_MASK
+#define MASK_VARARGS global uchar* mask, ulong mask_offset, global uchar* mask_summary,
+#define MASK_FIELDS                                 \
+  .mask = {mask + mask_offset, sizes.mask_strides}, \
+  .mask_summary = {mask_summary, sizes.summary_strides},
+#else
+#define MASK_VARARGS
+#define MASK_FIELDS
+#endif
+
+#if HAS_BIAS
+#define BIAS_VARARGS global StoredBias* bias, ulong bias_offset, float bias_scale,
+#define BIAS_FIELDS .bias = {bias + bias_offset, sizes.bias_strides}, .bias_scale = bias_scale,
+#else
+#define BIAS_VARARGS
+#define BIAS_FIELDS
+#endif
+
 #define TENSOR_PARAMETERS(T, name) \
   global T* name, ulong name##_offset, TensorStrides name##_strides
-#define LENGTHS_PARAMETERS(name) \
-  global int* name, ulong name##_offset, LengthsFormat name##_format
-#define JOB_PARAMETERS                                                \
-  TENSOR_PARAMETERS(Stored, q), TENSOR_PARAMETERS(StoredKey, k),      \
-  TENSOR_PARAMETERS(StoredKey, v), TENSOR_PARAMETERS(Stored, out),    \
-  TENSOR_PARAMETERS(uchar, mask), TENSOR_PARAMETERS(StoredBias, bias), \
-  TENSOR_PARAMETERS(uchar, mask_summary),                             \
-  LENGTHS_PARAMETERS(key_lengths), LENGTHS_PARAMETERS(query_lengths), \
-  global float* partials, JobSizes sizes, float scale, float bias_scale
+#define JOB_PARAMETERS                                             \
+  TENSOR_PARAMETERS(Stored, q), TENSOR_PARAMETERS(StoredKey, k),   \
+  TENSOR_PARAMETERS(StoredKey, v), TENSOR_PARAMETERS(Stored, out), \
+  LENGTHS_VARARGS MASK_VARARGS BIAS_VARARGS global float* partials, JobSizes sizes, float scale
 
 #define TENSOR(name) {name + name##_offset, name##_strides}
-#define LENGTHS(name) {name + name##_offset * name##_format.words, name##_format}
-#define JOB                                                                                    \
-  {TENSOR(q), TENSOR(k), TENSOR(v), TENSOR(out), TENSOR(mask), TENSOR(bias), TENSOR(mask_summary), \
-   LENGTHS(key_lengths), LENGTHS(query_lengths), partials, sizes, scale, bias_scale}
+#define JOB                                                            \
+  {.q = TENSOR(q), .k = TENSOR(k), .v = TENSOR(v), .out = TENSOR(out), \
+   LENGTHS_FIELDS MASK_FIELDS BIAS_FIELDS .partials = partials, .sizes = sizes, .scale = scale}
 // clang-format on
 
 // A sequence's length, from 0 to `most`.

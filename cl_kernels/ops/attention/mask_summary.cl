@@ -20,19 +20,20 @@ kernel void attention_summarise_mask(JOB_PARAMETERS, SummarySizes summary) {
   const uint first_query = first_row / sizes.bundle;
   const uint end_query =
       min(WEFT_CEIL_DIV(first_row + sizes.tile_rows, sizes.bundle), sizes.queries);
-  const uint heads = mask_strides.head == 0 ? 1 : sizes.bundle;
-  const uint queries = mask_strides.row == 0 ? 1 : end_query - first_query;
+  const TensorStrides strides = sizes.mask_strides;
+  const uint heads = strides.head == 0 ? 1 : sizes.bundle;
+  const uint queries = strides.row == 0 ? 1 : end_query - first_query;
   const uint keys = min(sizes.tile_keys, sizes.keys - first_key);
-  mask += mask_offset + number * mask_strides.batch + first_head * mask_strides.head +
-          first_query * mask_strides.row + first_key * mask_strides.column;
+  mask += mask_offset + number * strides.batch + first_head * strides.head +
+          first_query * strides.row + first_key * strides.column;
 
   uint own = 0;
   for (uint head = 0; head < heads; ++head) {
     for (uint key = get_local_id(0); key < keys; key += get_local_size(0)) {
-      const global uchar* column = mask + head * mask_strides.head + key * mask_strides.column;
+      const global uchar* column = mask + head * strides.head + key * strides.column;
 #pragma unroll 8
       for (uint query = 0; query < queries; ++query)
-        own |= column[query * mask_strides.row] ? SHOWS_KEYS : HIDES_KEYS;
+        own |= column[query * strides.row] ? SHOWS_KEYS : HIDES_KEYS;
     }
   }
   atomic_or(&found, own);

@@ -24,14 +24,18 @@ WEFT_INLINE uint panel_four(uint panel) {
   return get_local_id(0) % PANEL_FOURS + panel * PANEL_FOURS;
 }
 
+// Four aligned elements of so many bytes each, in a form that compilers move in one piece.
+typedef uint2 AlignedFour2;
+typedef float4 AlignedFour4;
+
 // For each type: four stored elements; a read of them from a row, with zeros past its end or if it
-// is not wanted; and their way to local memory. Aligned ones move as words, which stay together.
+// is not wanted; and their way to local memory.
 #define DEFINE_FOURS(Four, read_four, deposit, type)                                             \
   typedef WEFT_JOIN(WEFT_STORED(type), 4) Four;                                                  \
                                                                                                  \
   WEFT_INLINE Four read_four(const Job* job, const global WEFT_STORED(type) * row, ulong stride, \
                              uint column, bool is_wanted) {                                      \
-    typedef WEFT_JOIN(uint, WEFT_BYTES(type)) Words;                                             \
+    typedef WEFT_JOIN(AlignedFour, WEFT_BYTES(type)) Words;                                      \
     if (!is_wanted || column >= job->sizes.head_dim) return 0;                                   \
     if (ALIGNED)                                                                                 \
       return WEFT_JOIN(as_,                                                                      \

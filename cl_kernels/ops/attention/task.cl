@@ -60,7 +60,7 @@ WEFT_INLINE uint end_key_of(const Job* job, const Task* task, uint row) {
 // With bounds, only the device knows which keys a tile sees. It shares those evenly, among as many
 // splits as get `split_keys` or more.
 WEFT_INLINE void share_keys(const Job* job, Task* task) {
-  task->end_key = task->live_rows == 0 ? 0 : task->keys;
+  task->end_key = HAS_BOUNDS && task->live_rows == 0 ? 0 : task->keys;
   const uint end = end_key_of(job, task, sub_sat(task->live_rows, 1u));
   const uint first = min(first_key_of(job, task, 0), end);
   uint share = job->sizes.split_keys;
@@ -85,7 +85,8 @@ WEFT_INLINE Task make_task(const Job* job, uint stack, uint row_tile, uint tile_
   task.keys = length_of(&job->key_lengths, task.batch, job->sizes.keys);
   task.first_row = row_tile * tile_rows;
   task.rows = min(tile_rows, job->sizes.queries * job->sizes.bundle - task.first_row);
-  task.live_rows = min(tile_rows, sub_sat(task.queries * job->sizes.bundle, task.first_row));
+  const uint live_rows = sub_sat(task.queries * job->sizes.bundle, task.first_row);
+  task.live_rows = HAS_BOUNDS ? min(live_rows, task.rows) : task.rows;
   task.split = split;
   share_keys(job, &task);
   return task;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
+#include <initializer_list>
 #include <limits>
 #include <numbers>
 
@@ -11,14 +12,23 @@
 namespace weft::ops::attention {
 namespace {
 
-kernels::LengthsParameters lengths_parameters(const dispatch::Problem& problem, Role role) {
-  const dispatch::Operand& lengths = problem.operands[role];
-  return {
-      .data = dispatch::OperandAt{role},
-      .offset = offset_of(problem, role),
-      .format = {.stride = stride_of(lengths.layout, column_axis),
-                 .words = lengths.is_given() ? size_of(lengths.type) / 4 : 0,
-                 .is_signed = lengths.type == Scalar::i32 || lengths.type == Scalar::i64 ? 1 : 0}};
+kernels::LengthsFormat format_of(const dispatch::Operand& lengths) {
+  return {.stride = stride_of(lengths.layout, column_axis),
+          .words = lengths.is_given() ? size_of(lengths.type) / 4 : 0,
+          .is_signed = lengths.type == Scalar::i32 || lengths.type == Scalar::i64 ? 1 : 0};
+}
+
+kernels::TensorStrides strides_of(const Layout& layout) {
+  return {.batch = stride_of(layout, batch_axis),
+          .head = stride_of(layout, head_axis),
+          .row = stride_of(layout, row_axis),
+          .column = stride_of(layout, column_axis)};
+}
+
+using Varargs = std::vector<dispatch::Vararg>;
+
+Varargs only_if(bool is_needed, std::initializer_list<dispatch::Vararg> arguments) {
+  return is_needed ? Varargs{arguments} : Varargs{};
 }
 
 }  // namespace
@@ -29,16 +39,13 @@ std::size_t stride_of(const Layout& layout, Axis axis) {
 }
 
 kernels::TensorParameters tensor_parameters(const dispatch::Problem& problem, Role role) {
-  const Layout& layout = problem.operands[role].layout;
   return {.data = dispatch::OperandAt{role},
           .offset = offset_of(problem, role),
-          .strides = {.batch = stride_of(layout, batch_axis),
-                      .head = stride_of(layout, head_axis),
-                      .row = stride_of(layout, row_axis),
-                      .column = stride_of(layout, column_axis)}};
+          .strides = strides_of(problem.operands[role].layout)};
 }
 
-kernels::JobParameters job_parameters(const dispatch::Problem& problem) {
+kernels::JobParameters job_parameters(const dispatch::Problem& problem,
+                                      const MaskSummary& summary) {
   const Sizes sizes{problem};
   // No key is this far from any query.
   constexpr std::size_t endless = std::numeric_limits<std::uint32_t>::max();
@@ -46,17 +53,24 @@ kernels::JobParameters job_parameters(const dispatch::Problem& problem) {
   const std::size_t heads = sizes.batches * sizes.heads;
   const std::size_t keys = std::max<std::size_t>(sizes.keys, 1);
   const bool has_bias = problem.operands[bias].is_given();
+  const auto data = [](Role role) { return dispatch::Memory{dispatch::OperandAt{role}}; };
+  const auto offset = [&](Role role) { return dispatch::Value{offset_of(problem, role)}; };
   return {.q = tensor_parameters(problem, query),
           .k = tensor_parameters(problem, key),
           .v = tensor_parameters(problem, value),
           .out = tensor_parameters(problem, output),
-          .mask = tensor_parameters(problem, mask),
-          .bias = tensor_parameters(problem, bias),
-          .mask_summary = {.data = nullptr, .offset = 0, .strides = {0, 0, 0, 0}},
-          .key_lengths = lengths_parameters(problem, key_lengths),
-          .query_lengths = lengths_parameters(problem, query_lengths),
+          .lengths = only_if(sizes.has_bounds(), {data(key_lengths), offset(key_lengths),
+                                                  data(query_lengths), offset(query_lengths)}),
+          .mask = only_if(problem.operands[mask].is_given(),
+                          {data(mask), offset(mask), summary.memory}),
+          .bias = only_if(has_bias, {data(bias), offset(bias), dispatch::Value{natural_scale}}),
           .partials = nullptr,
-          .sizes = {.heads = sizes.heads,
+          .sizes = {.mask_strides = strides_of(problem.operands[mask].layout),
+                    .summary_strides = strides_of(summary.layout),
+                    .bias_strides = strides_of(problem.operands[bias].layout),
+                    .key_lengths_format = format_of(problem.operands[key_lengths]),
+                    .query_lengths_format = format_of(problem.operands[query_lengths]),
+                    .heads = sizes.heads,
                     .gqa_group = sizes.gqa_group(),
                     .queries = sizes.queries,
                     .keys = sizes.keys,
@@ -72,8 +86,7 @@ kernels::JobParameters job_parameters(const dispatch::Problem& problem) {
                     .splits = 1,
                     .split_keys = keys,
                     .tasks = heads},
-          .scale = has_bias ? dispatch::Value{std::numbers::log2e} : dispatch::Value{binary_scale},
-          .bias_scale = natural_scale};
+          .scale = has_bias ? dispatch::Value{std::numbers::log2e} : dispatch::Value{binary_scale}};
 }
 
 std::vector<Define> job_defines(const dispatch::Problem& problem) {

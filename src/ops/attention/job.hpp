@@ -15,8 +15,15 @@ std::size_t stride_of(const Layout& layout, Axis axis);
 
 kernels::TensorParameters tensor_parameters(const dispatch::Problem& problem, Role role);
 
+/// What mask_summary.cl writes: a byte for each tile that has a part of the mask to itself.
+struct MaskSummary {
+  Layout layout = Layout::packed({0, 0, 0, 0});
+  dispatch::Memory memory = nullptr;
+};
+
 /// With each head as one task. `Tasks` cuts it finer.
-kernels::JobParameters job_parameters(const dispatch::Problem& problem);
+kernels::JobParameters job_parameters(const dispatch::Problem& problem,
+                                      const MaskSummary& summary = {});
 
 std::vector<Define> job_defines(const dispatch::Problem& problem);
 

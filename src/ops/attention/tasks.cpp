@@ -68,11 +68,11 @@ Tasks::Tasks(const dispatch::Problem& problem, const Tile& tile, std::size_t at_
   const auto along = [&](Axis axis, std::size_t tiles) {
     return stride_of(problem.operands[mask].layout, axis) == 0 ? 1 : tiles;
   };
-  summary_layout_ =
+  summary_.layout =
       Layout::packed({along(batch_axis, sizes_.batches),
                       along(head_axis, sizes_.heads / tile.bundle), along(row_axis, row_tiles_),
                       base::ceil_div(std::max<std::size_t>(sizes_.keys, 1), tile.keys)});
-  summary_ = plan.add_scratch(summary_layout_.count());
+  summary_.memory = plan.add_scratch(summary_.layout.count());
   if (planner.device.type != DeviceType::cpu) {
     summary_items_ =
         std::min({tile.keys, planner.limits.max_group_items, planner.limits.max_group_extent[0]});
@@ -94,12 +94,7 @@ void Tasks::split_keys(std::size_t at_once, dispatch::Planner& planner) {
 kernels::JobParameters Tasks::parameters() const {
   const std::size_t head_bytes =
       2 * std::max<std::size_t>(sizes_.keys, 1) * sizes_.head_dim * size_of(sizes_.key_type);
-  kernels::JobParameters job = job_parameters(problem_);
-  job.mask_summary.data = summary_;
-  job.mask_summary.strides = {.batch = stride_of(summary_layout_, batch_axis),
-                              .head = stride_of(summary_layout_, head_axis),
-                              .row = stride_of(summary_layout_, row_axis),
-                              .column = 1};
+  kernels::JobParameters job = job_parameters(problem_, summary_);
   job.partials = partials_;
   job.sizes.bundle = tile_.bundle;
   job.sizes.stacks = stacks_;
@@ -115,18 +110,18 @@ kernels::JobParameters Tasks::parameters() const {
 }
 
 dispatch::Step Tasks::summary_step() const {
-  const Shape& tiles = summary_layout_.shape;
+  const Shape& tiles = summary_.layout.shape;
   return {.file = "ops/attention/mask_summary.cl",
           .defines = job_defines(problem_),
           .kernel = kernels::attention_summarise_mask{.job = parameters(),
                                                       .summary = {.stacks = tiles[head_axis],
                                                                   .row_tiles = tiles[row_axis],
                                                                   .key_tiles = tiles[column_axis]}},
-          .geometry = GridBlock{Grid{summary_layout_.count()}, Block{summary_items_}}};
+          .geometry = GridBlock{Grid{summary_.layout.count()}, Block{summary_items_}}};
 }
 
 void Tasks::add_steps(dispatch::Step step) const {
-  if (summary_layout_.count() > 0) plan_.steps.push_back(summary_step());
+  if (summary_.layout.count() > 0) plan_.steps.push_back(summary_step());
   const std::vector<Define> defines = job_defines(problem_);
   step.defines.insert(step.defines.end(), defines.begin(), defines.end());
   plan_.steps.push_back(std::move(step));

@@ -40,9 +40,7 @@ class Tasks {
   std::size_t stacks_, row_tiles_;
   std::size_t splits_ = 1, split_keys_ = 0;
   dispatch::Memory partials_ = nullptr;
-  /// An entry for each tile that has a part of the mask to itself. It is empty without a mask.
-  Layout summary_layout_ = Layout::packed({0, 0, 0, 0});
-  dispatch::Memory summary_ = nullptr;
+  MaskSummary summary_;
   std::size_t summary_items_ = 1;
 };
 

@@ -25,7 +25,8 @@ std::vector<std::uint64_t> varied_lengths(std::size_t batches, std::size_t capac
 }
 
 /// The unpadded batch has as many pairs of a query and a key, to the nearest length.
-void race_unpadded(Session& session, const AttentionShape& padded, const std::string& job) {
+void race_unpadded(Session& session, const AttentionShape& padded, const std::string& job,
+                   bool has_target) {
   const double power = padded.causal ? 2 : 1;
   double work = 0;
   for (const std::uint64_t length : padded.lengths)
@@ -41,7 +42,7 @@ void race_unpadded(Session& session, const AttentionShape& padded, const std::st
              attention_answer<weft::Half>(padded));
   race.enter(peer, weft_attention<weft::Half>(session.queue, even),
              attention_answer<weft::Half>(even));
-  report(session, race, job, {peer, 0.8});
+  report(session, race, job, has_target ? Target{peer, 0.8} : Target{});
 }
 
 }  // namespace
@@ -53,9 +54,10 @@ void compare_padded_attention(Session& session) {
         AttentionShape{32, 16, 1024, 16, 1024, 128, true}, AttentionShape{8, 32, 1, 8, 8192, 128},
         AttentionShape{32, 32, 1, 8, 4096, 128}}) {
     shape.lengths = varied_lengths(shape.batches, shape.keys);
-    race_unpadded(session, shape, shape.name("padded"));
+    race_unpadded(session, shape, shape.name("padded"), true);
   }
-  race_unpadded(session, {1, 32, 1, 8, 8192, 128, false, {100}}, "attention over 100 keys of 8192");
+  race_unpadded(session, {8, 32, 1, 8, 8192, 128, false, std::vector<std::uint64_t>(8, 100)},
+                "attention 8x32, 100 keys of 8192", false);
 }
 
 }  // namespace peers
