@@ -56,8 +56,8 @@ void compare_padded_attention(Session& session) {
     shape.lengths = varied_lengths(shape.batches, shape.keys);
     race_unpadded(session, shape, shape.name("padded"), true);
   }
-  race_unpadded(session, {8, 32, 1, 8, 8192, 128, false, std::vector<std::uint64_t>(8, 100)},
-                "attention 8x32, 100 keys of 8192", false);
+  race_unpadded(session, {1, 32, 1, 8, 8192, 128, false, {100}}, "attention over 100 keys of 8192",
+                false);
 }
 
 }  // namespace peers
