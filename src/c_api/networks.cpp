@@ -27,11 +27,13 @@ NormOptions norm_options(const Queue& queue, const weft_named* list) {
   return chosen;
 }
 
-/// With no queue, only the output's shape is wanted, which the bias has no part in.
+/// With no queue, only the output's shape is wanted, which the arrays have no part in.
 Conv2dOptions conv2d_options(const Queue* queue, const weft_named* list) {
   Conv2dOptions chosen;
-  const auto bias = [&](const Value& value) {
-    if (queue != nullptr) chosen.bias = value.view();
+  const auto array = [queue](std::optional<View>& member) -> Option::Take {
+    return [queue, &member](const Value& value) {
+      if (queue != nullptr) member = value.view();
+    };
   };
   read_options(list,
                {{"stride", chosen.stride},
@@ -44,7 +46,8 @@ Conv2dOptions conv2d_options(const Queue* queue, const weft_named* list) {
                 {"dilation.height", chosen.dilation.height},
                 {"dilation.width", chosen.dilation.width},
                 {"groups", chosen.groups},
-                {"bias", Option::Take{bias}},
+                {"bias", array(chosen.bias)},
+                {"residual", array(chosen.residual)},
                 {"activation", chosen.activation, {"none", "relu", "gelu", "silu", "gelu_tanh"}},
                 {"variant", chosen.variant}},
                queue);
@@ -85,7 +88,11 @@ weft_status weft_gemm(weft_queue* queue, const weft_view* a, const weft_view* b,
                   {"allow_tf32", chosen.allow_tf32},
                   {"variant", chosen.variant}},
                  &on);
-    return gemm(on, view_of(on, "a", a), view_of(on, "b", b), view_of(on, "c", c), chosen);
+    const auto multiply = [&](const auto& right) {
+      return gemm(on, view_of(on, "a", a), right, view_of(on, "c", c), chosen);
+    };
+    return is_quantized(b) ? multiply(quantized_view_of(on, "b", b))
+                           : multiply(view_of(on, "b", b));
   });
 }
 

@@ -104,11 +104,27 @@ verify::Case awkward_case(std::string_view operation) {
         137, 152, 200, {.type = Scalar::f16, .padding = 8, .alpha = 0.5, .bias = Shape{152}});
   }
   if (operation == "conv2d") {
-    return verify::conv2d::make_case(Scalar::f16, {{2, 24, 13, 11}, 136, 3, {.padding = 1}, true},
-                                     ImageStorage::nhwc, ImageStorage::nhwc);
+    return verify::conv2d::make_case(
+        Scalar::f16, {{2, 24, 13, 11}, 136, 3, {.padding = 1}, true, ImageStorage::cropped},
+        ImageStorage::nhwc, ImageStorage::nhwc);
   }
   return verify::attention::make_case(
       {.type = Scalar::f16, .shape = {1, 2, 141, 64}, .keys = 203, .gqa_group = 2, .causal = true});
+}
+
+/// Its first two operands are multiplied. One gets only subnormals, and the other makes up for
+/// that.
+verify::Case with_subnormals(verify::Case test_case, std::size_t operand) {
+  test_case.description += ", with subnormals in operand " + std::to_string(operand);
+  test_case.fill = [operand](std::span<verify::HostArray> operands) {
+    for (std::size_t i = 0; i < 2; ++i) {
+      operands[i].generate([&](std::size_t number) {
+        const auto steps = static_cast<double>(verify::scramble(2 * number + i) % 2047) - 1023;
+        return steps * (i == operand ? 0x1p-24 : 16);
+      });
+    }
+  };
+  return test_case;
 }
 
 /// Every combination of the tile's sizes, and every candidate of each other parameter.
@@ -163,6 +179,33 @@ TEST_CASE("attention keeps to its lengths, window, mask and bias on every vendor
                                                       .mask = Shape{2, 1, 37, 301},
                                                       .bias = Shape{2, 37, 301}}),
                         {{"key_splits", 2}}) > 0);
+  });
+}
+
+TEST_CASE("quantised weights reach every vendor's instructions in each format") {
+  for_each_subject([](const Subject& subject) {
+    if (subject.contract.operation.name != "gemm") return;
+    using enum Quantization;
+    std::vector<verify::Case> cases;
+    for (const Quantization format : {q8_0, q4_0, q4_k, q6_k}) {
+      for (const std::size_t rows : {1U, 3U, 21U}) {
+        const std::size_t k = rows == 1 || block_of(format).weights > 32 ? 768 : 608;
+        cases.push_back(verify::gemm::make_case(
+            rows, 37, k, {.type = Scalar::f16, .offset = rows / 2, .weights = format}));
+      }
+    }
+    for (const verify::Case& each : long_form() ? cases : subject.one_of(cases))
+      CHECK(subject.check(each) > 0);
+  });
+}
+
+TEST_CASE("the matrix kernels keep the subnormals of f16 in either operand") {
+  for_each_subject([](const Subject& subject) {
+    // It alone has an instruction that would lose them.
+    if (subject.target.name() != "gfx90a" && !long_form()) return;
+    const verify::Case awkward = awkward_case(subject.contract.operation.name);
+    CHECK(subject.check(with_subnormals(awkward, 0)) > 0);
+    CHECK(subject.check(with_subnormals(awkward, 1)) > 0);
   });
 }
 

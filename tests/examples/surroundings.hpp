@@ -1,6 +1,7 @@
 // What the manual's fragments of C++ take as given: on every page, then on each by its file's name.
 #pragma once
 
+#include <cmath>
 #include <cstdio>
 #include <iostream>
 
@@ -56,7 +57,7 @@ extern weft::Buffer<weft::Half> pixels, filters, means;
 }
 
 namespace fusion_page {
-extern weft::View matrix, peaks;
+extern weft::View matrix, peaks, indices;
 }
 
 namespace decoding_page {
@@ -80,6 +81,12 @@ extern std::size_t batch;
 namespace norms_page {
 extern weft::View scores, gamma, beta, images, mean, variance;
 }
+
+namespace quantized_page {
+extern weft::Buffer<std::byte> file;
+extern weft::View x, y, embeddings, tokens;
+extern std::size_t offset, size, outputs, inputs;
+}  // namespace quantized_page
 
 namespace random_page {
 extern weft::View dice;
