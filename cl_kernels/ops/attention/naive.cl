@@ -17,22 +17,18 @@ kernel void attention_mask(JOB_PARAMETERS, global float* scores, ulong count) {
   scores[i] = addend == MASKED ? MASKED : scores[i] + addend;
 }
 
-// Packs k or v in q's type, with zeros for the keys that lie beyond the bounds of all queries.
-kernel void attention_pack(JOB_PARAMETERS, TENSOR_PARAMETERS(StoredKey, from),
-                           global Stored* packed, ulong count) {
+// Packs v, with zeros for the keys that lie beyond the bounds of all queries.
+kernel void attention_copy_values(JOB_PARAMETERS, global StoredKey* copy, ulong count) {
   const Job job = JOB;
-  const Tensor source = TENSOR(from);
   const size_t i = get_global_id(0);
   if (i >= count) return;
-  const size_t packed_row = i / job.sizes.head_dim;
-  const uint column = (uint)i - (uint)packed_row * job.sizes.head_dim;
-  const uint key_head = packed_row / job.sizes.keys;
-  const uint key = (uint)packed_row - key_head * job.sizes.keys;
+  const size_t row = i / job.sizes.head_dim;
+  const uint column = (uint)i - (uint)row * job.sizes.head_dim;
+  const uint key_head = row / job.sizes.keys;
+  const uint key = (uint)row - key_head * job.sizes.keys;
   const Task task = make_task(&job, key_head * job.sizes.gqa_group, 0, job.sizes.queries, 0);
-  float value = 0;
-  if (key >= task.first_key && key < task.end_key)
-    value = WEFT_LOAD(KEY_TYPE, key_row(&source, &task, key) + column * source.strides.column);
-  WEFT_STORE(TYPE, packed + i, value);
+  const bool is_seen = key >= task.first_key && key < task.end_key;
+  copy[i] = is_seen ? key_row(&job.v, &task, key)[column * job.v.strides.column] : 0;
 }
 
 kernel void attention_round(const global float* weights, global Stored* rounded, ulong count) {

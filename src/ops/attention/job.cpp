@@ -25,6 +25,12 @@ kernels::TensorStrides strides_of(const Layout& layout) {
           .column = stride_of(layout, column_axis)};
 }
 
+kernels::TensorParameters tensor_parameters(const dispatch::Problem& problem, Role role) {
+  return {.data = dispatch::OperandAt{role},
+          .offset = offset_of(problem, role),
+          .strides = strides_of(problem.operands[role].layout)};
+}
+
 using Varargs = std::vector<dispatch::Vararg>;
 
 Varargs only_if(bool is_needed, std::initializer_list<dispatch::Vararg> arguments) {
@@ -36,12 +42,6 @@ Varargs only_if(bool is_needed, std::initializer_list<dispatch::Vararg> argument
 std::size_t stride_of(const Layout& layout, Axis axis) {
   const std::size_t missing = 4 - layout.shape.rank();
   return axis >= missing && layout.shape[axis - missing] > 1 ? layout.strides[axis - missing] : 0;
-}
-
-kernels::TensorParameters tensor_parameters(const dispatch::Problem& problem, Role role) {
-  return {.data = dispatch::OperandAt{role},
-          .offset = offset_of(problem, role),
-          .strides = strides_of(problem.operands[role].layout)};
 }
 
 kernels::JobParameters job_parameters(const dispatch::Problem& problem,

@@ -13,8 +13,6 @@ namespace weft::ops::attention {
 /// leads nowhere is 0, and so suits any alignment.
 std::size_t stride_of(const Layout& layout, Axis axis);
 
-kernels::TensorParameters tensor_parameters(const dispatch::Problem& problem, Role role);
-
 /// What mask_summary.cl writes: a byte for each tile that has a part of the mask to itself.
 struct MaskSummary {
   Layout layout = Layout::packed({0, 0, 0, 0});

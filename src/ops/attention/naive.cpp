@@ -1,6 +1,5 @@
 // Attention in three steps, with all the scores in memory: what the other variants are measured by.
 #include <algorithm>
-#include <optional>
 #include <utility>
 
 #include <fmt/core.h>
@@ -11,9 +10,9 @@
 namespace weft::ops::attention {
 namespace {
 
-/// GEMM takes operands of one type, and would bring a NaN beyond the bounds into the result.
-bool must_pack(const Sizes& sizes, Role role) {
-  return sizes.key_type != sizes.type || (role == value && (sizes.window || sizes.has_lengths));
+/// GEMM would bring a NaN beyond the bounds into the result, so it gets a copy of v without them.
+bool copies_values(const Sizes& sizes) {
+  return sizes.window || sizes.has_lengths;
 }
 
 std::string why_not_naive(const dispatch::Problem& problem, const DeviceInfo& device) {
@@ -24,7 +23,7 @@ std::string why_not_naive(const dispatch::Problem& problem, const DeviceInfo& de
                                         ? 256 * mebibyte
                                         : device.global_memory_bytes / 8);
   const std::size_t scores = sizes.batches * sizes.heads * sizes.queries * sizes.keys;
-  const std::size_t values = must_pack(sizes, value) ? problem.operands[value].layout.count() : 0;
+  const std::size_t values = copies_values(sizes) ? problem.operands[value].layout.count() : 0;
   if (std::max(scores, values) <= room / sizeof(float)) return {};
   return fmt::format("its {} would take {} MiB, and it keeps to {}",
                      scores >= values ? "scores" : "copy of v",
@@ -66,28 +65,11 @@ dispatch::Plan plan_naive(const dispatch::Problem& problem, dispatch::Planner& p
                           .kernel = kernel,
                           .geometry = AtLeast{items}});
   };
-  // The copy of v takes the place of k's.
-  std::optional<dispatch::ScratchAt> packed;
-  const auto for_gemm = [&](Role role) -> std::pair<dispatch::Operand, dispatch::Memory> {
-    if (!must_pack(sizes, role)) return {operand(role), OperandAt{role}};
-    const Layout layout = Layout::packed(problem.operands[role].layout.shape);
-    if (!packed) packed = plan.add_scratch(layout.count() * size_of(sizes.type));
-    if (layout.count() > 0) {
-      add_step(kernels::attention_pack{.job = job_parameters(problem),
-                                       .from = tensor_parameters(problem, role),
-                                       .packed = *packed,
-                                       .count = layout.count()},
-               layout.count());
-    }
-    return {by_key_head({sizes.type, layout}, sizes.key_heads), *packed};
-  };
-
   const dispatch::ScratchAt scores = plan.add_scratch(count * sizeof(float));
-  const auto [keys, key_memory] = for_gemm(key);
   add_part(plan, planner,
            {.operation = gemm_operation,
-            .problem = {{operand(query), transposed(keys), {}, all_scores}},
-            .operands = {OperandAt{query}, key_memory, no_bias, scores},
+            .problem = {{operand(query), transposed(operand(key)), {}, all_scores}},
+            .operands = {OperandAt{query}, OperandAt{key}, no_bias, scores},
             .scalars = {natural_scale, 0.0}});
 
   if ((sizes.causal || sizes.has_bounds()) && count > 0) {
@@ -106,10 +88,22 @@ dispatch::Plan plan_naive(const dispatch::Problem& problem, dispatch::Planner& p
              count);
   }
 
-  const auto [values, value_memory] = for_gemm(value);
+  dispatch::Operand values = problem.operands[value];
+  dispatch::Memory value_memory = OperandAt{value};
+  if (const std::size_t numbers = values.layout.count(); copies_values(sizes) && numbers > 0) {
+    values.layout = Layout::packed(values.layout.shape);
+    value_memory = plan.add_scratch(numbers * size_of(values.type));
+    add_step(
+        kernels::attention_copy_values{
+            .job = job_parameters(problem), .copy = value_memory, .count = numbers},
+        numbers);
+  }
   add_part(plan, planner,
            {.operation = gemm_operation,
-            .problem = {{dispatch::Operand{sizes.type, square}, values, {}, operand(output)}},
+            .problem = {{dispatch::Operand{sizes.type, square},
+                         by_key_head(values, sizes.key_heads),
+                         {},
+                         operand(output)}},
             .operands = {weights, value_memory, no_bias, OperandAt{output}},
             .scalars = {1.0, 0.0}});
   return plan;
