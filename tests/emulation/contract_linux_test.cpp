@@ -85,7 +85,9 @@ std::vector<verify::Case> contract_cases(const Subject& subject) {
   std::map<Scalar, std::vector<verify::Case>> by_type;
   for (const verify::Case& each : subject.contract.contract_cases()) {
     if (each.is_large || !subject.takes(each.problem)) continue;
-    if (long_form() || std::ranges::any_of(subject.plan(each.problem).plan.steps, is_emulated))
+    const bool multiplies = subject.contract.cost(each.problem).flops > 0;
+    if (long_form() ||
+        (multiplies && std::ranges::any_of(subject.plan(each.problem).plan.steps, is_emulated)))
       by_type[each.problem.operands[0].type].push_back(each);
   }
   std::vector<verify::Case> chosen;
@@ -160,6 +162,23 @@ TEST_CASE("the matrix kernels keep their contracts on every vendor's instruction
     std::size_t matrix_instructions = 0;
     for (const verify::Case& each : cases) matrix_instructions += subject.check(each);
     CHECK(matrix_instructions > 0);
+  });
+}
+
+TEST_CASE("attention keeps to its lengths, window, mask and bias on every vendor's instructions") {
+  for_each_subject([](const Subject& subject) {
+    if (subject.contract.operation.name != "attention") return;
+    CHECK(subject.check(verify::attention::make_case({.type = Scalar::f16,
+                                                      .shape = {2, 2, 37, 64},
+                                                      .keys = 301,
+                                                      .gqa_group = 2,
+                                                      .causal = true,
+                                                      .window = 250,
+                                                      .key_lengths = {290, 45},
+                                                      .query_lengths = {37, 20},
+                                                      .mask = Shape{2, 1, 37, 301},
+                                                      .bias = Shape{2, 37, 301}}),
+                        {{"key_splits", 2}}) > 0);
   });
 }
 
