@@ -44,6 +44,10 @@ if(WEFT_BUILD_TOOL)
     weft::weft fmt::fmt nlohmann_json::nlohmann_json CLI11::CLI11)
 endif()
 
+if(WEFT_BUILD_TESTS OR WEFT_BUILD_PEERS)
+  add_subdirectory(examples/llm)
+endif()
+
 # Before the tests, so that their one long compilation does not come last.
 if(WEFT_BUILD_PEERS)
   add_subdirectory(tools/peers)

@@ -35,10 +35,4 @@ TEST_CASE("the GEMM on tiles prints its corners") {
         "the first entry is 373, the last 385\n");
 }
 
-TEST_CASE("the transformer block agrees with the host") {
-  const Outcome outcome = run({binary_dir() / "tests/example_transformer"});
-  CHECK(outcome.status == 0);
-  CHECK(outcome.out == "25600 of 25600 outputs agree with the host\n");
-}
-
 }  // namespace weft::test

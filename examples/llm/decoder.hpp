@@ -1,0 +1,67 @@
+// One sequence of a Llama-family decoder, made of suite calls alone.
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include <weft/buffer.hpp>
+#include <weft/ops/sample.hpp>
+#include <weft/queue.hpp>
+#include <weft/type.hpp>
+#include <weft/view.hpp>
+
+#include "llm/model.hpp"
+
+namespace llm {
+
+struct DecoderOptions {
+  /// How many tokens the cache holds.
+  std::size_t capacity = 2048;
+  /// Of the cache, and of what goes into each product. The residual stream is always f32.
+  weft::Scalar activations = weft::Scalar::f32;
+  /// A prompt runs in batches of up to so many tokens, which bounds its memory.
+  std::size_t batch = 2048;
+};
+
+/// It shares the queue and the model's buffers. A mistake throws InvalidArgument.
+class Decoder {
+ public:
+  Decoder(weft::Queue queue, Model model, const DecoderOptions& options = {});
+
+  /// Appends tokens to the sequence.
+  void feed(std::span<const int> tokens);
+  /// Draws so many tokens, and appends each. The host waits only once, for them all.
+  std::vector<int> generate(std::size_t count, weft::SampleOptions sampling = {.temperature = 0});
+  /// Starts a new sequence.
+  void clear();
+
+  /// For the token that comes next.
+  const weft::Buffer<float>& logits() const { return logits_; }
+
+ private:
+  void require_room(std::size_t count) const;
+  void forward(const weft::View& tokens);
+  weft::View embed(const weft::View& tokens);
+  void attend(const Layer& layer, const weft::View& cache, const weft::View& positions,
+              const weft::View& x);
+  void feed_forward(const Layer& layer, const weft::View& x);
+  weft::View normalized(const weft::View& x, const weft::View& weight);
+  void apply(const Linear& linear, const weft::View& x, const weft::View& y, double beta = 0);
+  weft::View temporary(const weft::Shape& shape, std::optional<weft::Scalar> type = {});
+
+  weft::Queue queue_;
+  Model model_;
+  DecoderOptions options_;
+  std::optional<weft::View> rope_frequencies_;
+  /// For each layer, the heads of keys and then those of values: heads x capacity x head_dim.
+  std::vector<weft::View> caches_;
+  /// The length of the sequence, the latest token drawn, and all of those by position.
+  weft::Buffer<int> length_, token_, drawn_;
+  weft::Buffer<float> logits_;
+  /// What `length_` will be once the queue has caught up.
+  std::size_t enqueued_ = 0;
+};
+
+}  // namespace llm
