@@ -85,3 +85,4 @@ endforeach()
 target_sources(fuzz_npy PRIVATE
   ${PROJECT_SOURCE_DIR}/tools/cli/npy.cpp ${PROJECT_SOURCE_DIR}/tools/cli/output_file.cpp)
 target_include_directories(fuzz_npy PRIVATE ${PROJECT_SOURCE_DIR}/tools)
+target_link_libraries(fuzz_safetensors PRIVATE weft_llm weft_static)

@@ -1,0 +1,2 @@
+target_link_libraries(test_llm PRIVATE weft_llm weft_static)
+add_dependencies(test_llm example_llm)
