@@ -32,7 +32,7 @@ set_target_properties(weft_peers PROPERTIES
 target_include_directories(weft_peers PRIVATE . ${CMAKE_CURRENT_BINARY_DIR})
 target_compile_definitions(weft_peers PRIVATE CL_TARGET_OPENCL_VERSION=120)
 target_link_libraries(weft_peers PRIVATE
-  weft::weft OpenCL::OpenCL fmt::fmt CLI11::CLI11 Threads::Threads ${CMAKE_DL_LIBS})
+  weft_llm weft::weft OpenCL::OpenCL fmt::fmt CLI11::CLI11 Threads::Threads ${CMAKE_DL_LIBS})
 
 find_library(WEFT_CLBLAST_LIBRARY clblast)
 find_path(WEFT_CLBLAST_INCLUDE_DIR clblast_c.h)

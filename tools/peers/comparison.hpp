@@ -2,18 +2,28 @@
 #pragma once
 
 #include <optional>
+#include <string>
 #include <string_view>
+#include <vector>
 
 #include "peer.hpp"
 #include "race.hpp"
 
 namespace peers {
 
+/// What the command line asks of the job "llm". Whatever is empty is chosen for the device.
+struct LlmChoice {
+  std::vector<std::size_t> shape{};
+  std::vector<std::string> weights{};
+  std::string activations{};
+};
+
 struct Session {
   weft::Queue& queue;
   /// The other libraries that are present, by name.
   std::map<std::string, std::unique_ptr<Peer>> peers{};
   unsigned rounds = 1;
+  LlmChoice llm{};
 
   bool on_gpu() const { return queue.device().info().type == weft::DeviceType::gpu; }
 

@@ -49,6 +49,7 @@ struct Options {
   std::vector<std::string> with;
   std::vector<std::string> without;
   unsigned rounds = 7;
+  LlmChoice llm;
 };
 
 template <class Table>
@@ -84,12 +85,25 @@ void compare_all(const Options& options) {
   fmt::print("{:<15}{}, {} compute units, driver {}\n", "Device", info.name, info.compute_units,
              info.driver_version);
 
-  Session session{.queue = queue, .rounds = options.rounds};
+  Session session{.queue = queue, .rounds = options.rounds, .llm = options.llm};
   open_peers(session, options);
   print_heading();
   for (const Comparison& comparison : comparisons) {
     if (options.jobs.empty() || is_listed(options.jobs, comparison.name)) comparison.run(session);
   }
+}
+
+void add_llm_options(CLI::App& app, LlmChoice& llm) {
+  app.add_option("--llm-shape", llm.shape, "LAYERSxWIDTHxMLPxHEADSxKV_HEADSxHEAD_DIMxVOCABULARY")
+      ->delimiter('x')
+      ->allow_extra_args(false)
+      ->check(CLI::Range(1, 1 << 24));
+  app.add_option("--llm-weights", llm.weights, "Types of weights, with commas between them")
+      ->delimiter(',')
+      ->allow_extra_args(false)
+      ->check(CLI::IsMember({"f32", "f16", "bf16", "q8_0", "q4_0"}));
+  app.add_option("--llm-activations", llm.activations, "Their type, and all of PyTorch's")
+      ->check(CLI::IsMember({"f32", "f16", "bf16"}));
 }
 
 int run_command_line(int argc, char** argv) {
@@ -108,6 +122,7 @@ int run_command_line(int argc, char** argv) {
   app.add_option("--rounds", options.rounds, "How many turns each library takes")
       ->check(CLI::Range(1, 1000))
       ->capture_default_str();
+  add_llm_options(app, options.llm);
   try {
     app.parse(argc, argv);
     compare_all(options);

@@ -1,0 +1,200 @@
+// The decoder of examples/llm, with random weights. The job "llm" is its seven sizes, and then
+// {the type's number, the prompt's length, tokens to generate, whether as a CUDA graph}. With no
+// tokens to generate, the prompt is timed. The output is the last logits.
+//
+// The prompt counts up from 0. Row t of the embedding table is row t + 1 of the head, so greedy
+// decoding counts on, by a margin that no rounding upsets. Thus the right logits are those of one
+// longer prompt, which f32 activations give with other kernels and in other batches.
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <numeric>
+#include <stdexcept>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include <weft/ops/evaluate.hpp>
+
+#include "comparison.hpp"
+#include "device_data.hpp"
+#include "llm/decoder.hpp"
+
+namespace peers {
+namespace {
+
+using LlmShape = std::vector<std::size_t>;
+
+/// In the order of jobs/llm.py.
+constexpr std::array llm_types{weft::Scalar::f32, weft::Scalar::f16, weft::Scalar::bf16};
+
+struct LlmTask {
+  std::size_t prompt, generated;
+
+  std::size_t length() const { return prompt + generated; }
+  std::size_t timed_tokens() const { return generated > 0 ? generated : prompt; }
+};
+
+llm::Config llm_config(const LlmShape& shape, std::size_t length) {
+  if (shape.size() != 7 || shape[6] <= length) {
+    throw std::runtime_error{fmt::format(
+        "--llm-shape takes seven sizes, and the last, the vocabulary, must exceed {}", length)};
+  }
+  return {.layers = shape[0],
+          .width = shape[1],
+          .mlp_width = shape[2],
+          .heads = shape[3],
+          .kv_heads = shape[4],
+          .head_dim = shape[5],
+          .vocabulary = shape[6]};
+}
+
+/// `input_at` on the device, for an operand of any number, from the index `first` on.
+weft::Expression inputs_from(std::uint32_t operand, std::size_t first) {
+  weft::Expression bits = weft::cast<std::uint32_t>(weft::iota(0)) +
+                          static_cast<std::uint32_t>(first + operand * 0x9e3779b9U);
+  for (int round = 0; round < 2; ++round) bits = (bits ^ (bits >> 16)) * 0x45d9f3bU;
+  return weft::cast<float>((bits ^ (bits >> 16)) >> 8) * 0x1p-23F - 1;
+}
+
+/// Scaled so that the embedding and the logits have a variance of 1, and all layers together add
+/// less than that to the residual stream.
+weft::View random_tensor(weft::Queue& queue, const llm::Config& config, const std::string& name,
+                         const weft::Shape& shape) {
+  const bool is_table = name == "model.embed_tokens.weight";
+  std::uint32_t operand = 0;
+  for (const char c : is_table ? "lm_head.weight" : name)
+    operand = (operand * 31 + static_cast<std::uint32_t>(c)) % 1'000'003;
+  const weft::Expression inputs = inputs_from(operand, is_table ? config.width : 0);
+
+  std::size_t divisor = is_table ? 1 : shape[shape.rank() - 1];
+  if (name.ends_with("o_proj.weight") || name.ends_with("down_proj.weight"))
+    divisor *= 2 * config.layers;
+  const double scale = std::sqrt(3 / static_cast<double>(divisor));
+  const weft::Buffer<float> numbers{queue.context(), weft::Layout{shape}.count()};
+  weft::evaluate(queue, shape.rank() == 1 ? inputs * 0.25 + 1 : inputs * scale, numbers);
+  return {numbers, shape};
+}
+
+llm::Model random_model(weft::Queue& queue, const llm::Config& config, const std::string& weights) {
+  const auto source = [&](const std::string& name, const weft::Shape& shape) {
+    return random_tensor(queue, config, name, shape);
+  };
+  return llm::make_model(queue, config, source, llm::parse_weight_type(weights));
+}
+
+std::vector<int> counting_tokens(std::size_t count) {
+  std::vector<int> tokens(count);
+  std::iota(tokens.begin(), tokens.end(), 0);
+  return tokens;
+}
+
+Answer llm_answer(weft::Queue& queue, const llm::Model& model, const LlmTask& task,
+                  weft::Scalar activations) {
+  llm::Decoder decoder{queue, model, {.capacity = task.length(), .batch = task.length() / 2 + 1}};
+  decoder.feed(counting_tokens(task.length()));
+  const std::vector<float> logits = queue.download(decoder.logits());
+  const double error = activations == weft::Scalar::f32   ? 0x1p-12
+                       : activations == weft::Scalar::f16 ? 0x1p-5
+                                                          : 0x1p-2;
+  return {logits.size(), [logits, error](std::size_t index) {
+            return Answer::Entry{logits[index], error * std::max(std::abs(logits[index]), 1.0F)};
+          }};
+}
+
+Contender weft_llm(weft::Queue& queue, const llm::Model& model, const LlmTask& task,
+                   weft::Scalar activations) {
+  const auto decoder = std::make_shared<llm::Decoder>(
+      queue, model, llm::DecoderOptions{.capacity = task.length(), .activations = activations});
+  Contender prompt = on_queue(queue, decoder->logits(), [=] {
+    decoder->clear();
+    decoder->feed(counting_tokens(task.prompt));
+  });
+  if (task.generated == 0) return prompt;
+  const auto generate = timed([=] { decoder->generate(task.generated); });
+  const auto run = [=] {
+    prompt.run();
+    return generate();
+  };
+  return {.run = run, .read = prompt.read};
+}
+
+void invite_pytorch(Session& session, Race& race, const LlmShape& shape, const LlmTask& task,
+                    weft::Scalar type, const Answer& answer) {
+  const auto number =
+      static_cast<std::size_t>(std::ranges::find(llm_types, type) - llm_types.begin());
+  for (const bool is_graph : {false, true}) {
+    Job job{"llm", shape};
+    job.sizes.insert(job.sizes.end(), {number, task.prompt, task.generated, is_graph ? 1U : 0U});
+    if (auto contender = session.peers.at("PyTorch")->prepare(job)) {
+      race.enter(fmt::format("PyTorch {}{}", to_string(type), is_graph ? ", CUDA graph" : ""),
+                 std::move(*contender), answer);
+    }
+  }
+}
+
+void report_llm(const Session& session, const Race& race, const LlmTask& task) {
+  const std::string job = task.generated > 0
+                              ? fmt::format("{} tokens after {}", task.generated, task.prompt)
+                              : fmt::format("a prompt of {}", task.prompt);
+  const auto times = race.run(session.rounds);
+  for (const auto& [name, weft_time] : times) {
+    for (const auto& [peer, time] : times) {
+      if (name.starts_with("Weft") && !peer.starts_with("Weft"))
+        print_row({fmt::format("llm, {},{}", job, name.substr(4)), weft_time, peer, time});
+    }
+  }
+  for (const auto& [name, time] : times) {
+    const double rate = 1000 * static_cast<double>(task.timed_tokens()) / time.count();
+    fmt::print("  {}, {}: {:.1f} tokens a second\n", job, name, rate);
+  }
+}
+
+void compare_llm_shape(Session& session, const LlmShape& shape) {
+  const LlmChoice& choice = session.llm;
+  const std::string usual = session.on_gpu() ? "f16" : "f32";
+  const std::string type_name = choice.activations.empty() ? usual : choice.activations;
+  const weft::Scalar type = weft::parse_scalar(type_name).value();
+  const std::vector<std::string> weight_types =
+      choice.weights.empty() ? std::vector<std::string>{type_name, "q4_0"} : choice.weights;
+  const LlmTask decoding = session.on_gpu() ? LlmTask{512, 64} : LlmTask{128, 16};
+  const llm::Config config = llm_config(shape, decoding.length());
+  fmt::print("llm {}, with activations in {}\n", fmt::join(shape, "x"), type_name);
+
+  weft::Queue& queue = session.queue;
+  std::map<std::string, llm::Model> models;
+  const auto model_in = [&](const std::string& weights) -> const llm::Model& {
+    if (!models.contains(weights)) models.emplace(weights, random_model(queue, config, weights));
+    return models.at(weights);
+  };
+  for (const LlmTask& task : {LlmTask{decoding.prompt, 0}, decoding}) {
+    Race race;
+    for (const std::string& weights : weight_types) {
+      race.enter("Weft " + weights, weft_llm(queue, model_in(weights), task, type),
+                 llm_answer(queue, model_in(weights), task, type));
+    }
+    if (session.peers.contains("PyTorch")) {
+      invite_pytorch(session, race, shape, task, type,
+                     llm_answer(queue, model_in(type_name), task, type));
+    }
+    report_llm(session, race, task);
+  }
+}
+
+}  // namespace
+
+void compare_llm(Session& session) {
+  if (!session.llm.shape.empty()) return compare_llm_shape(session, session.llm.shape);
+  compare_llm_shape(session, {30, 576, 1536, 9, 3, 64, 49'152});  // SmolLM2-135M.
+  // Llama 3 8B, of which Weft and PyTorch each hold 16 GB.
+  if (session.on_gpu() && session.queue.device().info().global_memory_bytes > 64'000'000'000)
+    compare_llm_shape(session, {32, 4096, 14'336, 32, 8, 128, 128'256});
+}
+
+}  // namespace peers
