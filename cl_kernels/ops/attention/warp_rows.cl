@@ -29,11 +29,6 @@
 #define HEADROOM 8
 // Up to this size, scale * row_max can be rounded and still leave the weights accurate.
 #define MODEST 512
-// CDNA 2 takes subnormal operands for zeros, and many small weights can matter. So in f16 all are
-// larger by 2 to this power, which is as much as the headroom leaves.
-#define BOOST_f16 7
-#define BOOST_bf16 0
-#define BOOST (WEFT_UNIT_IS(cdna) ? WEFT_JOIN(BOOST_, TYPE) : 0)
 
 typedef struct {
   uint first;  // The warp's first row in the task.
@@ -132,7 +127,7 @@ WEFT_INLINE void exponentiate(Rows* rows, float scores[LANE_SCORES], uint first_
     EACH(i, LANE_SCORES) scores[i] -= rows->row_max[weft_c_slot(i)];
   }
   EACH(i, LANE_SCORES) {
-    scores[i] = power_of_two(fma(scores[i], scale, -(shift[weft_c_slot(i)] - BOOST)));
+    scores[i] = power_of_two(fma(scores[i], scale, -shift[weft_c_slot(i)]));
     rows->row_sum[weft_c_slot(i)] += scores[i];
   }
 }
