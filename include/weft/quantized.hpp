@@ -47,6 +47,8 @@ class WEFT_API QuantizedView {
   /// As a View's. Along the blocks, only whole ones can be sliced off.
   QuantizedView transposed() const;
   QuantizedView slice(std::size_t axis, std::size_t first, std::size_t count) const;
+  /// One matrix of a batch, such as an expert's: `axis` comes before the last two.
+  QuantizedView at(std::size_t axis, std::size_t index) const;
 
  private:
   std::size_t block_axis() const;

@@ -39,6 +39,8 @@ struct Operation {
   std::span<const Variant* const> variants;
   /// Throws InvalidArgument unless the shapes and types agree.
   void (*validate)(const Problem&);
+  /// If an option is a size: the options with its class instead, for the names of tuning results.
+  PackedOptions (*option_classes)(const PackedOptions&) = nullptr;
 };
 
 /// Throws InvalidArgument, with the names that there are.

@@ -57,9 +57,12 @@ void add_part(Plan& plan, const Planner& planner, const Part& part) {
   const Variant* wanted = part.variant.empty() ? nullptr : &find_variant(operation, part.variant);
   const Settings none;
   Planner own_planner{planner.device, planner.limits, none, planner.why_off};
-  Plan own = choose_variant(operation, wanted, part.problem, planner.device, planner.why_off)
-                 .plan(part.problem, own_planner);
+  const Variant& variant =
+      choose_variant(operation, wanted, part.problem, planner.device, planner.why_off);
+  add_planned_part(plan, variant.plan(part.problem, own_planner), part);
+}
 
+void add_planned_part(Plan& plan, Plan own, const Part& part) {
   const std::size_t first_step = plan.steps.size();
   for (std::size_t i = 0; i < own.scratch_bytes.size(); ++i) {
     if (i == plan.part_scratches.size()) plan.part_scratches.push_back(plan.add_scratch(0));

@@ -133,6 +133,9 @@ void rebind_operands(Step& step, std::span<const Memory> operands);
 /// Adds a part's steps and scratch to a plan. Its parameters keep their default values.
 void add_part(Plan& plan, const Planner& planner, const Part& part);
 
+/// The same for a plan that has been made for the part already.
+void add_planned_part(Plan& plan, Plan own, const Part& part);
+
 /// NAME as <weft/common/types.cl> knows the type: f32, bf16, u8 and so on.
 inline Define type_define(std::string name, Scalar type) {
   return {std::move(name), to_string(type)};

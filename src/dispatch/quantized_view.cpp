@@ -89,6 +89,18 @@ QuantizedView QuantizedView::transposed() const {
   return turned;
 }
 
+QuantizedView QuantizedView::at(std::size_t axis, std::size_t index) const {
+  const std::size_t rank = bytes_.shape().rank();
+  if (rank < 3 || axis >= rank - 2) {
+    throw InvalidArgument{fmt::format("axis {} of quantised weights of {} is not one of a batch",
+                                      axis, to_string(shape())),
+                          "slice keeps the dimension"};
+  }
+  QuantizedView part = *this;
+  part.bytes_ = bytes_.at(axis, index);
+  return part;
+}
+
 QuantizedView QuantizedView::slice(std::size_t axis, std::size_t first, std::size_t count) const {
   QuantizedView part = *this;
   if (axis != block_axis()) {

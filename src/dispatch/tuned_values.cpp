@@ -33,7 +33,10 @@ tuning::Key choice_key_of(const Operation& operation, const Problem& problem) {
     append_class(text, problem.operands[i]);
     text += ' ';
   }
-  std::span<const std::int64_t> options = problem.options.words();
+  const PackedOptions classes = operation.option_classes != nullptr
+                                    ? operation.option_classes(problem.options)
+                                    : problem.options;
+  std::span<const std::int64_t> options = classes.words();
   while (!options.empty() && options.back() == 0) options = options.first(options.size() - 1);
   const auto spell = [](std::int64_t option) { return std::to_string(option); };
   if (!options.empty()) text += '(' + base::join(options, ",", spell) + ") ";

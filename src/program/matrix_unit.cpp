@@ -1,6 +1,7 @@
 #include "program/matrix_unit.hpp"
 
 #include <bit>
+#include <cmath>
 #include <vector>
 
 #include <fmt/core.h>
@@ -101,9 +102,10 @@ void check_matrix_proof(std::span<const float> results) {
   for (std::size_t i = 0; i < results.size(); ++i) {
     const std::size_t row = i / side % side, column = i % side;
     const bool is_f16 = i < side * side;
-    const float expected =
-        static_cast<float>(proof_result(row, column)) * (is_f16 ? f16_proof_scale : 1);
-    if (results[i] == expected) continue;
+    const float scale = is_f16 ? f16_proof_scale : 1;
+    const float expected = static_cast<float>(proof_result(row, column)) * scale;
+    // RDNA 3 can be a last bit off even on small integers. A fault moves a result by a whole one.
+    if (std::abs(results[i] - expected) < scale / 2) continue;
     throw Error{fmt::format("entry {}, {} of a product in {} is {}, not {}", row, column,
                             is_f16 ? "f16" : "bf16", results[i], expected)};
   }

@@ -95,7 +95,7 @@ TEST_CASE("gemm names the types and shapes that it refuses") {
   const View brains{Buffer<BFloat16>{queue.context(), 16}, {4, 4}};
   CHECK_CONTAINS(error(x, brains, y), "'a' is f16, but 'b' is bf16");
   CHECK_CONTAINS(error(wide, brains, y), "'b' is bf16, but 'c' is f16", "make it bf16 or f32");
-  CHECK_CONTAINS(error(wide, wide, y), "'c' is f16", "make it f32");
+  CHECK_CONTAINS(error(wide, wide, {ints, {4, 4}}), "'c' is i32", "make it f32");
   CHECK_CONTAINS(error(x, x, y, {.bias = ints.slice(0, 4)}), "'bias' is i32", "f16 or f32");
   CHECK_CONTAINS(error(x, x, y, {.bias = halves.slice(0, 3)}), "bias (3) to c (4x4)");
   CHECK_CONTAINS(error(x, x, y, {.bias = y}), "'c' overlaps 'bias'");

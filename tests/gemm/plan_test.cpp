@@ -91,6 +91,8 @@ TEST_CASE("quantised weights take no scratch on tensor cores, and elsewhere a bo
   CHECK(scratch_bytes(hopper_variant, Scalar::f16) < 1024);
   CHECK(scratch_bytes(mma_variant, Scalar::f16) <= 128 << 20);
   CHECK(scratch_bytes(nvidia_variant, Scalar::f32) <= 128 << 20);
+  const Recipe experts{.batch = {256}, .weights = Quantization::q4_0};
+  CHECK(plan_of(nvidia_variant, make_case(64, 2048, 7168, experts)).scratch_bytes.empty());
 }
 
 TEST_CASE("a batch merges with itself, and with the rows if it shares b") {

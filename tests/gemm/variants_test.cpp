@@ -126,6 +126,7 @@ TEST_CASE("GEMM is right for operands of two types") {
   for (const char* order : {"nnn", "ntn", "ttt"}) {
     cases.push_back(make_case(132, 260, 72, {.order = order, .beta = 1, .b_type = f16}));
     cases.push_back(make_case(2, 264, 1032, {.type = bf16, .order = order, .b_type = f32}));
+    cases.push_back(make_case(132, 264, 72, {.order = order, .allows_tf32 = true, .c_type = f16}));
   }
   check_variants(cases);
 }
@@ -147,9 +148,11 @@ TEST_CASE("GEMM is right for quantised weights") {
            2, 50, 96,
            {.type = f16, .step = 2, .batch = {3, 2}, .b_batch = Shape{3, 1}, .weights = q4_0}),
        make_case(50, 70, 96, {.type = f16, .batch = {3}, .bias = Shape{50, 1}, .weights = q8_0}),
+       make_case(2, 72, 96, {.weights = q4_0, .c_type = f16}),
+       make_case(300, 72, 96, {.beta = 1, .bias = Shape{72}, .weights = q4_0, .c_type = bf16}),
        make_case(300, 70, 96, {.allows_tf32 = true, .weights = q8_0}),
        // More than one panel of scratch.
-       make_case(33, 4100, 8192, {.offset = 1, .beta = 1, .bias = Shape{4100}, .weights = q4_0})});
+       make_case(49, 4100, 8192, {.offset = 1, .beta = 1, .bias = Shape{4100}, .weights = q4_0})});
 }
 
 TEST_CASE("GEMM is right for batches") {

@@ -50,6 +50,11 @@ TEST_CASE("quantised weights can be transposed and sliced") {
   CHECK(turned.slice(0, 32, 0).shape() == Shape{0, 2});
   CHECK_CONTAINS(error_of([&] { turned.slice(0, 16, 16); }), "16 weights from 16", "blocks of 32");
   CHECK_CONTAINS(error_of([&] { turned.slice(0, 32, 32); }), "of 32 in q4_0");
+
+  const QuantizedView experts{turned.bytes().buffer(), q4_0, {2, 1, 32}};
+  CHECK(experts.at(0, 1).shape() == Shape{1, 32});
+  CHECK(dequantized(queue, experts.at(0, 1)) == std::vector(32, -3.5F));
+  CHECK_CONTAINS(error_of([&] { experts.at(2, 0); }), "axis 2", "2x1x32");
 }
 
 TEST_CASE("gemm does not round f32 activations, for quantised or short weights") {

@@ -48,9 +48,9 @@ WEFT_INLINE void clear_padding(const Job* job, uint tile_rows, uint warp, uint w
     const uint row_tile = take_digit(&stack, job->sizes.row_tiles);
     const Task task = make_task(job, stack, row_tile, tile_rows, 0);
     if (task.live_rows > 0) continue;
-      // Eight lanes write 64 columns of a row.
 #pragma unroll 1
     for (uint row = lane / 8; row < task.rows; row += PTX_WARP / 8) {
+      // Eight lanes write 64 columns of a row.
       global uint4* packs = (global uint4*)out_row(job, &task, row);
 #pragma unroll 1
       for (uint pack = lane % 8; pack < job->sizes.head_dim / 8; pack += 8) packs[pack] = 0;

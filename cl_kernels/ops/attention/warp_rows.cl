@@ -34,7 +34,8 @@ typedef struct {
   uint first;  // The warp's first row in the task.
   uint first_key[WEFT_LANE_ROWS], end_key[WEFT_LANE_ROWS];
   float row_max[WEFT_LANE_ROWS];
-  float row_sum[WEFT_LANE_ROWS];  // The lane's share.
+  float row_sum[WEFT_LANE_ROWS];    // The lane's share.
+  bool is_padding[WEFT_LANE_ROWS];  // Whatever such a row holds must not sway the warp's vote.
   bool must_rescale;
   float rescale[WEFT_LANE_ROWS];
 } Rows;
@@ -50,6 +51,7 @@ WEFT_INLINE Rows start_rows(const Job* job, const Task* task, uint strip,
     rows.first_key[r] = first_key_of(job, task, task_row(&rows, r));
     rows.end_key[r] = end_key_of(job, task, task_row(&rows, r));
     rows.row_max[r] = NO_SCORE;
+    rows.is_padding[r] = HAS_BOUNDS && task_row(&rows, r) >= task->live_rows;
   }
   EACH(i, LANE_ACCUMULATORS) accumulators[i] = 0;
   return rows;
@@ -112,7 +114,8 @@ WEFT_INLINE void exponentiate(Rows* rows, float scores[LANE_SCORES], uint first_
   EACH(r, WEFT_LANE_ROWS) {
     top[r] = fmax(tops[r][0], tops[r][1]);
     shift[r] = rows->row_max[r] * scale;
-    is_routine &= top[r] * scale - shift[r] <= HEADROOM & fabs(shift[r]) <= MODEST;
+    is_routine &=
+        rows->is_padding[r] | (top[r] * scale - shift[r] <= HEADROOM & fabs(shift[r]) <= MODEST);
   }
 
   rows->must_rescale = weft_matrix_any(!is_routine);

@@ -15,6 +15,9 @@
 
 #if MASKS_NIBBLES
 #include "cpu_nibbles.cl"
+#define STEPS_IN_TURN nibble_steps
+#else
+#define STEPS_IN_TURN(block, turn) steps_at(block, 0, (turn)*VECTOR_WIDTH)
 #endif
 
 WEFT_INLINE Accumulator add_components(Vector vector) {
@@ -33,18 +36,20 @@ WEFT_INLINE void add_step(Vector partial[STREAMS][TILE_ROWS], Span span, int top
                           Source b) {
   const local Accumulator* a = span.a + top * span.a_pitch + step * STEP;
 #if SCALES_LAST
+  Vector sums[STREAMS];
+#pragma unroll
+  for (int turn = 0; turn < STEP / VECTOR_WIDTH; ++turn) {
+    const Vector row = LOAD_VECTOR(a + turn * VECTOR_WIDTH);
+#pragma unroll
+    for (int j = 0; j < STREAMS; ++j) {
+      const Vector steps = STEPS_IN_TURN(starting_at(b, 0, j).first, turn);
+      sums[j] = turn == 0 ? row * steps : row * steps + sums[j];
+    }
+  }
 #pragma unroll
   for (int j = 0; j < STREAMS; ++j) {
-    const Block block = starting_at(b, 0, j).first;
-#if MASKS_NIBBLES
-    const Vector sum = nibble_products(block, a, span.a + span.a_pitch + step * VECTOR_WIDTH);
-#else
-    Vector sum = LOAD_VECTOR(a) * steps_at(block, 0, 0);
-#pragma unroll
-    for (int p = VECTOR_WIDTH; p < STEP; p += VECTOR_WIDTH)
-      sum += LOAD_VECTOR(a + p) * steps_at(block, 0, p);
-#endif
-    partial[j][0] += sum * WEFT_WIDEN(f16, VECTOR_WIDTH, two_bytes_at(block));
+    partial[j][0] +=
+        sums[j] * WEFT_WIDEN(f16, VECTOR_WIDTH, two_bytes_at(starting_at(b, 0, j).first));
   }
 #else
 #pragma unroll
@@ -83,9 +88,6 @@ WEFT_INLINE void sum_tile(Span span, Source b, int top, local Accumulator* sums,
   }
 #pragma unroll
   for (int j = 0; j < STREAMS; ++j) {
-#if MASKS_NIBBLES
-    partial[j][0] *= 1 / LANE_POWERS;
-#endif
 #pragma unroll
     for (int i = 0; i < TILE_ROWS; ++i) {
       if (j < columns) sums[(top + i) * span.sums_pitch + j] = add_components(partial[j][i]);
@@ -97,7 +99,7 @@ WEFT_INLINE void sum_span(Span span, Source b) {
   b.row_stride = WEFT_BYTES(B_TYPE);
   b.in_block = 0;
 #if MASKS_NIBBLES
-  arrange_for_nibbles(span.a, span.a + span.a_pitch, span.depth);
+  arrange_for_nibbles(span.a, span.depth);
 #endif
   for (int left = 0, count = STREAMS; left < span.columns; left += count) {
     // Each of the last few columns serves as all the streams.

@@ -20,7 +20,7 @@
 // A warp's k-tile of both operands.
 typedef struct {
   uchar weights[WARP_WEIGHT_BYTES];
-  ushort activations[COLUMNS][256 + WEFT_PACK_NUMBERS];
+  ushort activations[COLUMNS][TILE_K + WEFT_PACK_NUMBERS];
 } Stage;
 
 // A split of B. Past its last column and the end of k there are zeros.
@@ -35,8 +35,8 @@ WEFT_INLINE void copy_stage(const WeightRows* weights, Activations b, uint k_til
   copy_weights(weights, k_tile, stage->weights);
   WEFT_EACH(column, COLUMNS) WEFT_EACH(copy, WEFT_CEIL_DIV(32, WEFT_MATRIX_LANES)) {
     const uint place = (copy * WEFT_MATRIX_LANES + weft_matrix_lane()) * WEFT_PACK_NUMBERS;
-    if (place >= 256) continue;
-    const uint k = 256 * k_tile + place;
+    if (place >= TILE_K) continue;
+    const uint k = TILE_K * k_tile + place;
     uint4 held;
     weft_start_copy(&held, stage->activations[column] + place, b.first + column * b.stride + k,
                     column < b.columns && k < b.depth ? 16 : 0);
@@ -74,7 +74,7 @@ kernel WEFT_MATRIX_KERNEL(WARPS) void gemm_quantized_gemv(PRODUCT_PARAMETERS) {
   const uint m = sizes.m, n = sizes.n, split = get_group_id(1), batch = get_group_id(2);
   const uint warp = weft_matrix_warp(), top = get_group_id(0) * WARP_M;
   const uint first_k = split * split_length, depth = min(split_length, k - first_k);
-  const uint k_tiles = WEFT_CEIL_DIV(depth, 256);
+  const uint k_tiles = WEFT_CEIL_DIV(depth, TILE_K);
   const WeightRows weights =
       weight_rows(MATRIX_AT(a, batch), a_strides.row, top, m, first_k, first_k + depth);
   const Activations activations = {MATRIX_AT(b, batch) + first_k, b_strides.column, n, depth};
@@ -93,7 +93,7 @@ kernel WEFT_MATRIX_KERNEL(WARPS) void gemm_quantized_gemv(PRODUCT_PARAMETERS) {
     WEFT_COMMIT_COPIES();
     WEFT_AWAIT_COPIES_EXCEPT(STAGES - 1);
     SYNC_WARP();
-    if (k_tile < k_tiles && EXP != 1) {
+    if (k_tile < k_tiles) {
       multiply_stage(accumulators, &weights, k_tile, stages[warp] + turn % STAGES);
     }
     SYNC_WARP();

@@ -14,7 +14,7 @@
 
 #define CONSUMERS (TILE_M / 64)
 #define ACCUMULATORS (TILE_N / 2)
-#define STEPS (256 / ROW)
+#define STEPS (TILE_K / ROW)
 
 #define STAGE_BYTES (TILE_N * ROW_BYTES)
 #define DRAFT_START (STAGES * STAGE_BYTES)

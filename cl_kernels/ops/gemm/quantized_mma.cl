@@ -7,7 +7,6 @@
 // without asynchronous copies has one, and relies on other groups to fill its waits.
 
 #define WARP_N TILE_N
-#define TILE_K 256
 
 #include "stage_reader.cl"
 #include "weight_tiles.cl"

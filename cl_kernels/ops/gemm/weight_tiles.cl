@@ -11,7 +11,8 @@
 #include <weft/common/matrix/copies.cl>
 #include <weft/ops/common/quantized/pairs.cl>
 
-#define K_TILE_BYTES (256 / BLOCK_WEIGHTS * BLOCK_BYTES)
+#define TILE_K 256  // Whole blocks of any format.
+#define K_TILE_BYTES (TILE_K / BLOCK_WEIGHTS * BLOCK_BYTES)
 #define ROW_PACKS (WEIGHTS_ARE_ALIGNED ? K_TILE_BYTES / 16 : WEFT_CEIL_DIV(K_TILE_BYTES + 14, 16))
 // An odd number of packs spreads eight rows over all the memory banks.
 #define ROW_PITCH_BYTES (16 * (ROW_PACKS | 1))
@@ -65,7 +66,7 @@ WEFT_INLINE void copy_weights(const WeightRows* rows, uint k_tile, local uchar* 
 
 #include <weft/ptx/half2.cl>
 
-// The same trick as in `weight_pair_at`, in f16: 1024 counts in ones, and 64 in sixteenths.
+// As STEPS_WITHIN does, but in f16: 1024 counts in ones, and 64 in sixteenths.
 WEFT_INLINE uint operand_pair_at(Block block, uint own, uint move) {
   const BitField field = low_bits(own, move);
   const uint bytes = ptx_spread_bytes(two_bytes_at(block + LEVELS_START + field.byte));

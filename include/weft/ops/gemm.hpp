@@ -13,8 +13,8 @@ namespace weft {
 struct GemmOptions {
   double alpha = 1;
   double beta = 0;
-  /// Broadcast to c's shape, so a vector of N gives each column a number. It may have any type
-  /// that c may.
+  /// Broadcast to c's shape, so a vector of N gives each column a number. Its type mixes with
+  /// the others' as theirs do.
   std::optional<View> bias{};
   Activation activation = Activation::none;
   /// Lets tensor cores multiply f32 matrices, whose entries they round to 11 significant bits.
@@ -26,8 +26,8 @@ struct GemmOptions {
 /// c = activation(alpha * a * b + beta * c + bias), for any strides: a is MxK, b is KxN and c is
 /// MxN. Dimensions before those two are a batch, and a's and b's are broadcast to c's.
 ///
-/// All three are f16, bf16, f32 or f64. f16 and bf16 are summed in f32, and any of the others may
-/// then be f32: f32 activations are not rounded to the type of their weights.
+/// All three are f16, bf16, f32 or f64. f32 may also stand beside f16 or bf16, which are summed in
+/// f32: such activations are not rounded to the type of their weights.
 /// As in BLAS, c is not read if beta is 0, nor are a and b if alpha is 0. c must overlap no input.
 WEFT_API Event gemm(Queue& queue, const View& a, const View& b, const View& c,
                     const GemmOptions& options = {});

@@ -8,6 +8,7 @@
 #include <weft/ops/attention.hpp>
 
 #include "dispatch/executor.hpp"
+#include "tuning/record.hpp"
 
 namespace weft {
 namespace ops {
@@ -34,6 +35,12 @@ double scale_of(const View& q, const AttentionOptions& options) {
       "leave it out for 1 / sqrt(head size)"};
 }
 
+dispatch::PackedOptions option_classes(const dispatch::PackedOptions& packed) {
+  auto options = packed.as<Options>();
+  if (options.window) options.window = tuning::size_class(*options.window);
+  return options;
+}
+
 }  // namespace
 
 Sizes::Sizes(const dispatch::Problem& problem)
@@ -53,11 +60,13 @@ Sizes::Sizes(const dispatch::Problem& problem)
 
 }  // namespace attention
 
-extern constinit const dispatch::Operation attention_operation{.name = "attention",
-                                                               .operands = attention::operand_names,
-                                                               .inputs = attention::output,
-                                                               .variants = attention::variants,
-                                                               .validate = attention::validate};
+extern constinit const dispatch::Operation attention_operation{
+    .name = "attention",
+    .operands = attention::operand_names,
+    .inputs = attention::output,
+    .variants = attention::variants,
+    .validate = attention::validate,
+    .option_classes = attention::option_classes};
 
 }  // namespace ops
 

@@ -13,8 +13,6 @@ namespace {
 constexpr std::size_t side = 16;
 /// With fewer, a compute unit has nothing to do while one waits.
 constexpr std::size_t least_warps = 8;
-/// What a driver may add to a kernel's local memory, to align it.
-constexpr std::size_t alignment_bytes = 128;
 
 /// The next smaller number of tiles that divides it.
 std::size_t narrower(std::size_t width) {
@@ -89,7 +87,8 @@ MatrixTiling::MatrixTiling(const MatrixTile& tile, const dispatch::Planner& plan
     std::size_t& longer = tile_.warp_n >= tile_.warp_m ? tile_.warp_n : tile_.warp_m;
     longer = narrower(longer);
   }
-  most_stages_ = (room_for_stages(warps(), *unit_, planner) - alignment_bytes) / stage_bytes();
+  most_stages_ =
+      (room_for_stages(warps(), *unit_, planner) - alignment_slack_bytes) / stage_bytes();
   fits_ = most_stages_ >= 2 && group_items() <= most_group_items(*unit_, limits);
 }
 
@@ -115,7 +114,7 @@ void MatrixTiling::complete(dispatch::Step& step, dispatch::Planner& planner) co
   note_registers(register_bytes(), planner);
   step.defines.insert(step.defines.end(), {unit_->define(), {"STAGES", stages}});
   const bool needs_extra =
-      stages * stage_bytes() + alignment_bytes > planner.limits.local_memory_bytes;
+      stages * stage_bytes() + alignment_slack_bytes > planner.limits.local_memory_bytes;
   step.feature = needs_extra ? &nvidia::extra_local_memory : &program::matrix_unit;
 }
 

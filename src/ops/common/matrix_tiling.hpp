@@ -7,6 +7,9 @@
 
 namespace weft::ops {
 
+/// What a driver may add to a kernel's local memory, to align it.
+inline constexpr std::size_t alignment_slack_bytes = 128;
+
 /// For `Variant::why_not`: whether the device has a matrix unit for f16 or bf16 operands.
 std::string needs_matrix_unit(const DeviceInfo& device, Scalar type);
 

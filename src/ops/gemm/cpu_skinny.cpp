@@ -46,8 +46,7 @@ std::optional<dispatch::Step> cpu_skinny_step(const Product& given, dispatch::Pl
   const std::size_t local_cells = planner.limits.local_memory_bytes / accumulator_bytes;
   const std::size_t cells = std::min(16 * 1024 / accumulator_bytes, local_cells / 4);
   const std::size_t a_cells = std::min(128 * 1024 / accumulator_bytes, local_cells / 2) + cells / 4;
-  // A row that meets quantised weights alone has as much room again.
-  const std::size_t row_cells = a_cells / std::max<std::size_t>(rows, product.b.format ? 2 : 1);
+  const std::size_t row_cells = a_cells / rows;
   if (row_cells < span_unit + line_floats || cells / rows < width) return {};
   const std::size_t span = std::min((row_cells - line_floats) / span_unit * span_unit,
                                     serial_products * (along_k ? width : 1));

@@ -77,18 +77,19 @@ void validate_types(const dispatch::Problem& problem) {
     throw InvalidArgument{
         fmt::format("gemm takes f16, bf16, f32 or f64, but 'a' is {}", to_string(type))};
   }
-  // If a or b is short, each operand has that type or f32.
-  const Scalar b_type = logical_b(problem).type;
-  const std::size_t leader = type == Scalar::f32 && is_short_float(b_type) ? b_place : a_place;
-  const Scalar wanted = leader == b_place ? b_type : type;
-  for (const std::size_t place : {b_place, bias_place, c_place}) {
-    const Scalar own = place == b_place ? b_type : problem.operands[place].type;
-    if (!problem.operands[place].is_given() || own == wanted || own == accumulator_type(wanted))
-      continue;
+  // f32 may stand beside one short type, which the first such operand sets.
+  const std::array types{type, logical_b(problem).type, problem.operands[bias_place].type,
+                         problem.operands[c_place].type};
+  auto leader = type == Scalar::f32 ? std::ranges::find_if(types, is_short_float) : types.begin();
+  if (leader == types.end()) leader = types.begin();
+  for (std::size_t place = 0; place < types.size(); ++place) {
+    const Scalar own = types.at(place);
+    if (own == Scalar::opaque || own == *leader || own == accumulator_type(*leader)) continue;
     throw InvalidArgument{
-        fmt::format("gemm: '{}' is {}, but '{}' is {}", operand_names[leader], to_string(wanted),
-                    operand_names[place], to_string(own)),
-        fmt::format("make it {}{}", to_string(wanted), is_short_float(wanted) ? " or f32" : "")};
+        fmt::format("gemm: '{}' is {}, but '{}' is {}",
+                    operand_names.at(static_cast<std::size_t>(leader - types.begin())),
+                    to_string(*leader), operand_names.at(place), to_string(own)),
+        fmt::format("make it {}{}", to_string(*leader), is_short_float(*leader) ? " or f32" : "")};
   }
 }
 

@@ -65,7 +65,7 @@ std::string why_not_hopper(const dispatch::Problem& problem, const DeviceInfo& d
 dispatch::Plan plan_hopper(const dispatch::Problem& problem, dispatch::Planner& planner) {
   if (const Product product{problem}; product.b.format) {
     // With few rows the time goes into dequantising, for which mma has more warps.
-    constexpr std::size_t few_rows = 32;
+    constexpr std::size_t few_rows = 24;
     const bool uses_mma = product.m <= few_rows && planner.has(program::matrix_unit);
     return plan_on_tensor_cores(uses_mma ? quantized_mma_kernel : quantized_hopper_kernel, problem,
                                 planner);

@@ -56,7 +56,9 @@ dispatch::Plan plan_mma(const dispatch::Problem& problem, dispatch::Planner& pla
     // More rows would dequantise each weight too often.
     constexpr std::size_t most_rows = 256;
     if (!is_short_float(product.a.type)) return plan_quantized(mma_variant, problem, planner);
-    if (product.m > most_rows) return plan_dequantized(mma_variant, problem, planner);
+    if (product.m > most_rows) {
+      if (auto plan = plan_dequantized(mma_variant, problem, planner)) return std::move(*plan);
+    }
     return plan_on_tensor_cores(quantized_mma_kernel, problem, planner);
   }
   constexpr CostModel costs{

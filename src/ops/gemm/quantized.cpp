@@ -64,16 +64,20 @@ dispatch::Operand transposed(dispatch::Operand operand) {
 
 dispatch::Plan plan_quantized(const dispatch::Variant& dense, const dispatch::Problem& problem,
                               dispatch::Planner& planner) {
+  constexpr std::size_t few_rows = 48;
   const Product product{problem};
-  const bool is_skinny = product.m <= max_quantized_skinny_rows &&
-                         product.batches() <= planner.limits.max_groups[2] &&
-                         product.m * product.n <= planner.limits.max_groups[0];
-  return is_skinny ? plan_quantized_skinny(product, planner)
-                   : plan_dequantized(dense, problem, planner);
+  const bool can_stream = product.batches() <= planner.limits.max_groups[2] &&
+                          product.m * product.n <= planner.limits.max_groups[0];
+  if (product.m > few_rows || !can_stream) {
+    if (auto plan = plan_dequantized(dense, problem, planner)) return std::move(*plan);
+  }
+  return can_stream ? plan_quantized_skinny(product, planner)
+                    : naive_variant.plan(problem, planner);
 }
 
-dispatch::Plan plan_dequantized(const dispatch::Variant& dense, const dispatch::Problem& problem,
-                                const dispatch::Planner& planner) {
+std::optional<dispatch::Plan> plan_dequantized(const dispatch::Variant& dense,
+                                               const dispatch::Problem& problem,
+                                               dispatch::Planner& planner) {
   // Whole tiles, which also leave each panel aligned as the first is.
   constexpr std::size_t unit_columns = 256;
   constexpr std::size_t scratch_bytes = 128 << 20;
@@ -83,8 +87,10 @@ dispatch::Plan plan_dequantized(const dispatch::Variant& dense, const dispatch::
   const Shape whole = logical_b(problem).layout.shape;
   const std::size_t last = whole.rank() - 1, n = whole[last];
   const std::size_t column_bytes = Layout::packed(whole.without(last)).count() * size_of(type);
-  const std::size_t panels =
-      base::ceil_div(n, std::max(scratch_bytes / column_bytes, unit_columns));
+  const std::size_t room = scratch_bytes / column_bytes;
+  const std::size_t widest = n <= room ? n : room / unit_columns * unit_columns;
+  if (widest == 0) return std::nullopt;
+  const std::size_t panels = base::ceil_div(n, widest);
   const std::size_t width = std::min(base::round_up(base::ceil_div(n, panels), unit_columns), n);
 
   dispatch::Plan plan;
@@ -98,16 +104,18 @@ dispatch::Plan plan_dequantized(const dispatch::Variant& dense, const dispatch::
               .problem = {{transposed(panel_of(problem.operands[b_place], first, count)), numbers},
                           quantized::Options{format}},
               .operands = {dispatch::OperandAt{b_place}, scratch}});
-    add_part(plan, planner,
-             {.operation = gemm_operation,
-              .problem = {{problem.operands[a_place], transposed(numbers),
-                           panel_of(problem.operands[bias_place], first, count),
-                           panel_of(problem.operands[c_place], first, count)},
-                          options},
-              .operands = {dispatch::OperandAt{a_place}, scratch, dispatch::OperandAt{bias_place},
-                           dispatch::OperandAt{c_place}},
-              .scalars = {dispatch::ScalarAt{alpha_place}, dispatch::ScalarAt{beta_place}},
-              .variant = dense.name});
+    const dispatch::Part product{
+        .operation = gemm_operation,
+        .problem = {{problem.operands[a_place], transposed(numbers),
+                     panel_of(problem.operands[bias_place], first, count),
+                     panel_of(problem.operands[c_place], first, count)},
+                    options},
+        .operands = {dispatch::OperandAt{a_place}, scratch, dispatch::OperandAt{bias_place},
+                     dispatch::OperandAt{c_place}},
+        .scalars = {dispatch::ScalarAt{alpha_place}, dispatch::ScalarAt{beta_place}}};
+    // The first panel declares the parameters, and the others take its values.
+    dispatch::Planner follower = planner;
+    add_planned_part(plan, dense.plan(product.problem, first == 0 ? planner : follower), product);
   }
   return plan;
 }

@@ -5,17 +5,15 @@
 
 namespace weft::ops::gemm {
 
-/// Up to so many rows of activations, a GPU's ordinary cores best dequantise in registers.
-inline constexpr std::size_t max_quantized_skinny_rows = 32;
-
 /// Few rows use cl_kernels/ops/gemm/quantized_skinny.cl, and more are `plan_dequantized`.
 dispatch::Plan plan_quantized(const dispatch::Variant& dense, const dispatch::Problem& problem,
                               dispatch::Planner& planner);
 
 /// Dequantises one panel of columns after another to scratch of a bounded size, in a's type, and
-/// has the variant `dense` multiply by it.
-dispatch::Plan plan_dequantized(const dispatch::Variant& dense, const dispatch::Problem& problem,
-                                const dispatch::Planner& planner);
+/// has the variant `dense` multiply by it. Nothing if even the narrowest panel is too large.
+std::optional<dispatch::Plan> plan_dequantized(const dispatch::Variant& dense,
+                                               const dispatch::Problem& problem,
+                                               dispatch::Planner& planner);
 
 /// For a matrix unit, and a product that is mirrored so that a is quantised. b must be K-major and
 /// aligned by the time of the second.

@@ -22,9 +22,6 @@ constexpr std::array quantized_mma_tilings{
 };
 // clang-format on
 
-/// What a driver may add to a kernel's local memory, to align it.
-constexpr std::size_t alignment_slack_bytes = 128;
-
 std::size_t stage_bytes(const Tiling& tiling, const Product& product,
                         const program::MatrixUnit& unit) {
   return tiling.tile_m * WeightTiles{product}.row_bytes +
@@ -47,19 +44,21 @@ std::size_t most_stages(const Tiling& tiling, const Product& product,
   return stages_among(2) >= 2 ? stages_among(2) : stages_among(1);
 }
 
+/// The sums, the operands, and the warp's share of the activations on their way.
+std::size_t register_bytes(const Tiling& tiling, const program::MatrixUnit& unit) {
+  return sizeof(float) * tiling.worker_m * tiling.worker_n + 8 * unit.operand_bytes +
+         (unit.has_async_copies ? 0 : 2 * tiling.tile_n * tiling.tile_k / tiling.workers());
+}
+
 bool quantized_mma_fits(const Tiling& tiling, const Product& product,
                         const dispatch::Planner& planner) {
   const program::MatrixUnit& unit = *program::find_matrix_unit(planner.device);
   const std::size_t items = tiling.workers() * unit.lanes;
-  // The sums, the operands, and the warp's share of the activations on their way.
-  const std::size_t register_bytes =
-      sizeof(float) * tiling.worker_m * tiling.worker_n + 8 * unit.operand_bytes +
-      (unit.has_async_copies ? 0 : 2 * tiling.tile_n * tiling.tile_k / tiling.workers());
   // Only NVIDIA's compiler keeps the dequantising of two strips within the registers.
   if (tiling.worker_m > 16 && !unit.has_async_copies) return false;
   return WeightTiles{product}.fits && 8 * items >= tiling.tile_k &&
          items <= most_group_items(unit, planner.limits) &&
-         fits_registers(register_bytes, planner) &&
+         fits_registers(register_bytes(tiling, unit), planner) &&
          most_stages(tiling, product, planner) >= (unit.has_async_copies ? 2 : 1);
 }
 
@@ -72,6 +71,7 @@ dispatch::Step quantized_mma_step(const Tiling& tiling, const Product& product, 
                                  : 1;
   const bool needs_extra = stages * stage_bytes(tiling, product, unit) + alignment_slack_bytes >
                            planner.limits.local_memory_bytes;
+  note_registers(register_bytes(tiling, unit), planner);
   return {
       .file = "ops/gemm/quantized_mma.cl",
       .defines = {unit.define(),

@@ -103,9 +103,8 @@ double weight_at(const HostArray& weights, Quantization format, Shape index, std
   return q6_k_weight(block, k);
 }
 
-double dequantized_at(const HostArray& weights, Quantization format, const Shape& index,
-                      Scalar type) {
-  const auto weight = static_cast<float>(weight_at(weights, format, index, index.rank() - 1));
+double rounded_weight(double exact, Scalar type) {
+  const auto weight = static_cast<float>(exact);
   return type == Scalar::f16    ? static_cast<float>(Half{weight})
          : type == Scalar::bf16 ? static_cast<float>(BFloat16{weight})
                                 : weight;

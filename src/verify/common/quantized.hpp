@@ -17,8 +17,7 @@ void fill_blocks(HostArray& weights, Quantization format, std::size_t axis);
 /// The exact weight at an index, which counts weights along `axis`.
 double weight_at(const HostArray& weights, Quantization format, Shape index, std::size_t axis);
 
-/// The same as `dequantize` gives it, from blocks along the last dimension.
-double dequantized_at(const HostArray& weights, Quantization format, const Shape& index,
-                      Scalar type);
+/// A weight as `dequantize` gives it.
+double rounded_weight(double exact, Scalar type);
 
 }  // namespace weft::verify

@@ -24,7 +24,9 @@ Case make_case(Quantization format, const Shape& shape, Scalar type, std::size_t
 Reference reference(const Case& test_case, std::span<const HostArray> operands) {
   const Quantization format = test_case.problem.options.as<Options>().format;
   return [format, operands](std::size_t, const Shape& index) {
-    return Expected{dequantized_at(operands[0], format, index, operands[1].operand().type), 0};
+    return Expected{rounded_weight(weight_at(operands[0], format, index, index.rank() - 1),
+                                   operands[1].operand().type),
+                    0};
   };
 }
 

@@ -35,9 +35,9 @@ Reference reference(const Case& test_case, std::span<const HostArray> operands) 
     if (row < 0 || row >= static_cast<double>(operands[0].operand().layout.shape[0]))
       return Expected{0, 0};
     const Shape source = Shape{all.subspan(picks.rank())}.with(0, static_cast<std::size_t>(row));
-    const Scalar type = operands[2].operand().type;
-    return Expected{
-        format ? dequantized_at(operands[0], *format, source, type) : operands[0][source], 0};
+    if (!format) return Expected{operands[0][source], 0};
+    const double weight = weight_at(operands[0], *format, source, source.rank() - 1);
+    return Expected{rounded_weight(weight, operands[2].operand().type), 0};
   };
 }
 

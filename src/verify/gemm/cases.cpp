@@ -43,6 +43,7 @@ std::string describe(std::size_t m, std::size_t n, std::size_t k, const Recipe& 
   if (recipe.allows_tf32) text += ", TF32";
   if (recipe.b_type) text += fmt::format(", b in {}", to_string(*recipe.b_type));
   if (recipe.weights) text += fmt::format(", b in {}", to_string(*recipe.weights));
+  if (recipe.c_type) text += fmt::format(", into {}", to_string(*recipe.c_type));
   return text;
 }
 
@@ -63,7 +64,8 @@ Case make_case(std::size_t m, std::size_t n, std::size_t k, const Recipe& recipe
             .scalars = {recipe.alpha, recipe.beta},
             .reads_outputs = recipe.beta != 0};
   auto& operands = made.problem.operands;
-  const Scalar result = recipe.is_wide || recipe.b_type ? Scalar::f32 : recipe.type;
+  const Scalar result =
+      recipe.c_type.value_or(recipe.is_wide || recipe.b_type ? Scalar::f32 : recipe.type);
   operands[a_place] = {recipe.type, batch_of_matrices(recipe.batch, m, k, 0, recipe)};
   const Shape b_batch = recipe.b_batch.value_or(recipe.batch);
   if (recipe.weights) {
@@ -86,6 +88,16 @@ Case make_case(std::size_t m, std::size_t n, std::size_t k, const Recipe& recipe
 }
 
 namespace {
+
+/// One huge activation, which must neither overflow nor leave a trace where its weight is zero.
+Case with_outlier(Case plain) {
+  plain.description += ", with an outlier";
+  plain.fill = [fill = plain.fill](std::span<HostArray> operands) {
+    fill(operands);
+    operands[a_place].generate([](std::size_t number) { return number == 22 ? 1e33 : 1e-3; });
+  };
+  return plain;
+}
 
 // Cases share builds where they can, since each type and each fused step has its own.
 std::vector<Case> contract_cases() {
@@ -140,9 +152,11 @@ std::vector<Case> contract_cases() {
 
       make_case(5, 7, 0, {.weights = q4_0}),
       make_case(1, 37, 576, {.offset = 1, .weights = q4_0}),
+      make_case(1, 37, 2304, {.type = f16, .weights = q4_0}),
+      with_outlier(make_case(1, 37, 64, {.weights = q4_0})),
       make_case(11, 150, 512, {.type = f16, .weights = q4_0}),
       make_case(300, 520, 1024, {.type = f16, .weights = q4_0}),
-      make_case(37, 45, 96,
+      make_case(53, 45, 96,
                 {.type = f16, .offset = 3, .beta = 1, .is_wide = true, .weights = q8_0}),
       make_case(6, 21, 512, {.type = bf16, .batch = {2}, .bias = Shape{21}, .weights = q4_k}),
       make_case(5, 35, 768,

@@ -33,6 +33,8 @@ struct Recipe {
   std::optional<Scalar> b_type{};
   /// b is then column-major, whatever `order` says, and has no gaps.
   std::optional<Quantization> weights{};
+  /// That of c and the bias, whatever the rest says.
+  std::optional<Scalar> c_type{};
 };
 
 Case make_case(std::size_t m, std::size_t n, std::size_t k, const Recipe& recipe = {});

@@ -24,6 +24,8 @@ Shape broadcast_index(const Shape& index, const HostArray& operand) {
 struct Total {
   CompensatedSum sum;
   double magnitude = 0;
+  /// What is added if quantised weights are rounded to a's type, as they may be.
+  double rounding = 0;
 
   void add(double term) {
     sum += term;
@@ -46,7 +48,10 @@ Total total_at(const Case& test_case, std::span<const HostArray> operands, const
   Shape in_b = broadcast_index(index, b);
   for (std::size_t i = 0; i < a.operand().layout.shape[in_a.rank() - 1]; ++i) {
     in_a[in_a.rank() - 1] = in_b[in_b.rank() - 2] = i;
-    total.add(alpha * a[in_a] * (format ? weight_at(b, *format, in_b, in_b.rank() - 2) : b[in_b]));
+    const double factor = format ? weight_at(b, *format, in_b, in_b.rank() - 2) : b[in_b];
+    total.add(alpha * a[in_a] * factor);
+    if (format)
+      total.rounding += alpha * a[in_a] * (rounded_weight(factor, a.operand().type) - factor);
   }
   return total;
 }
@@ -60,13 +65,11 @@ Reference reference(const Case& test_case, std::span<const HostArray> operands) 
     const dispatch::Problem& problem = test_case.problem;
     const Scalar result = problem.operands[c_place].type;
     const double unit = unit_roundoff(accumulator_type(result));
-    // Quantised weights may be rounded to a's type.
-    const double operands_error =
-        (may_use_tf32(problem) ? 2 * 0x1p-11 : 0) +
-        (problem.options.as<Options>().format ? unit_roundoff(problem.operands[a_place].type) : 0);
+    const double operands_error = may_use_tf32(problem) ? 2 * 0x1p-11 : 0;
     const Total total = total_at(test_case, operands, index);
-    double value = total.sum.value();
-    double tolerance = (16 * unit + operands_error) * total.magnitude;
+    double value = total.sum.value() + total.rounding / 2;
+    double tolerance =
+        (16 * unit + operands_error) * total.magnitude + std::abs(total.rounding) / 2;
 
     const auto activation = problem.options.as<Options>().activation;
     // OpenCL allows erf 16 units in the last place.

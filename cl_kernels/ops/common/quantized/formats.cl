@@ -33,6 +33,7 @@ WEFT_INLINE BitField bit_field(uint byte, uint shift) {
 #define BLOCK_WEIGHTS 32
 #define BLOCK_BYTES 34
 #define LEVELS_START 2
+#define LEVEL_BITS 8
 #define ZERO_LEVEL 128
 
 #elif WEIGHTS_ARE(q4_0)  // f16 scale, 32 nibbles
@@ -41,6 +42,7 @@ WEFT_INLINE BitField bit_field(uint byte, uint shift) {
 #define BLOCK_BYTES 18
 #define LEVELS_START 2
 #define NIBBLE_DISTANCE 16
+#define LEVEL_BITS 4
 #define ZERO_LEVEL 8
 
 #elif WEIGHTS_ARE(q4_k)  // f16 units of the scales and the minima, 8 of each in 6 bits, 256 nibbles
@@ -49,6 +51,7 @@ WEFT_INLINE BitField bit_field(uint byte, uint shift) {
 #define BLOCK_BYTES 144
 #define LEVELS_START 16
 #define NIBBLE_DISTANCE 32
+#define LEVEL_BITS 4
 #define ZERO_LEVEL 0
 
 #elif WEIGHTS_ARE(q6_k)  // 256 nibbles, 256 pairs of high bits, 16 signed scales, their f16 unit
@@ -57,6 +60,7 @@ WEFT_INLINE BitField bit_field(uint byte, uint shift) {
 #define BLOCK_BYTES 210
 #define LEVELS_START 0
 #define NIBBLE_DISTANCE 64
+#define LEVEL_BITS 6
 #define ZERO_LEVEL 32
 
 #endif
@@ -93,6 +97,14 @@ WEFT_INLINE BitField high_bits(uint own, uint move) {
 #define LEVELS_AT(load, ones, block, own, move) \
   (FIELD_AT(load, block, low_bits(own, move)) & 15 * (ones))
 #endif
+
+// level - ZERO_LEVEL as a float, for levels at a constant `shift` in words of 16 bits. Converting
+// would be slower: this sets all the other bits, and an exponent at which the level counts in ones.
+#define STEPS_WITHIN(width, words, shift)                  \
+  (as_float##width((words) | AROUND_LEVEL(width, shift)) - \
+   as_float##width(AROUND_LEVEL(width, shift) | (uint##width)ZERO_LEVEL << (shift)))
+#define AROUND_LEVEL(width, shift) \
+  ((127u + 23 - (shift)) << 23 | (0xffffu ^ (uint##width)((1 << LEVEL_BITS) - 1) << (shift)))
 
 typedef struct {
   float scale, minimum;
