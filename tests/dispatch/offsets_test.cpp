@@ -55,7 +55,10 @@ TEST_CASE("a plan for the operands' alignments launches what one for their offse
       for (const std::size_t alignment : {1U, 4U, 64U}) {
         dispatch::Problem whole = test_case.problem;
         for (dispatch::Operand& operand : whole.operands) {
-          if (operand.is_given()) operand.layout.offset += alignment * (64 + random() % 1000);
+          // Quantised weights start at even bytes.
+          const std::size_t unit = contract->takes_weights && operand.type == Scalar::u8 ? 2 : 1;
+          if (operand.is_given())
+            operand.layout.offset += unit * alignment * (64 + random() % 1000);
         }
         dispatch::Problem aligned = whole;
         const dispatch::Shifts shifts = take_shifts(aligned);

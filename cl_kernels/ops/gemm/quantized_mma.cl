@@ -8,8 +8,10 @@
 
 #define WARP_N TILE_N
 
-#include "stage_reader.cl"
 #include "weight_tiles.cl"
+
+// It needs TILE_K.
+#include "stage_reader.cl"
 
 #define ACTIVATIONS make_k_tile(true, TILE_N, 0)
 #define ACTIVATION_BYTES (2 * WEFT_PANEL_SIZE(TILE_N, TILE_K))

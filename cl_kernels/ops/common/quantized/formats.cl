@@ -129,8 +129,12 @@ WEFT_INLINE Scaling scaling_at(Block block, uint own, uint move) {
   Scaling scaling = {widen_scale(two_bytes_at(block + (WEIGHTS_ARE(q6_k) ? 208 : 0))), 0};
 #if WEIGHTS_ARE(q4_k)
   // The first four have a byte each. The others have a nibble, and the spare bits of those bytes.
-  const Block fields = block + 4 + own / 32 % 4 + move / 32 % 4;
-  const uint scale = fields[0], minimum = fields[4], nibbles = fields[8];
+  // Neighbours are loaded together, so that they can share the load.
+  const Block fields = block + 4 + own / 64 % 2 * 2 + move / 64 % 2 * 2;
+  const uint shift = (own | move) / 32 % 2 * 8;
+  const uint scale = two_bytes_at(fields) >> shift & 0xff;
+  const uint minimum = two_bytes_at(fields + 4) >> shift & 0xff;
+  const uint nibbles = two_bytes_at(fields + 8) >> shift & 0xff;
   const bool is_late = (own | move) >= 128;
   scaling.scale *= is_late ? (nibbles & 15) | scale >> 6 << 4 : scale & 63;
   scaling.minimum = widen_scale(two_bytes_at(block + 2)) *
