@@ -1,8 +1,8 @@
 // GEMM with few rows and quantised weights on any GPU, which are dequantised in registers.
 //
 // A group owns ROWS rows of ITEM_COLUMNS columns, and its ITEMS_DEEP work-items share k. Each takes
-// two runs of four weights at a time, which are the two nibbles of the same bytes. A's rows are
-// aligned runs of four if A_HAS_RUNS. Past the edges of C, the last row or column is used again.
+// two runs of RUN weights at a time, which are the two nibbles of the same bytes. A's rows are
+// aligned fours if A_HAS_FOURS. Past the edges of C, the last row or column is used again.
 #define ITEMS_ACROSS 1
 
 #include <weft/ops/common/quantized/pairs.cl>
@@ -15,8 +15,8 @@
 #define RUN_DISTANCE 16
 #endif
 
-WEFT_INLINE float4 load_run(const global Operand* from, ulong stride) {
-#if !A_HAS_RUNS
+WEFT_INLINE float4 load_four(const global Operand* from, ulong stride) {
+#if !A_HAS_FOURS
   return (float4)(WEFT_LOAD(OPERAND, from), WEFT_LOAD(OPERAND, from + stride),
                   WEFT_LOAD(OPERAND, from + 2 * stride), WEFT_LOAD(OPERAND, from + 3 * stride));
 #elif WEFT_BYTES(OPERAND) == 2
@@ -42,30 +42,32 @@ kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void gemm_quantiz
   b = MATRIX_AT(b, batch) + first_k / BLOCK_WEIGHTS * BLOCK_BYTES;
 
   Accumulator accumulators[ROWS][ITEM_COLUMNS] = {{0}};
-  const uint eight = 8 * (uint)get_local_id(0);
+  const uint item_start = 2 * RUN * (uint)get_local_id(0);
 #pragma unroll 1
-  for (ulong start = 0; start + eight < depth; start += 8 * ITEMS_DEEP) {
+  for (ulong start = 0; start + item_start < depth; start += 2 * RUN * ITEMS_DEEP) {
     // Whole blocks apart, a work-item keeps its place in them.
-    const ulong whole = 8 * ITEMS_DEEP % BLOCK_WEIGHTS == 0 ? start : 0;
-    const uint rest = start - whole + eight;
+    const ulong whole = 2 * RUN * ITEMS_DEEP % BLOCK_WEIGHTS == 0 ? start : 0;
+    const uint rest = start - whole + item_start;
     const uint line = rest - rest % (2 * RUN_DISTANCE) / 2;
-    const uint own = line & (BLOCK_WEIGHTS - 1 - RUN_DISTANCE - 3);
+    const uint own = line & (BLOCK_WEIGHTS - RUN_DISTANCE - RUN);
 #pragma unroll
-    for (uint run = 0; run <= RUN_DISTANCE; run += RUN_DISTANCE) {
+    for (uint four = 0; four < RUN / 2; ++four) {
+      const uint move = four % 2 * RUN_DISTANCE + four / 2 * 4;
       float4 weights[ITEM_COLUMNS];
 #pragma unroll
       for (uint j = 0; j < ITEM_COLUMNS; ++j) {
         const Block block = b + min(left + j, n - 1) * b_strides.column +
                             line / BLOCK_WEIGHTS * BLOCK_BYTES +
                             whole / BLOCK_WEIGHTS * BLOCK_BYTES;
-        weights[j] = (float4)(weight_pair_at(block, own, run), weight_pair_at(block, own, run + 2));
+        weights[j] =
+            (float4)(weight_pair_at(block, own, move), weight_pair_at(block, own, move + 2));
       }
 #pragma unroll
       for (uint i = 0; i < ROWS; ++i) {
-        const ulong stride = A_HAS_RUNS ? 1 : a_strides.column;
-        const float4 operands = load_run(
-            a + min((ulong)top + i, m - 1) * a_strides.row + line * stride + (whole + run) * stride,
-            stride);
+        const ulong stride = A_HAS_FOURS ? 1 : a_strides.column;
+        const float4 operands = load_four(a + min((ulong)top + i, m - 1) * a_strides.row +
+                                              line * stride + (whole + move) * stride,
+                                          stride);
 #pragma unroll
         for (uint j = 0; j < ITEM_COLUMNS; ++j) {
           accumulators[i][j] += operands.x * weights[j].x;

@@ -13,7 +13,10 @@ namespace weft::ops::gemm {
 namespace {
 
 dispatch::Plan plan_quantized_skinny(const Product& product, dispatch::Planner& planner) {
-  constexpr std::size_t item_depth = 8, most_rows = 8;
+  constexpr std::size_t most_rows = 8;
+  // Longer runs spread the work of finding a scale in the larger blocks.
+  const std::size_t run =
+      planner.tunable("run", block_of(*product.b.format).weights > 32 ? 8 : 4, {4, 8, 16});
   const geometry::DeviceLimits& limits = planner.limits;
   const std::size_t rows = std::min(std::bit_ceil(product.m), most_rows);
   const std::size_t columns = planner.tunable("item_columns", 4, {1, 2, 4, 8});
@@ -23,7 +26,7 @@ dispatch::Plan plan_quantized_skinny(const Product& product, dispatch::Planner& 
                 limits.local_memory_bytes / (columns * sizeof(float))}));
   const std::size_t groups = base::ceil_div(product.m, rows) * base::ceil_div(product.n, columns);
   // A split is whole blocks.
-  const std::size_t step = std::max(items * item_depth, block_of(*product.b.format).weights);
+  const std::size_t step = std::max(items * 2 * run, block_of(*product.b.format).weights);
   const std::size_t splits =
       splits_to_fill(groups * product.batches(), product.k / step, limits.compute_units);
   const std::size_t split_length =
@@ -36,7 +39,8 @@ dispatch::Plan plan_quantized_skinny(const Product& product, dispatch::Planner& 
          .defines = {{"ROWS", rows},
                      {"ITEM_COLUMNS", columns},
                      {"ITEMS_DEEP", items},
-                     {"A_HAS_RUNS", part.a.has_vector_rows(part.k, 4)}},
+                     {"RUN", run},
+                     {"A_HAS_FOURS", part.a.has_vector_rows(part.k, 4)}},
          .kernel = kernels::gemm_quantized_skinny{part.parameters()},
          .geometry = GridBlock{Grid{groups, part.splits(), part.batches()}, Block{items, 1, 1}}});
   });

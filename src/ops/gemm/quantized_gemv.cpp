@@ -29,13 +29,13 @@ void add_quantized_gemv(dispatch::Plan& plan, const Product& product, dispatch::
       stages * (rows * weights.row_bytes + columns * column_bytes) + rows * columns * sizeof(float);
   const std::size_t k_tiles = base::ceil_div(product.k, WeightTiles::tile_k);
   const std::size_t warps =
-      std::bit_floor(std::min({planner.tunable("warps", 4, {2, 4, 8, 16}), std::bit_ceil(k_tiles),
+      std::bit_floor(std::min({planner.tunable("warps", 8, {2, 4, 8, 16}), std::bit_ceil(k_tiles),
                                most_group_items(unit, limits) / unit.lanes,
                                (limits.local_memory_bytes - alignment_slack_bytes) / warp_bytes}));
   const std::size_t groups = base::ceil_div(product.m, rows), step = warps * WeightTiles::tile_k;
   const std::size_t splits =
       splits_to_fill(groups * product.batches(), product.k / step, limits.compute_units);
-  const std::size_t split_length = choose_split_length(splits, product, step, 16 * step, planner);
+  const std::size_t split_length = choose_split_length(splits, product, step, 8 * step, planner);
   add_split_k(plan, product, split_length, [&](const Product& part) {
     return part.complete({.file = "ops/gemm/quantized_gemv.cl",
                           .defines = {unit.define(),
