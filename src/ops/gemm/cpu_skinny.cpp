@@ -18,7 +18,7 @@ constexpr std::size_t serial_products = 512;
 /// end of each sum.
 bool has_few_rows(const Product& product, bool along_k) {
   constexpr std::size_t k_for_each_row = 32;
-  const std::size_t most_rows = along_k ? 48 : 24;
+  const std::size_t most_rows = along_k ? 48 : 16;
   return product.k >= min_skinny_k &&
          product.m <= std::clamp(product.k / k_for_each_row, max_skinny_rows, most_rows);
 }

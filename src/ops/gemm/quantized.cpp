@@ -14,11 +14,11 @@ namespace {
 
 dispatch::Plan plan_quantized_skinny(const Product& product, dispatch::Planner& planner) {
   constexpr std::size_t most_rows = 8;
-  // Longer runs spread the work of finding a scale in the larger blocks.
-  const std::size_t run =
-      planner.tunable("run", block_of(*product.b.format).weights > 32 ? 8 : 4, {4, 8, 16});
   const geometry::DeviceLimits& limits = planner.limits;
   const std::size_t rows = std::min(std::bit_ceil(product.m), most_rows);
+  // Longer runs spread the work of finding a scale, but read more rows of A less well.
+  const std::size_t lone_run = block_of(*product.b.format).weights > 32 ? 16 : 8;
+  const std::size_t run = planner.tunable("run", rows == 1 ? lone_run : 4, {4, 8, 16});
   const std::size_t columns = planner.tunable("item_columns", 4, {1, 2, 4, 8});
   const std::size_t items = std::bit_floor(
       std::min({planner.tunable("group_items", product.k < 2048 ? 32 : 64, {32, 64, 128, 256}),
