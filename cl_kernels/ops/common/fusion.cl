@@ -126,7 +126,8 @@ WEFT_INLINE VECTOR_OF(long)
     weft_iota(ulong row_start, ulong8 strides, ulong column, ulong depth, uint components) {
   const long first = row_start + depth * ALONG_DEPTH(strides) + column * strides.s0;
   const uint ahead[16] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
-  const uint furthest = strides.s0 != 0 ? components - 1 : 0;
+  // A vector, since Oclgrind gets `min` with a single number wrong.
+  const VECTOR_OF(uint) furthest = strides.s0 != 0 ? components - 1 : 0;
   return first + VECTOR_OF(convert_long)(min(VECTOR_OF(vload)(0, ahead), furthest));
 }
 

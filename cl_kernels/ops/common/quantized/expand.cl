@@ -28,33 +28,33 @@ WEFT_INLINE void store_eight(global Stored* to, ulong stride, float8 weights) {
 #endif
 }
 
-// `count` weights of one block, from `first` on.
-WEFT_INLINE void expand(EXPANSION_PARAMETERS, WeftSize number, uint first, uint count) {
-  const WeftBlock place = weft_block(number, 1, 1, WEFT_WALK);
-  const ulong row = indices ? WEFT_INDEX_AT(place.indices) : 0;
-  const bool is_bad = indices && row >= table_rows;
+// `count` weights from `first` on. A block that is null has only zeros.
+WEFT_INLINE void expand(Block block, global Stored* to, ulong stride, uint first, uint count) {
   if (HAS_PACKS) stride = 1;
-  for (uint k = first; k < first + count; k += 8) {
-    store_eight(
-        to + to_offset + place.to + k * stride, stride,
-        is_bad ? 0 : weights_at(from + from_offset + row * index_stride + place.from, k, 0));
-  }
-  if (is_bad && status) atomic_or(status + 1, 1);
+  for (uint k = first; k < first + count; k += 8)
+    store_eight(to + k * stride, stride, block ? weights_at(block, k, 0) : 0);
 }
 
-#define EXPANSION                                                                                 \
-  WEFT_WALK, from, from_offset, indices, indices_offset, to, to_offset, index_stride, table_rows, \
-      stride, status
+// The same for the walk's block of that number.
+#define EXPAND(number, first, count)                                        \
+  const WeftBlock place = weft_block(number, 1, 1, WEFT_WALK);              \
+  const ulong row = indices ? WEFT_INDEX_AT(place.indices) : 0;             \
+  const bool is_bad = indices && row >= table_rows;                         \
+  expand(is_bad ? 0 : from + from_offset + row * index_stride + place.from, \
+         to + to_offset + place.to, stride, first, count);                  \
+  if (is_bad && status) atomic_or(status + 1, 1)
 
 // Each work-item owns eight weights.
 kernel void expand_eights(EXPANSION_PARAMETERS, ulong blocks) {
   const ulong first = 8 * (ulong)weft_item_number();
-  if (first / BLOCK_WEIGHTS < blocks)
-    expand(EXPANSION, first / BLOCK_WEIGHTS, first % BLOCK_WEIGHTS, 8);
+  if (first / BLOCK_WEIGHTS >= blocks) return;
+  EXPAND(first / BLOCK_WEIGHTS, first % BLOCK_WEIGHTS, 8);
 }
 
 // For CPUs.
 kernel void expand_blocks(EXPANSION_PARAMETERS, WEFT_SHARE_PARAMETERS) {
   WEFT_ONE_WIDE();
-  WEFT_FOR_SHARE(number) expand(EXPANSION, number, 0, BLOCK_WEIGHTS);
+  WEFT_FOR_SHARE(number) {
+    EXPAND(number, 0, BLOCK_WEIGHTS);
+  }
 }
