@@ -43,6 +43,10 @@ double bytes_of(const dispatch::Problem& problem) {
   return bytes;
 }
 
+Cost traffic_cost(const dispatch::Problem& problem) {
+  return {0, bytes_of(problem)};
+}
+
 std::vector<std::size_t> streaming_shape(const DeviceInfo& device) {
   const std::size_t wanted = std::size_t{1} << (device.type == DeviceType::cpu ? 24 : 28);
   return {std::min(wanted, std::bit_floor(device.global_memory_bytes / 64))};

@@ -91,6 +91,9 @@ const Contract& find_contract(std::string_view operation);
 /// The bytes of all of a problem's operands.
 double bytes_of(const dispatch::Problem& problem);
 
+/// That of an operation which only reads and writes those, once.
+Cost traffic_cost(const dispatch::Problem& problem);
+
 /// For a benchmark: far more elements than the caches hold.
 std::vector<std::size_t> streaming_shape(const DeviceInfo& device);
 /// As many, in rows of 4096.

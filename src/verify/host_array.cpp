@@ -17,12 +17,6 @@ constexpr std::byte poison{0xff};
 constexpr std::size_t guard_elements = 64;
 constexpr std::size_t elements_a_thread = 1 << 18;
 
-std::size_t place_of(const Shape& index, const Layout& layout) {
-  std::size_t place = layout.offset;
-  for (std::size_t i = 0; i < index.rank(); ++i) place += index[i] * layout.strides[i];
-  return place;
-}
-
 /// Calls `visit` with each element's number in row-major order and its place in the allocation.
 /// Elements that share a place are visited by one thread.
 template <class Visit>
@@ -86,6 +80,12 @@ T random_number(std::uint64_t bits) {
 }
 
 }  // namespace
+
+std::size_t place_of(const Shape& index, const Layout& layout) {
+  std::size_t place = layout.offset;
+  for (std::size_t i = 0; i < index.rank(); ++i) place += index[i] * layout.strides[i];
+  return place;
+}
 
 // SplitMix64.
 std::uint64_t scramble(std::uint64_t counter) {

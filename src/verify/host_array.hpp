@@ -53,6 +53,9 @@ class HostArray {
   std::unique_ptr<std::byte[]> bytes_;
 };
 
+/// Where an element lies in its allocation.
+std::size_t place_of(const Shape& index, const Layout& layout);
+
 /// Random bits, the same for the same counter.
 std::uint64_t scramble(std::uint64_t counter);
 

@@ -126,7 +126,7 @@ TEST_CASE("GEMM is right for operands of two types") {
   for (const char* order : {"nnn", "ntn", "ttt"}) {
     cases.push_back(make_case(132, 260, 72, {.order = order, .beta = 1, .b_type = f16}));
     cases.push_back(make_case(2, 264, 1032, {.type = bf16, .order = order, .b_type = f32}));
-    cases.push_back(make_case(132, 264, 72, {.order = order, .allows_tf32 = true, .c_type = f16}));
+    cases.push_back(make_case(132, 264, 72, {.order = order, .c_type = f16, .allows_tf32 = true}));
   }
   check_variants(cases);
 }
@@ -148,8 +148,8 @@ TEST_CASE("GEMM is right for quantised weights") {
            2, 50, 96,
            {.type = f16, .step = 2, .batch = {3, 2}, .b_batch = Shape{3, 1}, .weights = q4_0}),
        make_case(50, 70, 96, {.type = f16, .batch = {3}, .bias = Shape{50, 1}, .weights = q8_0}),
-       make_case(2, 72, 96, {.weights = q4_0, .c_type = f16}),
-       make_case(300, 72, 96, {.beta = 1, .bias = Shape{72}, .weights = q4_0, .c_type = bf16}),
+       make_case(2, 72, 96, {.c_type = f16, .weights = q4_0}),
+       make_case(300, 72, 96, {.beta = 1, .bias = Shape{72}, .c_type = bf16, .weights = q4_0}),
        make_case(300, 70, 96, {.allows_tf32 = true, .weights = q8_0}),
        // More than one panel of scratch.
        make_case(49, 4100, 8192, {.offset = 1, .beta = 1, .bias = Shape{4100}, .weights = q4_0})});
@@ -173,7 +173,7 @@ TEST_CASE("GEMM is right with a bias and an activation") {
        make_case(300, 200, 600,
                  {.type = bf16, .order = "nnt", .bias = Shape{200}, .activation = relu}),
        make_case(70, 50, 9000,
-                 {.type = f16, .bias = Shape{70, 50}, .activation = relu, .is_wide = true}),
+                 {.type = f16, .bias = Shape{70, 50}, .activation = relu, .c_type = f32}),
        make_case(132, 260, 300, {.bias = Shape{132, 1}, .activation = gelu}),
        make_case(132, 260, 300, {.type = f64, .bias = Shape{1}, .activation = gelu}),
        make_case(9, 24, 0, {.type = f16, .bias = Shape{24}})});

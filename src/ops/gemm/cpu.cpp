@@ -118,9 +118,6 @@ dispatch::Plan plan_cpu(const dispatch::Problem& problem, dispatch::Planner& pla
   const CpuSplit split =
       choose_cpu_split(given, blocking, cores_for_each(given, planner.limits.compute_units));
   const Product& product = split.product;
-  const auto define = [](const char* name, std::size_t value) {
-    return Define{name, static_cast<int>(value)};
-  };
   // The kernel adds up blocks of k, so its splits can be longer than a GPU's.
   const std::size_t split_length = base::round_up(
       base::ceil_div(product.k, accurate_splits(product, dispatch::max_serial_terms)), depth_unit);
@@ -129,12 +126,12 @@ dispatch::Plan plan_cpu(const dispatch::Problem& problem, dispatch::Planner& pla
     const Matrix scratch = is_short_float(part.c.type) ? part.add_accumulators(plan) : Matrix{};
     return part.complete(
         {.file = "ops/gemm/cpu.cl",
-         .defines = {define("VECTOR_WIDTH", blocking.vector_width),
-                     define("TILE_ROWS", blocking.tile_rows),
-                     define("TILE_VECTORS", blocking.tile_vectors),
-                     define("STRIP_ROWS", blocking.strip_rows),
-                     define("BLOCK_DEPTH", blocking.depth),
-                     define("BLOCK_COLUMNS", blocking.columns)},
+         .defines = {{"VECTOR_WIDTH", blocking.vector_width},
+                     {"TILE_ROWS", blocking.tile_rows},
+                     {"TILE_VECTORS", blocking.tile_vectors},
+                     {"STRIP_ROWS", blocking.strip_rows},
+                     {"BLOCK_DEPTH", blocking.depth},
+                     {"BLOCK_COLUMNS", blocking.columns}},
          .kernel = kernels::gemm_cpu{.product = part.parameters(), .scratch = scratch.parameters()},
          .geometry = GridBlock{Grid{split.across, split.down, part.batches() * part.splits()},
                                Block{1, 1, 1}}});

@@ -53,16 +53,13 @@ std::optional<dispatch::Step> cpu_skinny_step(const Product& given, dispatch::Pl
 
   const std::size_t shares = std::min(cores_for_each(product, planner.limits.compute_units),
                                       base::ceil_div(product.n, width));
-  const auto define = [](const char* name, std::size_t value) {
-    return Define{name, static_cast<int>(value)};
-  };
   return product.complete(
       {.file = "ops/gemm/cpu_skinny.cl",
-       .defines = {define("VECTOR_WIDTH", width),
-                   define("TILE_ROWS", tile_rows),
-                   define("STREAMS", streams),
-                   define("CELLS", cells),
-                   define("A_CELLS", a_cells),
+       .defines = {{"VECTOR_WIDTH", width},
+                   {"TILE_ROWS", tile_rows},
+                   {"STREAMS", streams},
+                   {"CELLS", cells},
+                   {"A_CELLS", a_cells},
                    {"ALONG_K", along_k},
                    {"HAS_ONE_ROW", product.m == 1}},
        .kernel = kernels::gemm_cpu_skinny{.product = product.parameters(),

@@ -117,7 +117,7 @@ std::optional<dispatch::Plan> plan_dequantized(const dispatch::Variant& dense,
         .operands = {dispatch::OperandAt{a_place}, scratch, dispatch::OperandAt{bias_place},
                      dispatch::OperandAt{c_place}},
         .scalars = {dispatch::ScalarAt{alpha_place}, dispatch::ScalarAt{beta_place}}};
-    // The first panel declares the parameters, and the others take its values.
+    // All panels get the settings, but only the first declares the parameters.
     dispatch::Planner follower = planner;
     add_planned_part(plan, dense.plan(product.problem, first == 0 ? planner : follower), product);
   }

@@ -37,12 +37,6 @@ double q6_k_weight(Bytes block, std::size_t k) {
          (low + 16 * high - 32);
 }
 
-std::size_t byte_place(const Layout& layout, const Shape& index) {
-  std::size_t place = 0;
-  for (std::size_t i = 0; i < index.rank(); ++i) place += index[i] * layout.strides[i];
-  return place;
-}
-
 /// Where a block's f16 numbers lie, and about the largest that they get multiplied by.
 struct Units {
   std::size_t first_byte, count;
@@ -75,7 +69,8 @@ void fill_blocks(HostArray& weights, Quantization format, std::size_t axis) {
   const Units units = units_of(format);
   const Shape rows = layout.shape.without(axis);
   for (std::size_t row = 0; row < Layout::packed(rows).count(); ++row) {
-    const std::size_t start = byte_place(layout, dispatch::index_of(row, rows).with(axis, 0));
+    const std::size_t start =
+        place_of(dispatch::index_of(row, rows).with(axis, 0), layout) - layout.offset;
     std::uint8_t* bytes = weights.data<std::uint8_t>() + start;
     for (std::size_t i = 0; i < layout.shape[axis]; ++i)
       bytes[i] = static_cast<std::uint8_t>(scramble(start + i + 1));
@@ -93,7 +88,8 @@ double weight_at(const HostArray& weights, Quantization format, Shape index, std
   const QuantizedBlock size = block_of(format);
   const std::size_t k = index[axis] % size.weights;
   index[axis] = index[axis] / size.weights * size.bytes;
-  const Bytes block = weights.data<std::uint8_t>() + byte_place(weights.operand().layout, index);
+  const Layout& layout = weights.operand().layout;
+  const Bytes block = weights.data<std::uint8_t>() + (place_of(index, layout) - layout.offset);
   switch (format) {
     case Quantization::q8_0: return half_at(block) * static_cast<std::int8_t>(block[2 + k]);
     case Quantization::q4_0: return half_at(block) * (nibble(block[2 + k % 16], k >= 16) - 8);

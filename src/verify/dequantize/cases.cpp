@@ -49,10 +49,7 @@ Case bench_case(const Benchmark& asked) {
 }  // namespace
 
 extern constinit const Contract contract{.operation = ops::dequantize_operation,
-                                         .cost =
-                                             [](const dispatch::Problem& problem) {
-                                               return Cost{0, bytes_of(problem)};
-                                             },
+                                         .cost = traffic_cost,
                                          .reference = reference,
                                          .contract_cases = contract_cases,
                                          .shape_form = "NxK",

@@ -39,7 +39,6 @@ std::string describe(std::size_t m, std::size_t n, std::size_t k, const Recipe& 
   if (recipe.activation == Activation::gelu) text += ", GELU";
   if (recipe.activation == Activation::silu) text += ", SiLU";
   if (recipe.activation == Activation::gelu_tanh) text += ", GELU by tanh";
-  if (recipe.is_wide) text += ", into f32";
   if (recipe.allows_tf32) text += ", TF32";
   if (recipe.b_type) text += fmt::format(", b in {}", to_string(*recipe.b_type));
   if (recipe.weights) text += fmt::format(", b in {}", to_string(*recipe.weights));
@@ -64,8 +63,7 @@ Case make_case(std::size_t m, std::size_t n, std::size_t k, const Recipe& recipe
             .scalars = {recipe.alpha, recipe.beta},
             .reads_outputs = recipe.beta != 0};
   auto& operands = made.problem.operands;
-  const Scalar result =
-      recipe.c_type.value_or(recipe.is_wide || recipe.b_type ? Scalar::f32 : recipe.type);
+  const Scalar result = recipe.c_type.value_or(recipe.b_type ? Scalar::f32 : recipe.type);
   operands[a_place] = {recipe.type, batch_of_matrices(recipe.batch, m, k, 0, recipe)};
   const Shape b_batch = recipe.b_batch.value_or(recipe.batch);
   if (recipe.weights) {
@@ -136,7 +134,7 @@ std::vector<Case> contract_cases() {
                  .b_batch = Shape{2, 1},
                  .bias = Shape{27},
                  .activation = gelu,
-                 .is_wide = true}),
+                 .c_type = f32}),
       make_case(45, 67, 33,
                 {.type = f64,
                  .order = "nnt",
@@ -156,8 +154,7 @@ std::vector<Case> contract_cases() {
       with_outlier(make_case(1, 37, 64, {.weights = q4_0})),
       make_case(11, 150, 512, {.type = f16, .weights = q4_0}),
       make_case(300, 520, 1024, {.type = f16, .weights = q4_0}),
-      make_case(53, 45, 96,
-                {.type = f16, .offset = 3, .beta = 1, .is_wide = true, .weights = q8_0}),
+      make_case(53, 45, 96, {.type = f16, .offset = 3, .beta = 1, .c_type = f32, .weights = q8_0}),
       make_case(6, 21, 512, {.type = bf16, .batch = {2}, .bias = Shape{21}, .weights = q4_k}),
       make_case(5, 35, 768,
                 {.type = f16, .order = "tnt", .offset = 1, .alpha = 2, .weights = q6_k}),

@@ -26,15 +26,13 @@ struct Recipe {
   std::optional<Shape> b_batch{};
   std::optional<Shape> bias{};
   Activation activation = Activation::none;
-  /// Whether c and the bias are f32, though the operands are shorter.
-  bool is_wide = false;
+  /// That of c and the bias. By default it is `type`, or f32 if b has another.
+  std::optional<Scalar> c_type{};
   bool allows_tf32 = false;
-  /// That of b, if it is not `type`. c and the bias are then f32.
+  /// That of b, if it is not `type`.
   std::optional<Scalar> b_type{};
   /// b is then column-major, whatever `order` says, and has no gaps.
   std::optional<Quantization> weights{};
-  /// That of c and the bias, whatever the rest says.
-  std::optional<Scalar> c_type{};
 };
 
 Case make_case(std::size_t m, std::size_t n, std::size_t k, const Recipe& recipe = {});

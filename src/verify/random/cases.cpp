@@ -126,16 +126,12 @@ Case bench_case(const Benchmark& asked) {
                    Layout::packed({asked.shape[0]}));
 }
 
-Cost cost(const dispatch::Problem& problem) {
-  return {0, bytes_of(problem)};
-}
-
 constexpr std::array<std::string_view, 1> forms{"normal"};
 
 }  // namespace
 
 extern constinit const Contract contract{.operation = ops::random_operation,
-                                         .cost = cost,
+                                         .cost = traffic_cost,
                                          .reference = reference,
                                          .contract_cases = contract_cases,
                                          .shape_form = "N",

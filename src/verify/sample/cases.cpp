@@ -96,10 +96,6 @@ Case bench_case(const Benchmark& asked) {
   return make_case(asked.type, Shape{asked.shape}, asked.form == "nucleus" ? 0 : 50, 0.9, 20);
 }
 
-Cost cost(const dispatch::Problem& problem) {
-  return {0, bytes_of(problem)};
-}
-
 std::vector<std::size_t> default_shape(const DeviceInfo&) {
   return {8, 128'256};
 }
@@ -109,7 +105,7 @@ constexpr std::array<std::string_view, 1> forms{"nucleus"};
 }  // namespace
 
 extern constinit const Contract contract{.operation = ops::sample_operation,
-                                         .cost = cost,
+                                         .cost = traffic_cost,
                                          .verify_outputs = verify_outputs,
                                          .contract_cases = contract_cases,
                                          .shape_form = "RxC",

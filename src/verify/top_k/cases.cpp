@@ -90,10 +90,6 @@ Case bench_case(const Benchmark& asked) {
   return make_case(asked.type, {asked.shape[0], asked.shape[1]}, 1, asked.shape[2]);
 }
 
-Cost cost(const dispatch::Problem& problem) {
-  return {0, bytes_of(problem)};
-}
-
 std::vector<std::size_t> default_shape(const DeviceInfo&) {
   return {64, 128'256, 50};
 }
@@ -101,7 +97,7 @@ std::vector<std::size_t> default_shape(const DeviceInfo&) {
 }  // namespace
 
 extern constinit const Contract contract{.operation = ops::top_k_operation,
-                                         .cost = cost,
+                                         .cost = traffic_cost,
                                          .verify_outputs = verify_outputs,
                                          .contract_cases = contract_cases,
                                          .shape_form = "RxCxK",

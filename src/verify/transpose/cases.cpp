@@ -41,10 +41,6 @@ Case bench_case(const Benchmark& asked) {
   return packed_case(Shape{asked.shape}, asked.type);
 }
 
-Cost cost(const dispatch::Problem& problem) {
-  return {0, bytes_of(problem)};
-}
-
 std::vector<std::size_t> default_shape(const DeviceInfo& device) {
   std::size_t side = device.type == DeviceType::cpu ? 4096 : 16384;
   while (side * side > device.global_memory_bytes / 64) side /= 2;
@@ -54,7 +50,7 @@ std::vector<std::size_t> default_shape(const DeviceInfo& device) {
 }  // namespace
 
 extern constinit const Contract contract{.operation = ops::transpose_operation,
-                                         .cost = cost,
+                                         .cost = traffic_cost,
                                          .reference = reference,
                                          .contract_cases = contract_cases,
                                          .shape_form = "RxC",
