@@ -2,6 +2,7 @@
 
 #include <chrono>
 #include <cstddef>
+#include <functional>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -81,5 +82,13 @@ class WEFT_API BuildError : public Error {
  private:
   std::shared_ptr<const BuildRecord> record_;
 };
+
+/// How many of a batch's programs are ready.
+struct BuildProgress {
+  std::size_t done = 0;
+  std::size_t total = 0;
+};
+
+using BuildObserver = std::function<void(const BuildProgress&)>;
 
 }  // namespace weft

@@ -120,6 +120,31 @@ std::shared_ptr<const Prepared> PlanCache::get(const Queue& queue, const PlanKey
   return prepared;
 }
 
+Plan PlanCache::draft(const Queue& queue, const PlanKey& key) {
+  const Operation& operation = *key.operation;
+  if (!has_work(operation, key.problem)) return {};
+  const Device& device = queue.device();
+  const FeatureVerdicts verdicts = feature_verdicts(queue);
+  const Variant& variant =
+      key.variant == nullptr && key.settings.empty()
+          ? variant_in_use(queue, operation, key.problem)
+          : choose_variant(operation, key.variant, key.problem, device.info(), verdicts);
+  const auto plan_with = [&](const Settings& settings) {
+    Planner planner{device.info(), device.limits(), settings, verdicts};
+    return variant.plan(key.problem, planner);
+  };
+  if (!key.settings.empty()) return plan_with(key.settings);
+  const auto records = tuned_values_.find(queue, tuning_key_of(operation, variant, key.problem));
+  for (std::size_t i = 0; const tuning::Record* tuned = next_tuned(records, i); ++i) {
+    try {
+      return plan_with(tuned->settings);
+    } catch (const Error&) {
+      continue;  // `get` says why it passes over them.
+    }
+  }
+  return plan_with({});
+}
+
 void PlanCache::forget_plans() {
   tuned_values_.forget();
   const std::lock_guard lock{mutex_};

@@ -53,6 +53,9 @@ class PlanCache {
   /// Validates, plans and builds, or finds the result of that without allocating.
   std::shared_ptr<const Prepared> get(const Queue& queue, const PlanKey& key);
 
+  /// Validates, and gives the plan that `get` would try first. It builds none of its programs.
+  Plan draft(const Queue& queue, const PlanKey& key);
+
   /// Makes each call look for tuned values and plan again, as after tuning.
   void forget_plans();
 
