@@ -1,6 +1,5 @@
 # The installed tree. Its files find each other by relative paths, so it can be moved.
 
-include(GNUInstallDirs)
 include(CMakePackageConfigHelpers)
 
 set(staged ${PROJECT_BINARY_DIR}/package)
@@ -22,6 +21,8 @@ weft_install_library(weft ${linkage})
 if(linkage STREQUAL "static" AND TARGET weft_shared)
   weft_install_library(weft_shared shared)
 endif()
+install(TARGETS weft_worker EXPORT weft_worker)
+install(EXPORT weft_worker NAMESPACE weft:: DESTINATION ${package_dir})
 install(DIRECTORY include/weft TYPE INCLUDE FILES_MATCHING PATTERN *.h PATTERN *.hpp)
 
 configure_file(cmake/weft-config.cmake.in ${staged}/weft-config.cmake @ONLY)

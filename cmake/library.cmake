@@ -18,6 +18,25 @@ add_custom_command(
   COMMENT "Embedding cl_kernels"
   VERBATIM)
 
+# A library takes only a worker that was built from the same code.
+file(GLOB_RECURSE worker_files CONFIGURE_DEPENDS
+  src/base/* src/cache/* src/device/* src/program/* tools/worker/*)
+list(APPEND worker_files ${translator_files} ${kernel_files})
+list(FILTER worker_files EXCLUDE REGEX "/cl_kernels/ops/")
+list(JOIN worker_files "\n" worker_file_lines)
+file(CONFIGURE OUTPUT ${generated}/worker_files.txt CONTENT "${worker_file_lines}" @ONLY)
+include(GNUInstallDirs)
+file(RELATIVE_PATH library_to_worker ${CMAKE_INSTALL_FULL_LIBDIR} ${CMAKE_INSTALL_FULL_BINDIR})
+add_custom_command(
+  OUTPUT ${generated}/identity.cpp
+  COMMAND ${CMAKE_COMMAND} -DFILES=${generated}/worker_files.txt
+          -DSETTINGS=${PROJECT_VERSION}-${WEFT_SPIRV} -DBUILT=${PROJECT_BINARY_DIR}
+          -DINSTALLED=${CMAKE_INSTALL_FULL_BINDIR} -DFROM_LIBRARY=${library_to_worker}
+          -DOUTPUT=${generated}/identity.cpp -P ${CMAKE_CURRENT_LIST_DIR}/identity.cmake
+  DEPENDS ${worker_files} ${generated}/worker_files.txt ${CMAKE_CURRENT_LIST_DIR}/identity.cmake
+  COMMENT "Identifying this build"
+  VERBATIM)
+
 # Each folder of src/ops but common is an operation, and defines ops::<folder>_operation.
 # Its namesake in src/verify defines verify::<folder>::contract.
 file(GLOB operation_folders CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/src/ops src/ops/*)
@@ -49,7 +68,8 @@ target_compile_definitions(weft_internal INTERFACE
 target_link_libraries(weft_internal INTERFACE weft::dependencies)
 
 function(weft_add_objects target)
-  add_library(${target} OBJECT EXCLUDE_FROM_ALL ${library_sources} ${generated}/embedded_files.cpp)
+  add_library(${target} OBJECT EXCLUDE_FROM_ALL ${library_sources}
+    ${generated}/embedded_files.cpp ${generated}/identity.cpp)
   weft_configure(${target})
   set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON)
   target_link_libraries(${target} PRIVATE weft_internal)
@@ -81,6 +101,7 @@ list(REMOVE_DUPLICATES cxx_runtime)
 function(weft_add_library target)
   add_library(${target} ${ARGN})
   weft_configure(${target})
+  add_dependencies(${target} weft_worker)
   set_target_properties(${target} PROPERTIES OUTPUT_NAME weft EXPORT_NAME weft)
   target_include_directories(${target} INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
   # CMake refuses a C++ feature in a project that has enabled only C.
@@ -128,3 +149,18 @@ endif()
 add_library(weft_static STATIC EXCLUDE_FROM_ALL $<TARGET_OBJECTS:weft_objects>)
 weft_configure(weft_static)
 target_link_libraries(weft_static PUBLIC weft_internal)
+
+# The program that compiles for the library. The expression keeps generators with several
+# configurations from adding a folder for each.
+add_executable(weft_worker tools/worker/main.cpp)
+add_executable(weft::worker ALIAS weft_worker)
+weft_configure(weft_worker)
+weft_configure_program(weft_worker)
+set_target_properties(weft_worker PROPERTIES OUTPUT_NAME weft-worker EXPORT_NAME worker
+  RUNTIME_OUTPUT_DIRECTORY $<1:${PROJECT_BINARY_DIR}>)
+target_link_libraries(weft_worker PRIVATE weft_static)
+if(APPLE)
+  target_link_options(weft_worker PRIVATE LINKER:-dead_strip)
+elseif(NOT WIN32)
+  target_link_options(weft_worker PRIVATE LINKER:--gc-sections)
+endif()

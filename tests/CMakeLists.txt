@@ -8,6 +8,7 @@ weft_glob(support_sources support/*.cpp)
 list(FILTER support_sources EXCLUDE REGEX "/replay.cpp$")
 add_library(weft_test_support STATIC ${support_sources})
 weft_configure(weft_test_support)
+add_dependencies(weft_test_support weft_worker)
 target_include_directories(weft_test_support PUBLIC .)
 target_link_libraries(weft_test_support PUBLIC weft_static doctest::doctest)
 target_compile_definitions(weft_test_support PUBLIC

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <cstddef>
 #include <filesystem>
 #include <optional>
@@ -35,6 +36,19 @@ struct TuningOptions {
   std::vector<std::filesystem::path> files{};
 };
 
+/// The processes that compile side by side for `build_async`, and for a queue's `prepare` and
+/// `record`. What is left unset comes from the environment.
+struct WorkerOptions {
+  /// The most at once for a device. With 0, programs are compiled in this process, one at a time.
+  /// By default WEFT_WORKERS, else as many as the cores and the memory allow.
+  std::optional<std::size_t> count{};
+  /// A compiler that takes longer over one program is stopped, and that build fails. By default
+  /// WEFT_WORKER_TIMEOUT, in seconds, else 10 minutes.
+  std::optional<std::chrono::duration<double>> timeout{};
+  /// The absolute path of `weft-worker`. By default WEFT_WORKER_PROGRAM, else it is looked for.
+  std::filesystem::path program{};
+};
+
 struct ContextOptions {
   CacheOptions cache{};
   LogOptions log{};
@@ -47,6 +61,7 @@ struct ContextOptions {
   /// document. They are also off if WEFT_HOPPER is `off`.
   bool allow_hopper = true;
   TuningOptions tuning{};
+  WorkerOptions workers{};
 };
 
 /// The state of the pool behind `Queue::allocate` and the suite's scratch memory.
@@ -80,7 +95,8 @@ class WEFT_API Context : public detail::Handle<runtime::ContextState> {
   /// notes say which. Throws BuildError, and InvalidArgument for a wrong constant.
   Program build(const Spirv& module, const SpirvOptions& options = {}) const;
 
-  /// The same on a thread of its own.
+  /// The same in the background. Several compile side by side, in worker processes; a compiler
+  /// that crashes or hangs there gives a BuildError.
   PendingProgram build_async(Source source, BuildOptions options = {}) const;
   PendingProgram build_async(Spirv module, SpirvOptions options = {}) const;
 

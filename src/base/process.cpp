@@ -30,6 +30,16 @@ std::vector<std::string> environment_with(const std::vector<std::string>& settin
   return merged;
 }
 
+void read_last_output(Descriptor& pipe, std::string& into) {
+  read_waiting(pipe, into);
+  into.erase(0, std::max(into.size(), max_output_bytes) - max_output_bytes);
+}
+
+std::chrono::duration<double> WatchedTime::look() {
+  const auto now = std::chrono::steady_clock::now();
+  return total_ += std::min<decltype(total_)>(now - std::exchange(last_look_, now), longest_look);
+}
+
 ChildResult run_child(const ChildCommand& command) {
   if (command.arguments.empty()) throw InvalidArgument{"cannot run an empty command"};
   Pipe output = open_pipe();
@@ -40,30 +50,29 @@ ChildResult run_child(const ChildCommand& command) {
   report.writing = Descriptor{};
 
   ChildResult result;
-  auto last_look = std::chrono::steady_clock::now();
-  std::chrono::steady_clock::duration silence{};
   // The child's own children may hold the pipes open, so their end is no sign of the child's.
-  for (;;) {
+  for (WatchedTime silence;;) {
     const auto ended = child.poll();
-    const auto now = std::chrono::steady_clock::now();
-    // Time in which both were suspended, as by Ctrl-Z, is not the child's silence.
-    silence += std::min<decltype(silence)>(now - std::exchange(last_look, now), longest_look);
     if (read_waiting(report.reading, result.report)) silence = {};
     if (result.report.size() > max_report_bytes) report.reading = Descriptor{};
-    read_waiting(output.reading, result.output);
-    result.output.erase(0, std::max(result.output.size(), max_output_bytes) - max_output_bytes);
+    read_last_output(output.reading, result.output);
 
     if (ended) {
       result.end = ended->end;
       result.code = ended->code;
       return result;
     }
-    if (std::chrono::duration_cast<std::chrono::milliseconds>(silence) >= command.patience) {
+    if (silence.look() >= command.patience) {
       result.end = ChildResult::End::timed_out;
       return result;
     }
     child.pause(look_interval, report.reading, output.reading);
   }
+}
+
+std::string describe_end(ChildResult::End end, int code) {
+  return end == ChildResult::End::signalled ? "ended on " + describe_signal(code)
+                                            : fmt::format("exited with status {}", code);
 }
 
 std::vector<std::string> own_command_line() {

@@ -46,6 +46,9 @@ bool attach_to_parent();
 /// Unbuffered, so that what was reported survives a crash.
 void report_to_parent(std::string_view bytes);
 
+/// How a child ended by itself, as "exited with status 1" or "ended on signal 6, Aborted".
+std::string describe_end(ChildResult::End end, int code);
+
 /// As "signal 11, Segmentation fault" or "exception 0xC0000005, access violation".
 std::string describe_signal(int signal);
 

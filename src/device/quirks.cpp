@@ -16,7 +16,9 @@ namespace {
 DriverCache pocl_cache() {
   const bool kept = base::environment("POCL_KERNEL_CACHE").value_or("1").starts_with('1');
   const std::string leaf = kept ? "/pocl/kcache" : "/pocl/uncached";
-  DriverCache cache{.is_temporary = !kept, .variable = "POCL_CACHE_DIR"};
+  DriverCache cache{.is_temporary = !kept,
+                    .variable = "POCL_CACHE_DIR",
+                    .shape_variable = "POCL_BINARY_SPECIALIZE_WG"};
   if (const auto chosen = base::environment("POCL_CACHE_DIR")) {
     cache.directory = base::to_path(*chosen);
   } else if (base::is_windows) {

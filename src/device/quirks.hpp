@@ -22,6 +22,9 @@ struct DriverCache {
   bool is_temporary = false;
   /// The environment variable that moves it.
   std::string_view variable{};
+  /// Names a shape of launch that every kernel is compiled for when a binary is fetched. The driver
+  /// may keep the first value that it sees for the life of the process.
+  const char* shape_variable = nullptr;
 };
 
 /// The settings that keep a driver's compiler from its known faults. See workarounds.hpp.

@@ -13,9 +13,6 @@
 namespace weft::dispatch {
 namespace {
 
-constexpr std::size_t max_key_words =
-    3 + max_operands * (2 + 2 * Shape::max_rank) + std::tuple_size_v<PackedOptions::Words>;
-
 void check_settings_are_known(const PlanKey& key, const Prepared& prepared) {
   for (const auto& setting : key.settings) {
     if (std::ranges::count(prepared.tunables, setting.first, &Tunable::name) > 0) continue;
@@ -77,41 +74,15 @@ PlanCache& PlanCache::of(const Context& context) {
   return *static_cast<PlanCache*>(state.suite.get());
 }
 
-PlanCache::PackedKey PlanCache::PackedKey::of(const PlanKey& key,
-                                              std::pmr::memory_resource& memory) {
-  std::pmr::vector<std::size_t> words{&memory};
-  words.reserve(max_key_words);
-  for (const void* address : std::array<const void*, 3>{key.operation, key.variant, key.device})
-    words.push_back(reinterpret_cast<std::size_t>(address));
-  for (const auto& [type, layout] : key.problem.operands) {
-    words.push_back(static_cast<std::size_t>(type) * (Shape::max_rank + 1) + layout.shape.rank());
-    if (type == Scalar::opaque) continue;
-    words.push_back(layout.offset);
-    words.insert(words.end(), layout.shape.begin(), layout.shape.end());
-    words.insert(words.end(), layout.strides.begin(), layout.strides.end());
-  }
-  for (const std::int64_t word : key.problem.options.words())
-    words.push_back(static_cast<std::size_t>(word));
-
-  std::size_t hash = std::hash<std::string_view>{}(
-      {reinterpret_cast<const char*>(words.data()), words.size() * sizeof(std::size_t)});
-  for (const CodeRef& part : key.problem.code) hash = 31 * hash + (part.code ? part.code->hash : 0);
-  return {hash, std::move(words), key.problem.code, key.settings};
-}
-
 std::shared_ptr<const Prepared> PlanCache::get(const Queue& queue, const PlanKey& key) {
-  std::array<std::size_t, max_key_words> room;
-  std::pmr::monotonic_buffer_resource stack{room.data(), sizeof room,
-                                            std::pmr::new_delete_resource()};
-  const PackedKey packed = PackedKey::of(key, stack);
+  PackedKey::Room room;
+  const PackedKey packed = PackedKey::of(key, room);
   std::unique_lock lock{mutex_};
   if (const auto* found = plans_.find(packed)) return *found;
   lock.unlock();
   auto prepared = std::make_shared<const Prepared>(prepare(queue, key));
-  PackedKey kept{
-      packed.hash, {packed.words, std::pmr::new_delete_resource()}, packed.code, packed.settings};
   lock.lock();
-  plans_.insert(std::move(kept), prepared);
+  plans_.insert(packed.kept(), prepared);
   plans_.shrink_to(capacity_.plans);
   // Old plans keep programs alive. A few go with each new one, so that no call pays for them all.
   constexpr int most_evictions = 8;
@@ -121,14 +92,21 @@ std::shared_ptr<const Prepared> PlanCache::get(const Queue& queue, const PlanKey
 }
 
 Plan PlanCache::draft(const Queue& queue, const PlanKey& key) {
+  return draft(queue, key, [&](const Feature& feature) {
+    return program::why_known_off(feature, queue.context(), queue.device());
+  });
+}
+
+Plan PlanCache::draft(const Queue& queue, const PlanKey& key, const FeatureVerdicts& verdicts) {
   const Operation& operation = *key.operation;
   if (!has_work(operation, key.problem)) return {};
   const Device& device = queue.device();
-  const FeatureVerdicts verdicts = feature_verdicts(queue);
+  const Variant& first =
+      choose_variant(operation, key.variant, key.problem, device.info(), verdicts);
   const Variant& variant =
       key.variant == nullptr && key.settings.empty()
-          ? variant_in_use(queue, operation, key.problem)
-          : choose_variant(operation, key.variant, key.problem, device.info(), verdicts);
+          ? tuned_values_.fastest_variant(queue, operation, key.problem, first, verdicts)
+          : first;
   const auto plan_with = [&](const Settings& settings) {
     Planner planner{device.info(), device.limits(), settings, verdicts};
     return variant.plan(key.problem, planner);
@@ -169,7 +147,9 @@ Prepared PlanCache::prepare(const Queue& queue, const PlanKey& key) {
           ->log.info("{}: passing over '{}': {}", operation.name, fastest.name, error.what());
     }
   }
-  return prepare_variant(queue, key);
+  Prepared prepared = prepare_variant(queue, key);
+  prepared.was_revised = prepared.was_revised || &fastest != &by_default;
+  return prepared;
 }
 
 Prepared PlanCache::prepare_variant(const Queue& queue, const PlanKey& key) {
@@ -183,6 +163,7 @@ Prepared PlanCache::prepare_variant(const Queue& queue, const PlanKey& key) {
   if (device.state()->quirks.cache_hides_resources) return best;
 
   std::size_t registers = best.tiling_registers;
+  const bool spills = registers > 0 && spill_bytes(best) > tolerated_spill_bytes;
   while (registers > 0 && spill_bytes(best) > tolerated_spill_bytes) {
     const std::string spilling =
         fmt::format("{}/{}: a work-item spills {} bytes with {}", key.operation->name,
@@ -204,6 +185,7 @@ Prepared PlanCache::prepare_variant(const Queue& queue, const PlanKey& key) {
     registers = smaller.tiling_registers;
     if (spill_bytes(smaller) < spill_bytes(best)) best = std::move(smaller);
   }
+  best.was_revised = best.was_revised || spills;
   return best;
 }
 
@@ -219,7 +201,7 @@ Prepared PlanCache::prepare_within(const Queue& queue, const PlanKey& key,
   geometry::DeviceLimits limits = device.limits();
   std::size_t passed_over = 0;
   std::set<const Feature*> withdrawn;
-  while (true) {
+  for (bool is_first = true;; is_first = false) {
     const Variant& variant =
         choose_variant(operation, key.variant, key.problem, device.info(), verdicts);
     const TunedValues::Records records =
@@ -228,7 +210,7 @@ Prepared PlanCache::prepare_within(const Queue& queue, const PlanKey& key,
             : nullptr;
     const tuning::Record* tuned = next_tuned(records, passed_over);
     const Settings& settings = tuned != nullptr ? tuned->settings : key.settings;
-    Prepared prepared{&variant};
+    Prepared prepared{.variant = &variant, .was_revised = !is_first};
     const Step* building = nullptr;
     try {
       Planner planner{device.info(), limits, settings, verdicts};

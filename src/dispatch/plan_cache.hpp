@@ -1,13 +1,12 @@
 #pragma once
 
 #include <memory>
-#include <memory_resource>
 #include <mutex>
 
 #include <weft/queue.hpp>
 
 #include "base/lru_map.hpp"
-#include "dispatch/operation.hpp"
+#include "dispatch/plan_key.hpp"
 #include "dispatch/program_cache.hpp"
 #include "dispatch/tuned_values.hpp"
 
@@ -22,20 +21,11 @@ struct Prepared {
   std::vector<Tunable> tunables{};
   /// The planner's estimate for its tiling; 0 if it has no choice, or was given values.
   std::size_t tiling_registers = 0;
+  /// Whether any other plan was tried, so that the draft's programs may not be all that it took.
+  bool was_revised = false;
 
   /// The values of all its tunables.
   Settings settings() const;
-};
-
-/// Which plan is wanted.
-struct PlanKey {
-  const Operation* operation = nullptr;
-  /// Null for the one that tuning chose, or else the first that suits.
-  const Variant* variant = nullptr;
-  cl_device_id device = nullptr;
-  Problem problem{};
-  /// With none, the tuned ones are used.
-  Settings settings{};
 };
 
 /// The suite's plans in one context, and what it takes to make them. Threads may share it.
@@ -53,8 +43,10 @@ class PlanCache {
   /// Validates, plans and builds, or finds the result of that without allocating.
   std::shared_ptr<const Prepared> get(const Queue& queue, const PlanKey& key);
 
-  /// Validates, and gives the plan that `get` would try first. It builds none of its programs.
+  /// Validates, and gives the plan that `get` would try first. It builds nothing, so a feature
+  /// whose proof has not run yet is taken to work.
   Plan draft(const Queue& queue, const PlanKey& key);
+  Plan draft(const Queue& queue, const PlanKey& key, const FeatureVerdicts& verdicts);
 
   /// Makes each call look for tuned values and plan again, as after tuning.
   void forget_plans();
@@ -66,21 +58,6 @@ class PlanCache {
   ProgramCache& programs() { return programs_; }
 
  private:
-  /// A PlanKey without the room for operands and dimensions that its problem lacks, which is most
-  /// of it.
-  struct PackedKey {
-    std::size_t hash;
-    std::pmr::vector<std::size_t> words;
-    decltype(Problem::code) code;
-    Settings settings;
-
-    static PackedKey of(const PlanKey& key, std::pmr::memory_resource& memory);
-    bool operator==(const PackedKey&) const = default;
-  };
-  struct KeyHash {
-    std::size_t operator()(const PackedKey& key) const { return key.hash; }
-  };
-
   Prepared prepare(const Queue& queue, const PlanKey& key);
   /// With smaller tilings while a kernel spills heavily.
   Prepared prepare_variant(const Queue& queue, const PlanKey& key);
@@ -90,7 +67,7 @@ class PlanCache {
   TunedValues tuned_values_;
   ProgramCache programs_;
   std::mutex mutex_;
-  base::LruMap<PackedKey, std::shared_ptr<const Prepared>, KeyHash> plans_;
+  base::LruMap<PackedKey, std::shared_ptr<const Prepared>, PackedKey::Hash> plans_;
 };
 
 /// The features' verdicts on a queue's device. They refer to the queue.

@@ -1,6 +1,7 @@
 #include "dispatch/program_cache.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "base/embedded.hpp"
 #include "program/loop_limit.hpp"
@@ -27,23 +28,46 @@ BuildOptions options_of(const Step& step) {
   return options;
 }
 
+std::string program_key_of(const Step& step) {
+  std::string key;
+  key.reserve(256);
+  key.append(step.file);
+  if (step.feature != nullptr) key.append(" with ").append(step.feature->name);
+  for (const Define& define : step.defines)
+    key.append("\n").append(define.name()).append("=").append(define.tokens());
+  for (const Header& header : step.headers) key += '\0' + header.name + '\0' + header.text;
+  return key;
+}
+
 Kernel ProgramCache::kernel_for(const Queue& queue, const Step& step) {
   std::shared_ptr<Built> built = program_for(queue, step);
   std::string name{step.kernel.name};
   if (program::breaks_long_loops(queue.device())) {
     const std::size_t index = runtime::core_of(queue.context())->index_of(queue.device());
-    built = program_for(
-        queue, step, program::loop_checked_kernels(built->program.state()->devices[index].kernels));
+    built =
+        program_for(queue, step,
+                    program::loop_checked_kernels(built->program->state()->devices[index].kernels));
     name = program::loop_checked_name(name);
   }
   std::unique_lock lock{mutex_};
   if (const auto found = built->kernels.find(name); found != built->kernels.end())
     return found->second;
   lock.unlock();
-  const Kernel kernel = built->program.kernel(name);
+  const Kernel kernel = built->program->kernel(name);
   if (step.feature != nullptr && step.feature->adapt != nullptr) step.feature->adapt(kernel);
   lock.lock();
   return built->kernels.emplace(name, kernel).first->second;
+}
+
+std::optional<Kernel> ProgramCache::build_ahead(const Queue& queue, const Step& step) {
+  try {
+    return kernel_for(queue, step);
+  } catch (const Error&) {
+    const std::shared_ptr<Built> built = place_of(queue, step);
+    const std::lock_guard lock{built->building};
+    if (!built->program) built->failure = std::current_exception();
+    return std::nullopt;
+  }
 }
 
 bool ProgramCache::shrink_to(std::size_t count) {
@@ -58,22 +82,24 @@ bool ProgramCache::shrink_to(std::size_t count) {
   return true;
 }
 
+std::shared_ptr<ProgramCache::Built> ProgramCache::place_of(const Queue& queue, const Step& step,
+                                                            const std::string& appendix) {
+  const std::size_t device_index = runtime::core_of(queue.context())->index_of(queue.device());
+  const std::string key = program_key_of(step) + '\0' + std::to_string(device_index) + appendix;
+  const std::lock_guard lock{mutex_};
+  if (const auto* found = programs_.find(key)) return *found;
+  return programs_.insert(key, std::make_shared<Built>());
+}
+
 std::shared_ptr<ProgramCache::Built> ProgramCache::program_for(const Queue& queue, const Step& step,
                                                                const std::string& appendix) {
+  std::shared_ptr<Built> built = place_of(queue, step, appendix);
+  const std::lock_guard lock{built->building};
+  if (built->program) return built;
+  if (built->failure) std::rethrow_exception(std::exchange(built->failure, nullptr));
+
   const Context& context = queue.context();
   const Device& device = queue.device();
-  std::string key = std::to_string(runtime::core_of(context)->index_of(device));
-  key.reserve(256);
-  key.append(step.file).append(appendix);
-  if (step.feature != nullptr) key.append(" with ").append(step.feature->name);
-  for (const Define& define : step.defines)
-    key.append("\n").append(define.name()).append("=").append(define.tokens());
-  for (const Header& header : step.headers) key += '\0' + header.name + '\0' + header.text;
-  std::unique_lock lock{mutex_};
-  if (const auto* found = programs_.find(key)) return *found;
-  // Other threads go on meanwhile. If two build one program, the disk cache compiles it once.
-  lock.unlock();
-
   Source source = source_of(step);
   source.text += appendix;
   const BuildOptions options = options_of(step);
@@ -84,9 +110,8 @@ std::shared_ptr<ProgramCache::Built> ProgramCache::program_for(const Queue& queu
     return program::build_for(context, device,
                               program::SourceFrontend{source, options, program::TypeProbe::skip});
   };
-  auto built = std::make_shared<Built>(Built{build()});
-  lock.lock();
-  return programs_.insert(key, std::move(built));
+  built->program = build();
+  return built;
 }
 
 }  // namespace weft::dispatch

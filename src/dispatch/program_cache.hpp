@@ -1,9 +1,11 @@
 #pragma once
 
+#include <exception>
 #include <functional>
 #include <map>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <string>
 
 #include <weft/queue.hpp>
@@ -16,6 +18,8 @@ namespace weft::dispatch {
 /// What a step's program is built from.
 Source source_of(const Step& step);
 BuildOptions options_of(const Step& step);
+/// The same for all the steps that share a build.
+std::string program_key_of(const Step& step);
 
 /// The suite's programs in one context, with the kernels that plans share. Threads may share it.
 class ProgramCache {
@@ -25,6 +29,10 @@ class ProgramCache {
   /// Builds the step's program unless it is here. It is for the queue's device alone, as its plan
   /// is.
   Kernel kernel_for(const Queue& queue, const Step& step);
+
+  /// The same, but if the program does not build this gives nothing, and the next call gets the
+  /// error without compiling again.
+  std::optional<Kernel> build_ahead(const Queue& queue, const Step& step);
 
   /// Drops programs that no plan launches, the least recently used first, and says whether that
   /// left no more than `count`.
@@ -36,11 +44,16 @@ class ProgramCache {
 
  private:
   struct Built {
-    Program program;
+    /// Held while it is built, so that other threads wait for that build.
+    std::mutex building{};
+    std::optional<Program> program{};
+    std::exception_ptr failure{};
     std::map<std::string, Kernel> kernels{};
   };
 
   /// `appendix` is source to follow the file's own.
+  std::shared_ptr<Built> place_of(const Queue& queue, const Step& step,
+                                  const std::string& appendix = {});
   std::shared_ptr<Built> program_for(const Queue& queue, const Step& step,
                                      const std::string& appendix = {});
 

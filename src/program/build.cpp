@@ -2,25 +2,22 @@
 #include <algorithm>
 #include <chrono>
 
-#include "base/hash.hpp"
 #include "base/system.hpp"
 #include "base/text.hpp"
+#include "program/background.hpp"
 #include "program/driver.hpp"
 #include "program/program.hpp"
+#include "program/workers.hpp"
 
 namespace weft::program {
 namespace {
 
 std::vector<KeyPart> all_key_parts(const Input& input, const Device& device,
                                    const Compiler& compiler) {
-  const DeviceInfo& info = device.info();
   std::vector<KeyPart> parts = input.key_parts;
-  parts.insert(parts.end(), {{"flags", base::join(input.flags, " ")},
-                             {"device", info.name + ", " + info.vendor + ", " + info.version},
-                             {"extensions", base::digest(base::join(info.extensions, " "))},
-                             {"driver", info.driver_version},
-                             {"platform", info.platform.name + ", " + info.platform.version},
-                             {"weft", WEFT_VERSION}});
+  parts.push_back({"flags", base::join(input.flags, " ")});
+  std::ranges::move(device_key_parts(device.info()), std::back_inserter(parts));
+  parts.push_back({"weft", WEFT_VERSION});
   parts.insert(parts.end(), compiler.key_parts.begin(), compiler.key_parts.end());
   return parts;
 }
@@ -36,11 +33,6 @@ BuildRecord start_record(const Input& input, const Device& device, const Compile
                      .diagnostics = input.diagnostics};
   record.key = cache::make_key(record.key_parts);
   return record;
-}
-
-device::DriverCache driver_cache_of(const Device& device) {
-  const auto find = device.state()->quirks.launch_cache;
-  return find != nullptr ? find() : device::DriverCache{};
 }
 
 Compiled refuse_to_compile(const Device& device) {
@@ -108,6 +100,14 @@ class Builder {
 
   Compiled compile() const {
     if (!target_.device.info().has_compiler) return refuse_to_compile(target_.device);
+    if (!Background::is_on()) return compile_here();
+    Workers& workers = Workers::of(target_.context);
+    if (auto compiled = workers.compile(target_, frontend_.job())) return std::move(*compiled);
+    const auto turn = workers.wait_for_turn();
+    return compile_here();
+  }
+
+  Compiled compile_here() const {
     Compiled compiled = frontend_.compile(target_);
     recover_resources(target_, compiled, input_.flags);
     return compiled;
@@ -132,10 +132,12 @@ class Builder {
 
   void save(Compiled& compiled) {
     cache::Entry& entry = compiled.entry;
-    entry.binary = fetch_binary(target_, compiled.program);
-    if (target_.device.state()->quirks.binary_spoils_variables &&
-        reports_variables(compiled.program, target_.device)) {
-      compiled.program = compile().program;
+    if (entry.binary.empty()) {
+      entry.binary = fetch_binary(target_, compiled.program);
+      if (target_.device.state()->quirks.binary_spoils_variables &&
+          reports_variables(compiled.program, target_.device)) {
+        compiled.program = compile_here().program;
+      }
     }
     entry.name = record_.name;
     entry.device = record_.device;
@@ -173,7 +175,7 @@ class Builder {
   const Frontend& frontend_;
   const Input& input_ = frontend_.input();
   const cache::Store& store_ = target_.context.cache;
-  const device::DriverCache driver_cache_ = driver_cache_of(target_.device);
+  const device::DriverCache driver_cache_ = launch_cache_of(target_.device);
   const Compiler compiler_ = identify_compiler(target_);
   BuildRecord record_;
   std::string why_unusable_;

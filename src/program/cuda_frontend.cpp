@@ -46,9 +46,9 @@ source::cuda::SubGroups sub_groups_of(const DeviceInfo& info) {
   return info.warp_width >= 32 ? as_they_come : unused;
 }
 
-source::cuda::Target target_of(const Device& device, const source::Unit& unit) {
+source::cuda::Target target_of(const Device& device, const std::vector<std::string>& flags) {
   const DeviceInfo& info = device.info();
-  const auto has_flag = [&](const char* flag) { return std::ranges::count(unit.flags, flag) != 0; };
+  const auto has_flag = [&](const char* flag) { return std::ranges::count(flags, flag) != 0; };
   const auto [major, minor] = info.compute_capability;
   return {.inline_ptx = info.inline_ptx,
           .compute_capability = static_cast<unsigned>(10 * major + minor),
@@ -68,16 +68,21 @@ CudaFrontend::CudaFrontend(const Source& source, const BuildOptions& options)
 }
 
 Compiled CudaFrontend::compile(const Target& target) const {
-  source::cuda::Target wanted = target_of(target.device, unit_);
-  source::cuda::Translation translation = source::cuda::translate(unit_.text, wanted);
+  return compile_cuda(target, unit_.text, unit_.flags);
+}
+
+Compiled compile_cuda(const Target& target, const std::string& text,
+                      const std::vector<std::string>& input_flags) {
+  source::cuda::Target wanted = target_of(target.device, input_flags);
+  source::cuda::Translation translation = source::cuda::translate(text, wanted);
   if (!translation.ok()) return {.entry = {.diagnostics = std::move(translation.diagnostics)}};
 
-  const std::vector<std::string> flags = translation_flags(unit_.flags, target.device);
+  const std::vector<std::string> flags = translation_flags(input_flags, target.device);
   Compiled compiled = compile_text(target, std::move(translation.text), flags);
   // A compiler may be unable to give some kernel sub-groups of 32.
   if (compiled.program.get() == nullptr && wanted.sub_groups != source::cuda::SubGroups::unused) {
     wanted.sub_groups = source::cuda::SubGroups::unused;
-    translation = source::cuda::translate(unit_.text, wanted);
+    translation = source::cuda::translate(text, wanted);
     compiled = compile_text(target, std::move(translation.text), flags);
   }
   for (const Diagnostic& diagnostic : compiled.entry.diagnostics) {
@@ -90,7 +95,7 @@ Compiled CudaFrontend::compile(const Target& target) const {
 
 void CudaFrontend::check_not_refused(std::string_view kernel, const Device& device,
                                      BuildRecord record) const {
-  const auto refused = source::cuda::translate(unit_.text, target_of(device, unit_)).refused;
+  const auto refused = source::cuda::translate(unit_.text, target_of(device, unit_.flags)).refused;
   // A template is listed without its arguments.
   const std::string_view name = kernel.substr(0, kernel.find('<'));
   const auto found = std::ranges::find(refused, name, &source::cuda::RefusedKernel::name);
@@ -105,7 +110,7 @@ void CudaFrontend::check_not_refused(std::string_view kernel, const Device& devi
 
 runtime::ExplainTrap CudaFrontend::trap_explainer(std::string_view kernel,
                                                   const Device& device) const {
-  return [self = shared_from_this(), target = target_of(device, unit_),
+  return [self = shared_from_this(), target = target_of(device, unit_.flags),
           name = std::string{kernel}](const runtime::TrapRecord& record) {
     const auto traps = source::cuda::translate(self->unit_.text, target).traps;
     if (record.trap > traps.size()) {

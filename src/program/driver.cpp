@@ -6,6 +6,7 @@
 #include <weft/resources.hpp>
 
 #include "base/folder.hpp"
+#include "base/hash.hpp"
 #include "base/text.hpp"
 #include "device/identity.hpp"
 #include "device/workarounds.hpp"
@@ -73,6 +74,18 @@ Compiler identify_compiler(const Target& target) {
     compiler.doubt = fmt::format("the driver's compiler is not known: {}", error.what());
   }
   return compiler;
+}
+
+std::vector<KeyPart> device_key_parts(const DeviceInfo& info) {
+  return {{"device", info.name + ", " + info.vendor + ", " + info.version},
+          {"extensions", base::digest(base::join(info.extensions, " "))},
+          {"driver", info.driver_version},
+          {"platform", info.platform.name + ", " + info.platform.version}};
+}
+
+device::DriverCache launch_cache_of(const Device& device) {
+  const auto find = device.state()->quirks.launch_cache;
+  return find != nullptr ? find() : device::DriverCache{};
 }
 
 Compiled build_created(const Target& target, cl::Program program,

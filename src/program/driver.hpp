@@ -19,6 +19,12 @@ struct Compiler {
 
 Compiler identify_compiler(const Target& target);
 
+/// The device and its driver, by what they say of themselves.
+std::vector<KeyPart> device_key_parts(const DeviceInfo& info);
+
+/// The driver's own cache, if it compiles into that at launches.
+device::DriverCache launch_cache_of(const Device& device);
+
 /// Runs clBuildProgram on a program just created. Sets the entry's log and diagnostics, and leaves
 /// the program null if the build failed.
 Compiled build_created(const Target& target, cl::Program program,

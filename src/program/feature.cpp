@@ -12,10 +12,17 @@
 namespace weft::program {
 namespace {
 
+struct Verdict {
+  std::string why_off;
+  /// Held over the proof, so that other features' can run meanwhile.
+  std::mutex proving;
+  bool is_proved = false;
+};
+
 /// What one context knows of its devices' features.
 struct Verdicts {
   std::mutex mutex;
-  std::map<std::pair<const Feature*, cl_device_id>, std::string> why_off;
+  std::map<std::pair<const Feature*, cl_device_id>, Verdict> all;
 };
 
 Verdicts& verdicts_of(const Context& context) {
@@ -36,43 +43,52 @@ std::string report_withdrawal(const Feature& feature, const Context& context, co
   return why;
 }
 
-std::string first_verdict(const Feature& feature, const Context& context, const Device& device) {
-  const base::Logger& log = runtime::core_of(context)->log;
-  const std::string setting =
-      feature.turned_off_by != nullptr ? feature.turned_off_by(context) : "";
-  if (!setting.empty()) {
-    std::string why = fmt::format("{} is turned off by {}", feature.name, setting);
-    log.info("{}", why);
-    return why;
+/// The caller holds the mutex of the context's verdicts.
+Verdict& verdict_on(const Feature& feature, const Context& context, const Device& device) {
+  const auto [place, is_new] = verdicts_of(context).all.try_emplace({&feature, device.native()});
+  Verdict& verdict = place->second;
+  if (!is_new || feature.turned_off_by == nullptr) return verdict;
+  if (const std::string setting = feature.turned_off_by(context); !setting.empty()) {
+    verdict.why_off = fmt::format("{} is turned off by {}", feature.name, setting);
+    runtime::core_of(context)->log.info("{}", verdict.why_off);
   }
-  if (feature.prove == nullptr) return {};
+  return verdict;
+}
+
+void run_proof(const Feature& feature, const Context& context, const Device& device) {
   try {
     feature.prove(context, device);
   } catch (const Error& error) {
-    return report_withdrawal(feature, context, device,
-                             fmt::format("its trial run failed: {}", error.what()));
+    return withdraw(feature, context, device,
+                    fmt::format("its trial run failed: {}", error.what()));
   }
-  log.info("{}: {} passed its trial run", device.info().name, feature.name);
-  return {};
+  runtime::core_of(context)->log.info("{}: {} passed its trial run", device.info().name,
+                                      feature.name);
 }
 
 }  // namespace
 
+std::string why_known_off(const Feature& feature, const Context& context, const Device& device) {
+  const std::lock_guard lock{verdicts_of(context).mutex};
+  return verdict_on(feature, context, device).why_off;
+}
+
 std::string why_off(const Feature& feature, const Context& context, const Device& device) {
-  Verdicts& verdicts = verdicts_of(context);
-  const std::pair key{&feature, device.native()};
-  const std::lock_guard lock{verdicts.mutex};
-  if (const auto found = verdicts.why_off.find(key); found != verdicts.why_off.end())
-    return found->second;
-  return verdicts.why_off[key] = first_verdict(feature, context, device);
+  std::unique_lock lock{verdicts_of(context).mutex};
+  Verdict& verdict = verdict_on(feature, context, device);
+  if (!verdict.why_off.empty() || feature.prove == nullptr) return verdict.why_off;
+  lock.unlock();
+  const std::lock_guard proving{verdict.proving};
+  if (!verdict.is_proved) run_proof(feature, context, device);
+  verdict.is_proved = true;
+  return why_known_off(feature, context, device);
 }
 
 void withdraw(const Feature& feature, const Context& context, const Device& device,
               std::string_view cause) {
-  Verdicts& verdicts = verdicts_of(context);
-  const std::lock_guard lock{verdicts.mutex};
-  std::string& verdict = verdicts.why_off[{&feature, device.native()}];
-  if (verdict.empty()) verdict = report_withdrawal(feature, context, device, cause);
+  const std::lock_guard lock{verdicts_of(context).mutex};
+  std::string& why = verdict_on(feature, context, device).why_off;
+  if (why.empty()) why = report_withdrawal(feature, context, device, cause);
 }
 
 std::string setting_against(const Context& context, const char* variable) {

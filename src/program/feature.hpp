@@ -29,6 +29,9 @@ struct Feature {
 /// Why a feature is off on a device; empty if it works. A context's first call waits for the proof.
 std::string why_off(const Feature& feature, const Context& context, const Device& device);
 
+/// The same without waiting: one whose proof has not run yet is taken to work.
+std::string why_known_off(const Feature& feature, const Context& context, const Device& device);
+
 /// Turns it off on the device for the life of the context, and logs why.
 void withdraw(const Feature& feature, const Context& context, const Device& device,
               std::string_view cause);

@@ -8,6 +8,7 @@
 namespace weft::program {
 namespace {
 
+constexpr std::size_t kernel_count_offset = 20;
 constexpr std::size_t folder_name_offset = 36;
 constexpr std::size_t folder_name_bytes = 41;
 
@@ -74,6 +75,19 @@ void set_folder(std::string& binary, std::string_view folder) {
   std::string field{folder};
   field.resize(folder_name_bytes);
   binary.replace(folder_name_offset, folder_name_bytes, field);
+}
+
+// The code for every shape has the name of the one that all binaries start with.
+std::string FolderBinary::Kernel::path_for(std::string_view shape) const {
+  const std::string& first = paths.at(0);
+  return std::string{kernel_prefix(first)}.append(shape).append(first, first.rfind('/'));
+}
+
+std::string with_only(std::string_view binary, const FolderBinary& parsed,
+                      const FolderBinary::Kernel& kernel) {
+  std::string lone{binary.substr(0, parsed.kernels.front().offset)};
+  lone.replace(kernel_count_offset, 4, base::to_little_endian(1, 4));
+  return lone.append(binary.substr(kernel.offset, kernel.bytes));
 }
 
 bool add_files(std::string& binary, std::span<const FolderBinary::File> files) {

@@ -23,6 +23,9 @@ struct FolderBinary {
     std::size_t bytes = 0;
     /// Each is "/KERNEL/SHAPE/FILE", within the folder.
     std::vector<std::string> paths{};
+
+    /// Where its code for a shape of launch belongs. It must have a path already.
+    std::string path_for(std::string_view shape) const;
   };
 
   struct File {
@@ -40,6 +43,10 @@ struct FolderBinary {
 
 /// Makes a binary that `parse` accepts unpack to another folder, of at most 40 characters.
 void set_folder(std::string& binary, std::string_view folder);
+
+/// The binary with only one of its kernels.
+std::string with_only(std::string_view binary, const FolderBinary& parsed,
+                      const FolderBinary::Kernel& kernel);
 
 /// Adds each file that `binary` lacks to its kernel, and says whether there was any.
 bool add_files(std::string& binary, std::span<const FolderBinary::File> files);

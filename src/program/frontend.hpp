@@ -8,6 +8,7 @@
 #include <weft/build_record.hpp>
 
 #include "cache/store.hpp"
+#include "program/job.hpp"
 #include "runtime/context.hpp"
 
 namespace weft::program {
@@ -20,8 +21,8 @@ struct Target {
   const Device& device;
 };
 
-/// The outcome of a compilation. `program` is null if it failed. `entry` lacks only the binary and
-/// the names for listings, which the caller adds.
+/// The outcome of a compilation. `program` is null if it failed. `entry` lacks only the names for
+/// listings and, unless it comes from a worker, the binary. The caller adds those.
 struct Compiled {
   cl::Program program{};
   cache::Entry entry{};
@@ -51,6 +52,8 @@ class Frontend {
 
   virtual const Input& input() const = 0;
   virtual Compiled compile(const Target& target) const = 0;
+  /// The same compilation, for a worker.
+  virtual Job job() const = 0;
   /// Gives a diagnostic of an entry its place in the user's files.
   virtual Diagnostic locate(Diagnostic diagnostic) const { return diagnostic; }
 };

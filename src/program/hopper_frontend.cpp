@@ -77,12 +77,16 @@ HopperFrontend::HopperFrontend(const Source& source, const BuildOptions& options
 }
 
 Compiled HopperFrontend::compile(const Target& target) const {
-  Compiled compiled = SourceFrontend::compile(target);
+  return compile_for_hopper(target, unit_.text, unit_.flags);
+}
+
+Compiled compile_for_hopper(const Target& target, const std::string& text,
+                            std::span<const std::string> flags) {
+  Compiled compiled = compile_source(target, text, flags, TypeProbe::skip);
   if (compiled.program.get() == nullptr) return compiled;
   Compiled rewritten;
   try {
-    rewritten =
-        assemble(target, retarget_to_hopper(fetch_binary(target, compiled.program)), input_.flags);
+    rewritten = assemble(target, retarget_to_hopper(fetch_binary(target, compiled.program)), flags);
   } catch (const Error& error) {
     rewritten.entry.diagnostics.push_back({.message = error.what()});
   }

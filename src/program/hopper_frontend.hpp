@@ -21,6 +21,10 @@ class HopperFrontend : public SourceFrontend {
   HopperFrontend(const Source& source, const BuildOptions& options);
 
   Compiled compile(const Target& target) const override;
+  Job job() const override { return {Job::Kind::hopper, unit_.text, unit_.flags}; }
 };
+
+Compiled compile_for_hopper(const Target& target, const std::string& text,
+                            std::span<const std::string> flags);
 
 }  // namespace weft::program

@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include <fmt/core.h>
-
 #include "base/folder.hpp"
 #include "base/path.hpp"
 
@@ -57,15 +55,13 @@ std::vector<FolderBinary::File> LaunchCodeKeeper::new_files() const {
   std::vector<FolderBinary::File> files;
   for (const FolderBinary::Kernel& kernel : known_.kernels) {
     if (kernel.paths.empty()) continue;
-    // The code for every shape has the name of the one that all binaries start with.
     const std::string prefix{kernel_prefix(kernel.paths[0])};
-    const std::string name = kernel.paths[0].substr(kernel.paths[0].rfind('/') + 1);
     const auto shapes = base::Folder::find(base::to_path(base::to_text(folder_) + prefix));
     if (!shapes) continue;
 
     std::size_t count = kernel.paths.size();
     for (const std::string& shape : shapes->names()) {
-      std::string path = fmt::format("{}{}/{}", prefix, shape, name);
+      std::string path = kernel.path_for(shape);
       if (count >= max_shapes_per_kernel || std::ranges::count(kernel.paths, path) > 0) continue;
       const auto file = shapes->open_to_read(path.substr(prefix.size()));
       if (!file) continue;

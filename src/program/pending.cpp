@@ -3,6 +3,8 @@
 
 #include <weft/context.hpp>
 
+#include "program/background.hpp"
+
 namespace weft {
 
 struct program::PendingState {
@@ -14,6 +16,7 @@ namespace {
 template <class Input, class Options>
 PendingProgram start_build(const Context& context, Input input, Options options) {
   auto build = [context, input = std::move(input), options = std::move(options)] {
+    const program::Background background;
     return context.build(input, options);
   };
   return PendingProgram{std::make_shared<program::PendingState>(

@@ -24,6 +24,7 @@ class TextFrontend : public Frontend {
   Compiled compile(const Target& target) const override {
     return compile_text(target, text_, input_.flags);
   }
+  Job job() const override { return {Job::Kind::text, text_, input_.flags}; }
 
  private:
   std::string text_;

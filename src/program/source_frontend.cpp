@@ -55,10 +55,20 @@ SourceFrontend::SourceFrontend(const Source& source, const BuildOptions& options
   input_.key_parts.push_back({"text", base::digest(unit_.text)});
 }
 
-Compiled SourceFrontend::compile(const Target& target) const {
+Compiled compile_source(const Target& target, const std::string& text,
+                        std::span<const std::string> flags, TypeProbe probe) {
   const bool is_cpu = target.device.info().type == DeviceType::cpu;
-  const std::string prelude = is_cpu ? refusal_of_pointer_tests(unit_.text) : "";
-  return compile_and_reflect(target, prelude + unit_.text, unit_.flags, probe_);
+  const std::string prelude = is_cpu ? refusal_of_pointer_tests(text) : "";
+  return compile_and_reflect(target, prelude + text, flags, probe);
+}
+
+Compiled SourceFrontend::compile(const Target& target) const {
+  return compile_source(target, unit_.text, unit_.flags, probe_);
+}
+
+Job SourceFrontend::job() const {
+  return {probe_ == TypeProbe::run ? Job::Kind::source : Job::Kind::unprobed_source, unit_.text,
+          unit_.flags};
 }
 
 Diagnostic SourceFrontend::locate(Diagnostic diagnostic) const {

@@ -17,6 +17,7 @@ class SourceFrontend : public Frontend {
 
   const Input& input() const override { return input_; }
   Compiled compile(const Target& target) const override;
+  Job job() const override;
   Diagnostic locate(Diagnostic diagnostic) const override;
 
  protected:
@@ -24,6 +25,9 @@ class SourceFrontend : public Frontend {
   Input input_;
   TypeProbe probe_;
 };
+
+Compiled compile_source(const Target& target, const std::string& text,
+                        std::span<const std::string> flags, TypeProbe probe);
 
 /// The options as a compiler's command line would give them.
 std::vector<std::string> spell_options(const BuildOptions& options);

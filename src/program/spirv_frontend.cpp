@@ -143,12 +143,12 @@ Compiled build_lowered(const Target& target, spirv::Module module, std::vector<S
   return compiled;
 }
 
-Compiled build_module(const Target& target, const Spirv& binary, const SpirvOptions& options,
-                      const std::vector<std::string>& flags) {
-  spirv::Module module = spirv::read_module(binary.words(), options.rules);
+Compiled build_module(const Target& target, std::span<const std::uint32_t> given,
+                      const SpirvOptions& options, const std::vector<std::string>& flags) {
+  spirv::Module module = spirv::read_module(given, options.rules);
   check_requirements(target.device, spirv::capability_requirements(module));
   // The values are written into the module, since few drivers can set them.
-  spirv::Words words{binary.words().begin(), binary.words().end()};
+  spirv::Words words{given.begin(), given.end()};
   spirv::specialise(module, options.constants, words);
   std::vector<Signature> kernels = spirv::signatures(module);
 
@@ -215,8 +215,21 @@ SpirvFrontend::SpirvFrontend(const Spirv& module, const SpirvOptions& options)
 }
 
 Compiled SpirvFrontend::compile(const Target& target) const {
+  return compile_module(target, module_.words(), options_, input_.flags);
+}
+
+Job SpirvFrontend::job() const {
+  const auto words = module_.words();
+  return {.kind = Job::Kind::spirv,
+          .flags = input_.flags,
+          .binary = {reinterpret_cast<const char*>(words.data()), words.size_bytes()},
+          .spirv = {options_.constants, options_.path, options_.rules}};
+}
+
+Compiled compile_module(const Target& target, std::span<const std::uint32_t> words,
+                        const SpirvOptions& options, const std::vector<std::string>& flags) {
   try {
-    return build_module(target, module_, options_, input_.flags);
+    return build_module(target, words, options, flags);
   } catch (const spirv::Fault& fault) {
     Compiled failed;
     failed.entry.diagnostics.push_back({.message = fault.placed_problem()});

@@ -14,6 +14,7 @@ class SpirvFrontend : public Frontend {
 
   const Input& input() const override { return input_; }
   Compiled compile(const Target& target) const override;
+  Job job() const override;
   Diagnostic locate(Diagnostic diagnostic) const override;
 
  private:
@@ -21,5 +22,8 @@ class SpirvFrontend : public Frontend {
   const SpirvOptions& options_;
   Input input_;
 };
+
+Compiled compile_module(const Target& target, std::span<const std::uint32_t> words,
+                        const SpirvOptions& options, const std::vector<std::string>& flags);
 
 }  // namespace weft::program

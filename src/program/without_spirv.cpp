@@ -2,7 +2,9 @@
 #include <weft/context.hpp>
 #include <weft/program.hpp>
 #include <weft/spirv.hpp>
+
 #include "base/path.hpp"
+#include "program/spirv_frontend.hpp"
 
 namespace weft {
 namespace {
@@ -44,6 +46,11 @@ std::string Spirv::disassemble() const {
 
 std::string Spirv::lower(const SpirvOptions&) const {
   refuse_module(name_);
+}
+
+program::Compiled program::compile_module(const Target&, std::span<const std::uint32_t>,
+                                          const SpirvOptions&, const std::vector<std::string>&) {
+  refuse_module("<module>");
 }
 
 Program Context::build(const Spirv& module, const SpirvOptions&) const {

@@ -31,6 +31,8 @@ struct ContextCore {
   /// Null unless tracing is on.
   std::unique_ptr<trace::Recorder> trace;
   ContextOptions options;
+  std::once_flag workers_made;
+  std::shared_ptr<void> workers;
 };
 
 /// What contexts and queues keep alive. The suite's plans hold programs, which hold the core: were

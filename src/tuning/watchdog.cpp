@@ -74,9 +74,7 @@ std::optional<int> supervise(std::chrono::duration<double> patience) {
 
     const bool hung = ended.end == End::timed_out;
     const std::string how = hung ? fmt::format("gave no sign of life for {} s", patience.count())
-                            : ended.end == End::signalled
-                                ? "ended on " + base::describe_signal(ended.code)
-                                : fmt::format("exited with status {}", ended.code);
+                                 : base::describe_end(ended.end, ended.code);
     if (!is_blamed) {
       throw Error{fmt::format("tuning {}, and no candidate was to blame", how),
                   hung ? "check that the starting values end, or allow more time"

@@ -19,7 +19,9 @@ struct ImitatedGpu {
   }
 
   const DeviceInfo& info() const { return all.front().info(); }
-  Queue queue() const { return Queue{Context{all.front(), {.cache = {.enabled = false}}}}; }
+  Queue queue() const {
+    return Queue{Context{all.front(), {.cache = {.enabled = false}, .workers = {.count = 0}}}};
+  }
 
   TempDir folder;
   ScopedEnvironment vendors{"OCL_ICD_VENDORS", folder.path()};

@@ -10,9 +10,10 @@
 
 namespace weft::test {
 
-/// Without the disk cache: to give a binary, PoCL compiles every kernel of a program once more.
+/// Without the disk cache or workers: to give a binary, PoCL compiles every kernel once more.
 inline Queue make_queue(const QueueOptions& options = {}) {
-  return Queue{Context{select_device(), {.cache = {.enabled = false}}}, options};
+  return Queue{Context{select_device(), {.cache = {.enabled = false}, .workers = {.count = 0}}},
+               options};
 }
 
 /// 0, 1, 2 and so on.

@@ -59,6 +59,23 @@ bool read_waiting(Descriptor& pipe, std::string& into) {
   return count > 0;
 }
 
+std::size_t write_what_fits(const Pipe& pipe, std::string_view bytes) {
+  ::fcntl(pipe.writing.get(), F_SETFL, O_NONBLOCK);
+  const ssize_t count = ::write(pipe.writing.get(), bytes.data(), bytes.size());
+  return count > 0 ? static_cast<std::size_t>(count) : 0;
+}
+
+std::optional<std::string> read_from_parent(std::size_t count) {
+  ::fcntl(STDIN_FILENO, F_SETFL, 0);
+  std::string bytes(count, '\0');
+  for (std::size_t have = 0; have < count;) {
+    const ssize_t more = ::read(STDIN_FILENO, &bytes[have], count - have);
+    if (more == 0 || (more < 0 && errno != EINTR)) return std::nullopt;
+    if (more > 0) have += static_cast<std::size_t>(more);
+  }
+  return bytes;
+}
+
 void kill_child(int child) {
   ::kill(child, SIGKILL);
   // One that is stuck inside a kernel driver cannot die, and must not take us with it.
@@ -77,10 +94,12 @@ Child::Child(const std::vector<std::string>& arguments, const std::vector<std::s
 
   posix_spawn_file_actions_t actions;
   ::posix_spawn_file_actions_init(&actions);
-  ::posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+  if (channels.input == nullptr)
+    ::posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
   const auto pass = [&](const Descriptor* channel, int number) {
     if (channel != nullptr) ::posix_spawn_file_actions_adddup2(&actions, channel->get(), number);
   };
+  pass(channels.input, STDIN_FILENO);
   pass(channels.output, STDOUT_FILENO);
   pass(channels.error, STDERR_FILENO);
   pass(channels.report, report_descriptor);

@@ -95,13 +95,35 @@ bool read_waiting(Descriptor& pipe, std::string& into) {
   return true;
 }
 
+// Such a pipe takes all of a write or nothing, so the writes are much smaller than it.
+std::size_t write_what_fits(const Pipe& pipe, std::string_view bytes) {
+  DWORD mode = PIPE_NOWAIT;
+  ::SetNamedPipeHandleState(handle_of(pipe.writing), &mode, nullptr, nullptr);
+  const auto size = static_cast<DWORD>(std::min<std::size_t>(bytes.size(), pipe_bytes / 16));
+  DWORD count = 0;
+  ::WriteFile(handle_of(pipe.writing), bytes.data(), size, &count, nullptr);
+  return count;
+}
+
+std::optional<std::string> read_from_parent(std::size_t count) {
+  std::string bytes(count, '\0');
+  DWORD more = 0;
+  for (std::size_t have = 0; have < count; have += more) {
+    // While a read waits, what it asks for counts against the pipe's room.
+    const auto size = static_cast<DWORD>(std::min<std::size_t>(count - have, pipe_bytes / 2));
+    if (!::ReadFile(::GetStdHandle(STD_INPUT_HANDLE), &bytes[have], size, &more, nullptr))
+      return std::nullopt;
+  }
+  return bytes;
+}
+
 Child::Child(const std::vector<std::string>& arguments, const std::vector<std::string>& environment,
              const Channels& channels)
     : job_{make_job()} {
   const auto passed = [](const Descriptor* channel, HANDLE otherwise) {
     return inheritable(channel != nullptr ? handle_of(*channel) : otherwise);
   };
-  const Descriptor input = inheritable(nullptr);
+  const Descriptor input = passed(channels.input, nullptr);
   const Descriptor output = passed(channels.output, ::GetStdHandle(STD_OUTPUT_HANDLE));
   const Descriptor error = passed(channels.error, ::GetStdHandle(STD_ERROR_HANDLE));
   const Descriptor report = passed(channels.report, nullptr);
