@@ -83,6 +83,8 @@ def include_fault(path: Path, header: str) -> str | None:
         return "only a system's own folder calls the operating system:"
     if path.is_relative_to("tools/vendors"):  # It plans without a device.
         return None
+    if path.is_relative_to("tools/worker"):  # It is the library's other half.
+        return None
     if path.parts[0] != "src":
         return "only the public API may be used here, not" if is_internal else None
 

@@ -120,6 +120,9 @@ struct KernelLimits {
   /// If the kernel's language has warps, their width. Planned groups are whole warps where they can
   /// be.
   std::size_t warp_items = 1;
+  /// Whether a CPU's groups for `Items` keep to the powers of four even where another size would be
+  /// faster, so that its driver has few to compile.
+  bool keeps_to_few_groups = false;
 };
 
 }  // namespace weft::geometry

@@ -1,6 +1,8 @@
 #include "dispatch/prebuilder.hpp"
 
 #include <algorithm>
+#include <functional>
+#include <mutex>
 
 #include "base/bytes.hpp"
 #include "base/hash.hpp"
@@ -17,15 +19,13 @@ void append_extent(std::string& text, const Extent& extent) {
   for (const std::size_t size : extent.sizes) append_number(text, size);
 }
 
-void append_if_local(std::vector<RawLocal>& locals, const Argument* argument) {
-  if (argument == nullptr) return;
-  if (const auto* local = std::get_if<RawLocal>(&argument->value)) locals.push_back(*local);
-}
-
 std::vector<RawLocal> locals_of(const Step& step) {
   std::vector<RawLocal> locals;
-  for (const Binding& binding : step.kernel.arguments)
-    append_if_local(locals, std::get_if<Argument>(&binding));
+  for (const Binding& binding : step.kernel.arguments) {
+    const auto* argument = std::get_if<Argument>(&binding);
+    const auto* local = argument != nullptr ? std::get_if<RawLocal>(&argument->value) : nullptr;
+    if (local != nullptr) locals.push_back(*local);
+  }
   return locals;
 }
 
@@ -81,9 +81,7 @@ void Prebuilder::add(const Kernel& kernel, const Geometry& geometry,
   auto own = std::ranges::find(own_kernels_, kernel.state(),
                                [](const OwnKernel& known) { return known.kernel.state(); });
   if (own == own_kernels_.end()) own = own_kernels_.insert(own, {kernel});
-  std::vector<RawLocal> locals;
-  for (const Argument& argument : arguments) append_if_local(locals, &argument);
-  own->launches.add(queue_.device(), geometry, std::move(locals));
+  own->launches.add(queue_.device(), geometry, program::locals_among(arguments));
 }
 
 std::size_t Prebuilder::add_step(const Step& step) {

@@ -188,6 +188,7 @@ Extent dividing_group(const Extent& items, const DeviceLimits& device, const Ker
   const auto fit = [&](unsigned d, std::size_t limit) {
     if (device.is_cpu) {
       const std::size_t twos = std::min(items[d] & (0 - items[d]), limit);
+      if (kernel.keeps_to_few_groups) return floor_power_of_four(twos);
       if (twos == limit && std::has_single_bit(limit) && total >= cpu_small_launch) return limit;
       const bool long_enough =
           twos >= std::min(limit, cpu_loop_items) || (d > 0 && !kernel.strided);
@@ -209,6 +210,8 @@ Extent dividing_group(const Extent& items, const DeviceLimits& device, const Ker
     const Extent larger = shape_group(items, ceiling, ceiling, device, kernel, fit);
     if (volume(group) < device.warp_width && volume(larger) > volume(group)) group = larger;
   }
+  // A CPU's loops over work-items gain nothing from a group that is one wide.
+  if (device.is_cpu && kernel.keeps_to_few_groups && group[0] == 1) group.sizes = {1, 1, 1};
   group = in_whole_warps(group, items, true, device, kernel);
   if (within_group_counts(items, group, device)) return group;
   return group_for_counts(items, true, device, kernel, group);

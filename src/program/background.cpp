@@ -7,6 +7,7 @@
 #include <exception>
 #include <future>
 #include <mutex>
+#include <optional>
 #include <utility>
 #include <vector>
 
@@ -87,6 +88,10 @@ bool Background::is_on() {
 
 std::size_t parallel_builds(const Context& context, const Device& device) {
   return std::max<std::size_t>(Workers::of(*runtime::core_of(context)).limit(device), 1);
+}
+
+void dismiss_workers(const Context& context) {
+  Workers::of(*runtime::core_of(context)).dismiss();
 }
 
 void run_side_by_side(const Context& context, const Device& device, std::size_t count,

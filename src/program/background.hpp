@@ -26,6 +26,9 @@ class Background {
 /// How many programs the context can compile at once for the device; at least 1.
 std::size_t parallel_builds(const Context& context, const Device& device);
 
+/// Ends the idle ones now, so that their leaving spoils no timing.
+void dismiss_workers(const Context& context);
+
 /// Calls `task` with each number below `count`, in the background, and waits. A lone task, and all
 /// in a context without workers, run here instead. After each, this thread calls `finished`.
 /// Throws what `finished` or the lowest task threw, and then starts no more.

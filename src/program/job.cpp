@@ -9,9 +9,6 @@ namespace weft {
 namespace program {
 namespace {
 
-constexpr cache::Format job_format{"WEFT-JOB", "job", 1, cache::entry_format.max_bytes};
-constexpr cache::Format greeting_format{"WEFT-HEY", "greeting", 1, std::size_t{1} << 20};
-
 /// A SpecValue without its variants.
 struct PlainConstant {
   enum class Kind { boolean, signed_integer, unsigned_integer, real };

@@ -7,9 +7,13 @@
 
 #include <weft/spirv.hpp>
 
+#include "cache/frame.hpp"
 #include "cache/settings.hpp"
 
 namespace weft::program {
+
+inline constexpr cache::Format job_format{"WEFT-JOB", "job", 1, cache::entry_format.max_bytes};
+inline constexpr cache::Format greeting_format{"WEFT-HEY", "greeting", 1, std::size_t{1} << 20};
 
 /// A compilation, with all that it reads. The answer is a cache entry, which has no binary if the
 /// compilation failed. An empty answer leaves the job to the parent.

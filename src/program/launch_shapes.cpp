@@ -91,6 +91,14 @@ bool compiles_at_launch(const Device& device) {
 
 }  // namespace
 
+std::vector<RawLocal> locals_among(std::span<const Argument> arguments) {
+  std::vector<RawLocal> locals;
+  for (const Argument& argument : arguments) {
+    if (const auto* local = std::get_if<RawLocal>(&argument.value)) locals.push_back(*local);
+  }
+  return locals;
+}
+
 std::optional<Geometry> geometry_to_prepare(const Device& device, const Geometry& geometry) {
   const device::Quirks& quirks = device.state()->quirks;
   if (quirks.launch_cache == nullptr)

@@ -18,6 +18,8 @@ struct LaunchShape {
   std::vector<RawLocal> locals{};
 };
 
+std::vector<RawLocal> locals_among(std::span<const Argument> arguments);
+
 /// A geometry that stands for all those that need the same code. Nothing if they need none beyond
 /// their program.
 std::optional<Geometry> geometry_to_prepare(const Device& device, const Geometry& geometry);

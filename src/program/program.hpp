@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <functional>
 #include <memory>
 #include <mutex>
@@ -81,6 +82,8 @@ struct DeviceKernel {
   std::unique_ptr<RebuiltKernel> remainder{};
   std::unique_ptr<RebuiltKernel> for_large_blocks{};
   std::optional<Schedule> last_schedule{};
+  /// The first groups it was planned with that are not of the usual few; see schedule.cpp.
+  std::array<std::optional<Extent>, 4> unusual_groups{};
 };
 
 /// A kernel of a second program, which was compiled from the first's text. See rebuild.hpp.

@@ -7,7 +7,7 @@
 
 namespace weft::program {
 
-/// Whether the parameters' typedefs and structs are worth a second compilation to find out. If not,
+/// Whether the parameters' typedefs and structs are worth a small compilation to find out. If not,
 /// such a parameter takes an argument of any type.
 enum class TypeProbe { run, skip };
 

@@ -6,6 +6,7 @@
 
 #include "base/checked.hpp"
 #include "device/workarounds.hpp"
+#include "geometry/group.hpp"
 #include "geometry/limits.hpp"
 #include "program/kernel_text.hpp"
 #include "program/rebuild.hpp"
@@ -19,6 +20,39 @@ bool shows_wrong_size(const KernelState& kernel, std::size_t device_index,
   const device::Quirks& quirks = kernel.program->context->devices[device_index].state()->quirks;
   return std::ranges::max(pieces.boxes[0].range.global.sizes) > quirks.max_shown_global_size &&
          traits_of(kernel, device_index).reads_global_size;
+}
+
+/// Whether the kernel may be compiled for this group. Places are never given up, so a size keeps
+/// its plan for as long as the kernel lives.
+bool admit_group(DeviceKernel& kernel, const Extent& group) {
+  const auto is_usual = [](std::size_t size) {
+    return size == geometry::floor_power_of_four(size);
+  };
+  if (std::ranges::all_of(group.sizes, is_usual)) return true;
+  for (std::optional<Extent>& place : kernel.unusual_groups) {
+    if (!place) place = group;
+    if (place->sizes == group.sizes) return true;
+  }
+  return false;
+}
+
+/// Nearly every size has a best group of its own. A driver that compiles for each gets the first
+/// few of those, and after them only the usual ones.
+geometry::Pieces plan_for(DeviceKernel& kernel, const Device& device, const Geometry& geometry) {
+  const geometry::Pieces best = geometry::plan_pieces(geometry, device.limits(), kernel.limits);
+  const auto is_admitted = [&](const geometry::Piece& piece) {
+    return admit_group(kernel, piece.range.local);
+  };
+  const bool is_rationed =
+      device.state()->quirks.launch_cache != nullptr && std::holds_alternative<Items>(geometry);
+  if (!is_rationed || std::all_of(best.begin(), best.end(), is_admitted)) return best;
+
+  // Set in place, as a copy of the limits would allocate.
+  struct Restraint {
+    bool& is_on;
+    ~Restraint() { is_on = false; }
+  } const restraint{kernel.limits.keeps_to_few_groups = true};
+  return geometry::plan_pieces(geometry, device.limits(), kernel.limits);
 }
 
 /// Writes into each piece's offset where it lies, as one_launch.cl reads it.
@@ -51,8 +85,9 @@ const Schedule& schedule(KernelState& kernel, std::size_t device_index, const Ge
 
   // Updated in place: a copy of the limits would allocate for the name.
   own.limits.local_memory_bytes = local_bytes;
-  const auto& device = kernel.program->context->devices[device_index].limits();
-  geometry::Pieces pieces = geometry::plan_pieces(geometry, device, own.limits);
+  const Device& target = kernel.program->context->devices[device_index];
+  const geometry::DeviceLimits& device = target.limits();
+  geometry::Pieces pieces = plan_for(own, target, geometry);
   // Only a remainder kernel sees a size that the driver would wrap, and it cannot show the user's
   // own groups.
   const bool wraps = shows_wrong_size(kernel, device_index, pieces);
@@ -62,10 +97,10 @@ const Schedule& schedule(KernelState& kernel, std::size_t device_index, const Ge
   };
   if (needs_remainder_kernel() && !own.remainder) {
     make_remainder_kernel(kernel, device_index);
-    pieces = geometry::plan_pieces(geometry, device, own.limits);
+    pieces = plan_for(own, target, geometry);
   }
 
-  const device::DeviceState& state = *kernel.program->context->devices[device_index].state();
+  const device::DeviceState& state = *target.state();
   const bool may_have_barriers = own.limits.awareness == Awareness::group;
   const auto is_spoilt = [&](const geometry::Piece& piece) {
     return device::has_unavoidable_fault(state, piece.range.local, may_have_barriers);

@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include "base/embedded.hpp"
+#include "program/declarations.hpp"
 #include "program/driver.hpp"
 #include "runtime/buffer.hpp"
 #include "runtime/queue.hpp"
@@ -55,19 +56,29 @@ ProbedType to_probed_type(const ProbeAnswer& answer) {
   return {.type = Type::of(static_cast<Scalar>(answer.scalar), answer.lanes)};
 }
 
-}  // namespace
+using ProbedTypes = std::map<std::string, ProbedType>;
 
-std::map<std::string, ProbedType> probe_types(const Target& target, const std::string& text,
-                                              std::span<const std::string> flags,
-                                              std::span<const std::string> names) {
-  std::map<std::string, ProbedType> types;
+ProbedTypes probe_in(const Target& target, const std::string& text,
+                     std::span<const std::string> flags, std::span<const std::string> names) {
+  ProbedTypes types;
   const std::vector<ProbeAnswer> answers = run_probe(target, text, flags, names);
   for (std::size_t i = 0; i < answers.size(); ++i) types[names[i]] = to_probed_type(answers[i]);
   if (answers.empty() && names.size() > 1) {
     // One name without a size, such as an incomplete struct, must not spoil the others.
-    types.merge(probe_types(target, text, flags, names.first(names.size() / 2)));
-    types.merge(probe_types(target, text, flags, names.subspan(names.size() / 2)));
+    types.merge(probe_in(target, text, flags, names.first(names.size() / 2)));
+    types.merge(probe_in(target, text, flags, names.subspan(names.size() / 2)));
   }
+  return types;
+}
+
+}  // namespace
+
+ProbedTypes probe_types(const Target& target, const std::string& text,
+                        std::span<const std::string> flags, std::span<const std::string> names) {
+  ProbedTypes types = probe_in(target, without_function_bodies(text), flags, names);
+  std::vector<std::string> unknown{names.begin(), names.end()};
+  std::erase_if(unknown, [&](const std::string& name) { return types.contains(name); });
+  if (!unknown.empty()) types.merge(probe_in(target, text, flags, unknown));
   return types;
 }
 

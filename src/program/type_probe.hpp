@@ -13,9 +13,10 @@ struct ProbedType {
   bool is_sampler = false;
 };
 
-/// Finds out what names of types mean in a program, by compiling it again with one more kernel
-/// that reports on them. Only the driver's compiler can know: a typedef may depend on its macros,
-/// and a struct's size on its layout rules. A name that cannot be probed is left out.
+/// Finds out what names of types mean in a program, by compiling its declarations with a kernel
+/// that reports on them; the whole text only if those do not serve. Only the driver's compiler can
+/// know: a typedef may depend on its macros, and a struct's size on its layout rules. A name that
+/// cannot be probed is left out.
 std::map<std::string, ProbedType> probe_types(const Target& target, const std::string& text,
                                               std::span<const std::string> flags,
                                               std::span<const std::string> names);

@@ -22,6 +22,7 @@ class Workers {
 
   /// How many may run at once for the device, if they can be started at all.
   std::size_t limit(const Device& device) const;
+  std::chrono::duration<double> timeout() const { return timeout_; }
 
   /// What compiling here would give, loaded from its binary. A compiler's crash or hang is a failed
   /// compilation. Nothing if this process has to do the job itself.
@@ -33,7 +34,7 @@ class Workers {
   /// To be held over a job that `compile` left to this process.
   std::unique_lock<std::mutex> wait_for_turn() { return std::unique_lock{own_compiler_}; }
 
-  /// Ends the idle ones now, so that their leaving spoils no timing.
+  /// Those with a job finish it first.
   void dismiss();
 
  private:

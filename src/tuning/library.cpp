@@ -6,6 +6,7 @@
 #include "base/embedded.hpp"
 #include "base/system.hpp"
 #include "base/text.hpp"
+#include "program/workers.hpp"
 #include "tuning/store.hpp"
 
 namespace weft::tuning {
@@ -68,6 +69,9 @@ Queue make_candidate_queue(const Queue& queue) {
   options.cache.keep_records = false;
   options.tuning.enabled = false;
   options.trace.reset();
+  // The others of its batch wait for a candidate that the compiler is stuck on.
+  options.workers.timeout = std::min<std::chrono::duration<double>>(
+      program::Workers::of(*runtime::core_of(queue.context())).timeout(), std::chrono::minutes{1});
   return Queue{Context::retain(queue.context().native(), options), queue.device()};
 }
 

@@ -1,12 +1,14 @@
 #include "tuning/search.hpp"
 
 #include <algorithm>
+#include <future>
 #include <map>
 
 #include <weft/build_record.hpp>
 
 #include "base/hash.hpp"
 #include "base/text.hpp"
+#include "program/background.hpp"
 #include "tuning/watchdog.hpp"
 
 namespace weft::tuning {
@@ -27,6 +29,16 @@ std::string search_name(const Subject& subject) {
       std::vector{subject.key.kernel, subject.circumstances, subject.where.device,
                   subject.where.driver, subject.where.architecture, subject.where.vendor},
       "\n"));
+}
+
+/// Each of a batch is chosen without the others' times. That, and the binaries that workers have to
+/// fetch, cost about what a second worker gains.
+std::size_t batch_size_for(const Subject& subject) {
+  constexpr std::size_t least = 3, most = 8;
+  if (!subject.queue) return 1;
+  const std::size_t workers =
+      program::parallel_builds(subject.queue->context(), subject.queue->device());
+  return workers < least ? 1 : std::min(workers, most);
 }
 
 class Search {
@@ -124,13 +136,53 @@ class Search {
       return !is_stopped_ && spent() < exploring_share * options_.budget;
     };
     while (may_go_on() && journal_.candidates.size() < max_candidates) {
-      watchdog_.beat(Suspect::nobody);
-      const auto next = options_.exhaustive ? explorer_.sweep(journal_.candidates, may_go_on)
-                                            : explorer_.suggest(journal_.candidates, journal_.best);
-      if (!next) break;
-      challenge(*next);
+      const std::vector<Settings> batch = next_batch(may_go_on);
+      if (batch.empty()) break;
+      if (batch.size() > 1) compile_together(batch);
+      for (const Settings& settings : batch) {
+        if (find(settings) == nullptr && (batch.size() == 1 || may_go_on())) challenge(settings);
+      }
     }
     return may_go_on();
+  }
+
+  std::vector<Settings> next_batch(const std::function<bool()>& may_go_on) {
+    std::vector<Settings> batch;
+    while (batch.size() < std::min(batch_size_, max_candidates - journal_.candidates.size())) {
+      watchdog_.beat(Suspect::nobody);
+      auto next = options_.exhaustive ? explorer_.sweep(journal_.candidates, may_go_on)
+                                      : explorer_.suggest(journal_.candidates, journal_.best);
+      if (!next) break;
+      if (std::ranges::count(batch, *next) == 0) batch.push_back(std::move(*next));
+    }
+    return batch;
+  }
+
+  /// Nothing is timed meanwhile. Those that do not build have had their turn.
+  void compile_together(const std::vector<Settings>& batch) {
+    std::vector<std::string> failures(batch.size());
+    const auto compile = [&](std::size_t i) {
+      try {
+        subject_.compile(batch[i]);
+      } catch (const BuildError& error) {
+        failures[i] = error.what();
+      } catch (const Error&) {
+        return;  // Its turn will show that.
+      }
+    };
+    const Queue& queue = subject_.queue.value();
+    auto compiling = std::async(std::launch::async, [&] {
+      program::run_side_by_side(queue.context(), queue.device(), batch.size(), compile);
+    });
+    // The workers have a time limit of their own.
+    while (compiling.wait_for(std::chrono::milliseconds{100}) != std::future_status::ready)
+      watchdog_.beat(Suspect::nobody);
+    compiling.get();
+    for (std::size_t i = 0; i < batch.size(); ++i) {
+      if (failures[i].empty()) continue;
+      note({batch[i], Outcome::not_built, 0, failures[i]});
+      report();
+    }
   }
 
   void try_incumbents() {
@@ -322,6 +374,7 @@ class Search {
   const Options& options_;
   const Store& store_;
   const std::string name_ = search_name(subject_);
+  const std::size_t batch_size_ = batch_size_for(subject_);
   Watchdog watchdog_;
   const Clock::time_point began_ = Clock::now();
   std::chrono::duration<double> spent_before_{};

@@ -1,8 +1,11 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <string>
 #include <vector>
+
+#include <weft/queue.hpp>
 
 #include "tuning/explorer.hpp"
 #include "tuning/store.hpp"
@@ -27,6 +30,10 @@ struct Subject {
   Resolve resolve{};
   /// Throws BuildError, or InvalidArgument if the built kernel cannot be launched.
   std::function<Runner(const Settings&)> build{};
+  /// With these, candidates are compiled side by side before their turns. `compile` does for the
+  /// queue what `build` would need a compiler for, on any thread, and runs nothing.
+  std::optional<Queue> queue{};
+  std::function<void(const Settings&)> compile{};
   /// Fills in the settings and the tiling that are to be kept for a winner.
   std::function<void(const Settings&, Record&)> describe{};
 

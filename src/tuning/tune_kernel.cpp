@@ -1,8 +1,12 @@
 // A user's kernel as the tuner's subject.
+#include <map>
+#include <mutex>
+
 #include <fmt/core.h>
 #include <weft/planners.hpp>
 
 #include "base/hash.hpp"
+#include "program/launch_shapes.hpp"
 #include "tuning/library.hpp"
 #include "tuning/search.hpp"
 #include "tuning/tunable_kernel.hpp"
@@ -102,9 +106,23 @@ tuning::Result TunableKernel::tune(Queue& own_queue, const Geometry& size,
   subject.resolve = [&](const Settings& settings) {
     return tuning::resolve_in(space, queue.device(), size, settings);
   };
+  std::mutex mutex;
+  std::map<Settings, Kernel> compiled{{start, first}};
+  const auto kernel_for = [&](const Settings& settings) {
+    std::unique_lock lock{mutex};
+    if (const auto found = compiled.find(settings); found != compiled.end()) return found->second;
+    lock.unlock();
+    const Kernel kernel = own.build(queue.context(), settings).kernel(own.name);
+    lock.lock();
+    return compiled.emplace(settings, kernel).first->second;
+  };
+  subject.queue = queue;
+  subject.compile = [&](const Settings& settings) {
+    const program::LaunchShape launch{geometry_for(settings), program::locals_among(arguments)};
+    program::prepare_launches(kernel_for(settings), queue.device(), {&launch, 1});
+  };
   subject.build = [&](const Settings& settings) {
-    const Kernel kernel =
-        settings == start ? first : own.build(queue.context(), settings).kernel(own.name);
+    const Kernel kernel = kernel_for(settings);
     const Geometry geometry = geometry_for(settings);
     queue.plan(kernel, geometry, arguments);
     const auto run = [&queue, &arguments, kernel, geometry] {

@@ -2,6 +2,7 @@
 
 #include <weft/suite.hpp>
 
+#include "verify/prebuild.hpp"
 #include "verify/trial.hpp"
 #include "verify/workload.hpp"
 
@@ -62,6 +63,12 @@ std::vector<suite::BenchResult> suite::bench(Queue& queue, std::string_view name
   const verify::Cost cost = contract.cost(bench_case.problem);
 
   verify::Trial trial{queue, contract, bench_case};
+  std::vector<dispatch::PlanKey> keys;
+  keys.reserve(variants.size());
+  for (const dispatch::Variant* variant : variants)
+    keys.push_back(verify::plan_key_of(queue, operation, *variant, bench_case.problem));
+  verify::prebuild(queue, keys);
+
   std::vector<BenchResult> results;
   for (const dispatch::Variant* variant : variants) {
     const dispatch::Call call = trial.call(*variant, options.settings);

@@ -1,5 +1,6 @@
 #include <weft/suite.hpp>
 
+#include "verify/prebuild.hpp"
 #include "verify/trial.hpp"
 
 namespace weft {
@@ -10,12 +11,22 @@ std::vector<suite::CheckResult> suite::check(Queue& queue, std::string_view name
   const dispatch::Operation& operation = contract.operation;
   const DeviceInfo& device = queue.device().info();
   const dispatch::FeatureVerdicts verdicts = dispatch::feature_verdicts(queue);
-  std::vector<CheckResult> results;
-  for (const verify::Case& test_case : contract.contract_cases()) {
+  std::vector<verify::Case> cases = contract.contract_cases();
+  std::erase_if(cases, [&](const verify::Case& test_case) {
+    return (test_case.is_large && options.small_only) ||
+           !dispatch::why_unsupported(test_case.problem, device).empty();
+  });
+  std::vector<dispatch::PlanKey> keys;
+  for (const verify::Case& test_case : cases) {
     const dispatch::Problem& problem = test_case.problem;
-    if ((test_case.is_large && options.small_only) ||
-        !dispatch::why_unsupported(problem, device).empty())
-      continue;
+    for (const auto* variant : verify::variants_for(operation, problem, device, options.variant))
+      keys.push_back(verify::plan_key_of(queue, operation, *variant, problem));
+  }
+  verify::prebuild(queue, keys);
+
+  std::vector<CheckResult> results;
+  for (const verify::Case& test_case : cases) {
+    const dispatch::Problem& problem = test_case.problem;
     verify::Trial trial{queue, contract, test_case};
     for (const auto* variant : verify::variants_for(operation, problem, device, options.variant)) {
       if (!dispatch::why_not(*variant, problem, device, verdicts).empty()) continue;

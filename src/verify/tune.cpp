@@ -6,6 +6,7 @@
 #include "dispatch/tuned_values.hpp"
 #include "tuning/library.hpp"
 #include "tuning/search.hpp"
+#include "verify/prebuild.hpp"
 #include "verify/variant_search.hpp"
 
 namespace weft {
@@ -89,6 +90,10 @@ class SuiteTuner {
     const auto planned = subject.resolve({});
     const bool were_revised = planned && planned->settings != defaults;
 
+    subject.queue = queue_;
+    subject.compile = [&](const Settings& settings) {
+      compile_candidate(queue_, plan_key_of(queue_, operation_, variant, problem_, settings));
+    };
     subject.build = [&](const Settings& settings) {
       const dispatch::Call call = trial_.call(variant, settings);
       dispatch::prepare(queue_, call);

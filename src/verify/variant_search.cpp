@@ -6,6 +6,7 @@
 
 #include "dispatch/tuned_values.hpp"
 #include "tuning/search.hpp"
+#include "verify/prebuild.hpp"
 
 namespace weft::verify {
 namespace {
@@ -86,6 +87,12 @@ VariantChoice search_variants(Queue& queue, const Workload& workload, Trial& tri
   subject.resolve = [&](const Settings& settings) -> std::optional<tuning::Point> {
     if (!settings.contains(place_parameter) || place_in(settings) >= contenders.size()) return {};
     return tuning::Point{settings, {places}};
+  };
+  subject.queue = queue;
+  subject.compile = [&](const Settings& settings) {
+    const Contender& contender = contenders[place_in(settings)];
+    compile_candidate(queue, plan_key_of(queue, workload.contract.operation, *contender.variant,
+                                         workload.bench_case.problem, contender.values));
   };
   subject.build = [&](const Settings& settings) {
     const Contender& contender = contenders[place_in(settings)];

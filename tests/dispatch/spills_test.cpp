@@ -5,6 +5,7 @@
 #include <weft/suite.hpp>
 
 #include "device/opencl.hpp"
+#include "dispatch/prebuilder.hpp"
 #include "support/device.hpp"
 #include "support/interposed.hpp"
 #include "tuning/store.hpp"
@@ -136,6 +137,29 @@ TEST_CASE("a GPU with fewer registers gets a smaller tiling, and a few spills do
   const auto few = [](int) { return cl_ulong{64}; };
   CHECK(accumulators_on(SpillingGpu{Vendor::amd, few}.queue()) == 64);
   CHECK(accumulators_on(SpillingGpu{Vendor::intel, few}.queue()) == 32);
+}
+
+TEST_CASE("building ahead builds the smaller tiling too, here if no worker has the device") {
+  SKIP_UNLESS(can_stand_in(), "it takes a CPU that every tiling fits");
+  const ScopedEnvironment workers{"WEFT_WORKERS", "2"};
+  SpillingGpu gpu{Vendor::intel, spills_beyond_16};
+  const Queue queue = gpu.queue();
+  const verify::Contract& contract = verify::find_contract("gemm");
+  const verify::Workload workload = verify::make_workload(queue, contract, portable_gemm);
+  std::vector<dispatch::PlanKey> keys;
+  dispatch::Prebuilder prebuilder{queue};
+  for (const std::size_t rows : {256U, 512U}) {
+    keys.push_back({&contract.operation, &workload.variant, queue.device().native(),
+                    workload.case_of(std::array<std::size_t, 3>{rows, 256, 32}).problem});
+    prebuilder.add(keys.back());
+  }
+  prebuilder.build({});
+  CHECK_CONTAINS(gpu.log, "a work-item spills 400 bytes", "it does not find the device");
+
+  gpu.log.clear();
+  for (const dispatch::PlanKey& key : keys)
+    dispatch::PlanCache::of(queue.context()).get(queue, key);
+  CHECK(gpu.log == "");
 }
 
 TEST_CASE("a tiling that spills heavily gives way to a smaller one, which is right") {

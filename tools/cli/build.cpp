@@ -1,3 +1,6 @@
+#include <deque>
+#include <functional>
+
 #include "commands.hpp"
 #include "compile.hpp"
 #include "json.hpp"
@@ -16,11 +19,28 @@ struct BuildOutcome {
   std::vector<std::string> kernels{};
 };
 
-/// A file that fails, or cannot be read, does not stop the others.
-BuildOutcome try_build(const Context& context, const CompileOptions& compile,
-                       const std::string& file) {
+/// Gives a file's program, or throws why there is none.
+using AwaitProgram = std::function<Program()>;
+
+/// Each build that is under way holds a thread and a lock.
+constexpr std::size_t max_builds_under_way = 64;
+
+AwaitProgram start_build(const Context& context, const BuildRequest& request,
+                         const std::string& file) {
+  // A lone file is built sooner than a worker starts.
+  if (request.files.size() == 1) return [&] { return request.compile.build(context, file); };
   try {
-    const Program program = compile.build(context, file);
+    return [pending = request.compile.build_async(context, file)] { return pending.get(); };
+  } catch (const Error&) {
+    return [error = std::current_exception()]() -> Program { std::rethrow_exception(error); };
+  }
+}
+
+/// A file that fails, or cannot be read, does not stop the others.
+BuildOutcome finish_build(const Context& context, const AwaitProgram& await,
+                          const std::string& file) {
+  try {
+    const Program program = await();
     BuildOutcome outcome{program.record()};
     for (const Signature& kernel : program.signatures()) outcome.kernels.push_back(kernel.name);
     return outcome;
@@ -50,8 +70,13 @@ void print_outcome(const BuildOutcome& outcome) {
 ExitStatus build_files(const Common& common, const BuildRequest& request) {
   const Context context = request.compile.context(common);
   ExitStatus status = done;
+  std::deque<AwaitProgram> under_way;
+  auto unstarted = request.files.begin();
   for (const std::string& file : request.files) {
-    const BuildOutcome outcome = try_build(context, request.compile, file);
+    while (unstarted != request.files.end() && under_way.size() < max_builds_under_way)
+      under_way.push_back(start_build(context, request, *unstarted++));
+    const BuildOutcome outcome = finish_build(context, under_way.front(), file);
+    under_way.pop_front();
     if (!outcome.record.ok) status = job_failed;
     print_diagnostics(outcome.record.diagnostics, stderr);
     if (common.json) {
@@ -69,7 +94,7 @@ ExitStatus build_files(const Common& common, const BuildRequest& request) {
 
 void add_build_command(Command& tool) {
   const auto request = std::make_shared<BuildRequest>();
-  Command command = tool.subcommand("build", "Build kernel files into the cache",
+  Command command = tool.subcommand("build", "Build kernel files into the cache, side by side",
                                     "  weft build add.cl\n"
                                     "  weft build -I include -D TILE=16 --json blur.cl gemm.cl");
   command.required("files", request->files, "FILE", "The files, each a program of its own");

@@ -14,6 +14,18 @@ Define parse_define(const std::string& text) {
   }
 }
 
+/// Calls `build` with the file's module or source, and the options for that.
+template <class Build>
+auto with_input(const CompileOptions& compile, const std::string& file, const Build& build) {
+  SpirvOptions module_options = compile.module.parse();
+  if (is_module_file(file)) {
+    module_options.flags = compile.flags;
+    return build(Spirv::file(to_path(file)), module_options);
+  }
+  const BuildOptions options = compile.build_options();
+  return build(Source::file(to_path(file)), options);
+}
+
 }  // namespace
 
 void CompileOptions::add_to(Command& command) {
@@ -38,13 +50,12 @@ BuildOptions CompileOptions::build_options() const {
 }
 
 Program CompileOptions::build(const Context& context, const std::string& file) const {
-  SpirvOptions module_options = module.parse();
-  if (is_module_file(file)) {
-    module_options.flags = flags;
-    return context.build(Spirv::file(to_path(file)), module_options);
-  }
-  const BuildOptions options = build_options();
-  return context.build(Source::file(to_path(file)), options);
+  return with_input(*this, file, [&](const auto&... input) { return context.build(input...); });
+}
+
+PendingProgram CompileOptions::build_async(const Context& context, const std::string& file) const {
+  return with_input(*this, file,
+                    [&](const auto&... input) { return context.build_async(input...); });
 }
 
 }  // namespace weft::cli

@@ -26,6 +26,8 @@ struct CompileOptions {
 
   /// Builds a file of any kind that Weft takes. Throws FileError and BuildError.
   Program build(const Context& context, const std::string& file) const;
+  /// The same in the background. Throws FileError.
+  PendingProgram build_async(const Context& context, const std::string& file) const;
 };
 
 }  // namespace weft::cli

@@ -1,4 +1,5 @@
-// A build from Weft's cache, against a cold one and against the least that the driver must do.
+// A build from Weft's cache, against a cold one and against the least that the driver must do; and
+// a cold build of a large program, against the driver's own.
 
 #include <fmt/format.h>
 
@@ -23,6 +24,25 @@ weft::Source unseen_source() {
           "peers_add.cl"};
 }
 
+/// Eight kernels of a few thousand operations each, with a typedef and a struct in each signature.
+weft::Source unseen_large_source() {
+  weft::Source source = unseen_source();
+  source.text += "\ntypedef uint word;\ntypedef struct { word seed; float4 scale; } Settings;\n";
+  std::random_device random;
+  for (int kernel = 0; kernel < 8; ++kernel) {
+    source.text += fmt::format(
+        "kernel void mix{}(global word* x, Settings settings) {{\n"
+        "  word a = x[0], b = settings.seed, c = get_global_id(0);\n",
+        kernel);
+    for (int round = 0; round < 400; ++round) {
+      source.text += fmt::format(
+          "  a = (a ^ (b >> 3)) * {}u + c; b = (b + a) ^ (c << 5); c += x[a & 255];\n", random());
+    }
+    source.text += "  x[get_global_id(0)] = a ^ b ^ c;\n}\n";
+  }
+  return source;
+}
+
 weft::Kernel build_expecting(weft::CacheResult expected, const weft::Context& context,
                              const weft::Source& source) {
   const weft::Program program = context.build(source);
@@ -43,6 +63,19 @@ RawKernel load_binary(const weft::Context& context, const std::vector<unsigned c
   require_success("clCreateProgramWithBinary", status);
   const std::shared_ptr<std::remove_pointer_t<cl_program>> owner{handle, clReleaseProgram};
   require_success("clBuildProgram", clBuildProgram(handle, 1, &device, "", nullptr, nullptr));
+  return create_small_add(handle);
+}
+
+RawKernel build_with_driver(const weft::Context& context, const weft::Source& source,
+                            bool fetches_binary) {
+  cl_device_id device = context.devices().front().native();
+  const char* text = source.text.c_str();
+  cl_int status = CL_SUCCESS;
+  cl_program handle = clCreateProgramWithSource(context.native(), 1, &text, nullptr, &status);
+  require_success("clCreateProgramWithSource", status);
+  const std::shared_ptr<std::remove_pointer_t<cl_program>> owner{handle, clReleaseProgram};
+  require_success("clBuildProgram", clBuildProgram(handle, 1, &device, "", nullptr, nullptr));
+  if (fetches_binary) binary_of(handle);
   return create_small_add(handle);
 }
 
@@ -76,6 +109,29 @@ Contender builder(weft::Queue& queue, Build build) {
 void add_filler_entries(const TemporaryFolder& folder, int count) {
   for (int i = 0; i < count; ++i)
     std::ofstream{fmt::format("{}/entries/{:032x}.entry", folder.path(), i)} << "filler";
+}
+
+// PoCL generates every kernel's code only when it is asked for the binary, as any cache must ask.
+void compare_large_build(weft::Queue& queue, unsigned rounds) {
+  const weft::Context& context = queue.context();
+  const weft::Context uncached =
+      weft::Context::retain(context.native(), {.cache = {.enabled = false, .keep_records = false}});
+  Race race;
+  const auto enter = [&](const char* name, auto build) {
+    race.enter(name, builder(queue, build), sum_answer(small_add_count));
+  };
+  using enum weft::CacheResult;
+  enter("cold", [&] { return build_expecting(miss, context, unseen_large_source()); });
+  enter("uncached", [&] { return build_expecting(off, uncached, unseen_large_source()); });
+  enter("binary", [&] { return build_with_driver(context, unseen_large_source(), true); });
+  enter("driver", [&] { return build_with_driver(context, unseen_large_source(), false); });
+
+  const auto times = race.run(rounds);
+  print_row({"cold build, large", times.at("cold"), "driver's build and binary", times.at("binary"),
+             1 / 1.1});
+  print_row({"cold build, large", times.at("cold"), "driver's build alone", times.at("driver")});
+  print_row({"large, cache off", times.at("uncached"), "driver's build alone", times.at("driver"),
+             1 / 1.1});
 }
 
 }  // namespace
@@ -112,6 +168,7 @@ void compare_build(Session& session) {
              bare / (1.25 * bare + Milliseconds{1})});
   print_row({"build from 10,000 entries", times.at("crowded"), "from a nearly empty cache",
              times.at("cached")});
+  compare_large_build(queue, session.rounds);
 }
 
 }  // namespace peers

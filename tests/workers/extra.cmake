@@ -1,0 +1,3 @@
+if(TARGET weft_tool)
+  add_dependencies(test_workers weft_tool)
+endif()
