@@ -1,6 +1,8 @@
 #include "llm/decoder.hpp"
 
 #include <algorithm>
+#include <future>
+#include <tuple>
 #include <utility>
 #include <variant>
 
@@ -23,6 +25,11 @@ void require_matching_types(const Model& model, weft::Scalar activations) {
                               "give both one type, or quantise the weights"};
 }
 
+auto choices_of(const weft::SampleOptions& options) {
+  return std::tie(options.temperature, options.top_k, options.top_p, options.source.seed,
+                  options.source.stream, options.variant);
+}
+
 }  // namespace
 
 Decoder::Decoder(weft::Queue queue, Model model, const DecoderOptions& options)
@@ -41,6 +48,19 @@ Decoder::Decoder(weft::Queue queue, Model model, const DecoderOptions& options)
     caches_.push_back(temporary({2 * config.kv_heads, options.capacity, config.head_dim}));
 }
 
+void Decoder::prepare(std::span<const std::size_t> prompt_lengths,
+                      const weft::SampleOptions& sampling) {
+  auto recorded = std::async(std::launch::async, [&] { step(sampling); });
+  queue_.prepare([&] {
+    for (const std::size_t length : prompt_lengths) {
+      for (const std::size_t count : {std::min(length, options_.batch), length % options_.batch}) {
+        if (count > 0) forward(temporary({count}, weft::Scalar::i32));
+      }
+    }
+  });
+  recorded.get();
+}
+
 void Decoder::feed(std::span<const int> tokens) {
   for (const int token : tokens) {
     if (token >= 0 && std::cmp_less(token, model_.config.vocabulary)) continue;
@@ -48,21 +68,32 @@ void Decoder::feed(std::span<const int> tokens) {
                                             model_.config.vocabulary - 1)};
   }
   require_room(tokens.size());
-  for (std::size_t done = 0; done < tokens.size(); done += options_.batch)
-    forward(queue_.upload(tokens.subspan(done, std::min(options_.batch, tokens.size() - done))));
+  for (std::size_t done = 0; done < tokens.size(); done += options_.batch) {
+    const auto batch = tokens.subspan(done, std::min(options_.batch, tokens.size() - done));
+    forward(queue_.upload(batch));
+    enqueued_ += batch.size();
+  }
+}
+
+std::vector<int> Decoder::generate(std::size_t count, const weft::SampleOptions& sampling) {
+  if (enqueued_ == 0) throw weft::InvalidArgument{"the decoder needs a prompt of a token or more"};
+  require_room(count);
+  for (std::size_t done = 0; done < count; ++done, ++enqueued_) queue_.replay(step(sampling));
+  return queue_.download(drawn_.slice(enqueued_ - count, count));
 }
 
 // Each step is the same calls on the same shapes: all that changes lies in buffers.
-std::vector<int> Decoder::generate(std::size_t count, weft::SampleOptions sampling) {
-  if (enqueued_ == 0) throw weft::InvalidArgument{"the decoder needs a prompt of a token or more"};
-  require_room(count);
-  sampling.source.step = length_;
-  for (std::size_t step = 0; step < count; ++step) {
-    weft::sample(queue_, logits_, token_, sampling);
+const weft::Graph& Decoder::step(const weft::SampleOptions& sampling) {
+  if (step_ && choices_of(step_sampling_) == choices_of(sampling)) return *step_;
+  weft::SampleOptions by_position = sampling;
+  by_position.source.step = length_;
+  step_ = queue_.record([&] {
+    weft::sample(queue_, logits_, token_, by_position);
     weft::scatter(queue_, token_, length_, drawn_, {.check_indices = false});
     forward(token_);
-  }
-  return queue_.download(drawn_.slice(enqueued_ - count, count));
+  });
+  step_sampling_ = sampling;
+  return *step_;
 }
 
 void Decoder::clear() {
@@ -82,7 +113,6 @@ void Decoder::forward(const View& tokens) {
   const View positions = temporary({count}, weft::Scalar::i32);
   weft::evaluate(queue_, length_ + weft::iota(0), positions);
   weft::evaluate(queue_, positions.slice(0, count - 1, 1) + 1, length_);
-  enqueued_ += count;
 
   const View x = embed(tokens);
   for (std::size_t i = 0; i < model_.layers.size(); ++i) {

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include <weft/buffer.hpp>
+#include <weft/graph.hpp>
 #include <weft/ops/sample.hpp>
 #include <weft/queue.hpp>
 #include <weft/type.hpp>
@@ -25,20 +26,28 @@ struct DecoderOptions {
   std::size_t batch = 2048;
 };
 
+inline const weft::SampleOptions greedy{.temperature = 0};
+
 /// It shares the queue and the model's buffers. A mistake throws InvalidArgument.
 class Decoder {
  public:
   Decoder(weft::Queue queue, Model model, const DecoderOptions& options = {});
 
+  /// Builds all that prompts of these lengths and then `generate` need, so that neither will wait
+  /// for a compiler.
+  void prepare(std::span<const std::size_t> prompt_lengths,
+               const weft::SampleOptions& sampling = greedy);
   /// Appends tokens to the sequence.
   void feed(std::span<const int> tokens);
   /// Draws so many tokens, and appends each. The host waits only once, for them all.
-  std::vector<int> generate(std::size_t count, weft::SampleOptions sampling = {.temperature = 0});
+  std::vector<int> generate(std::size_t count, const weft::SampleOptions& sampling = greedy);
   /// Starts a new sequence.
   void clear();
 
   /// For the token that comes next.
   const weft::Buffer<float>& logits() const { return logits_; }
+  /// Draws a token and appends it. It is recorded when it is first needed with these options.
+  const weft::Graph& step(const weft::SampleOptions& sampling = greedy);
 
  private:
   void require_room(std::size_t count) const;
@@ -60,6 +69,8 @@ class Decoder {
   /// The length of the sequence, the latest token drawn, and all of those by position.
   weft::Buffer<int> length_, token_, drawn_;
   weft::Buffer<float> logits_;
+  std::optional<weft::Graph> step_;
+  weft::SampleOptions step_sampling_;
   /// What `length_` will be once the queue has caught up.
   std::size_t enqueued_ = 0;
 };

@@ -1,5 +1,6 @@
 // weft-llm: continues a prompt of token ids with a model from a Hugging Face folder.
 #include <algorithm>
+#include <array>
 #include <cstddef>
 #include <cstdio>
 #include <exception>
@@ -55,6 +56,7 @@ std::vector<float> generate(weft::Queue& queue, const llm::Model& model, const A
   }
   const weft::Scalar activations = weft::parse_scalar(given.activations).value();
   llm::Decoder decoder{queue, model, {.capacity = length, .activations = activations}};
+  decoder.prepare(std::array{given.prompt.size()}, given.sampling);
   decoder.feed(given.prompt);
 
   // The device runs so many steps before the host looks for an end token.

@@ -15,6 +15,7 @@
 #include <weft/context.hpp>
 #include <weft/event.hpp>
 #include <weft/geometry.hpp>
+#include <weft/graph.hpp>
 #include <weft/host_memory.hpp>
 #include <weft/image.hpp>
 #include <weft/rect.hpp>
@@ -162,6 +163,18 @@ class WEFT_API Queue : public detail::Handle<runtime::QueueState> {
   Event copy(const HostMemory<T>& from, const Rect& to) {
     return copy_later({from.state(), type_of<T>()}, to.state());
   }
+
+  // Whole programs. While `function` runs, what this thread asks of this queue is checked, but not
+  // run. If the function throws, nothing is kept.
+
+  /// Builds every program that the function's calls need, in parallel. Calls that wait are left
+  /// out, and those that would give the host a result throw InvalidArgument.
+  void prepare(const std::function<void()>& function, const BuildObserver& on_progress = {});
+  /// The same, and keeps the calls with the numbers that they were given. Any call that would block
+  /// throws InvalidArgument, and so does a wait for a recorded call's event.
+  Graph record(const std::function<void()>& function, const RecordOptions& options = {});
+  /// Enqueues a graph's commands, in order. It must be of this queue's context and device.
+  Event replay(const Graph& graph);
 
   // Order.
 

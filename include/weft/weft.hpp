@@ -15,6 +15,7 @@
 #include <weft/embedded.hpp>
 #include <weft/error.hpp>
 #include <weft/expression.hpp>
+#include <weft/graph.hpp>
 #include <weft/image_batch.hpp>
 #include <weft/occupancy.hpp>
 #include <weft/operator.hpp>

@@ -116,6 +116,7 @@ constexpr Quirks quirk_table[] = {
      .lacks_images_over_slices = true,
      .crashes_on_lone_buffer_image = true,
      .launches_hold_only_buffers = true,
+     .has_slow_command_buffers = true,
      .least_cpu_vector_width = base::is_arm64 ? 4 : 1,  // It does not count NEON.
      .small_grid_items = 65'535},
     {.platform = "Graphics",  // Intel's GPUs, as in "Intel(R) OpenCL HD Graphics".
@@ -131,7 +132,8 @@ constexpr Quirks quirk_table[] = {
      .code_variables = "CL_CONFIG_ VOLCANO_",
      .harmless_variables = "CL_CONFIG_TBB_ CL_CONFIG_CPU_TBB_ CL_CONFIG_LOG_FILE",
      .configuration_files = "$ORIGIN/cl.cfg",
-     .loaded_compilers = base::is_windows ? "common_clang64.dll" : ""},
+     .loaded_compilers = base::is_windows ? "common_clang64.dll" : "",
+     .has_slow_command_buffers = true},
     {.platform = "AMD Accelerated Parallel Processing",
      .code_variables = "AMD_OCL_BUILD_OPTIONS AMD_OCL_LINK_OPTIONS AMD_OCL_SC_LIB "
                        "AMD_COMGR_DRIVER_OPTIONS GPU_ENABLE_LC GPU_ENABLE_WAVE32_MODE "

@@ -112,6 +112,8 @@ struct Quirks {
   bool has_unsafe_finish = false;
   /// Asking for a launch's cl_event makes the launch markedly slower.
   bool has_costly_events = false;
+  /// It enqueues a command buffer's launches one by one, which takes longer than doing that here.
+  bool has_slow_command_buffers = false;
   /// Each question about an event polls the device, at several times the usual cost, until the
   /// driver has seen its queue's newest command complete.
   bool polls_busy_queues = false;

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "dispatch/binding.hpp"
 #include "dispatch/overlap.hpp"
 #include "program/loop_limit.hpp"
 #include "runtime/buffer.hpp"
@@ -12,7 +13,7 @@ namespace {
 
 /// The driver's buffer that a view lies in; null if the view is empty or left out.
 cl_mem allocation_of(const Call& call, std::size_t index) {
-  const View* view = index < call.views.size() ? call.views[index] : nullptr;
+  const View* view = call.views[index];
   if (view == nullptr || view->layout().count() == 0) return nullptr;
   return view->buffer().state()->allocation->memory.get();
 }
@@ -71,28 +72,7 @@ void check_no_overlap(const Call& call, const Problem& problem) {
   }
 }
 
-/// Turns a Binding into this call's argument.
-struct ArgumentOf {
-  const Call& call;
-  const Shifts& shifts;
-  std::span<const runtime::Pool::Lease> scratch;
-  std::span<const std::byte> records;
-
-  Argument operator()(OperandAt at) const { return allocation_of(call, at.index); }
-  Argument operator()(const OffsetAt& at) const { return at.shifted(shifts[at.index]); }
-  Argument operator()(ScratchAt at) const { return scratch[at.index].memory().get(); }
-  Argument operator()(ScalarAt at) const { return call.scalars[at.index].argument(); }
-  Argument operator()(RecordAt at) const { return RawValue{at.type, &records[at.start]}; }
-  Argument operator()(const Argument& argument) const { return argument; }
-};
-
-/// A plan, and where the call's operands lie against those that it was made for.
-struct Placed {
-  std::shared_ptr<const Prepared> prepared;
-  Shifts shifts;
-};
-
-Placed place(const Queue& queue, const Call& call) {
+PlanKey checked_key(const Queue& queue, const Call& call) {
   PlanKey key;
   key.operation = &call.operation;
   key.variant = call.variant.empty() ? nullptr : &find_variant(call.operation, call.variant);
@@ -103,37 +83,39 @@ Placed place(const Queue& queue, const Call& call) {
   for (std::size_t i = 0; i < call.views.size(); ++i)
     key.problem.operands.at(i) = operand_of(queue, call, i);
   check_no_overlap(call, key.problem);
-  const Shifts shifts = take_shifts(key.problem);
-  return {PlanCache::of(queue.context()).get(queue, key), shifts};
+  return key;
 }
 
 }  // namespace
 
 std::shared_ptr<const Prepared> prepare(const Queue& queue, const Call& call) {
-  return place(queue, call).prepared;
+  return PlanCache::of(queue.context()).get(queue, with_aligned_offsets(checked_key(queue, call)));
 }
 
 Event execute(Queue& queue, const Call& call) {
-  const auto [prepared, shifts] = place(queue, call);
+  PlanKey key = checked_key(queue, call);
+  if (runtime::Capture* capture = queue.state()->captures.current())
+    return static_cast<Capture*>(capture)->call(call, key);
+  const Shifts shifts = take_shifts(key.problem);
+  const auto prepared = PlanCache::of(queue.context()).get(queue, key);
   const Plan& plan = prepared->plan;
 
+  Bound bound{.shifts = shifts, .scalars = call.scalars};
+  for (std::size_t i = 0; i < call.views.size(); ++i) bound.operands[i] = allocation_of(call, i);
   // Given back on return: the pool lets only later commands of this queue have it.
   std::array<runtime::Pool::Lease, max_scratches> scratch;
   for (std::size_t i = 0; i < plan.scratch_bytes.size(); ++i) {
     if (plan.scratch_bytes[i] == 0) continue;
     scratch.at(i) = queue.state()->core().pool.acquire(queue.state(), plan.scratch_bytes[i]);
+    bound.scratch[i] = scratch[i].memory().get();
   }
 
   const bool checks_loops = program::breaks_long_loops(queue.device());
   runtime::Sequence launches{*queue.state()};
-  std::array<Argument, max_step_arguments> arguments;
+  StepArguments room;
   for (std::size_t i = 0; i < plan.steps.size();) {
     const Step& step = plan.steps[i];
-    const std::vector<Binding>& bindings = step.kernel.arguments;
-    for (std::size_t j = 0; j < bindings.size(); ++j)
-      arguments.at(j) =
-          std::visit(ArgumentOf{call, shifts, scratch, step.kernel.records}, bindings[j]);
-    const std::span<const Argument> used{arguments.data(), bindings.size()};
+    const std::span<const Argument> used = arguments_of(step, bound, room);
     const Kernel& kernel = prepared->kernels[i];
     launches.add([&] {
       return checks_loops ? program::launch_loop_checked(queue, call.operation.name, kernel,
@@ -143,7 +125,7 @@ Event execute(Queue& queue, const Call& call) {
     ++i;
     if (step.readback && call.readbacks) {
       Status status{};
-      launches.read_now(scratch[step.readback->status.index].memory().get(),
+      launches.read_now(bound.scratch[step.readback->status.index],
                         std::as_writable_bytes(std::span{status}));
       i = step.readback->decide(status).value_or(i);
     }

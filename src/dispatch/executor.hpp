@@ -4,6 +4,7 @@
 #include <string_view>
 
 #include "dispatch/plan_cache.hpp"
+#include "runtime/capture.hpp"
 
 namespace weft::dispatch {
 
@@ -20,6 +21,13 @@ struct Call {
   Settings settings{};
   /// Whether the plan's readbacks take place. Without them the call never blocks.
   bool readbacks = true;
+};
+
+/// Every runtime::Capture is one of these.
+class Capture : public runtime::Capture {
+ public:
+  /// The views are checked, but not the problem. Its offsets count from their allocations' starts.
+  virtual Event call(const Call& call, const PlanKey& key) = 0;
 };
 
 /// Checks a call and gives its plan.

@@ -38,6 +38,12 @@ struct PlanKey {
   Settings settings{};
 };
 
+/// With what `take_shifts` leaves of its offsets, as the plan cache wants them.
+inline PlanKey with_aligned_offsets(PlanKey key) {
+  take_shifts(key.problem);
+  return key;
+}
+
 /// The suite's plans in one context, and what it takes to make them. Threads may share it.
 class PlanCache {
  public:

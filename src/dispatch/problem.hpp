@@ -58,9 +58,12 @@ struct CodeRef {
 
 /// All that a plan may depend on. It is a value, and the key to a prepared plan.
 struct Problem {
+  /// The code that tells what a graph has fused into the call, which leaves its tuned values alone.
+  static constexpr std::size_t fused_code = 2;
+
   std::array<Operand, max_operands> operands{};
   PackedOptions options{};
-  std::array<CodeRef, 2> code{};
+  std::array<CodeRef, fused_code + 1> code{};
 
   friend bool operator==(const Problem&, const Problem&) = default;
 };

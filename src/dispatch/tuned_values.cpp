@@ -40,7 +40,7 @@ tuning::Key choice_key_of(const Operation& operation, const Problem& problem) {
   while (!options.empty() && options.back() == 0) options = options.first(options.size() - 1);
   const auto spell = [](std::int64_t option) { return std::to_string(option); };
   if (!options.empty()) text += '(' + base::join(options, ",", spell) + ") ";
-  for (const CodeRef& part : problem.code) {
+  for (const CodeRef& part : std::span{problem.code}.first<Problem::fused_code>()) {
     if (part.code) text += '@' + base::digest(part.code->text).substr(0, 8) + ' ';
   }
   if (!text.empty()) text.pop_back();

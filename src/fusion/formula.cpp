@@ -177,6 +177,34 @@ std::optional<Lowered> lower(const Expression& expression, std::size_t inputs) {
   return *node.lowered;
 }
 
+Expression raise(const Formula& formula, std::span<const Expression> inputs,
+                 const dispatch::Scalars& numbers) {
+  const auto constant = [](const dispatch::Number& number, Scalar type) {
+    detail::Constant made{number.real(), type, false};
+    if (const auto* whole = std::get_if<std::int64_t>(&number.argument().value))
+      made.value = *whole;
+    if (const auto* whole = std::get_if<std::uint64_t>(&number.argument().value))
+      made.value = *whole;
+    return Expression{std::in_place, made};
+  };
+  std::vector<Expression> values;
+  std::size_t input = 0, number = 0;
+  for (const auto& [kind, type, callee, operands, axis] : formula.instructions) {
+    std::vector<Expression> arguments;
+    arguments.reserve(operands.size());
+    for (const std::size_t operand : operands) arguments.push_back(values[operand]);
+    switch (kind) {
+      case InstructionKind::input: values.push_back(inputs[input++]); break;
+      case InstructionKind::iota: values.push_back(iota(axis)); break;
+      case InstructionKind::number: values.push_back(constant(numbers.at(number++), type)); break;
+      case InstructionKind::operation:
+        values.push_back(make_node(callee, type, std::move(arguments)));
+        break;
+    }
+  }
+  return values.back();
+}
+
 View placeholder(std::size_t number, Scalar type) {
   return {RawBuffer{nullptr, Type::of(type)}, Shape{0}, Shape{1}, number};
 }

@@ -86,6 +86,10 @@ bool fits(const Expression& expression, std::size_t inputs);
 /// Nothing if it does not fit. Allocates nothing for a leaf, nor for an operation seen before.
 std::optional<Lowered> lower(const Expression& expression, std::size_t inputs = max_inputs);
 
+/// The other way: a formula as an expression, with these in place of its inputs.
+Expression raise(const Formula& formula, std::span<const Expression> inputs,
+                 const dispatch::Scalars& numbers);
+
 /// Stands for an input where only the formula is wanted. Different numbers give different inputs.
 View placeholder(std::size_t number, Scalar type);
 

@@ -37,8 +37,9 @@ bool is_same_element(Type host, Type device) {
 /// Binds one argument: a visitor of Argument::Value that gives its bytes of local memory.
 class Binder {
  public:
-  Binder(const runtime::QueueState& queue, const DeviceKernel& kernel, std::size_t index)
-      : queue_{queue}, kernel_{kernel}, index_{index} {}
+  Binder(const runtime::QueueState& queue, cl_kernel kernel, const Signature& signature,
+         std::size_t index)
+      : queue_{queue}, kernel_{kernel}, signature_{signature}, index_{index} {}
 
   std::size_t operator()(std::int64_t number) const { return bind_integer(number); }
   std::size_t operator()(std::uint64_t number) const { return bind_integer(number); }
@@ -130,7 +131,7 @@ class Binder {
   }
 
  private:
-  const Parameter& parameter() const { return kernel_.signature->parameters[index_]; }
+  const Parameter& parameter() const { return signature_.parameters[index_]; }
   Type type() const { return parameter().type; }
   bool is_described() const { return !parameter().type_name.empty(); }
   /// A parameter of which the driver told nothing takes any kind of argument.
@@ -222,16 +223,14 @@ class Binder {
   std::size_t set_handle(const void* handle) const { return set(handle); }
 
   void set(std::size_t bytes, const void* value) const {
-    const cl_int status =
-        clSetKernelArg(kernel_.handle.get(), static_cast<cl_uint>(index_), bytes, value);
+    const cl_int status = clSetKernelArg(kernel_, static_cast<cl_uint>(index_), bytes, value);
     if (status == CL_SUCCESS) return;
-    device::throw_driver_error(
-        status, "clSetKernelArg",
-        fmt::format("setting argument {} of '{}'", index_, kernel_.signature->name));
+    device::throw_driver_error(status, "clSetKernelArg",
+                               fmt::format("setting argument {} of '{}'", index_, signature_.name));
   }
 
   std::string subject() const {
-    return fmt::format("cannot launch '{}': argument {} ('{}')", kernel_.signature->name, index_,
+    return fmt::format("cannot launch '{}': argument {} ('{}')", signature_.name, index_,
                        declaration_of(parameter()));
   }
 
@@ -262,7 +261,8 @@ class Binder {
   }
 
   const runtime::QueueState& queue_;
-  const DeviceKernel& kernel_;
+  cl_kernel kernel_;
+  const Signature& signature_;
   std::size_t index_;
 };
 
@@ -314,16 +314,16 @@ std::string declaration_of(const Parameter& parameter) {
                              is_const ? "const " : "", parameter.type_name, parameter.name))};
 }
 
-std::size_t bind_arguments(const runtime::QueueState& queue, const DeviceKernel& kernel,
-                           std::span<const Argument> arguments, std::size_t shared_bytes) {
-  const Signature& signature = *kernel.signature;
+std::size_t bind_arguments(const runtime::QueueState& queue, cl_kernel kernel,
+                           const Signature& signature, std::span<const Argument> arguments,
+                           std::size_t shared_bytes) {
   check_argument_count(signature, arguments.size());
   std::size_t local_bytes = 0;
   if (signature.dynamic_shared) {
-    local_bytes = Binder{queue, kernel, arguments.size()}.set_local(shared_bytes);
+    local_bytes = Binder{queue, kernel, signature, arguments.size()}.set_local(shared_bytes);
   }
   for (std::size_t i = 0; i < arguments.size(); ++i) {
-    const std::size_t bytes = std::visit(Binder{queue, kernel, i}, arguments[i].value);
+    const std::size_t bytes = std::visit(Binder{queue, kernel, signature, i}, arguments[i].value);
     local_bytes = base::checked_add(local_bytes, bytes, "local memory's size");
   }
   if (queue.device().state()->quirks.crashes_on_lone_buffer_image)

@@ -1,4 +1,6 @@
 // Checked launches: bind the arguments, plan the range, enqueue.
+#include "program/launch.hpp"
+
 #include <fmt/core.h>
 
 #include "program/arguments.hpp"
@@ -21,27 +23,6 @@ std::size_t device_index_for(const runtime::QueueState& queue, const KernelState
   return context.index_of(queue.device());
 }
 
-/// A kernel with its arguments set, and the launches to make of it.
-struct Prepared {
-  cl_kernel handle;
-  const Schedule& schedule;
-  const DeviceKernel& kernel;
-};
-
-/// The caller holds the kernel's mutex for as long as it uses the result.
-Prepared prepare(const runtime::QueueState& queue, KernelState& kernel, const Geometry& geometry,
-                 std::span<const Argument> arguments) {
-  const std::size_t index = device_index_for(queue, kernel);
-  const DeviceKernel& own = kernel.devices[index];
-  const auto* explicit_groups = std::get_if<GridBlock>(&geometry);
-  const std::size_t shared_bytes = explicit_groups != nullptr ? explicit_groups->shared_bytes : 0;
-  const Schedule& planned = schedule(kernel, index, geometry, arguments,
-                                     bind_arguments(queue, own, arguments, shared_bytes));
-  if (planned.substitute == nullptr) return {own.handle.get(), planned, own};
-  bind_arguments(queue, *planned.substitute, arguments, shared_bytes);
-  return {planned.substitute->handle.get(), planned, own};
-}
-
 Event enqueue_piece(runtime::QueueState& queue, const runtime::Label& label, cl_kernel kernel,
                     const geometry::Piece& piece, cl_event after) {
   const bool has_offset = piece.offset != std::array<std::size_t, 3>{};
@@ -55,27 +36,13 @@ Event enqueue_piece(runtime::QueueState& queue, const runtime::Label& label, cl_
   return queue.submit(label, "clEnqueueNDRangeKernel", enqueue, {.range = piece.range});
 }
 
-Event enqueue_pieces(runtime::QueueState& queue, const runtime::Label& label,
-                     const Prepared& launch) {
-  const geometry::Pieces& pieces = launch.schedule.pieces;
-  if (pieces.count == 1)
-    return enqueue_piece(queue, label, launch.handle, *pieces.begin(), nullptr);
-  Event whole;
-  for (const geometry::Piece& piece : pieces) {
-    // One event has to stand for all the pieces, so they run in order on any queue.
-    cl_event after = queue.out_of_order ? whole.native() : nullptr;
-    whole = runtime::EventAccess::spanning(
-        whole, enqueue_piece(queue, label, launch.handle, piece, after));
-  }
-  return whole;
-}
-
 Event enqueue_watched(runtime::QueueState& queue, const runtime::Label& label,
-                      const Prepared& launch) {
+                      const CheckedLaunch& launch) {
+  cl_kernel handle = launch.runner().handle.get();
   return queue.traps->launch(queue, launch.kernel.explain_trap, [&](cl_mem record) {
-    set_trap_record(launch.handle, *launch.kernel.signature, record);
-    Event event = enqueue_pieces(queue, label, launch);
-    set_trap_record(launch.handle, *launch.kernel.signature, nullptr);
+    set_trap_record(handle, *launch.kernel.signature, record);
+    Event event = enqueue_pieces(queue, label, handle, launch.schedule.pieces);
+    set_trap_record(handle, *launch.kernel.signature, nullptr);
     return event;
   });
 }
@@ -94,6 +61,38 @@ void keep_bare_images(runtime::QueueState& queue, const Signature& signature,
 }
 
 }  // namespace
+
+std::size_t shared_bytes_of(const Geometry& geometry) {
+  const auto* explicit_groups = std::get_if<GridBlock>(&geometry);
+  return explicit_groups != nullptr ? explicit_groups->shared_bytes : 0;
+}
+
+CheckedLaunch check_launch(const runtime::QueueState& queue, KernelState& kernel,
+                           const Geometry& geometry, std::span<const Argument> arguments) {
+  const auto bind = [&](const DeviceKernel& to) {
+    return bind_arguments(queue, to.handle.get(), *to.signature, arguments,
+                          shared_bytes_of(geometry));
+  };
+  const std::size_t index = device_index_for(queue, kernel);
+  const DeviceKernel& own = kernel.devices[index];
+  const Schedule& planned = schedule(kernel, index, geometry, arguments, bind(own));
+  if (planned.substitute != nullptr) bind(*planned.substitute);
+  return {own, planned};
+}
+
+Event enqueue_pieces(runtime::QueueState& queue, const runtime::Label& label, cl_kernel kernel,
+                     const geometry::Pieces& pieces) {
+  if (pieces.count == 1) return enqueue_piece(queue, label, kernel, *pieces.begin(), nullptr);
+  Event whole;
+  for (const geometry::Piece& piece : pieces) {
+    // One event has to stand for all the pieces, so they run in order on any queue.
+    cl_event after = queue.out_of_order ? whole.native() : nullptr;
+    whole =
+        runtime::EventAccess::spanning(whole, enqueue_piece(queue, label, kernel, piece, after));
+  }
+  return whole;
+}
+
 }  // namespace program
 
 geometry::KernelLimits Kernel::limits() const {
@@ -114,16 +113,22 @@ geometry::KernelLimits Kernel::limits(const Device& device) const {
 NDRange Queue::plan(const Kernel& kernel, const Geometry& geometry,
                     std::span<const Argument> arguments) const {
   const std::lock_guard lock{kernel.state()->mutex};
-  return program::prepare(*state(), *kernel.state(), geometry, arguments).schedule.range;
+  return program::check_launch(*state(), *kernel.state(), geometry, arguments).schedule.range;
 }
 
 Event Queue::launch_with(const Kernel& kernel, const Geometry& geometry,
                          std::span<const Argument> arguments) {
+  if (runtime::Capture* capture = state()->captures.current()) {
+    plan(kernel, geometry, arguments);
+    return capture->launch(kernel, geometry, arguments);
+  }
   const std::lock_guard lock{kernel.state()->mutex};
-  const program::Prepared launch = program::prepare(*state(), *kernel.state(), geometry, arguments);
+  const auto launch = program::check_launch(*state(), *kernel.state(), geometry, arguments);
   const runtime::Label& label = kernel.state()->label;
-  Event event = launch.kernel.explain_trap ? program::enqueue_watched(*state(), label, launch)
-                                           : program::enqueue_pieces(*state(), label, launch);
+  Event event = launch.kernel.explain_trap
+                    ? program::enqueue_watched(*state(), label, launch)
+                    : program::enqueue_pieces(*state(), label, launch.runner().handle.get(),
+                                              launch.schedule.pieces);
   if (device().state()->quirks.launches_hold_only_buffers)
     program::keep_bare_images(*state(), *launch.kernel.signature, arguments, event);
   return event;

@@ -60,6 +60,13 @@ Allocation::~Allocation() {
   if (left_its_queue) lease.retire();
 }
 
+void Allocation::note_use(const QueueState* queue) {
+  if (queue != nullptr && queue->captures.current() != nullptr) return;
+  if (!was_used) was_used = true;
+  if (pool_queue != nullptr && queue != pool_queue) left_its_queue = true;
+  if (loan && queue != nullptr) loan->note_use(*queue);
+}
+
 cl_mem BufferState::handle() {
   if (bytes == 0) return nullptr;
   if (!is_slice) return allocation->memory.get();

@@ -19,10 +19,10 @@ struct Allocation {
   ~Allocation();
 
   /// To be called for each command that uses the memory; null is the application's own use.
-  void note_use(const QueueState* queue) {
-    if (pool_queue != nullptr && queue != pool_queue) left_its_queue = true;
-    if (loan && queue != nullptr) loan->note_use(*queue);
-  }
+  /// A command that is only captured does not count.
+  void note_use(const QueueState* queue);
+  /// Whether it can hold nothing yet that anyone has put there.
+  bool is_fresh() const { return !was_used && !loan && !foreign_flags; }
 
   std::shared_ptr<ContextCore> context;
   /// Null unless it lies over HostMemory, which has to outlast `memory`.
@@ -32,6 +32,7 @@ struct Allocation {
   Pool::Lease lease;
   const QueueState* pool_queue = nullptr;
   std::atomic<bool> left_its_queue = false;
+  std::atomic<bool> was_used = false;
   /// Set if the application made it, to the flags that it gave.
   std::optional<cl_mem_flags> foreign_flags;
 };

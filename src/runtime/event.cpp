@@ -13,6 +13,8 @@ namespace weft {
 namespace runtime {
 namespace {
 
+constexpr char recorded_label[] = "a recorded call";
+
 void check_event(cl_int status, std::string_view call, std::string_view verb, const Event& event) {
   if (status == CL_SUCCESS) return;
   device::throw_driver_error(status, call, fmt::format("{} {}", verb, EventAccess::label(event)));
@@ -65,7 +67,7 @@ Event EventAccess::adopt(cl_event event, Label label) {
 Event EventAccess::spanning(const Event& first, Event last) {
   if (last.log_ || first.log_)
     return last.label_ ? std::move(last) : Event{first};  // Such events have no timing.
-  if (last.last_ == nullptr) return first;
+  if (last.last_ == nullptr) return is_recorded(last) ? std::move(last) : Event{first};
   cl_event start = first.first_ != nullptr ? first.first_ : first.last_;
   if (start == nullptr || start == last.last_) return last;
   clRetainEvent(start);
@@ -76,6 +78,21 @@ Event EventAccess::spanning(const Event& first, Event last) {
 
 const char* EventAccess::label(const Event& event) {
   return event.label_ ? event.label_.get() : "a command";
+}
+
+Event EventAccess::recorded() {
+  return adopt(nullptr, literal_label(recorded_label));
+}
+
+bool EventAccess::is_recorded(const Event& event) {
+  return event.label_.get() == recorded_label;
+}
+
+void EventAccess::refuse_recorded(const Event& event, std::string_view call) {
+  if (!is_recorded(event)) return;
+  throw InvalidArgument{
+      fmt::format("{} cannot take the event of a recorded call, which runs only in a replay", call),
+      "use the event that Queue::replay gives"};
 }
 
 // The specification makes a command's writes visible at a wait, and not at a query of its status.
@@ -182,6 +199,7 @@ Event Event::take(cl_event event) {
 }
 
 bool Event::done() const {
+  runtime::EventAccess::refuse_recorded(*this, "Event::done");
   runtime::flush_queue_of(*this);
   if (!runtime::is_complete(*this)) return false;
   runtime::TrapWatch::report(*this);
@@ -189,11 +207,13 @@ bool Event::done() const {
 }
 
 void Event::wait() const {
+  runtime::EventAccess::refuse_recorded(*this, "Event::wait");
   runtime::wait_quietly(*this);
   runtime::TrapWatch::report(*this);
 }
 
 void Event::wait(std::chrono::duration<double> timeout) const {
+  runtime::EventAccess::refuse_recorded(*this, "Event::wait");
   if (runtime::completes_within(*this, timeout)) return runtime::TrapWatch::report(*this);
   throw TimeoutError{fmt::format("{} is not complete after {}", runtime::EventAccess::label(*this),
                                  runtime::format_timeout(timeout)),
@@ -201,6 +221,7 @@ void Event::wait(std::chrono::duration<double> timeout) const {
 }
 
 Timing Event::timing() const {
+  runtime::EventAccess::refuse_recorded(*this, "Event::timing");
   if (native() == nullptr) return {};
   wait();
   const auto stamp = [&](cl_event event, cl_profiling_info stage) {

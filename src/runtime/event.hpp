@@ -3,6 +3,7 @@
 #include <chrono>
 #include <memory>
 #include <string>
+#include <string_view>
 
 #include <weft/event.hpp>
 
@@ -29,6 +30,12 @@ struct EventAccess {
   }
   static bool is_empty(const Event& event) { return !event.log_ && event.last_ == nullptr; }
   static const char* label(const Event& event);
+
+  /// What a call gives within a recording. It is empty, but nothing outside may wait for it.
+  static Event recorded();
+  static bool is_recorded(const Event& event);
+  /// Throws InvalidArgument, naming the call, for such an event.
+  static void refuse_recorded(const Event& event, std::string_view call);
 };
 
 /// CL_QUEUED, CL_SUBMITTED, CL_RUNNING, a negative error, or CL_COMPLETE, which makes this a

@@ -44,10 +44,7 @@ Pool::Lease Pool::acquire(const std::shared_ptr<QueueState>& queue, std::size_t 
   if (take_idle(queue, bytes, block)) {
     const Event last_use = std::exchange(block.last_use, {});
     Lease lease{*this, std::move(block)};
-    // A use that has ended needs no wait, and one that failed must not fail the next.
-    if (EventAccess::is_empty(last_use) || poll(last_use) > CL_COMPLETE) {
-      queue->keep_order(last_use);
-    }
+    queue->keep_order_after(last_use);
     return lease;
   }
   block.bytes = reserve(bytes, std::min(size_class(bytes), max_allocation(context)));

@@ -65,14 +65,14 @@ Event enqueue_barrier(QueueState& queue, const Label& label, std::span<const cl_
   });
 }
 
+}  // namespace
+
 Event enqueue_marker(QueueState& queue) {
   return queue.submit(literal_label("a marker"), "clEnqueueMarkerWithWaitList",
                       [&](cl_event* event) {
                         return clEnqueueMarkerWithWaitList(queue.handle.get(), 0, nullptr, event);
                       });
 }
-
-}  // namespace
 
 cl::CommandQueue create_native_queue(const ContextCore& context, const Device& device,
                                      cl_command_queue_properties properties) {
@@ -142,6 +142,10 @@ void QueueState::keep_order(const Event& earlier) {
   enqueue_barrier(*this, literal_label("a barrier"), {events, events[0] != nullptr ? 1U : 0U});
 }
 
+void QueueState::keep_order_after(const Event& last_use) {
+  if (EventAccess::is_empty(last_use) || poll(last_use) > CL_COMPLETE) keep_order(last_use);
+}
+
 bool QueueState::reclaim_memory(cl_int status) {
   if (!device::is_out_of_memory(status) || !core().pool.trim()) return false;
   core().log.info("{} is out of memory: retrying without the pool's idle blocks",
@@ -187,8 +191,11 @@ cl_command_queue Queue::native() const {
 }
 
 Queue& Queue::after(std::span<const Event> events) {
+  runtime::Capture* const capture = state()->captures.current();
   std::vector<cl_event> natives;
   for (const Event& event : events) {
+    // Recorded commands run in order anyway.
+    if (capture == nullptr) runtime::EventAccess::refuse_recorded(event, "Queue::after");
     if (event.native() == nullptr) continue;
     // Unflushed, a command of another queue might never start.
     runtime::flush_queue_of(event);
@@ -200,6 +207,15 @@ Queue& Queue::after(std::span<const Event> events) {
     natives.push_back(event.native());
   }
   if (natives.empty()) return *this;
+  if (capture != nullptr) {
+    std::vector<Event> kept{events.begin(), events.end()};
+    std::erase_if(kept, [](const Event& event) { return event.native() == nullptr; });
+    capture->other("after", [kept = std::move(kept)](Queue& queue) {
+      queue.after(kept);
+      return Event{};
+    });
+    return *this;
+  }
   for (const Event& event : events) state()->traps->follow(event);
   runtime::enqueue_barrier(*state(), runtime::literal_label("a wait for other events"), natives);
   state()->share_with_gates(state());
@@ -207,11 +223,18 @@ Queue& Queue::after(std::span<const Event> events) {
 }
 
 Event Queue::mark() {
+  if (const runtime::Capture* capture = state()->captures.current()) return capture->mark();
   return runtime::enqueue_marker(*state());
 }
 
 Event Queue::call(std::function<void()> function) {
   if (!function) throw InvalidArgument{"Queue::call was given an empty function"};
+  if (runtime::Capture* capture = state()->captures.current()) {
+    // Shared, so that a function with state keeps it from replay to replay.
+    const auto shared = std::make_shared<std::function<void()>>(std::move(function));
+    return capture->other("call",
+                          [shared](Queue& queue) { return queue.call([shared] { (*shared)(); }); });
+  }
   return state()->host_calls.add(std::move(function), [&](runtime::HostCalls::Call& call) {
     call.start = mark();
     flush();
@@ -229,6 +252,7 @@ void Queue::flush() {
 }
 
 void Queue::finish() {
+  if (state()->captures.skip_wait("Queue::finish")) return;
   device::check_not_forked();
   const std::size_t commands = state()->log->settled_count();
   if (const cl_int status = state()->wait_for_all(); status != CL_SUCCESS) {
@@ -241,6 +265,7 @@ void Queue::finish() {
 }
 
 void Queue::finish(std::chrono::duration<double> timeout) {
+  if (state()->captures.skip_wait("Queue::finish")) return;
   // Not through mark(): this marker is none of the user's commands, and is not to be listed.
   device::check_not_forked();
   const std::size_t commands = state()->log->settled_count();

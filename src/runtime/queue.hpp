@@ -8,6 +8,7 @@
 
 #include <weft/queue.hpp>
 
+#include "runtime/capture.hpp"
 #include "runtime/command_log.hpp"
 #include "runtime/context.hpp"
 #include "runtime/event.hpp"
@@ -28,8 +29,8 @@ struct QueueState {
 
   /// Every command goes through here. `enqueue(cl_event*)` makes the OpenCL call named `call`.
   /// A launch's event may be deferred: see CommandLog.
-  template <class Enqueue>
-  Event submit(const Label& label, std::string_view call, const Enqueue& enqueue,
+  template <class DriverCall>
+  Event submit(const Label& label, std::string_view call, const DriverCall& enqueue,
                const Work& work = {}) {
     device::check_not_forked();
     log->settle();
@@ -65,6 +66,9 @@ struct QueueState {
   /// On an out-of-order queue, makes later commands wait for this one, or for all earlier ones if
   /// the event is empty.
   void keep_order(const Event& earlier = {});
+  /// The same for the last use of some memory. One that has ended needs no wait, and one that
+  /// failed must not fail the next.
+  void keep_order_after(const Event& last_use);
 
   Context context;
   cl::CommandQueue handle;
@@ -77,6 +81,7 @@ struct QueueState {
   /// Off for a queue that the application also holds, and after a deadline has passed.
   std::atomic<bool> waits_when_destroyed = true;
   HostCalls host_calls;
+  Captures captures;
   std::shared_ptr<TrapWatch> traps = std::make_shared<TrapWatch>();
   /// Null unless barriers need a command between them to hold together: see `enqueue_barrier`.
   cl::Buffer barrier_link;
@@ -91,6 +96,9 @@ struct QueueState {
   [[noreturn]] void fail(cl_int status, std::string_view call, const Label& label) const;
 };
 
+/// As `Queue::mark`, whether or not this thread is captured.
+Event enqueue_marker(QueueState& queue);
+
 /// Commands that run in order on any queue, and that one Event stands for. On an out-of-order queue
 /// they wait only for each other: the application may be holding its own back until they are done.
 class Sequence {
@@ -98,8 +106,8 @@ class Sequence {
   explicit Sequence(QueueState& queue) : queue_{queue} {}
 
   /// `enqueue()` gives the next command's event, or an empty one if there was nothing to do.
-  template <class Enqueue>
-  void add(const Enqueue& enqueue) {
+  template <class Command>
+  void add(const Command& enqueue) {
     if (has_commands_) queue_.keep_order(all_);
     // Only timing needs the first event, and an event that is kept may cost the driver time.
     if (!queue_.profiling && !queue_.out_of_order) all_ = {};

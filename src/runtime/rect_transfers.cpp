@@ -108,19 +108,42 @@ void check_same_format(const detail::Side& from, const detail::Side& to) {
                         "convert them in a kernel, or copy their bytes through a buffer"};
 }
 
+[[noreturn]] void refuse_host_to_host() {
+  throw InvalidArgument{"a queue cannot copy from host memory to host memory",
+                        "copy it on the host, with Queue::call if it has to be in order"};
+}
+
+/// Refuses sides that overlap: a visitor of two Located.
+struct ApartCheck {
+  void operator()(const InHost&, const InHost&) const { refuse_host_to_host(); }
+  void operator()(const InHost& from, const InBuffer& to) const { (*this)(to, from); }
+  void operator()(const InBuffer& from, const InHost& to) const {
+    check_apart(from.host_address, from.at, to.data, to.at);
+  }
+  void operator()(const InBuffer& from, const InBuffer& to) const {
+    if (from.memory == to.memory && overlap(from.at, to.at)) refuse("buffer");
+  }
+  void operator()(const InImage& from, const InImage& to) const {
+    if (from.memory == to.memory && overlap(from.region, to.region)) refuse("image");
+  }
+  void operator()(const auto&, const auto&) const {}
+
+  [[noreturn]] static void refuse(std::string_view what) {
+    throw InvalidArgument{
+        fmt::format("cannot copy between two regions of one {}: they overlap", what),
+        "copy through a second buffer"};
+  }
+};
+
 /// Enqueues the transfer between any two sides: a visitor of two Located.
 class RectTransfer {
  public:
   RectTransfer(const std::shared_ptr<QueueState>& queue, const Box& box, cl_bool blocking)
       : queue_{queue}, native_{queue->handle.get()}, box_{box}, blocking_{blocking} {}
 
-  Event operator()(const InHost&, const InHost&) const {
-    throw InvalidArgument{"a queue cannot copy from host memory to host memory",
-                          "copy it on the host, with Queue::call if it has to be in order"};
-  }
+  Event operator()(const InHost&, const InHost&) const { refuse_host_to_host(); }
 
   Event operator()(const InHost& from, const InBuffer& to) const {
-    check_apart(to.host_address, to.at, from.data, from.at);
     if (from.at.is_packed() && to.at.is_packed())
       return enqueue_write(*queue_, from.data, to.range(), blocking_);
     return submit_rect(from, to, "an upload", "clEnqueueWriteBufferRect", [&](cl_event* event) {
@@ -132,7 +155,6 @@ class RectTransfer {
   }
 
   Event operator()(const InBuffer& from, const InHost& to) const {
-    check_apart(from.host_address, from.at, to.data, to.at);
     if (from.at.is_packed() && to.at.is_packed())
       return enqueue_read(*queue_, from.range(), to.data, blocking_);
     return submit_rect(from, to, "a download", "clEnqueueReadBufferRect", [&](cl_event* event) {
@@ -144,11 +166,9 @@ class RectTransfer {
   }
 
   Event operator()(const InBuffer& from, const InBuffer& to) const {
-    const bool is_one_buffer = from.memory == to.memory;
-    if (is_one_buffer && overlap(from.at, to.at)) refuse_overlap("buffer");
     if (from.at.is_packed() && to.at.is_packed())
       return enqueue_copy(*queue_, from.range(), to.range());
-    if (is_one_buffer) return through_scratch(from, to);
+    if (from.memory == to.memory) return through_scratch(from, to);
     return submit_rect(from, to, "a copy", "clEnqueueCopyBufferRect", [&](cl_event* event) {
       return clEnqueueCopyBufferRect(native_, from.memory, to.memory, from.origin().data(),
                                      to.origin().data(), box_.data(), from.at.row_pitch,
@@ -194,10 +214,7 @@ class RectTransfer {
   }
 
   Event operator()(const InImage& from, const InImage& to) const {
-    if (from.memory == to.memory) {
-      if (overlap(from.region, to.region)) refuse_overlap("image");
-      return through_scratch(from, to);
-    }
+    if (from.memory == to.memory) return through_scratch(from, to);
     // Not every driver takes several layers for as many rows.
     if (from.is_1d_array() != to.is_1d_array() && from.region.extent[1] > 1)
       return through_scratch(from, to);
@@ -249,9 +266,9 @@ class RectTransfer {
   }
 
   /// Nothing if the driver finds a value invalid, which Weft has checked by now.
-  template <class Enqueue>
-  std::optional<Event> try_submit(const char* label, std::string_view call, const Enqueue& enqueue,
-                                  bool has_detour = true) const {
+  template <class DriverCall>
+  std::optional<Event> try_submit(const char* label, std::string_view call,
+                                  const DriverCall& enqueue, bool has_detour = true) const {
     try {
       return submit(label, call, enqueue);
     } catch (const DriverError& error) {
@@ -280,16 +297,10 @@ class RectTransfer {
     return done;
   }
 
-  template <class Enqueue>
-  Event submit(const char* label, std::string_view call, const Enqueue& enqueue) const {
+  template <class DriverCall>
+  Event submit(const char* label, std::string_view call, const DriverCall& enqueue) const {
     return queue_->submit(literal_label(label), call, enqueue,
                           {.bytes = Pitched::packed(box_).bytes()});
-  }
-
-  [[noreturn]] static void refuse_overlap(std::string_view what) {
-    throw InvalidArgument{
-        fmt::format("cannot copy between two regions of one {}: they overlap", what),
-        "copy through a second buffer"};
   }
 
   const std::shared_ptr<QueueState>& queue_;
@@ -298,6 +309,7 @@ class RectTransfer {
   cl_bool blocking_;
 };
 
+/// A thread that is captured gets only the checks.
 Event transfer_rect(const std::shared_ptr<QueueState>& queue, const detail::Side& from,
                     const detail::Side& to, cl_bool blocking) {
   check_same_format(from, to);
@@ -309,6 +321,8 @@ Event transfer_rect(const std::shared_ptr<QueueState>& queue, const detail::Side
   const Located target = std::holds_alternative<InHost>(source)
                              ? locate(*queue, to, box, "upload to", Access::write)
                              : locate(*queue, to, box, "copy to", {});
+  std::visit(ApartCheck{}, source, target);
+  if (queue->captures.current() != nullptr) return {};
   return std::visit(RectTransfer{queue, box, blocking}, source, target);
 }
 
@@ -316,12 +330,16 @@ Event transfer_rect(const std::shared_ptr<QueueState>& queue, const detail::Side
 }  // namespace runtime
 
 void Queue::copy_now(const detail::Side& from, const detail::Side& to) {
+  if (std::holds_alternative<detail::HostBytes>(to.memory))
+    state()->captures.refuse("Queue::download");
   runtime::transfer_rect(state(), from, to, state()->may_block()).wait();
-  state()->note_wait();
+  if (!state()->captures.skip_wait("Queue::upload")) state()->note_wait();
 }
 
 Event Queue::copy_later(const detail::Side& from, const detail::Side& to) {
   Event done = runtime::transfer_rect(state(), from, to, CL_FALSE);
+  if (runtime::Capture* capture = state()->captures.current())
+    return capture->other("copy", [=](Queue& queue) { return queue.copy_later(from, to); });
   const auto* host = std::get_if<detail::HostBytes>(&from.memory);
   if (host == nullptr) host = std::get_if<detail::HostBytes>(&to.memory);
   if (host == nullptr) return done;

@@ -94,22 +94,20 @@ void check_range_apart(const ByteRange& range, const std::byte* host) {
   check_apart(range.host_address, row, host, row);
 }
 
-Event write_buffer(QueueState& queue, const RawBuffer& buffer, std::span<const std::byte> host,
-                   cl_bool blocking) {
+ByteRange upload_target(const QueueState& queue, const RawBuffer& buffer,
+                        std::span<const std::byte> host) {
   const ByteRange to = range_of(queue, buffer, "upload to", Access::write);
   check_same_size("upload", buffer.type(), host.size(), to.bytes);
-  if (to.bytes == 0) return {};
-  check_range_apart(to, host.data());
-  return enqueue_write(queue, host.data(), to, blocking);
+  if (to.bytes > 0) check_range_apart(to, host.data());
+  return to;
 }
 
-Event read_buffer(QueueState& queue, const RawBuffer& buffer, std::span<std::byte> host,
-                  cl_bool blocking) {
+ByteRange download_source(const QueueState& queue, const RawBuffer& buffer,
+                          std::span<const std::byte> host) {
   const ByteRange from = range_of(queue, buffer, "download", Access::read);
   check_same_size("download", buffer.type(), from.bytes, host.size());
-  if (from.bytes == 0) return {};
-  check_range_apart(from, host.data());
-  return enqueue_read(queue, from, host.data(), blocking);
+  if (from.bytes > 0) check_range_apart(from, host.data());
+  return from;
 }
 
 /// OpenCL fills only with aligned patterns of 1, 2, 4 ... 128 bytes. Past 2 GiB, a driver's fill
@@ -161,36 +159,10 @@ void unmap(const Queue& mapper, const RawBuffer& buffer, std::byte* mapped) {
 
 }  // namespace
 
-void Sequence::read_now(cl_mem memory, std::span<std::byte> host) {
-  queue_.keep_order(all_);
-  enqueue_read(queue_, {memory, 0, host.size()}, host.data(), queue_.may_block()).wait();
-}
-
-}  // namespace runtime
-
-void Queue::write_bytes(const RawBuffer& buffer, std::span<const std::byte> host) {
-  // A blocking write only promises that the host memory is free again, hence the wait.
-  runtime::write_buffer(*state(), buffer, host, state()->may_block()).wait();
-}
-
-void Queue::read_bytes(const RawBuffer& buffer, std::span<std::byte> host) {
-  runtime::read_buffer(*state(), buffer, host, state()->may_block()).wait();
-  state()->note_wait();
-}
-
-Event Queue::copy_bytes(const detail::HostBytes& from, const RawBuffer& to) {
-  return runtime::keep_for(*state(), from,
-                           runtime::write_buffer(*state(), to, from.bytes, CL_FALSE));
-}
-
-Event Queue::copy_bytes(const RawBuffer& from, const detail::HostBytes& to) {
-  return runtime::keep_for(*state(), to, runtime::read_buffer(*state(), from, to.bytes, CL_FALSE));
-}
-
-Event Queue::copy_bytes(const RawBuffer& from, const RawBuffer& to) {
-  const auto source = runtime::range_of(*state(), from, "copy from");
-  const auto target = runtime::range_of(*state(), to, "copy to");
-  runtime::check_same_size("copy", from.type(), source.bytes, target.bytes);
+Event copy_buffer(QueueState& queue, const RawBuffer& from, const RawBuffer& to) {
+  const auto source = range_of(queue, from, "copy from");
+  const auto target = range_of(queue, to, "copy to");
+  check_same_size("copy", from.type(), source.bytes, target.bytes);
   if (source.bytes == 0) return {};
   if (source.memory == target.memory && source.offset < target.offset + target.bytes &&
       target.offset < source.offset + source.bytes) {
@@ -199,19 +171,69 @@ Event Queue::copy_bytes(const RawBuffer& from, const RawBuffer& to) {
                     source.bytes, source.offset, target.offset),
         "copy through a second buffer"};
   }
-  return runtime::enqueue_copy(*state(), source, target);
+  if (Capture* capture = queue.captures.current()) return capture->copy(from, to);
+  return enqueue_copy(queue, source, target);
+}
+
+Event fill_buffer(QueueState& queue, const RawBuffer& buffer, std::span<const std::byte> pattern) {
+  device::check_not_forked();
+  const auto range = range_of(queue, buffer, "fill");
+  if (range.bytes == 0) return {};
+  if (Capture* capture = queue.captures.current()) return capture->fill(buffer, pattern);
+  return driver_can_fill(range, pattern.size()) ? enqueue_fill(queue, range, pattern)
+                                                : fill_by_doubling(queue, range, pattern);
+}
+
+void Sequence::read_now(cl_mem memory, std::span<std::byte> host) {
+  queue_.keep_order(all_);
+  enqueue_read(queue_, {memory, 0, host.size()}, host.data(), queue_.may_block()).wait();
+}
+
+}  // namespace runtime
+
+void Queue::write_bytes(const RawBuffer& buffer, std::span<const std::byte> host) {
+  const auto to = runtime::upload_target(*state(), buffer, host);
+  if (state()->captures.skip_wait("Queue::upload") || to.bytes == 0) return;
+  // A blocking write only promises that the host memory is free again, hence the wait.
+  runtime::enqueue_write(*state(), host.data(), to, state()->may_block()).wait();
+}
+
+void Queue::read_bytes(const RawBuffer& buffer, std::span<std::byte> host) {
+  state()->captures.refuse("Queue::download");
+  const auto from = runtime::download_source(*state(), buffer, host);
+  if (from.bytes > 0)
+    runtime::enqueue_read(*state(), from, host.data(), state()->may_block()).wait();
+  state()->note_wait();
+}
+
+Event Queue::copy_bytes(const detail::HostBytes& from, const RawBuffer& to) {
+  const auto target = runtime::upload_target(*state(), to, from.bytes);
+  if (target.bytes == 0) return {};
+  if (runtime::Capture* capture = state()->captures.current())
+    return capture->other("copy", [=](Queue& queue) { return queue.copy_bytes(from, to); });
+  return runtime::keep_for(*state(), from,
+                           runtime::enqueue_write(*state(), from.bytes.data(), target, CL_FALSE));
+}
+
+Event Queue::copy_bytes(const RawBuffer& from, const detail::HostBytes& to) {
+  const auto source = runtime::download_source(*state(), from, to.bytes);
+  if (source.bytes == 0) return {};
+  if (runtime::Capture* capture = state()->captures.current())
+    return capture->other("copy", [=](Queue& queue) { return queue.copy_bytes(from, to); });
+  return runtime::keep_for(*state(), to,
+                           runtime::enqueue_read(*state(), source, to.bytes.data(), CL_FALSE));
+}
+
+Event Queue::copy_bytes(const RawBuffer& from, const RawBuffer& to) {
+  return runtime::copy_buffer(*state(), from, to);
 }
 
 Event Queue::fill_bytes(const RawBuffer& buffer, std::span<const std::byte> pattern) {
-  device::check_not_forked();
-  const auto range = runtime::range_of(*state(), buffer, "fill");
-  if (range.bytes == 0) return {};
-  return runtime::driver_can_fill(range, pattern.size())
-             ? runtime::enqueue_fill(*state(), range, pattern)
-             : runtime::fill_by_doubling(*state(), range, pattern);
+  return runtime::fill_buffer(*state(), buffer, pattern);
 }
 
 std::shared_ptr<std::byte> Queue::map_bytes(const RawBuffer& buffer, Access access) {
+  state()->captures.refuse("Queue::map");
   const auto range = runtime::range_of(*state(), buffer, "map", access);
   if (range.bytes == 0) return nullptr;
   const cl_map_flags flags = access == Access::read    ? CL_MAP_READ

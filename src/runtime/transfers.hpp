@@ -30,6 +30,10 @@ ByteRange range_of(const QueueState& queue, const RawBuffer& buffer, std::string
 void check_apart(std::uintptr_t buffer_address, Pitched in_buffer, const std::byte* host,
                  Pitched in_host);
 
+/// As `Queue::fill` and `Queue::copy`, whatever the types.
+Event fill_buffer(QueueState& queue, const RawBuffer& buffer, std::span<const std::byte> pattern);
+Event copy_buffer(QueueState& queue, const RawBuffer& from, const RawBuffer& to);
+
 /// These check nothing.
 Event enqueue_write(QueueState& queue, const std::byte* from, const ByteRange& to,
                     cl_bool blocking);

@@ -12,6 +12,7 @@
 
 #include <weft/common/compensated.cl>
 #include <weft/ops/common/activations.cl>
+#include <weft/ops/common/epilogue.cl>
 #include <weft/ops/common/images.cl>
 
 typedef struct {
@@ -26,18 +27,21 @@ typedef struct {
 
 // Every kernel's first parameters. `bias` and `residual` may be null. The residual may be the
 // output, so a result is stored only after its own residual has been read.
-#define CONVOLUTION_PARAMETERS                                                                 \
-  const global Stored *restrict input, ulong input_offset, const global Stored *restrict bias, \
-      ulong bias_offset, const global Stored *residual, ulong residual_offset,                 \
-      global Stored *output, ulong output_offset, Convolution conv
+#define CONVOLUTION_PARAMETERS                                                              \
+  EPILOGUE_VARARGS const global Stored *restrict input, ulong input_offset,                 \
+      const global Stored *restrict bias, ulong bias_offset, const global Stored *residual, \
+      ulong residual_offset, global Stored *output, ulong output_offset, Convolution conv
 
 // Those of the tensor cores' kernels, which read the weights as they are.
 #define TENSOR_PARAMETERS                                                              \
   CONVOLUTION_PARAMETERS, const global Stored *restrict weights, ulong weights_offset, \
       ulong filter_stride, TileGrid grid
 
-// Moves the pointers to their first elements.
-#define ADD_OFFSETS() \
+// Moves the pointers to their first elements, and declares the fused `epilogue`, whose axes are the
+// output's.
+#define ARRAY_START(strides) 0
+#define START_CONVOLUTION()           \
+  const Epilogue epilogue = EPILOGUE; \
   (input += input_offset, bias += bias_offset, residual += residual_offset, output += output_offset)
 
 typedef struct {
@@ -59,6 +63,13 @@ WEFT_INLINE long index_in(WeftImages images, const Convolution* conv, uint pixel
   const Pixel pixel = pixel_of(conv, pixel_number);
   return weft_index(images, pixel.image, filter, pixel.y, pixel.x);
 }
+
+// The same for epilogue.cl. Pixels past the last repeat it.
+WEFT_INLINE ulong4 coordinates_of(const Convolution* conv, uint pixel_number, uint filter) {
+  const Pixel pixel = pixel_of(conv, min(pixel_number, (uint)conv->pixels - 1));
+  return (ulong4)(pixel.image, filter, pixel.y, pixel.x);
+}
+#define NEXT_FILTER (ulong4)(0, 1, 0, 0)
 
 // An Origin is the top left corner of a pixel's patch, and a Tap a distance from there.
 typedef struct {

@@ -101,10 +101,11 @@ WEFT_INLINE void add_residual(const Convolution* conv, const global Stored* resi
   }
 }
 
-// Finishes and stores the results of one vector of filters, from `filter` on, for all pixels.
-WEFT_INLINE void store_filters(const Convolution* conv, const global Stored* bias, uint group,
-                               uint filter, const local Vector* totals, const local long* targets,
-                               int pixels, global Stored* output) {
+// Finishes and stores the results of one vector of filters, for all pixels of a part.
+WEFT_INLINE void store_filters(const Convolution* conv, const global Stored* bias,
+                               const Epilogue* epilogue, Tile part, const local Vector* totals,
+                               const local long* targets, int pixels, global Stored* output) {
+  const uint group = part.group, filter = part.filter;
   const int components = min(conv->filters.value - filter, (uint)VECTOR_WIDTH);
   const long stride = conv->output.channel_stride;
   const bool is_whole = stride == 1 && components == VECTOR_WIDTH;
@@ -116,8 +117,15 @@ WEFT_INLINE void store_filters(const Convolution* conv, const global Stored* bia
   Stored results[BLOCK_PIXELS][VECTOR_WIDTH];
   for (int i = 0; i < pixels; ++i) {
     const Vector sums = totals[i * TILE_VECTORS] + WEFT_JOIN(vload, VECTOR_WIDTH)(0, biases);
+    Vector values = ACTIVATE(sums);
+#if HAS_EPILOGUE
+    values =
+        apply_epilogue(epilogue, values, 0,
+                       coordinates_of(conv, part.pixel + i, filter_number(conv, group, filter)),
+                       NEXT_FILTER, components);
+#endif
     const WEFT_JOIN(WEFT_STORED(TYPE), VECTOR_WIDTH) stored =
-        WEFT_NARROW(TYPE, VECTOR_WIDTH, ACTIVATE(sums));
+        WEFT_NARROW(TYPE, VECTOR_WIDTH, values);
     if (is_whole) {
       STORE_VECTOR(stored, output + targets[i]);
     } else {
@@ -141,7 +149,7 @@ kernel __attribute__((reqd_work_group_size(1, 1, 1))) void conv_cpu(
   local Origin origins[BLOCK_PIXELS];
   local long targets[BLOCK_PIXELS];
 
-  ADD_OFFSETS();
+  START_CONVOLUTION();
   const Tile block = tile_at(grid, get_group_id(0), block_pixels, block_panels * PANEL_FILTERS);
   const uint first_panel = block.filter / PANEL_FILTERS;
   const int panels = min(block_panels, group_panels - first_panel);
@@ -171,6 +179,6 @@ kernel __attribute__((reqd_work_group_size(1, 1, 1))) void conv_cpu(
     const Tile part = {block.pixel, block.filter + v * VECTOR_WIDTH, block.group};
     local Vector* own = totals[v / TILE_VECTORS] + v % TILE_VECTORS;
     if (HAS_RESIDUAL) add_residual(&conv, residual, part, pixels, own);
-    store_filters(&conv, bias, part.group, part.filter, own, targets, pixels, output);
+    store_filters(&conv, bias, &epilogue, part, own, targets, pixels, output);
   }
 }

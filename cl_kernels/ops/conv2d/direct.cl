@@ -13,7 +13,7 @@
 kernel void conv_direct(CONVOLUTION_PARAMETERS, const global Value* restrict weights, ulong pitch,
                         WeftImageWalk walk) {
   if (get_global_id(0) >= walk.vectors) return;
-  ADD_OFFSETS();
+  START_CONVOLUTION();
   const WeftWindow window = conv.window;
   const WeftPlace place = weft_place(get_global_id(0), walk, conv.output, VECTOR_WIDTH);
   const uint step = WEFT_ALONG(1, window.stride_y, window.stride_x);
@@ -51,5 +51,11 @@ kernel void conv_direct(CONVOLUTION_PARAMETERS, const global Value* restrict wei
     sums += WEFT_JOIN(vload, VECTOR_WIDTH)(0, biases);
   }
   if (HAS_RESIDUAL) sums += weft_load_vector(residual, conv.residual, place, 1, 0);
-  weft_store_vector(output, conv.output, place, ACTIVATE(sums));
+  sums = ACTIVATE(sums);
+#if HAS_EPILOGUE
+  sums = apply_epilogue(&epilogue, sums, 0, (ulong4)(place.image, place.channel, place.y, place.x),
+                        (ulong4)(0, WEFT_ALONG(1, 0, 0), WEFT_ALONG(0, 1, 0), WEFT_ALONG(0, 0, 1)),
+                        place.components);
+#endif
+  weft_store_vector(output, conv.output, place, sums);
 }

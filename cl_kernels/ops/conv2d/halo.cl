@@ -141,7 +141,8 @@ WEFT_INLINE void multiply_half(float sums[FILTER_SUMS], uint address, uint weigh
 
 WEFT_INLINE void compute_tile(const Convolution* conv, Tile tile, uint warp, Ring* halos,
                               Ring* weights, uint memory, const global Stored* bias,
-                              const global Stored* residual, global Stored* output) {
+                              const global Stored* residual, const Epilogue* epilogue,
+                              global Stored* output) {
   const Tile strip = {tile.pixel + 16 * warp, tile.filter, tile.group};
   float sums[FILTER_SUMS];
   start_strip(sums, conv, bias, residual, strip);
@@ -176,7 +177,7 @@ WEFT_INLINE void compute_tile(const Convolution* conv, Tile tile, uint warp, Rin
   if (releases) ptx_release(previous);
 
   PTX_PIN(sums, FILTER_SUMS);
-  store_strip(sums, conv, output, strip,
+  store_strip(sums, conv, epilogue, output, strip,
               PTX_SHARED_POINTER(uchar, memory + STRIPS_START + warp * STRIP_BYTES));
 }
 
@@ -214,7 +215,7 @@ kernel __attribute__((reqd_work_group_size((CONSUMER_WARPS + 2) * PTX_WARP, 1, 1
     uint weights_stages, global uchar* maps) {
   PTX_GROUPS_PER_UNIT(1);
   PTX_LARGE_LOCAL_MEMORY(memory, LOCAL_BYTES);
-  ADD_OFFSETS();
+  START_CONVOLUTION();
   const uint halo_bytes = halo_rows * conv.output.width * ROW_BYTES;
   Ring weights_ring = {ptx_pipeline(memory + BARRIERS_START, weights_stages), memory + RINGS_START,
                        WEIGHTS_BYTES};
@@ -243,7 +244,7 @@ kernel __attribute__((reqd_work_group_size((CONSUMER_WARPS + 2) * PTX_WARP, 1, 1
   if (warp < CONSUMER_WARPS) {
     for (uint number = get_group_id(0); number < tiles; number += get_num_groups(0)) {
       compute_tile(&conv, tile_at(grid, number, TILE_PIXELS, TILE_FILTERS), warp, &halo_ring,
-                   &weights_ring, memory, bias, residual, output);
+                   &weights_ring, memory, bias, residual, &epilogue, output);
     }
   } else if (ptx_elect()) {
     ptx_acquire_map(map);

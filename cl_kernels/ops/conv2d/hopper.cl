@@ -56,7 +56,7 @@ WEFT_INLINE void start_products(float sums[FILTER_SUMS], uint stage, uint warpgr
 kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void conv_hopper(TENSOR_PARAMETERS) {
   PTX_GROUPS_PER_UNIT(GROUPS_PER_UNIT);
   PTX_LARGE_LOCAL_MEMORY(stages, STAGES * STAGE_BYTES);
-  ADD_OFFSETS();
+  START_CONVOLUTION();
   const Tile tile = tile_at(grid, get_group_id(0), TILE_PIXELS, TILE_FILTERS);
 
   Gatherer gatherer;
@@ -85,5 +85,6 @@ kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void conv_hopper(
   PTX_AWAIT_COPIES_EXCEPT(0);
   barrier(CLK_LOCAL_MEM_FENCE);
   PTX_PIN(sums, FILTER_SUMS);
-  store_strip(sums, &conv, output, strip, PTX_SHARED_POINTER(uchar, stages + warp * STRIP_BYTES));
+  store_strip(sums, &conv, &epilogue, output, strip,
+              PTX_SHARED_POINTER(uchar, stages + warp * STRIP_BYTES));
 }

@@ -47,7 +47,7 @@ WEFT_INLINE void finish_stage(const Copier* copier, local ushort* stage) {
 
 kernel WEFT_MATRIX_KERNEL(WARPS) void conv_mma(TENSOR_PARAMETERS) {
   local ushort stages[STAGES * STAGE_SIZE] __attribute__((aligned(128)));
-  ADD_OFFSETS();
+  START_CONVOLUTION();
   const Tile tile = tile_at(grid, get_group_id(0), TILE_PIXELS, TILE_FILTERS);
   Copier copier;
   copier.conv = &conv;
@@ -64,7 +64,7 @@ kernel WEFT_MATRIX_KERNEL(WARPS) void conv_mma(TENSOR_PARAMETERS) {
   WEFT_EACH(i, STRIPS) {
     add_bias(sums[i], &conv, bias, strip);
     add_residual(sums[i], &conv, residual, strip);
-    store_strip(sums[i], &conv, output, strip, own_memory);
+    store_strip(sums[i], &conv, &epilogue, output, strip, own_memory);
     strip.pixel += 16;
   }
 }

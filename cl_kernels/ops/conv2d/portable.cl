@@ -157,7 +157,7 @@ kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void conv_portabl
     CONVOLUTION_PARAMETERS, const global Quad* restrict weights, const global Tap* restrict taps,
     TileGrid grid, uint output_has_quads) {
   local KTile k_tiles[2];
-  ADD_OFFSETS();
+  START_CONVOLUTION();
   const Tile tile = tile_at(grid, get_group_id(0), TILE_PIXELS, TILE_FILTERS);
   const uint item = get_local_id(0);
   const uint k_tile_count = WEFT_CEIL_DIV(conv.depth, TILE_DEPTH);
@@ -203,8 +203,13 @@ kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void conv_portabl
           values += load_residual(residual + index_in(conv.residual, &conv, pixel, number),
                                   conv.residual.channel_stride, count);
         }
+        values = ACTIVATE(values);
+#if HAS_EPILOGUE
+        values = apply_epilogue(&epilogue, values, 0, coordinates_of(&conv, pixel, number),
+                                NEXT_FILTER, min(count, 4u));
+#endif
         store_quad(output + index_in(conv.output, &conv, pixel, number), conv.output.channel_stride,
-                   ACTIVATE(values), count, output_has_quads);
+                   values, count, output_has_quads);
       }
     }
   }

@@ -100,14 +100,19 @@ WEFT_INLINE void store_pixel(const float results[FILTER_SUMS], uint slot, const 
 }
 
 WEFT_INLINE void store_strip(float sums[FILTER_SUMS], const Convolution* conv,
-                             global Stored* output, Tile strip, local uchar* own_memory) {
+                             const Epilogue* epilogue, global Stored* output, Tile strip,
+                             local uchar* own_memory) {
   const uint filters = sub_sat(conv->filters.value, strip.filter);
   const uint first_filter = strip.group * conv->filters.value + strip.filter;
   WEFT_EACH(slot, WEFT_LANE_ROWS) {
-    WEFT_EACH(i, FILTER_SUMS) {
-      if (weft_c_slot(i) == slot) sums[i] = ACTIVATE(sums[i]);
-    }
     const uint pixel = strip.pixel + weft_slot_row(slot);
+    WEFT_EACH(i, FILTER_SUMS) {
+      if (weft_c_slot(i) != slot) continue;
+      sums[i] = FINISH_SUM(
+          epilogue, ACTIVATE(sums[i]),
+          coordinates_of(conv, pixel,
+                         filter_number(conv, strip.group, strip.filter + weft_c_column(i))));
+    }
     store_pixel(sums, slot, conv, output + index_in(conv->output, conv, pixel, first_filter),
                 pixel < conv->pixels ? filters : 0, own_memory);
   }

@@ -12,7 +12,7 @@ kernel void gemm_combine(PRODUCT_PARAMETERS) {
 #pragma unroll 8
     for (uint split = 0; split < (uint)k; ++split)
       WEFT_ADD_COMPENSATED(Accumulator, sum, excess, first[split * sizes.m * sizes.n]);
-    const Output out = OUTPUT_AT(batch, 0);
+    const Output out = OUTPUT_AT(0);
     store_result(&out, sum, row, column);
   }
 }

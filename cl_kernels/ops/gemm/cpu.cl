@@ -8,13 +8,11 @@
 //   tile   TILE_ROWS x TILE_VECTORS vectors of C; stays in registers for the depth of a block
 //
 // Local memory is ordinary memory here, and holds the block and the strip. Between blocks the sums
-// lie in C, or in scratch if C's type is shorter than theirs.
+// lie in C, or in scratch if HAS_SCRATCH.
 
 #include <weft/common/work_group.cl>
 
 #include "cpu_pack.cl"
-
-#define HAS_SCRATCH (WEFT_BYTES(RESULT) == 2)
 
 #define TILE_COLUMNS (TILE_VECTORS * VECTOR_WIDTH)
 
@@ -145,7 +143,12 @@ WEFT_INLINE void row_epilogue(const Output* out, Target accumulators, int column
       values += out->bias_column_stride == 0 ? (Vector)(WEFT_LOAD(BIAS, bias))
                                              : WEFT_LOAD_VECTOR(BIAS, VECTOR_WIDTH, bias);
     }
-    WEFT_STORE_VECTOR(RESULT, VECTOR_WIDTH, to, ACTIVATE(values));
+    values = ACTIVATE(values);
+#if HAS_EPILOGUE
+    values = apply_epilogue(&out->epilogue, values, 0, INDEX_OF(row, left + j), INDEX_OF(0, 1),
+                            VECTOR_WIDTH);
+#endif
+    WEFT_STORE_VECTOR(RESULT, VECTOR_WIDTH, to, values);
   }
   for (; j < columns; ++j) {
     global Result* to = entry_of(out, row, left + j);
@@ -192,7 +195,7 @@ kernel __attribute__((reqd_work_group_size(1, 1, 1))) void gemm_cpu(
   const Source a_start = SOURCE_AT(a, batch), b_start = SOURCE_AT(b, batch);
   const Source whole_a = starting_at(a_start, 0, skipped);
   const Source whole_b = starting_at(b_start, skipped, 0);
-  const Output out = OUTPUT_AT(batch, split);
+  const Output out = OUTPUT_AT(split);
 #if HAS_SCRATCH
   const Target whole_c = {MATRIX_AT(scratch, batch), scratch_strides.row, 1, alpha, 0};
 #else

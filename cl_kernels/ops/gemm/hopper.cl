@@ -168,7 +168,8 @@ gemm_hopper(PRODUCT_PARAMETERS, uint jobs, ulong a_plane_stride, ulong b_plane_s
 
       const uint top = job.row + 16 * strip_index;
       if (top >= m) continue;
-      const Output out = OUTPUT_AT(job.batch, job.split);
+      const uint batch = job.batch;
+      const Output out = OUTPUT_AT(job.split);
       const Strip strip = strip_at(top, job.column, m, n);
       strip_epilogue(&out, strip, accumulators, ACCUMULATORS);
 #if BOXES > 0

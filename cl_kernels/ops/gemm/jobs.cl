@@ -92,7 +92,11 @@ WEFT_INLINE void strip_epilogue(const Output* out, Strip strip, float* accumulat
   }
 #endif
 #pragma unroll
-  for (uint i = 0; i < count; ++i) accumulators[i] = ACTIVATE(accumulators[i]);
+  for (uint i = 0; i < count; ++i) {
+    accumulators[i] = FINISH_SUM(
+        &out->epilogue, ACTIVATE(accumulators[i]),
+        INDEX_OF(min(row_of(strip, i), strip.m - 1), min(column_of(strip, i), strip.n - 1)));
+  }
 }
 
 #if WEFT_UNIT_IS_NVIDIA && WEFT_BYTES(RESULT) == 2

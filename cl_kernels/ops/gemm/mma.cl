@@ -41,7 +41,8 @@ kernel WEFT_MATRIX_KERNEL(WARPS) void gemm_mma(PRODUCT_PARAMETERS) {
   float accumulators[STRIPS][STRIP_SUMS] = {{0}};
   multiply_k_tiles(accumulators, &copier, stages, WEFT_CEIL_DIV(job.end_k - job.first_k, STEP_K));
 
-  const Output out = OUTPUT_AT(job.batch, job.split);
+  const uint batch = job.batch;
+  const Output out = OUTPUT_AT(job.split);
   const WeftCell corner = warp_corner();
   WEFT_EACH(i, STRIPS) {
     const Strip strip = strip_at(job.row + corner.row + 16 * i, job.column + corner.column, m, n);

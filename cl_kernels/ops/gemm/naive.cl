@@ -34,7 +34,7 @@ kernel void gemm_naive(PRODUCT_PARAMETERS) {
       }
       WEFT_ADD_COMPENSATED(Accumulator, sum, excess, run);
     }
-    const Output out = OUTPUT_AT(batch, 0);
+    const Output out = OUTPUT_AT(0);
     store_result(&out, sum, row, column);
   }
 }

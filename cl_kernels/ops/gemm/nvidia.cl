@@ -99,6 +99,6 @@ kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void gemm_nvidia(
     }
   }
   PTX_AWAIT_COPIES_EXCEPT(0);  // The last zeros must land while the group still owns its memory.
-  const Output out = OUTPUT_AT(batch, split.index);
+  const Output out = OUTPUT_AT(split.index);
   store_accumulators(&out, accumulators, tile, item, m, n);
 }

@@ -105,6 +105,6 @@ kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void gemm_portabl
       accumulate(accumulators, &fragments);
     }
   }
-  const Output out = OUTPUT_AT(batch, split.index);
+  const Output out = OUTPUT_AT(split.index);
   store_accumulators(&out, accumulators, tile, item, m, n);
 }

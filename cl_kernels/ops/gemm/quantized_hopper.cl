@@ -113,7 +113,8 @@ gemm_quantized_hopper(PRODUCT_PARAMETERS, uint jobs, ulong b_plane_stride, globa
       float accumulators[ACCUMULATORS];
       multiply(accumulators, &weights, k_tiles_of(job), &pipeline, memory, own);
 
-      const Output out = OUTPUT_AT(job.batch, job.split);
+      const uint batch = job.batch;
+      const Output out = OUTPUT_AT(job.split);
       const Strip strip = strip_at(top, job.column, m, n);
       strip_epilogue(&out, strip, accumulators, ACCUMULATORS);
       store_strip(&out, strip, accumulators, ACCUMULATORS);

@@ -76,7 +76,8 @@ kernel WEFT_MATRIX_KERNEL(WARPS) void gemm_quantized_mma(PRODUCT_PARAMETERS) {
     multiply_stage(accumulators, &weights, k_tile, stages[k_tile % STAGES]);
   }
 
-  const Output out = OUTPUT_AT(job.batch, job.split);
+  const uint batch = job.batch;
+  const Output out = OUTPUT_AT(job.split);
   WEFT_EACH(i, STRIPS) {
     const Strip strip = strip_at(top + 16 * i, job.column, m, n);
     strip_epilogue(&out, strip, accumulators[i], STRIP_SUMS);

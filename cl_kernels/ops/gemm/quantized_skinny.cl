@@ -40,6 +40,11 @@ kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void gemm_quantiz
   const uint depth = min(split_length, k - first_k);
   a = MATRIX_AT(a, batch) + first_k * a_strides.column;
   b = MATRIX_AT(b, batch) + first_k / BLOCK_WEIGHTS * BLOCK_BYTES;
+#ifdef HAS_NORM
+  local Moments room[GROUP_SIZE];
+  NormRow norm_rows[ROWS];
+  SUMMARIZE_ROWS(norm_rows, room);
+#endif
 
   Accumulator accumulators[ROWS][ITEM_COLUMNS] = {{0}};
   const uint item_start = 2 * RUN * (uint)get_local_id(0);
@@ -56,7 +61,7 @@ kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void gemm_quantiz
       float4 weights[ITEM_COLUMNS];
 #pragma unroll
       for (uint j = 0; j < ITEM_COLUMNS; ++j) {
-        const Block block = b + min(left + j, n - 1) * b_strides.column +
+        const Block block = b + column_in_b(min(left + j, n - 1)) * b_strides.column +
                             line / BLOCK_WEIGHTS * BLOCK_BYTES +
                             whole / BLOCK_WEIGHTS * BLOCK_BYTES;
         weights[j] =
@@ -64,10 +69,16 @@ kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void gemm_quantiz
       }
 #pragma unroll
       for (uint i = 0; i < ROWS; ++i) {
+#ifdef HAS_NORM
+        float normalized[4];
+        load_normalized(normalized, norm_rows + i, first_k + whole + line + move, 4);
+        const float4 operands = vload4(0, normalized);
+#else
         const ulong stride = A_HAS_FOURS ? 1 : a_strides.column;
         const float4 operands = load_four(a + min((ulong)top + i, m - 1) * a_strides.row +
                                               line * stride + (whole + move) * stride,
                                           stride);
+#endif
 #pragma unroll
         for (uint j = 0; j < ITEM_COLUMNS; ++j) {
           accumulators[i][j] += operands.x * weights[j].x;
@@ -78,6 +89,6 @@ kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void gemm_quantiz
       }
     }
   }
-  const Output out = OUTPUT_AT(batch, split);
+  const Output out = OUTPUT_AT(split);
   store_totals(&out, accumulators, totals, top, left, m, n);
 }

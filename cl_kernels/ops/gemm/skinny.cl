@@ -12,37 +12,24 @@
 #define PACKS_ALONG_K 1  // A's rows have such packs too.
 #define PACKS_ALONG_N 2
 
-typedef WEFT_STORED(A_TYPE) EntryA;
 typedef WEFT_STORED(B_TYPE) EntryB;
-
-// Loads `count` neighbouring entries, as packs if they fill them.
-#define LOAD_ENTRIES(type, to, from, count)                                                \
-  _Pragma("unroll") for (uint at = 0; at < (count); ++at) {                                \
-    if ((count) < WEFT_PACK(type)) {                                                       \
-      (to)[at] = WEFT_LOAD(type, (from) + at);                                             \
-    } else if (at % WEFT_PACK(type) == 0) {                                                \
-      WEFT_JOIN(vstore, WEFT_PACK(type))(WEFT_LOAD_PACK(type, (from) + at), 0, (to) + at); \
-    }                                                                                      \
-  }
 
 // `b` is the line of B where the block starts. It arrives column by column.
 WEFT_INLINE void load_block(Accumulator* block, const global EntryB* b, ulong column_stride,
                             ulong column, ulong n) {
 #if PACKS == PACKS_ALONG_N
-  LOAD_ENTRIES(B_TYPE, block, b + min(column, n - ITEM_COLUMNS), ITEM_COLUMNS);
+  LOAD_ENTRIES(B_TYPE, block, b + column_in_b(min(column, n - ITEM_COLUMNS)), ITEM_COLUMNS);
 #else
 #pragma unroll
   for (uint j = 0; j < ITEM_COLUMNS; ++j) {
-    LOAD_ENTRIES(B_TYPE, block + j * ITEM_DEPTH, b + min(column + j, n - 1) * column_stride,
-                 ITEM_DEPTH);
+    LOAD_ENTRIES(B_TYPE, block + j * ITEM_DEPTH,
+                 b + column_in_b(min(column + j, n - 1)) * column_stride, ITEM_DEPTH);
   }
 #endif
 }
 
-WEFT_INLINE void add_products(Accumulator accumulators[ITEM_COLUMNS], const global EntryA* a,
-                              const Accumulator* block) {
-  Accumulator operands[ITEM_DEPTH];
-  LOAD_ENTRIES(A_TYPE, operands, a, ITEM_DEPTH);
+WEFT_INLINE void add_products(Accumulator accumulators[ITEM_COLUMNS],
+                              const Accumulator operands[ITEM_DEPTH], const Accumulator* block) {
 #pragma unroll
   for (uint j = 0; j < ITEM_COLUMNS; ++j) {
 #pragma unroll
@@ -62,6 +49,11 @@ kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void gemm_skinny(
   const ulong end = min(k, (split + 1) * split_length);
   a = MATRIX_AT(a, batch);
   b = MATRIX_AT(b, batch);
+#ifdef HAS_NORM
+  local Moments room[GROUP_SIZE];
+  NormRow norm_rows[ROWS];
+  SUMMARIZE_ROWS(norm_rows, room);
+#endif
 
   Accumulator accumulators[ROWS][ITEM_COLUMNS] = {{0}};
 #if PACKS == PACKS_ALONG_K
@@ -75,11 +67,18 @@ kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void gemm_skinny(
     load_block(block, b + line * b_strides.row, b_strides.column, column, n);
 #pragma unroll
     for (uint row = 0; row < ROWS; ++row) {
-      add_products(accumulators[row],
-                   a + min((ulong)row, m - 1) * a_strides.row + line * a_strides.column, block);
+      Accumulator operands[ITEM_DEPTH];
+#ifdef HAS_NORM
+      load_normalized(operands, norm_rows + row, line, ITEM_DEPTH);
+#else
+      LOAD_ENTRIES(A_TYPE, operands,
+                   a + min((ulong)row, m - 1) * a_strides.row + line * a_strides.column,
+                   ITEM_DEPTH);
+#endif
+      add_products(accumulators[row], operands, block);
     }
   }
 
-  const Output out = OUTPUT_AT(batch, split);
+  const Output out = OUTPUT_AT(split);
   store_totals(&out, accumulators, totals, 0, left, m, n);
 }

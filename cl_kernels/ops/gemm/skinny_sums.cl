@@ -2,10 +2,14 @@
 // have sums for ROWS x ITEM_COLUMNS entries each: they add them up in local memory.
 #pragma once
 
-#include "product.cl"
+#include "pairs.cl"
 
 #define GROUP_SIZE (ITEMS_ACROSS * ITEMS_DEEP)
 #define GROUP_COLUMNS (ITEMS_ACROSS * ITEM_COLUMNS)
+
+#ifdef HAS_NORM
+#include "norm.cl"
+#endif
 
 // Leaves the group's totals for one row at the start of `totals`.
 WEFT_INLINE void add_up(const Accumulator accumulators[ITEM_COLUMNS], local Accumulator* totals) {
@@ -25,8 +29,9 @@ WEFT_INLINE void store_totals(const Output* out, Accumulator accumulators[ROWS][
 #pragma unroll
   for (uint row = 0; row < ROWS; ++row) {
     add_up(accumulators[row], totals);
-    for (uint j = get_local_id(0); j < GROUP_COLUMNS; j += GROUP_SIZE) {
-      if (top + row < m && left + j < n) store_result(out, totals[j], top + row, left + j);
+    for (uint j = get_local_id(0); j < GROUP_COLUMNS / COLUMNS_IN_RESULT; j += GROUP_SIZE) {
+      if (top + row < m && left + COLUMNS_IN_RESULT * j < n)
+        store_from(out, totals, j, top + row, left);
     }
     barrier(CLK_LOCAL_MEM_FENCE);
   }

@@ -18,6 +18,11 @@
 #define ROW_PITCH_BYTES (16 * (ROW_PACKS | 1))
 #define WARP_WEIGHT_BYTES (WARP_M * ROW_PITCH_BYTES)
 
+// How many rows of the matrix are left out after a warp's first eight.
+#ifndef ROW_GAP
+#define ROW_GAP 0
+#endif
+
 // A warp's rows, over one split of k. All counts bytes.
 typedef struct {
   const global uchar* origin;  // The first pack.
@@ -37,7 +42,7 @@ WEFT_INLINE WeightRows weight_rows(const global uchar* matrix, uint row_stride, 
 }
 
 WEFT_INLINE uint row_start(const WeightRows* rows, uint row) {
-  return rows->skew + min(row, rows->last_row) * rows->row_stride;
+  return rows->skew + (min(row, rows->last_row) + (row < 8 ? 0 : ROW_GAP)) * rows->row_stride;
 }
 
 WEFT_INLINE uint skew_of(const WeightRows* rows, uint row, uint k_tile) {

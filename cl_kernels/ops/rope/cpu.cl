@@ -2,7 +2,7 @@
 // position stays the same.
 #include <weft/common/work_group.cl>
 
-#include "rotation.cl"
+#include "head.cl"
 
 #define RUN 128
 

@@ -1,5 +1,5 @@
 // A team of TEAM work-items owns a head, and each of them every TEAMth pair.
-#include "rotation.cl"
+#include "head.cl"
 
 kernel void rope_teams(ROPE_PARAMETERS) {
   const WeftSize number = weft_item_number() / TEAM;

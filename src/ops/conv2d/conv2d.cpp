@@ -79,17 +79,29 @@ void validate(const dispatch::Problem& problem) {
   }
 }
 
+std::optional<fused::EpilogueCode> fused_epilogue(const dispatch::Problem& problem) {
+  if (!fused::parts_of(problem).epilogue) return std::nullopt;
+  fused::EpilogueCode code{problem, {}};
+  for (const std::size_t place : fused::array_places(problem))
+    std::ranges::copy(problem.operands.at(place).layout.strides,
+                      code.strides.emplace_back().begin());
+  return code;
+}
+
 }  // namespace
 
 Convolution::Convolution(const dispatch::Problem& problem)
     : input{images::Images::of(problem, input_operand)},
       weights{images::Images::of(problem, weights_operand)},
       residual{images::Images::of(problem, residual_operand)},
-      output{images::Images::of(problem, output_operand)},
+      output{images::Images::of(problem, fused::parts_of(problem).epilogue
+                                             ? std::size_t{fused::result_place}
+                                             : output_operand)},
       bias{problem.operands[bias_operand]},
       window{window_of(weights.layout().shape, options_of(problem))},
       groups{options_of(problem).groups},
-      activation{options_of(problem).activation} {}
+      activation{options_of(problem).activation},
+      epilogue{fused_epilogue(problem)} {}
 
 bool Convolution::can_be_tiled() const {
   constexpr std::size_t least_tile_side = 4;
@@ -117,7 +129,10 @@ kernels::Convolution Convolution::record() const {
 }
 
 kernels::ConvolutionParameters Convolution::parameters() const {
-  return {.input = input.memory,
+  std::vector<dispatch::Vararg> arrays;
+  if (epilogue) epilogue->add_arguments(arrays);
+  return {.epilogue = std::move(arrays),
+          .input = input.memory,
           .input_offset = input.offset(),
           .bias = dispatch::OperandAt{bias_operand},
           .bias_offset = dispatch::OffsetAt{bias_operand, bias.layout.offset},
@@ -128,12 +143,14 @@ kernels::ConvolutionParameters Convolution::parameters() const {
           .conv = record()};
 }
 
-dispatch::Step Convolution::step(std::string_view file) const {
-  return {.file = fmt::format("ops/conv2d/{}", file),
-          .defines = {dispatch::type_define("TYPE", type()),
-                      {"ACTIVATION", static_cast<int>(activation)},
-                      {"HAS_RESIDUAL", has_residual()},
-                      {"LONG_SUMS", has_long_sums()}}};
+dispatch::Step Convolution::step(std::string_view file, std::size_t vector_width) const {
+  dispatch::Step step{.file = fmt::format("ops/conv2d/{}", file),
+                      .defines = {dispatch::type_define("TYPE", type()),
+                                  {"ACTIVATION", static_cast<int>(activation)},
+                                  {"HAS_RESIDUAL", has_residual()},
+                                  {"LONG_SUMS", has_long_sums()}}};
+  if (epilogue) epilogue->add_to(step, vector_width);
+  return step;
 }
 
 }  // namespace conv2d

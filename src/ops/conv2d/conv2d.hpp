@@ -4,6 +4,7 @@
 
 #include "dispatch/operation.hpp"
 #include "kernels/conv2d.hpp"
+#include "ops/common/fused/epilogue.hpp"
 #include "ops/common/images/images.hpp"
 
 namespace weft::ops::conv2d {
@@ -37,6 +38,8 @@ struct Convolution {
   images::Window window;
   std::size_t groups;
   Activation activation;
+  /// What a graph has fused into it.
+  std::optional<fused::EpilogueCode> epilogue;
 
   Scalar type() const { return input.operand.type; }
   /// In one group.
@@ -60,7 +63,8 @@ struct Convolution {
   kernels::Convolution record() const;
   kernels::ConvolutionParameters parameters() const;
   /// A step of a file in ops/conv2d/, with the defines of convolution.cl. It has no kernel yet.
-  dispatch::Step step(std::string_view file) const;
+  /// A fused epilogue works on vectors of that width.
+  dispatch::Step step(std::string_view file, std::size_t vector_width = 2) const;
 };
 
 extern const dispatch::Variant hopper_variant;

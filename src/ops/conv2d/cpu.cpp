@@ -79,7 +79,7 @@ dispatch::Plan plan_cpu(const dispatch::Problem& problem, dispatch::Planner& pla
   const std::size_t depth = base::round_up(even_step(conv.depth(), blocking.depth), 16);
   const TileGrid grid{conv, pixels, panels * blocking.panel_filters()};
 
-  dispatch::Step step = conv.step("cpu.cl");
+  dispatch::Step step = conv.step("cpu.cl", blocking.vector_width);
   step.defines.insert(step.defines.end(), {{"VECTOR_WIDTH", blocking.vector_width},
                                            {"TILE_PIXELS", blocking.tile_pixels},
                                            {"TILE_VECTORS", blocking.tile_vectors},

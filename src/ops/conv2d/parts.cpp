@@ -78,7 +78,7 @@ dispatch::Plan plan_direct(const Convolution& conv, bool is_for_cpu,
   dispatch::Plan plan;
   const dispatch::ScratchAt weights = add_packed_filters(
       plan, conv, {.filters = pitch, .depth = conv.depth(), .joins_groups = true}, planner.limits);
-  dispatch::Step step = conv.step("direct.cl");
+  dispatch::Step step = conv.step("direct.cl", vector.count);
   std::ranges::move(vector.defines(), std::back_inserter(step.defines));
   step.geometry = images::image_groups(walk.vectors.value, planner.limits);
   step.kernel = kernels::conv_direct{

@@ -78,7 +78,7 @@ dispatch::Plan plan_portable(const dispatch::Problem& problem, dispatch::Planner
 
   const TileGrid grid{conv, tiling.tile.pixels, tiling.tile.filters};
   const bool input_has_quads = conv.input.has_channel_packs(4) && conv.channels() % 4 == 0;
-  dispatch::Step step = conv.step("portable.cl");
+  dispatch::Step step = conv.step("portable.cl", 4);
   step.defines.insert(step.defines.end(),
                       {{"TILE_PIXELS", tiling.tile.pixels},
                        {"TILE_FILTERS", tiling.tile.filters},

@@ -123,7 +123,9 @@ dispatch::Plan plan_cpu(const dispatch::Problem& problem, dispatch::Planner& pla
       base::ceil_div(product.k, accurate_splits(product, dispatch::max_serial_terms)), depth_unit);
   dispatch::Plan plan;
   add_split_k(plan, product, split_length, [&](const Product& part) {
-    const Matrix scratch = is_short_float(part.c.type) ? part.add_accumulators(plan) : Matrix{};
+    // The sums cannot grow in c if it is shorter, or a fused epilogue may want its old values.
+    const bool has_scratch = is_short_float(part.c.type) || part.fusions.has_epilogue;
+    const Matrix scratch = has_scratch ? part.add_accumulators(plan) : Matrix{};
     return part.complete(
         {.file = "ops/gemm/cpu.cl",
          .defines = {{"VECTOR_WIDTH", blocking.vector_width},
@@ -131,10 +133,12 @@ dispatch::Plan plan_cpu(const dispatch::Problem& problem, dispatch::Planner& pla
                      {"TILE_VECTORS", blocking.tile_vectors},
                      {"STRIP_ROWS", blocking.strip_rows},
                      {"BLOCK_DEPTH", blocking.depth},
-                     {"BLOCK_COLUMNS", blocking.columns}},
+                     {"BLOCK_COLUMNS", blocking.columns},
+                     {"HAS_SCRATCH", has_scratch}},
          .kernel = kernels::gemm_cpu{.product = part.parameters(), .scratch = scratch.parameters()},
          .geometry = GridBlock{Grid{split.across, split.down, part.batches() * part.splits()},
-                               Block{1, 1, 1}}});
+                               Block{1, 1, 1}}},
+        blocking.vector_width);
   });
   return plan;
 }

@@ -1,9 +1,11 @@
 // The host's side of cl_kernels/ops/gemm/cpu_skinny.cl.
 #include <algorithm>
 #include <bit>
+#include <numeric>
 
 #include "base/checked.hpp"
 #include "ops/gemm/cpu.hpp"
+#include "ops/gemm/fused.hpp"
 #include "ops/gemm/skinny.hpp"
 
 namespace weft::ops::gemm {
@@ -51,9 +53,18 @@ std::optional<dispatch::Step> cpu_skinny_step(const Product& given, dispatch::Pl
   const std::size_t span = std::min((row_cells - line_floats) / span_unit * span_unit,
                                     serial_products * (along_k ? width : 1));
 
+  // A chunk holds whole pairs: as neighbours, or if they span the product, in two halves.
+  const std::size_t distance = pair_distance_of(product);
+  const bool has_halves = distance > 1 && 2 * distance == product.n;
+  const std::size_t unit =
+      has_halves ? 2 * width : std::lcm(width, std::max<std::size_t>(2 * distance, 1));
+  const Product taken = with_few_row_fusions(product, unit <= cells / rows ? 1 : 0);
+  const bool has_pairs = taken.fusions.pair_run > 0;
+  const std::size_t chunk_unit = has_pairs ? unit : width;
+
   const std::size_t shares = std::min(cores_for_each(product, planner.limits.compute_units),
-                                      base::ceil_div(product.n, width));
-  return product.complete(
+                                      base::ceil_div(product.n, chunk_unit));
+  return taken.complete(
       {.file = "ops/gemm/cpu_skinny.cl",
        .defines = {{"VECTOR_WIDTH", width},
                    {"TILE_ROWS", tile_rows},
@@ -61,11 +72,14 @@ std::optional<dispatch::Step> cpu_skinny_step(const Product& given, dispatch::Pl
                    {"CELLS", cells},
                    {"A_CELLS", a_cells},
                    {"ALONG_K", along_k},
-                   {"HAS_ONE_ROW", product.m == 1}},
-       .kernel = kernels::gemm_cpu_skinny{.product = product.parameters(),
+                   {"HAS_ONE_ROW", product.m == 1},
+                   {"HALVES", has_pairs && has_halves ? 2 : 1},
+                   {"CHUNK_UNIT", chunk_unit}},
+       .kernel = kernels::gemm_cpu_skinny{.product = taken.parameters(),
                                           .span_length = span,
-                                          .chunk_columns = cells / rows / width * width},
-       .geometry = GridBlock{Grid{shares, 1, product.batches()}, Block{1, 1, 1}}});
+                                          .chunk_columns = cells / rows / chunk_unit * chunk_unit},
+       .geometry = GridBlock{Grid{shares, 1, product.batches()}, Block{1, 1, 1}}},
+      width);
 }
 
 }  // namespace weft::ops::gemm

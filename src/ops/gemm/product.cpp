@@ -4,7 +4,9 @@
 #include <numeric>
 
 #include "base/checked.hpp"
+#include "ops/common/fused/epilogue.hpp"
 #include "ops/common/quantized/quantized.hpp"
+#include "ops/gemm/fused.hpp"
 
 namespace weft::ops::gemm {
 namespace {
@@ -23,32 +25,60 @@ Matrix first_matrix(const dispatch::Problem& problem, std::size_t place) {
           stride_from_end(operand.layout, 1), stride_from_end(operand.layout, 0)};
 }
 
-/// Takes in a dimension of the batch that varies more slowly than those so far. The strides are in
-/// the order of the operands.
-void add_batch_dimension(Product& product, std::size_t size,
-                         const std::array<std::size_t, 4>& strides) {
-  const std::array matrices{&product.a, &product.b, &product.bias, &product.c};
-  const auto all = [&](const auto& holds) { return std::ranges::equal(matrices, strides, holds); };
-  const auto goes_on_down = [&](const Matrix* matrix, std::size_t stride) {
-    if (matrix == &product.b) return stride == 0;
-    return product.m == 1 || stride == product.m * matrix->row_stride;
+/// A matrix of the product, and the operand that it comes from.
+struct Member {
+  Matrix* matrix;
+  std::size_t place;
+};
+
+/// Takes in a dimension of the batch that varies more slowly than those so far.
+void add_batch_dimension(Product& product, std::span<const Member> members,
+                         const dispatch::Problem& problem, std::size_t from_end, std::size_t size) {
+  const auto stride_of = [&](Member member) {
+    return stride_from_end(problem.operands.at(member.place).layout, from_end);
   };
-  const auto goes_on_in_batch = [&](const Matrix* matrix, std::size_t stride) {
+  const auto goes_on_down = [&](Member member) {
+    if (member.place == b_place) return stride_of(member) == 0;
+    return product.m == 1 || stride_of(member) == product.m * member.matrix->row_stride;
+  };
+  const auto goes_on_in_batch = [&](Member member) {
     const std::size_t last = product.batch_rank - 1;
-    return stride == product.batch_sizes.at(last) * matrix->batch_strides.at(last);
+    return stride_of(member) ==
+           product.batch_sizes.at(last) * member.matrix->batch_strides.at(last);
   };
 
-  if (all(goes_on_down)) {
-    for (const std::size_t place : {a_place, bias_place, c_place}) {
-      if (product.m == 1) matrices.at(place)->row_stride = strides.at(place);
+  if (std::ranges::all_of(members, goes_on_down)) {
+    for (const Member member : members) {
+      if (product.m == 1 && member.place != b_place) member.matrix->row_stride = stride_of(member);
     }
     product.m *= size;
-  } else if (product.batch_rank > 0 && all(goes_on_in_batch)) {
+  } else if (product.batch_rank > 0 && std::ranges::all_of(members, goes_on_in_batch)) {
     product.batch_sizes.at(product.batch_rank - 1) *= size;
   } else {
-    for (std::size_t place = 0; place < matrices.size(); ++place)
-      matrices.at(place)->batch_strides.at(product.batch_rank) = strides.at(place);
+    for (const Member member : members)
+      member.matrix->batch_strides.at(product.batch_rank) = stride_of(member);
     product.batch_sizes.at(product.batch_rank++) = size;
+  }
+}
+
+/// Gives a product the matrices of what is fused into it.
+void add_fused_members(Product& product, std::vector<Member>& members,
+                       const dispatch::Problem& problem) {
+  Fusions& fusions = product.fusions;
+  fusions.problem = &problem;
+  const fused::Parts& parts = fused::parts_of(problem);
+  if (parts.norm) members.push_back({&fusions.source, fused::source_place});
+  if (!parts.epilogue) return;
+  const std::vector<std::size_t> places = fused::array_places(problem);
+  fusions.arrays.resize(places.size());
+  for (std::size_t i = 0; i < places.size(); ++i)
+    members.push_back({&fusions.arrays[i], places[i]});
+  // Any kernel can finish single sums.
+  fusions.has_epilogue = parts.epilogue->pair_distance == 0;
+  if (fusions.has_epilogue) {
+    members[c_place].place = fused::result_place;
+  } else {
+    members.push_back({&fusions.result, fused::result_place});
   }
 }
 
@@ -73,11 +103,10 @@ kernels::MatrixParameters Matrix::parameters() const {
 }
 
 Product::Product(const dispatch::Problem& problem)
-    : a{first_matrix(problem, a_place)},
-      b{first_matrix(problem, b_place)},
-      bias{first_matrix(problem, bias_place)},
-      c{first_matrix(problem, c_place)},
-      activation{problem.options.as<Options>().activation} {
+    : activation{problem.options.as<Options>().activation} {
+  std::vector<Member> members{{&a, a_place}, {&b, b_place}, {&bias, bias_place}, {&c, c_place}};
+  if (problem.code[dispatch::Problem::fused_code].code) add_fused_members(*this, members, problem);
+  for (const Member member : members) *member.matrix = first_matrix(problem, member.place);
   const Shape& left = problem.operands[a_place].layout.shape;
   const Shape& whole = problem.operands[c_place].layout.shape;
   m = whole[whole.rank() - 2];
@@ -90,10 +119,7 @@ Product::Product(const dispatch::Problem& problem)
   }
   for (std::size_t from_end = 2; from_end < whole.rank(); ++from_end) {
     const std::size_t size = whole[whole.rank() - 1 - from_end];
-    std::array<std::size_t, 4> strides{};
-    for (std::size_t place = 0; place < strides.size(); ++place)
-      strides.at(place) = stride_from_end(problem.operands.at(place).layout, from_end);
-    if (size > 1) add_batch_dimension(*this, size, strides);
+    if (size > 1) add_batch_dimension(*this, members, problem, from_end, size);
   }
 }
 
@@ -116,6 +142,8 @@ Product Product::mirrored() const {
   turned.b = a.transposed();
   turned.bias = bias.transposed();
   turned.c = c.transposed();
+  for (Matrix& array : turned.fusions.arrays) array = array.transposed();
+  turned.fusions.is_mirrored = !fusions.is_mirrored;
   return turned;
 }
 
@@ -136,7 +164,8 @@ Matrix Product::add_accumulators(dispatch::Plan& plan) const {
 }
 
 kernels::ProductParameters Product::parameters() const {
-  return {.sizes = {.m = m, .n = n, .batch = batch_sizes},
+  return {.fused = fused_arguments(*this),
+          .sizes = {.m = m, .n = n, .batch = batch_sizes},
           .k = k,
           .split_length = split_length,
           .alpha = alpha,
@@ -147,7 +176,7 @@ kernels::ProductParameters Product::parameters() const {
           .c = c.parameters()};
 }
 
-dispatch::Step Product::complete(dispatch::Step step) const {
+dispatch::Step Product::complete(dispatch::Step step, std::size_t vector_width) const {
   const bool has_bias = bias.type != Scalar::opaque;
   step.defines.insert(step.defines.end(),
                       {dispatch::type_define("OPERAND", operand_type()),
@@ -161,6 +190,7 @@ dispatch::Step Product::complete(dispatch::Step step) const {
                        {"BATCH_RANK", std::max<std::size_t>(batch_rank, 1)}});
   if (const auto format = a.format ? a.format : b.format)
     step.defines.push_back(quantized::format_define(*format));
+  add_fused_code(step, *this, vector_width);
   return step;
 }
 
@@ -182,12 +212,14 @@ void add_split_k(dispatch::Plan& plan, const Product& product, std::size_t split
   partial.alpha = 1.0;
   partial.beta = 0.0;
   partial.activation = Activation::none;
+  partial.fusions.has_epilogue = false;
   plan.steps.push_back(multiply(partial));
 
   Product total = product;
   total.k = partial.splits();
   total.a = partial.c;
   total.b = {.type = partial.c.type};
+  total.fusions.has_norm = false;
   plan.steps.push_back(total.complete({.file = "ops/gemm/combine.cl",
                                        .kernel = kernels::gemm_combine{total.parameters()},
                                        .geometry = entries_of(total)}));

@@ -3,6 +3,7 @@
 
 #include <functional>
 #include <optional>
+#include <vector>
 
 #include <weft/ops/activation.hpp>
 
@@ -36,6 +37,20 @@ struct Matrix {
   kernels::MatrixParameters parameters() const;
 };
 
+/// What a graph has fused into a product: see ops/common/fused/fused.hpp.
+struct Fusions {
+  /// Null for a plain call.
+  const dispatch::Problem* problem = nullptr;
+  /// The source is laid out like a, and the others like c or its pairs.
+  Matrix source{}, result{};
+  std::vector<Matrix> arrays{};
+  bool is_mirrored = false;
+
+  /// What the kernel is to do of it.
+  bool has_norm = false, has_epilogue = false;
+  std::size_t pair_run = 0;
+};
+
 /// a is m x k, b is k x n, and c and the bias are m x n. Variants never see an m or n of 0, but may
 /// see such a k, in which case a and b are null, and not quantised.
 struct Product {
@@ -51,6 +66,7 @@ struct Product {
   dispatch::Value alpha = dispatch::ScalarAt{alpha_place};
   dispatch::Value beta = dispatch::ScalarAt{beta_place};
   Activation activation = Activation::none;
+  Fusions fusions{};
 
   /// The type that a and b are multiplied in.
   Scalar operand_type() const;
@@ -66,8 +82,8 @@ struct Product {
   Matrix add_accumulators(dispatch::Plan& plan) const;
 
   kernels::ProductParameters parameters() const;
-  /// Gives a step the defines of product.cl.
-  dispatch::Step complete(dispatch::Step step) const;
+  /// Gives a step the defines of product.cl. A fused epilogue works on vectors of that width.
+  dispatch::Step complete(dispatch::Step step, std::size_t vector_width = 2) const;
 };
 
 /// A geometry for FOR_EACH_ENTRY.

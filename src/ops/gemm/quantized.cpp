@@ -6,6 +6,7 @@
 #include "base/checked.hpp"
 #include "ops/common/operations.hpp"
 #include "ops/common/quantized/quantized.hpp"
+#include "ops/gemm/fused.hpp"
 #include "ops/gemm/skinny.hpp"
 #include "ops/gemm/split_k.hpp"
 
@@ -32,8 +33,10 @@ dispatch::Plan plan_quantized_skinny(const Product& product, dispatch::Planner& 
   const std::size_t split_length =
       choose_split_length(splits, product, step, accurate_skinny_steps * step, planner);
 
+  const std::size_t pairs = split_length >= product.k ? pair_run(product, 1, columns) : 0;
+
   dispatch::Plan plan;
-  add_split_k(plan, product, split_length, [&](const Product& part) {
+  add_split_k(plan, with_few_row_fusions(product, pairs), split_length, [&](const Product& part) {
     return part.complete(
         {.file = "ops/gemm/quantized_skinny.cl",
          .defines = {{"ROWS", rows},

@@ -4,6 +4,7 @@
 #include <bit>
 
 #include "base/checked.hpp"
+#include "ops/gemm/fused.hpp"
 #include "ops/gemm/split_k.hpp"
 
 namespace weft::ops::gemm {
@@ -67,10 +68,14 @@ std::optional<dispatch::Plan> plan_skinny(const Product& product, dispatch::Plan
   const std::size_t splits =
       splits_to_fill(groups * skinny->batches(), skinny->k / step, planner.limits.compute_units);
 
+  const std::size_t split_length =
+      choose_split_length(splits, *skinny, step, accurate_skinny_steps * step, planner);
+  const std::size_t run = pair_run(*skinny, sweep.packs == Packs::along_n ? sweep.item_columns : 1,
+                                   sweep.items_across * sweep.item_columns);
+
   dispatch::Plan plan;
-  add_split_k(plan, *skinny,
-              choose_split_length(splits, *skinny, step, accurate_skinny_steps * step, planner),
-              [&](const Product& part) {
+  add_split_k(plan, with_few_row_fusions(*skinny, split_length >= skinny->k ? run : 0),
+              split_length, [&](const Product& part) {
                 return part.complete(
                     {.file = "ops/gemm/skinny.cl",
                      .defines = {{"ROWS", std::bit_ceil(part.m)},

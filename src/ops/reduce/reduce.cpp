@@ -8,6 +8,7 @@
 
 #include "fusion/evaluate.hpp"
 #include "ops/common/operations.hpp"
+#include "runtime/queue.hpp"
 
 namespace weft {
 namespace ops {
@@ -111,7 +112,9 @@ Event enqueue(Queue& queue, const Expression& x, const View& result, const Opera
                           evaluate_operation, x, x.shape(), result);
 }
 
-std::size_t wait_for_index(Queue& queue, const Expression& x, const Operator& op) {
+std::size_t wait_for_index(std::string_view call, Queue& queue, const Expression& x,
+                           const Operator& op) {
+  queue.state()->captures.refuse(call);
   const auto result = queue.allocate<std::uint64_t>(1);
   std::uint64_t index = 0;
   queue.after({enqueue(queue, x, result, op, {.finds_index = true}, {})})
@@ -138,11 +141,13 @@ Event argmax(Queue& queue, const Expression& x, const View& result, const ArgOpt
 }
 
 std::size_t argmin(Queue& queue, const Expression& x) {
-  return ops::reduce::wait_for_index(queue, x, Operator::min());
+  return ops::reduce::wait_for_index("argmin with no view for its result", queue, x,
+                                     Operator::min());
 }
 
 std::size_t argmax(Queue& queue, const Expression& x) {
-  return ops::reduce::wait_for_index(queue, x, Operator::max());
+  return ops::reduce::wait_for_index("argmax with no view for its result", queue, x,
+                                     Operator::max());
 }
 
 }  // namespace weft

@@ -1,7 +1,6 @@
 #include "ops/rope/rope.hpp"
 
 #include <cmath>
-#include <numbers>
 
 #include <fmt/core.h>
 #include <weft/planners.hpp>
@@ -10,6 +9,7 @@
 #include "dispatch/executor.hpp"
 #include "dispatch/folded_grid.hpp"
 #include "kernels/rope.hpp"
+#include "ops/common/fused/rotary.hpp"
 #include "ops/common/movement/walk.hpp"
 
 namespace weft {
@@ -87,22 +87,6 @@ void validate(const dispatch::Problem& problem) {
   }
 }
 
-/// What each pair turns by for one position, in 2^-64 of a turn, or for f64 in radians.
-Header steps_header(const dispatch::Problem& problem) {
-  if (problem.operands[frequencies_role].is_given()) return {"steps.cl", ""};
-  const std::size_t pairs = pairs_of(problem);
-  const double base = problem.options.as<Options>().base();
-  std::string text = "#define STEPS";
-  for (std::size_t i = 0; i < pairs; ++i) {
-    const double radians = std::pow(base, -static_cast<double>(i) / static_cast<double>(pairs));
-    text += problem.operands[x_role].type == Scalar::f64
-                ? fmt::format(" {:a},", radians)
-                : fmt::format(" {}ul,",
-                              static_cast<std::uint64_t>(radians / std::numbers::pi * 0x1p63));
-  }
-  return {"steps.cl", text + '\n'};
-}
-
 /// A step without a kernel or a geometry, and its parameters. The walk follows `leader`.
 std::pair<dispatch::Step, kernels::RopeParameters> rope_step(
     const char* file, const dispatch::Problem& problem, std::size_t movement::PerArray::*leader) {
@@ -112,12 +96,10 @@ std::pair<dispatch::Step, kernels::RopeParameters> rope_step(
   movement::Walk walk = movement::walk_around(last, y, x, spread_positions(problem).value());
   walk.simplify(leader);
   dispatch::Step step = walk_step(file, walk);
-  step.defines.insert(
-      step.defines.end(),
-      {dispatch::type_define("TYPE", problem.operands[x_role].type),
-       {"POSITION", to_string(Type::of(problem.operands[positions_role].type))},
-       {"IS_INTERLEAVED", problem.options.as<Options>().pairing == RopePairing::interleaved}});
-  step.headers = {steps_header(problem)};
+  const auto options = problem.options.as<Options>();
+  fused::add_rotation(step, problem.operands[x_role].type, problem.operands[positions_role].type,
+                      options.pairing, pairs_of(problem),
+                      frequencies.is_given() ? std::nullopt : std::optional{options.base()});
   return {step,
           {.walk = walk_parameters(walk),
            .heads = walk.count(),
@@ -140,7 +122,34 @@ std::size_t heads_of(const dispatch::Problem& problem) {
   return problem.operands[x_role].layout.count() / head_dim_of(problem);
 }
 
+/// For a call that a graph has fused with the append. A CPU's plain kernel shares each angle among
+/// the heads, which soon outweighs a launch.
+std::optional<dispatch::Plan> plan_with_append(const dispatch::Problem& problem,
+                                               const dispatch::Planner& planner) {
+  const geometry::DeviceLimits& limits = planner.limits;
+  const Layout& x = problem.operands[fused::source_place].layout;
+  if (!fused::parts_of(problem).rotary || x.count() > (limits.is_cpu ? 1U << 14 : 1U << 31) ||
+      x.shape[0] > limits.max_groups[1])
+    return std::nullopt;
+  std::vector<dispatch::Vararg> rotary;
+  fused::add_rotary_arguments(rotary, problem);
+  const std::size_t token_pairs = x.shape[1] * x.shape[2] / 2;
+  const std::size_t group = std::min<std::size_t>(128, limits.max_group_items);
+  dispatch::Step step{
+      .file = "ops/rope/append.cl",
+      .kernel = kernels::rope_append{.rotary = std::move(rotary),
+                                     .x = dispatch::OperandAt{fused::source_place},
+                                     .x_offset = offset_of(problem, fused::source_place),
+                                     .x_strides = dispatch::PerDimension{x.strides[0], x.strides[1],
+                                                                         x.strides[2]},
+                                     .token_pairs = token_pairs},
+      .geometry = GridBlock{Grid{base::ceil_div(token_pairs, group), x.shape[0]}, Block{group, 1}}};
+  fused::add_rotary(step, problem);
+  return dispatch::Plan{{std::move(step)}};
+}
+
 dispatch::Plan plan_portable(const dispatch::Problem& problem, dispatch::Planner& planner) {
+  if (auto plan = plan_with_append(problem, planner)) return std::move(*plan);
   auto [step, parameters] = rope_step("ops/rope/portable.cl", problem, &movement::PerArray::to);
   const std::size_t team = planner.tunable(
       "team", std::min<std::size_t>(std::bit_ceil(pairs_of(problem)), 16), {4, 8, 16, 32, 64});
@@ -154,6 +163,7 @@ dispatch::Plan plan_portable(const dispatch::Problem& problem, dispatch::Planner
 
 /// Heads that share a position come together.
 dispatch::Plan plan_cpu(const dispatch::Problem& problem, dispatch::Planner& planner) {
+  if (auto plan = plan_with_append(problem, planner)) return std::move(*plan);
   auto [step, parameters] = rope_step("ops/rope/cpu.cl", problem, &movement::PerArray::indices);
   const std::size_t share = planner.tunable("share", 256, {64, 256, 1024, 4096});
   step.kernel = kernels::rope_shares{.rope = parameters, .share = share};

@@ -9,6 +9,7 @@
 #include "base/checked.hpp"
 #include "dispatch/executor.hpp"
 #include "ops/common/csr/csr.hpp"
+#include "runtime/queue.hpp"
 
 namespace weft {
 namespace ops::csr {
@@ -128,6 +129,7 @@ CsrMatrix::CsrMatrix(Queue& queue, std::size_t columns, View offsets, View indic
       indices_{std::move(indices)},
       values_{std::move(values)} {
   namespace csr = ops::csr;
+  queue.state()->captures.refuse("the check of a new CsrMatrix");
   const dispatch::Problem problem{{csr::operand_like(offsets_), csr::operand_like(indices_)}};
   csr::validate(problem);
   if (values_) csr::validate_values(problem, csr::operand_like(*values_));

@@ -1,0 +1,18 @@
+#include "graph/preparer.hpp"
+
+#include <fmt/core.h>
+
+namespace weft::graph {
+
+Event Preparer::call(const dispatch::Call&, const dispatch::PlanKey& key) {
+  programs_.add(dispatch::with_aligned_offsets(key));
+  return {};
+}
+
+void Preparer::refuse(std::string_view call) const {
+  throw InvalidArgument{
+      fmt::format("cannot prepare {}: nothing runs, so it would have no result to give", call),
+      "call it outside Queue::prepare"};
+}
+
+}  // namespace weft::graph
