@@ -15,6 +15,12 @@ struct PlanKey {
   const Variant* variant = nullptr;
   cl_device_id device = nullptr;
   Problem problem{};
+
+/// With what `take_shifts` leaves of its offsets, as the plan cache wants them.
+inline PlanKey with_aligned_offsets(PlanKey key) {
+  take_shifts(key.problem);
+  return key;
+}
   /// With none, the tuned ones are used.
   Settings settings{};
 };
