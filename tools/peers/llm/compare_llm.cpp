@@ -1,6 +1,7 @@
 // The decoder of examples/llm, with random weights. The job "llm" is its seven sizes, and then
 // {the type's number, the prompt's length, tokens to generate, whether as a CUDA graph}. With no
-// tokens to generate, the prompt is timed. The output is the last logits.
+// tokens to generate, the prompt is timed. Otherwise the steps after it are, and the host reads
+// each token before it starts the next. The output is the last logits.
 //
 // The prompt counts up from 0. Row t of the embedding table is row t + 1 of the head, so greedy
 // decoding counts on, by a margin that no rounding upsets. Thus the right logits are those of one
@@ -10,6 +11,7 @@
 
 #include <algorithm>
 #include <array>
+#include <chrono>
 #include <cmath>
 #include <cstdint>
 #include <map>
@@ -20,6 +22,7 @@
 #include <utility>
 #include <vector>
 
+#include <weft/ops/copy.hpp>
 #include <weft/ops/evaluate.hpp>
 
 #include "comparison.hpp"
@@ -53,6 +56,29 @@ llm::Config llm_config(const LlmShape& shape, std::size_t length) {
           .kv_heads = shape[4],
           .head_dim = shape[5],
           .vocabulary = shape[6]};
+}
+
+/// The bytes of the matrices that a token goes through.
+std::size_t bytes_for_token(const llm::Config& config, const std::string& weights) {
+  const std::size_t attention = 2 * (config.heads + config.kv_heads) * config.head_dim;
+  const std::size_t rows = config.layers * (attention + 3 * config.mlp_width) + config.vocabulary;
+  if (const auto type = weft::parse_scalar(weights)) return rows * config.width * size_of(*type);
+  return weft::quantized_bytes(weft::parse_quantization(weights).value(), {rows * config.width});
+}
+
+/// The bytes that a large copy reads and writes in a second.
+double copy_bandwidth(const Session& session) {
+  weft::Queue& queue = session.queue;
+  const std::size_t count = std::size_t{1} << (session.on_gpu() ? 28 : 25);
+  const weft::Buffer<float> from = queue.upload(input(Operand::a, count));
+  const weft::Buffer<float> to = queue.upload(poison(count));
+  Race race;
+  race.enter("copy", on_queue(queue, to, [&] { weft::copy(queue, from, to); }),
+             {count, [](std::size_t i) {
+                return Answer::Entry{input_at(Operand::a, i), 0};
+              }});
+  const std::chrono::duration<double> time = race.run(session.rounds).at("copy");
+  return static_cast<double>(2 * count * sizeof(float)) / time.count();
 }
 
 /// `input_at` on the device, for an operand of any number, from the index `first` on.
@@ -117,7 +143,9 @@ Contender weft_llm(weft::Queue& queue, const llm::Model& model, const LlmTask& t
     decoder->feed(counting_tokens(task.prompt));
   });
   if (task.generated == 0) return prompt;
-  const auto generate = timed([=] { decoder->generate(task.generated); });
+  const auto generate = timed([=] {
+    for (std::size_t step = 0; step < task.generated; ++step) decoder->generate(1);
+  });
   const auto run = [=] {
     prompt.run();
     return generate();
@@ -139,7 +167,10 @@ void invite_pytorch(Session& session, Race& race, const LlmShape& shape, const L
   }
 }
 
-void report_llm(const Session& session, const Race& race, const LlmTask& task) {
+/// `limits` has, for some contenders, the tokens a second at which their weights would move as fast
+/// as a copy's bytes.
+void report_llm(const Session& session, const Race& race, const LlmTask& task,
+                const std::map<std::string, double>& limits) {
   const std::string job = task.generated > 0
                               ? fmt::format("{} tokens after {}", task.generated, task.prompt)
                               : fmt::format("a prompt of {}", task.prompt);
@@ -152,20 +183,31 @@ void report_llm(const Session& session, const Race& race, const LlmTask& task) {
   }
   for (const auto& [name, time] : times) {
     const double rate = 1000 * static_cast<double>(task.timed_tokens()) / time.count();
-    fmt::print("  {}, {}: {:.1f} tokens a second\n", job, name, rate);
+    fmt::print("  {}, {}: {:.1f} tokens a second", job, name, rate);
+    if (task.generated > 0 && limits.contains(name))
+      fmt::print(", {:.2f} of the limit", rate / limits.at(name));
+    fmt::print("\n");
   }
 }
 
-void compare_llm_shape(Session& session, const LlmShape& shape) {
-  const LlmChoice& choice = session.llm;
-  const std::string usual = session.on_gpu() ? "f16" : "f32";
-  const std::string type_name = choice.activations.empty() ? usual : choice.activations;
+/// What the command line asks for, and for the rest what is usual with a model.
+LlmChoice completed(LlmChoice choice, const LlmChoice& usual) {
+  if (choice.shape.empty()) choice.shape = usual.shape;
+  if (choice.weights.empty())
+    choice.weights = choice.activations.empty() ? usual.weights : std::vector{choice.activations};
+  if (choice.activations.empty()) choice.activations = usual.activations;
+  return choice;
+}
+
+void compare_llm_model(Session& session, const LlmChoice& usual, double bandwidth) {
+  const auto [shape, weight_types, type_name] = completed(session.llm, usual);
   const weft::Scalar type = weft::parse_scalar(type_name).value();
-  const std::vector<std::string> weight_types =
-      choice.weights.empty() ? std::vector<std::string>{type_name, "q4_0"} : choice.weights;
-  const LlmTask decoding = session.on_gpu() ? LlmTask{512, 64} : LlmTask{128, 16};
+  const LlmTask decoding{512, 64};
   const llm::Config config = llm_config(shape, decoding.length());
   fmt::print("llm {}, with activations in {}\n", fmt::join(shape, "x"), type_name);
+  std::map<std::string, double> limits;
+  for (const std::string& weights : weight_types)
+    limits["Weft " + weights] = bandwidth / static_cast<double>(bytes_for_token(config, weights));
 
   weft::Queue& queue = session.queue;
   std::map<std::string, llm::Model> models;
@@ -183,18 +225,29 @@ void compare_llm_shape(Session& session, const LlmShape& shape) {
       invite_pytorch(session, race, shape, task, type,
                      llm_answer(queue, model_in(type_name), task, type));
     }
-    report_llm(session, race, task);
+    report_llm(session, race, task, limits);
   }
 }
 
 }  // namespace
 
 void compare_llm(Session& session) {
-  if (!session.llm.shape.empty()) return compare_llm_shape(session, session.llm.shape);
-  compare_llm_shape(session, {30, 576, 1536, 9, 3, 64, 49'152});  // SmolLM2-135M.
-  // Llama 3 8B, of which Weft and PyTorch each hold 16 GB.
-  if (session.on_gpu() && session.queue.device().info().global_memory_bytes > 64'000'000'000)
-    compare_llm_shape(session, {32, 4096, 14'336, 32, 8, 128, 128'256});
+  const LlmShape smollm2_135m{30, 576, 1536, 9, 3, 64, 49'152};
+  const LlmShape llama3_1b{16, 2048, 8192, 32, 8, 64, 128'256};
+  const LlmShape llama3_8b{32, 4096, 14'336, 32, 8, 128, 128'256};
+  const double bandwidth = copy_bandwidth(session);
+  fmt::print("llm's limit is to read weights at a copy's {:.1f} GB/s\n", bandwidth / 1e9);
+  if (!session.on_gpu())
+    return compare_llm_model(session, {smollm2_135m, {"f16", "q8_0", "q4_0"}, "f32"}, bandwidth);
+
+  compare_llm_model(session, {smollm2_135m, {"f16"}, "f16"}, bandwidth);
+  if (!session.llm.shape.empty()) return;
+  // Of the larger model, Weft and PyTorch each hold 16 GB.
+  const auto memory_bytes = session.queue.device().info().global_memory_bytes;
+  if (memory_bytes > 12'000'000'000)
+    compare_llm_model(session, {llama3_1b, {"bf16"}, "bf16"}, bandwidth);
+  if (memory_bytes > 64'000'000'000)
+    compare_llm_model(session, {llama3_8b, {"bf16", "q4_0"}, "bf16"}, bandwidth);
 }
 
 }  // namespace peers

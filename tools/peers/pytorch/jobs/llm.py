@@ -3,12 +3,15 @@
 import importlib
 import math
 from collections.abc import Callable
+from functools import partial
 from typing import Any, NamedTuple
 from weakref import WeakValueDictionary
 
 from bench import Bench, Job, Tensor
 
 TYPES = "float32", "float16", "bfloat16"
+
+Call = Callable[[], object]
 
 
 class Shape(NamedTuple):
@@ -98,13 +101,19 @@ class Decoder:
 models: WeakValueDictionary[tuple[Shape, Any], Model] = WeakValueDictionary()
 
 
-def as_graph(torch: Any, call: Callable[[], None]) -> Callable[[], object]:
-    """One graph has all the steps, each with its own length, so the host has nothing left to do."""
-    call()
-    graph = torch.cuda.CUDAGraph()
-    with torch.cuda.graph(graph):
+def as_graphs(torch: Any, calls: list[Call]) -> list[Call]:
+    """A CUDA graph of each call. They share their temporaries, so must replay in this order."""
+    for call in calls:
         call()
-    return lambda: (graph.replay(), call)  # The call keeps alive what the graph reads.
+    pool = torch.cuda.graph_pool_handle()
+
+    def capture(call: Call) -> Call:
+        graph = torch.cuda.CUDAGraph()
+        with torch.cuda.graph(graph, pool=pool):
+            call()
+        return lambda: (graph.replay(), call)  # The call keeps alive what the graph reads.
+
+    return [capture(call) for call in calls]
 
 
 def prepare(bench: Bench, *sizes: int) -> Job | None:
@@ -124,14 +133,27 @@ def prepare(bench: Bench, *sizes: int) -> Job | None:
         with attention.sdpa_kernel(back_ends):
             decoder.forward(prompt, 0)
 
+    if not generated:
+        return as_graphs(torch, [feed])[0] if is_graph else feed, decoder.logits
+
     feed()
-    first_logits = decoder.logits.clone()
+    first_logits, token = decoder.logits.clone(), prompt.new_zeros(1)
+
+    def step(position: int) -> None:
+        torch.argmax(decoder.logits, 1, out=token)
+        decoder.forward(token, position)
+
+    # Each step has its own graph, so that attention sees its exact length and needs no mask.
+    steps: list[Call] = [partial(step, prompt_length + number) for number in range(generated)]
+    if is_graph:
+        with attention.sdpa_kernel(back_ends):
+            steps = as_graphs(torch, steps)
 
     def generate() -> None:
         decoder.logits.copy_(first_logits)
         with attention.sdpa_kernel(back_ends):
-            for position in range(prompt_length, prompt_length + generated):
-                decoder.forward(decoder.logits.argmax(1), position)
+            for take_step in steps:
+                take_step()
+                token.item()
 
-    call = generate if generated else feed
-    return as_graph(torch, call) if is_graph else call, decoder.logits
+    return generate, decoder.logits
