@@ -72,9 +72,10 @@
 #define WEFT_WIDEN_BF16(width, stored) as_float##width(convert_uint##width(stored) << 16)
 #define WEFT_NARROW_BF16(width, value) weft_to_bf16_##width(value)
 
-#define WEFT_DEFINE_F16(n)                                   \
+#define WEFT_DEFINE_F16(n) WEFT_DEFINE_F16_WITH(n, vload_half##n(0, (const half*)&bits))
+#define WEFT_DEFINE_F16_WITH(n, widened)                     \
   static inline float##n weft_from_f16_##n(ushort##n bits) { \
-    return vload_half##n(0, (const half*)&bits);             \
+    return widened;                                          \
   }                                                          \
   static inline ushort##n weft_to_f16_##n(float##n value) {  \
     ushort##n bits;                                          \
@@ -97,12 +98,22 @@
     return convert_ushort##n((value != value ? bits | 0x400000u : rounded) >> 16); \
   }
 
+#if defined(__AVX512F__) && defined(__has_builtin)
+#if __has_builtin(__builtin_ia32_vcvtph2ps512_mask)
+#define WEFT_HAS_AVX512_WIDENING 1
+#endif
+#endif
+
 WEFT_DEFINE_F16()
 WEFT_DEFINE_F16(2)
 WEFT_DEFINE_F16(4)
 #if WEFT_ON_INTEL_GPU  // It would take longer vectors through memory.
 WEFT_DEFINE_F16_IN_PARTS(8, 4)
 WEFT_DEFINE_F16_IN_PARTS(16, 8)
+#elif defined( \
+    WEFT_HAS_AVX512_WIDENING)  // PoCL's vload_half16 takes nine instructions for this one.
+WEFT_DEFINE_F16(8)
+WEFT_DEFINE_F16_WITH(16, __builtin_ia32_vcvtph2ps512_mask(as_short16(bits), (float16)0, 0xffff, 4))
 #else
 WEFT_DEFINE_F16(8)
 WEFT_DEFINE_F16(16)

@@ -7,9 +7,9 @@ find_package(CLI11 QUIET)
 weft_require(CLI11_FOUND libcli11-dev)
 
 set(modules ${PROJECT_BINARY_DIR}/weft-peers.d)
-file(GLOB_RECURSE scripts CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/pytorch pytorch/*.py)
+file(GLOB_RECURSE scripts CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/python python/*.py)
 foreach(script IN LISTS scripts)
-  configure_file(pytorch/${script} ${modules}/${script} COPYONLY)
+  configure_file(python/${script} ${modules}/${script} COPYONLY)
 endforeach()
 
 weft_glob(peers_sources *.cpp)

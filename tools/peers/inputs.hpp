@@ -19,7 +19,7 @@ namespace peers {
 
 enum class Operand : std::uint32_t { a = 1, b, c };
 
-/// Scattered bits. pytorch/bench.py holds the same formulas.
+/// Scattered bits. python/bench.py and python/random_gguf.py hold the same formulas.
 PEERS_ANYWHERE inline std::uint32_t bits_at(Operand operand, std::size_t index) {
   auto bits = static_cast<std::uint32_t>(index) + static_cast<std::uint32_t>(operand) * 0x9e3779b9U;
   for (int round = 0; round < 2; ++round) bits = (bits ^ (bits >> 16)) * 0x45d9f3bU;

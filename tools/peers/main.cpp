@@ -30,6 +30,7 @@ constexpr std::array known_peers{
     KnownPeer{"cuSPARSE", open_cusparse},
     KnownPeer{"cuBLAS", open_cublas},
     KnownPeer{"PyTorch", open_pytorch},
+    KnownPeer{"llama.cpp", open_llama_cpp},
 };
 
 struct Comparison {

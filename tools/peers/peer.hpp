@@ -45,6 +45,7 @@ std::unique_ptr<Peer> open_cub(weft::Queue& queue);
 std::unique_ptr<Peer> open_cusparse(weft::Queue& queue);
 std::unique_ptr<Peer> open_cublas(weft::Queue& queue);
 std::unique_ptr<Peer> open_pytorch(weft::Queue& queue);
+std::unique_ptr<Peer> open_llama_cpp(weft::Queue& queue);
 
 /// Where the build puts the peers' scripts and modules: weft-peers.d, beside the program.
 inline std::filesystem::path modules_folder() {

@@ -1,43 +1,80 @@
-// Attention on a CPU for a few rows, such as one query over a long cache. A group is one work-item,
-// and does one task (task.cl).
+// Attention on a CPU for a few rows, such as one query over a long cache, with the online softmax.
+// A group is one work-item, and does one task (task.cl).
 //
-// Vectors run along the head for the products, and along the keys for the softmax. Each block of k
-// and v is read from memory once, and serves all of the tile's rows from the cache.
+// Vectors run along the head for the products, and along the keys for the softmax. A block of k and
+// v is read where it lies, in a pass for every PASS_ROWS rows. Its values are fetched while its
+// keys are scored, and the next block's keys while its values are added.
+//
+// Defines: HAS_WHOLE_VECTORS, if the rows of k and v are so many vectors without gaps.
 
+#include <weft/common/cache_lines.cl>
 #include <weft/common/work_group.cl>
 
 #include "cpu_rows.cl"
 
+#include <weft/ops/common/horizontal.cl>
+
 #define BLOCK_VECTORS (BLOCK_KEYS / VECTOR_WIDTH)
-// How many sums are under way at once, to cover the latency of a multiply-add.
+// The sums that each row has under way at once, which cover the latency of a multiply-add.
 #define CHAINS 4
 
-WEFT_INLINE float4 add_down_to_four(Vector x) {
-#if VECTOR_WIDTH == 16
-  return (x.lo + x.hi).lo + (x.lo + x.hi).hi;
-#elif VECTOR_WIDTH == 8
-  return x.lo + x.hi;
-#else
-  return x;
-#endif
+// Rows of k or v. The task's last stands in for any beyond it, which are masked.
+typedef struct {
+  const global StoredKey* first;
+  ulong row_stride, column_stride;
+  uint last, head_dim;
+} KeyBlock;
+
+WEFT_INLINE KeyBlock key_block(const Job* job, const Task* task, const Tensor* from, uint key) {
+  key = min(key, task->end_key - 1);
+  const KeyBlock block = {key_row(from, task, key), from->strides.row, from->strides.column,
+                          task->end_key - 1 - key, job->sizes.head_dim};
+  return block;
 }
 
-// The sum of each vector's components.
-WEFT_INLINE float4 add_components(const Vector x[CHAINS]) {
-  const float8 first = (float8)(add_down_to_four(x[0]), add_down_to_four(x[1]));
-  const float8 second = (float8)(add_down_to_four(x[2]), add_down_to_four(x[3]));
-  const float8 pairs = (float8)(first.even + first.odd, second.even + second.odd);
-  return pairs.even + pairs.odd;
+WEFT_INLINE const global StoredKey* row_in(const KeyBlock* block, uint key) {
+  return block->first + min(key, block->last) * block->row_stride;
 }
 
-WEFT_INLINE void score_block(const local Vector* query, const local Vector* block, uint vectors,
-                             local float* scores) {
+// Vector number `v` of a row, with zeros past its end.
+WEFT_INLINE Vector vector_in(const KeyBlock* block, uint key, uint v) {
+  const global StoredKey* row = row_in(block, key);
+  const size_t first = (size_t)v * VECTOR_WIDTH;
+  if (HAS_WHOLE_VECTORS || (block->column_stride == 1 && first + VECTOR_WIDTH <= block->head_dim))
+    return WEFT_LOAD_VECTOR(KEY_TYPE, VECTOR_WIDTH, row + first);
+  StoredKey stored[VECTOR_WIDTH];
+  for (uint i = 0; i < VECTOR_WIDTH; ++i)
+    stored[i] = first + i < block->head_dim ? row[(first + i) * block->column_stride] : 0;
+  return WEFT_LOAD_VECTOR(KEY_TYPE, VECTOR_WIDTH, stored);
+}
+
+WEFT_INLINE void fetch_vector(const KeyBlock* block, uint key, uint v) {
+  if (HAS_WHOLE_VECTORS) WEFT_FETCH_LINE(row_in(block, key) + (size_t)v * VECTOR_WIDTH);
+}
+
+// The scores of PASS_ROWS queries.
+WEFT_INLINE void score_block(const local Vector* queries, const KeyBlock* keys,
+                             const KeyBlock* ahead, uint vectors, local Vector* scores) {
+  Vector folded[PASS_ROWS][BLOCK_KEYS / CHAINS];
   for (uint key = 0; key < BLOCK_KEYS; key += CHAINS) {
-    Vector products[CHAINS];
-    EACH(i, CHAINS) products[i] = 0;
-    for (uint v = 0; v < vectors; ++v)
-      EACH(i, CHAINS) products[i] += query[v] * block[(key + i) * vectors + v];
-    vstore4(add_components(products), 0, scores + key);
+    Vector products[PASS_ROWS][CHAINS];
+    EACH(row, PASS_ROWS) EACH(i, CHAINS) products[row][i] = 0;
+    UNROLL(1) for (uint v = 0; v < vectors; ++v) {
+      EACH(i, CHAINS) {
+        fetch_vector(ahead, key + i, v);
+        const Vector part = vector_in(keys, key + i, v);
+        EACH(row, PASS_ROWS) products[row][i] += queries[row * vectors + v] * part;
+      }
+    }
+    EACH(row, PASS_ROWS) folded[row][key / CHAINS] = add_to_quarters(products[row]);
+  }
+  for (uint row = 0; row < PASS_ROWS; ++row) {
+    for (uint v = 0; v < BLOCK_VECTORS; ++v) {
+      const Vector* own = folded[row] + v * (VECTOR_WIDTH / CHAINS);
+      scores[row * BLOCK_VECTORS + v] = VECTOR_WIDTH == 16  ? add_to_quarters(own)
+                                        : VECTOR_WIDTH == 8 ? add_neighbours(own[0], own[1])
+                                                            : own[0];
+    }
   }
 }
 
@@ -62,7 +99,9 @@ WEFT_INLINE Vector exponentiate(local Vector* scores, float scale, float* row_ma
   Vector tops = *row_max;
   for (uint v = 0; v < BLOCK_VECTORS; ++v) tops = higher(tops, scores[v]);
   const float before = *row_max;
-  EACH(component, VECTOR_WIDTH)* row_max = max(*row_max, ((float*)&tops)[component]);
+  for (uint width = VECTOR_WIDTH; width > 1; width /= 2)
+    tops = higher((Vector)(tops.even, tops.even), (Vector)(tops.odd, tops.odd));
+  *row_max = tops.s0;
 
   const Vector rescale = power_of_two((before - *row_max) * scale);
   *row_sum *= rescale;
@@ -73,14 +112,25 @@ WEFT_INLINE Vector exponentiate(local Vector* scores, float scale, float* row_ma
   return rescale;
 }
 
-WEFT_INLINE void add_block(local Vector* accumulators, Vector rescale, const local float* weights,
-                           const local Vector* block, uint vectors) {
-  for (uint v = 0; v < vectors; ++v) {
-    Vector added[CHAINS];
-    EACH(i, CHAINS) added[i] = 0;
-    for (uint key = 0; key < BLOCK_KEYS; key += CHAINS)
-      EACH(i, CHAINS) added[i] += weights[key + i] * block[(key + i) * vectors + v];
-    accumulators[v] = accumulators[v] * rescale + ((added[0] + added[1]) + (added[2] + added[3]));
+// To the accumulators of PASS_ROWS rows.
+WEFT_INLINE void add_block(local Vector* accumulators, const Vector* rescale,
+                           const local float* weights, const KeyBlock* values,
+                           const KeyBlock* ahead, uint vectors) {
+  for (uint first = 0; first < vectors; first += CHAINS) {
+    Vector added[PASS_ROWS][CHAINS];
+    EACH(row, PASS_ROWS) EACH(i, CHAINS) added[row][i] = 0;
+    UNROLL(1) for (uint key = 0; key < BLOCK_KEYS; ++key) {
+      EACH(i, CHAINS) {
+        const uint v = min(first + i, vectors - 1);
+        fetch_vector(ahead, key, v);
+        const Vector part = vector_in(values, key, v);
+        EACH(row, PASS_ROWS) added[row][i] += weights[row * BLOCK_KEYS + key] * part;
+      }
+    }
+    EACH(row, PASS_ROWS) EACH(i, CHAINS) {
+      local Vector* sum = accumulators + row * vectors + first + i;
+      if (first + i < vectors) *sum = *sum * rescale[row] + added[row][i];
+    }
   }
 }
 
@@ -93,11 +143,12 @@ kernel __attribute__((reqd_work_group_size(1, 1, 1))) void attention_cpu_few_row
   local Vector* queries = room;
   local Vector* accumulators = queries + TILE_ROWS * vectors;
   local Vector* scores = accumulators + TILE_ROWS * vectors;
-  local Vector* block = scores + TILE_ROWS * BLOCK_VECTORS;
 
   float row_max[TILE_ROWS];
-  Vector row_sum[TILE_ROWS], rescale[TILE_ROWS];
-  for (uint row = 0; row < task.rows; ++row) {
+  Vector row_sum[TILE_ROWS];
+  // The last live row stands in for those that fill up its pass.
+  const uint rows = WEFT_CEIL_DIV(task.rows, PASS_ROWS) * PASS_ROWS;
+  for (uint row = 0; row < rows; ++row) {
     copy_query_row(&job, query_row(&job, &task, row), job.q.strides.column,
                    queries + row * vectors);
     for (uint v = 0; v < vectors; ++v) accumulators[row * vectors + v] = 0;
@@ -108,17 +159,19 @@ kernel __attribute__((reqd_work_group_size(1, 1, 1))) void attention_cpu_few_row
   const KeyTiles tiles = key_tiles_of(&job, &task, BLOCK_KEYS);
   for (uint key = skip_hidden_tiles(&tiles, task.first_key); key < task.end_key;
        key = next_tile(&tiles, key)) {
-    copy_block(&job, &task, &job.k, key, BLOCK_KEYS, block);
-    for (uint row = 0; row < task.live_rows; ++row) {
-      local float* own = (local float*)scores + row * BLOCK_KEYS;
-      score_block(queries + row * vectors, block, vectors, own);
-      mask_block(&job, &task, &tiles, row, key, own);
-      rescale[row] = exponentiate((local Vector*)own, job.scale, row_max + row, row_sum + row);
-    }
-    copy_block(&job, &task, &job.v, key, BLOCK_KEYS, block);
-    for (uint row = 0; row < task.live_rows; ++row) {
-      add_block(accumulators + row * vectors, rescale[row], (local float*)scores + row * BLOCK_KEYS,
-                block, vectors);
+    const KeyBlock keys = key_block(&job, &task, &job.k, key);
+    const KeyBlock values = key_block(&job, &task, &job.v, key);
+    const KeyBlock next_keys = key_block(&job, &task, &job.k, key + BLOCK_KEYS);
+    for (uint top = 0; top < task.live_rows; top += PASS_ROWS) {
+      score_block(queries + top * vectors, &keys, &values, vectors, scores);
+      Vector rescale[PASS_ROWS];
+      for (uint i = 0; i < PASS_ROWS; ++i) {
+        local Vector* own = scores + i * BLOCK_VECTORS;
+        mask_block(&job, &task, &tiles, live_row(&task, top + i), key, (local float*)own);
+        rescale[i] = exponentiate(own, job.scale, row_max + top + i, row_sum + top + i);
+      }
+      add_block(accumulators + top * vectors, rescale, (local float*)scores, &values, &next_keys,
+                vectors);
     }
   }
 

@@ -2,10 +2,22 @@
 // `room` entries.
 //
 // It collects the entries that precede the kth least so far. Whenever its room is full it sorts
-// them and keeps k. After the first time, few get in.
+// them and keeps k. After the first time, few get in, so it passes over whole runs of
+// RUN_KEYS by their least code, which the compiler finds with vectors.
 #include <weft/common/work_group.cl>
 
 #include "entries.cl"
+
+#define RUN_KEYS 32
+
+static inline Key least_code(global const Key* run, Coding coding) {
+  Key least = ~(Key)0;
+  for (int i = 0; i < RUN_KEYS; ++i) {
+    const Key code = encode(run[i], coding);
+    least = code < least ? code : least;
+  }
+  return least;
+}
 
 // A bottom-up merge sort. Gives whichever of the two arrays has the result.
 static inline global Entry* sorted(global Entry* from, global Entry* to, uint count) {
@@ -40,9 +52,14 @@ kernel void select_rows(ROW_PARAMETERS, ulong share, uint room, global ulong* sc
     global Entry* held = own;
     Entry bound = NO_ENTRY;
     for (uint i = 0, count = 0; i < length; count = k) {
-      for (; i < length && count < room; ++i) {
-        const Entry entry = entry_at(&row, i);
-        if (precedes(entry, bound)) held[count++] = entry;
+      while (i < length && count < room) {
+        const uint run_end = i + min(length - i, (uint)RUN_KEYS);
+        const bool is_whole = x_stride == 1 && run_end - i == RUN_KEYS;
+        if (is_whole && least_code(row.x + i, row.coding) > CODE_OF(bound)) i = run_end;
+        for (; i < run_end && count < room; ++i) {
+          const Entry entry = entry_at(&row, i);
+          if (precedes(entry, bound)) held[count++] = entry;
+        }
       }
       held = sorted(held, held == own ? own + room : own, count);
       bound = held[k - 1];

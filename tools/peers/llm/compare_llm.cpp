@@ -1,7 +1,7 @@
-// The decoder of examples/llm, with random weights. The job "llm" is its seven sizes, and then
-// {the type's number, the prompt's length, tokens to generate, whether as a CUDA graph}. With no
-// tokens to generate, the prompt is timed. Otherwise the steps after it are, and the host reads
-// each token before it starts the next. The output is the last logits.
+// The decoder of examples/llm, with random weights. The job "llm" is its seven sizes, and then {the
+// number of the weights' type, the prompt's length, tokens to generate, whether with the peer's
+// option}. With no tokens to generate, the prompt is timed. Otherwise the steps after it are, and
+// the host reads each token before it starts the next. The output is the last logits.
 //
 // The prompt counts up from 0. Row t of the embedding table is row t + 1 of the head, so greedy
 // decoding counts on, by a margin that no rounding upsets. Thus the right logits are those of one
@@ -17,8 +17,10 @@
 #include <map>
 #include <memory>
 #include <numeric>
+#include <optional>
 #include <stdexcept>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -34,8 +36,16 @@ namespace {
 
 using LlmShape = std::vector<std::size_t>;
 
-/// In the order of jobs/llm.py.
-constexpr std::array llm_types{weft::Scalar::f32, weft::Scalar::f16, weft::Scalar::bf16};
+/// In the order of python/llm_job.py.
+constexpr std::array<std::string_view, 5> llm_weight_types{"f32", "f16", "bf16", "q8_0", "q4_0"};
+
+/// It runs both with its option and without, so that it is seen at its best.
+struct LlmPeer {
+  const char *name, *option;
+};
+
+constexpr LlmPeer llm_pytorch{"PyTorch", ", CUDA graph"};
+constexpr LlmPeer llm_llama_cpp{"llama.cpp", ", flash"};
 
 struct LlmTask {
   std::size_t prompt, generated;
@@ -121,11 +131,13 @@ std::vector<int> counting_tokens(std::size_t count) {
   return tokens;
 }
 
-Answer llm_answer(weft::Queue& queue, const llm::Model& model, const LlmTask& task,
-                  weft::Scalar activations) {
+std::vector<float> right_logits(weft::Queue& queue, const llm::Model& model, const LlmTask& task) {
   llm::Decoder decoder{queue, model, {.capacity = task.length(), .batch = task.length() / 2 + 1}};
   decoder.feed(counting_tokens(task.length()));
-  const std::vector<float> logits = queue.download(decoder.logits());
+  return queue.download(decoder.logits());
+}
+
+Answer llm_answer(const std::vector<float>& logits, weft::Scalar activations) {
   const double error = activations == weft::Scalar::f32   ? 0x1p-12
                        : activations == weft::Scalar::f16 ? 0x1p-5
                                                           : 0x1p-2;
@@ -153,15 +165,15 @@ Contender weft_llm(weft::Queue& queue, const llm::Model& model, const LlmTask& t
   return {.run = run, .read = prompt.read};
 }
 
-void invite_pytorch(Session& session, Race& race, const LlmShape& shape, const LlmTask& task,
-                    weft::Scalar type, const Answer& answer) {
-  const auto number =
-      static_cast<std::size_t>(std::ranges::find(llm_types, type) - llm_types.begin());
-  for (const bool is_graph : {false, true}) {
+void invite_llm(Session& session, Race& race, const LlmPeer& peer, const LlmShape& shape,
+                const LlmTask& task, const std::string& weights, const Answer& answer) {
+  const auto number = static_cast<std::size_t>(std::ranges::find(llm_weight_types, weights) -
+                                               llm_weight_types.begin());
+  for (const bool has_option : {false, true}) {
     Job job{"llm", shape};
-    job.sizes.insert(job.sizes.end(), {number, task.prompt, task.generated, is_graph ? 1U : 0U});
-    if (auto contender = session.peers.at("PyTorch")->prepare(job)) {
-      race.enter(fmt::format("PyTorch {}{}", to_string(type), is_graph ? ", CUDA graph" : ""),
+    job.sizes.insert(job.sizes.end(), {number, task.prompt, task.generated, has_option ? 1U : 0U});
+    if (auto contender = session.peers.at(peer.name)->prepare(job)) {
+      race.enter(fmt::format("{} {}{}", peer.name, weights, has_option ? peer.option : ""),
                  std::move(*contender), answer);
     }
   }
@@ -176,9 +188,13 @@ void report_llm(const Session& session, const Race& race, const LlmTask& task,
                               : fmt::format("a prompt of {}", task.prompt);
   const auto times = race.run(session.rounds);
   for (const auto& [name, weft_time] : times) {
+    if (!name.starts_with("Weft ")) continue;
+    const std::string weights = name.substr(name.find(' '));
     for (const auto& [peer, time] : times) {
-      if (name.starts_with("Weft") && !peer.starts_with("Weft"))
-        print_row({fmt::format("llm, {},{}", job, name.substr(4)), weft_time, peer, time});
+      const bool is_alike = peer.starts_with(llm_llama_cpp.name + weights);
+      if (!is_alike && !peer.starts_with(llm_pytorch.name)) continue;
+      print_row({fmt::format("llm, {},{}", job, weights), weft_time, peer, time,
+                 is_alike && task.generated > 0 ? std::optional{1.0} : std::nullopt});
     }
   }
   for (const auto& [name, time] : times) {
@@ -218,12 +234,17 @@ void compare_llm_model(Session& session, const LlmChoice& usual, double bandwidt
   for (const LlmTask& task : {LlmTask{decoding.prompt, 0}, decoding}) {
     Race race;
     for (const std::string& weights : weight_types) {
+      const std::vector<float> logits = right_logits(queue, model_in(weights), task);
       race.enter("Weft " + weights, weft_llm(queue, model_in(weights), task, type),
-                 llm_answer(queue, model_in(weights), task, type));
+                 llm_answer(logits, type));
+      if (!session.peers.contains(llm_llama_cpp.name)) continue;
+      // It rounds activations to f16, or to 8 bits beside quantised weights.
+      invite_llm(session, race, llm_llama_cpp, shape, task, weights,
+                 llm_answer(logits, weft::Scalar::f16));
     }
-    if (session.peers.contains("PyTorch")) {
-      invite_pytorch(session, race, shape, task, type,
-                     llm_answer(queue, model_in(type_name), task, type));
+    if (session.peers.contains(llm_pytorch.name)) {
+      invite_llm(session, race, llm_pytorch, shape, task, type_name,
+                 llm_answer(right_logits(queue, model_in(type_name), task), type));
     }
     report_llm(session, race, task, limits);
   }

@@ -4,24 +4,15 @@ import importlib
 import math
 from collections.abc import Callable
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any
 from weakref import WeakValueDictionary
 
 from bench import Bench, Job, Tensor
+from llm_job import LlmJob, Shape, operand_of
 
-TYPES = "float32", "float16", "bfloat16"
+TYPES = {"f32": "float32", "f16": "float16", "bf16": "bfloat16"}
 
 Call = Callable[[], object]
-
-
-class Shape(NamedTuple):
-    layers: int
-    width: int
-    mlp_width: int
-    heads: int
-    kv_heads: int
-    head_dim: int
-    vocabulary: int
 
 
 class Model:
@@ -34,10 +25,7 @@ class Model:
         self.layers = [self.layer(f"model.layers.{number}.") for number in range(shape.layers)]
 
     def inputs(self, name: str, *sizes: int) -> Tensor:
-        operand = 0
-        for byte in f"{name}.weight".encode():
-            operand = (operand * 31 + byte) % 1_000_003
-        return self.bench.input(operand, *sizes)
+        return self.bench.input(operand_of(name), *sizes)
 
     def norm(self, name: str) -> Tensor:
         return (self.inputs(name, self.shape.width) * 0.25 + 1).to(self.dtype)
@@ -117,11 +105,11 @@ def as_graphs(torch: Any, calls: list[Call]) -> list[Call]:
 
 
 def prepare(bench: Bench, *sizes: int) -> Job | None:
-    torch, shape = bench.torch, Shape(*sizes[:7])
-    type_number, prompt_length, generated, is_graph = sizes[7:]
+    torch = bench.torch
+    shape, weight_type, prompt_length, generated, is_graph = LlmJob.of(*sizes)
     if is_graph and bench.device.type != "cuda":
         return None
-    key = shape, getattr(torch, TYPES[type_number])
+    key = shape, getattr(torch, TYPES[weight_type])
     model = models[key] = models.get(key) or Model(bench, *key)
     decoder = Decoder(model, prompt_length + generated)
     prompt = torch.arange(prompt_length, device=bench.device)

@@ -1,5 +1,5 @@
-// PyTorch, in a Python process that runs pytorch/main.py. That reads the clock, so talking costs
-// nothing.
+// The peers that run in a Python process, and speak python/protocol.py. The script reads the clock,
+// so talking costs nothing.
 
 #include <fmt/format.h>
 
@@ -13,10 +13,10 @@
 namespace peers {
 namespace {
 
-class PyTorch final : public Peer {
+class PythonPeer final : public Peer {
  public:
-  PyTorch(const std::string& device, std::size_t threads)
-      : python_{{"python3", "-B", modules_folder() / "main.py", device, std::to_string(threads)}},
+  PythonPeer(const char* script, const std::string& device, std::size_t threads)
+      : python_{{"python3", "-B", modules_folder() / script, device, std::to_string(threads)}},
         spin_{device == "cpu" ? 300 : 0} {  // OpenMP's idle threads poll for up to 200 ms.
     const std::string greeting = python_.read_line();
     details_ = greeting.substr(greeting.find(' ') + 1);
@@ -69,7 +69,13 @@ std::unique_ptr<Peer> open_pytorch(weft::Queue& queue) {
   const std::string device = info.type == weft::DeviceType::cpu
                                  ? "cpu"
                                  : fmt::format("cuda:{}", cuda_ordinal(queue.device()));
-  return std::make_unique<PyTorch>(device, info.compute_units);
+  return std::make_unique<PythonPeer>("pytorch.py", device, info.compute_units);
+}
+
+std::unique_ptr<Peer> open_llama_cpp(weft::Queue& queue) {
+  const weft::DeviceInfo& info = queue.device().info();
+  if (info.type != weft::DeviceType::cpu) throw Absent{"it is a peer on CPUs only"};
+  return std::make_unique<PythonPeer>("llama.py", "cpu", info.compute_units);
 }
 
 }  // namespace peers
