@@ -3,22 +3,16 @@
 import importlib
 import math
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from functools import partial
+from typing import Any
 from weakref import WeakValueDictionary
 
 from bench import Bench, Job, Tensor
+from llm_job import LlmJob, Shape, operand_of
 
-TYPES = "float32", "float16", "bfloat16"
+TYPES = {"f32": "float32", "f16": "float16", "bf16": "bfloat16"}
 
-
-class Shape(NamedTuple):
-    layers: int
-    width: int
-    mlp_width: int
-    heads: int
-    kv_heads: int
-    head_dim: int
-    vocabulary: int
+Call = Callable[[], object]
 
 
 class Model:
@@ -31,10 +25,7 @@ class Model:
         self.layers = [self.layer(f"model.layers.{number}.") for number in range(shape.layers)]
 
     def inputs(self, name: str, *sizes: int) -> Tensor:
-        operand = 0
-        for byte in f"{name}.weight".encode():
-            operand = (operand * 31 + byte) % 1_000_003
-        return self.bench.input(operand, *sizes)
+        return self.bench.input(operand_of(name), *sizes)
 
     def norm(self, name: str) -> Tensor:
         return (self.inputs(name, self.shape.width) * 0.25 + 1).to(self.dtype)
@@ -98,21 +89,27 @@ class Decoder:
 models: WeakValueDictionary[tuple[Shape, Any], Model] = WeakValueDictionary()
 
 
-def as_graph(torch: Any, call: Callable[[], None]) -> Callable[[], object]:
-    """One graph has all the steps, each with its own length, so the host has nothing left to do."""
-    call()
-    graph = torch.cuda.CUDAGraph()
-    with torch.cuda.graph(graph):
+def as_graphs(torch: Any, calls: list[Call]) -> list[Call]:
+    """A CUDA graph of each call. They share their temporaries, so must replay in this order."""
+    for call in calls:
         call()
-    return lambda: (graph.replay(), call)  # The call keeps alive what the graph reads.
+    pool = torch.cuda.graph_pool_handle()
+
+    def capture(call: Call) -> Call:
+        graph = torch.cuda.CUDAGraph()
+        with torch.cuda.graph(graph, pool=pool):
+            call()
+        return lambda: (graph.replay(), call)  # The call keeps alive what the graph reads.
+
+    return [capture(call) for call in calls]
 
 
 def prepare(bench: Bench, *sizes: int) -> Job | None:
-    torch, shape = bench.torch, Shape(*sizes[:7])
-    type_number, prompt_length, generated, is_graph = sizes[7:]
+    torch = bench.torch
+    shape, weight_type, prompt_length, generated, is_graph = LlmJob.of(*sizes)
     if is_graph and bench.device.type != "cuda":
         return None
-    key = shape, getattr(torch, TYPES[type_number])
+    key = shape, getattr(torch, TYPES[weight_type])
     model = models[key] = models.get(key) or Model(bench, *key)
     decoder = Decoder(model, prompt_length + generated)
     prompt = torch.arange(prompt_length, device=bench.device)
@@ -124,14 +121,27 @@ def prepare(bench: Bench, *sizes: int) -> Job | None:
         with attention.sdpa_kernel(back_ends):
             decoder.forward(prompt, 0)
 
+    if not generated:
+        return as_graphs(torch, [feed])[0] if is_graph else feed, decoder.logits
+
     feed()
-    first_logits = decoder.logits.clone()
+    first_logits, token = decoder.logits.clone(), prompt.new_zeros(1)
+
+    def step(position: int) -> None:
+        torch.argmax(decoder.logits, 1, out=token)
+        decoder.forward(token, position)
+
+    # Each step has its own graph, so that attention sees its exact length and needs no mask.
+    steps: list[Call] = [partial(step, prompt_length + number) for number in range(generated)]
+    if is_graph:
+        with attention.sdpa_kernel(back_ends):
+            steps = as_graphs(torch, steps)
 
     def generate() -> None:
         decoder.logits.copy_(first_logits)
         with attention.sdpa_kernel(back_ends):
-            for position in range(prompt_length, prompt_length + generated):
-                decoder.forward(decoder.logits.argmax(1), position)
+            for take_step in steps:
+                take_step()
+                token.item()
 
-    call = generate if generated else feed
-    return as_graph(torch, call) if is_graph else call, decoder.logits
+    return generate, decoder.logits
