@@ -15,15 +15,15 @@ struct PlanKey {
   const Variant* variant = nullptr;
   cl_device_id device = nullptr;
   Problem problem{};
+  /// With none, the tuned ones are used.
+  Settings settings{};
+};
 
 /// With what `take_shifts` leaves of its offsets, as the plan cache wants them.
 inline PlanKey with_aligned_offsets(PlanKey key) {
   take_shifts(key.problem);
   return key;
 }
-  /// With none, the tuned ones are used.
-  Settings settings{};
-};
 
 /// A PlanKey without the room for operands and dimensions that its problem lacks, which is most of
 /// it.
