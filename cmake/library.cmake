@@ -4,7 +4,7 @@ weft_glob(library_sources src/*.cpp)
 if(WEFT_SPIRV)
   list(FILTER library_sources EXCLUDE REGEX "/src/program/without_spirv.cpp$")
 else()
-  list(FILTER library_sources EXCLUDE REGEX "/src/(spirv/[^/]*|program/spirv_frontend.cpp)$")
+  list(FILTER library_sources EXCLUDE REGEX "/src/(spirv/[^/]*|program/(spirv_frontend|cpp_frontend|clang).cpp)$")
 endif()
 set(generated ${PROJECT_BINARY_DIR}/generated)
 

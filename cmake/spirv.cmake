@@ -1,8 +1,19 @@
 # weft_embed_spirv(TARGET FILE... [NAMESPACE name] [OPTIONS flag...])
 #
-# Embeds SPIR-V modules in a target. A .cl file is compiled at build time, with OPTIONS, which needs
-# clang and llvm-spirv (WEFT_SPIRV_COMPILER_FOUND tells). A .spv or .spvasm file goes in as it is.
+# Embeds SPIR-V modules in a target. A .cl or .clcpp file is compiled at build time, with OPTIONS,
+# which needs clang and llvm-spirv, or Clang 20 or later (WEFT_SPIRV_COMPILER_FOUND tells). A .spv
+# or .spvasm file goes in as it is.
 # For blur.cl, the header "blur.spirv.hpp" then declares `weft::Spirv modules::blur()`.
+
+# Clang reads a constexpr array through a cast out of constant memory, which SPIR-V lacks. Lowering
+# sees through one that goes by way of an integer.
+if(CMAKE_SCRIPT_MODE_FILE AND ASSEMBLY)
+  file(READ ${ASSEMBLY} text)
+  string(REGEX REPLACE "addrspacecast \\(([^@\n]*addrspace\\(2\\)\\*? @[^ ]+) to "
+    "inttoptr (i64 ptrtoint (\\1 to i64) to " text "${text}")
+  file(WRITE ${ASSEMBLY} "${text}")
+  return()
+endif()
 
 if(CMAKE_SCRIPT_MODE_FILE)
   file(READ ${MODULE} hex HEX)
@@ -34,30 +45,61 @@ foreach(suffix -20 -19 -18 -17 -16 -15 -14 "")
     break()
   endif()
 endforeach()
+# Without it, Clang's own back end will do.
+if(NOT WEFT_LLVM_SPIRV)
+  find_program(WEFT_SPIRV_CLANG NAMES clang-24 clang-23 clang-22 clang-21 clang-20 clang)
+endif()
+set(WEFT_SPIRV_CLANG_VERSION 0 CACHE INTERNAL "")
+if(WEFT_SPIRV_CLANG)
+  execute_process(COMMAND ${WEFT_SPIRV_CLANG} -dumpversion
+    OUTPUT_VARIABLE weft_clang_version OUTPUT_STRIP_TRAILING_WHITESPACE)
+  set(WEFT_SPIRV_CLANG_VERSION "${weft_clang_version}" CACHE INTERNAL "")
+endif()
 set(WEFT_SPIRV_COMPILER_FOUND OFF CACHE INTERNAL "")
-if(WEFT_LLVM_SPIRV AND WEFT_SPIRV_CLANG)
+if(WEFT_SPIRV_CLANG AND (WEFT_LLVM_SPIRV OR WEFT_SPIRV_CLANG_VERSION VERSION_GREATER_EQUAL 20))
   set(WEFT_SPIRV_COMPILER_FOUND ON CACHE INTERNAL "")
 endif()
 
 function(weft_compile_spirv source module)
   if(NOT WEFT_SPIRV_COMPILER_FOUND)
-    message(FATAL_ERROR "Compiling ${source} to SPIR-V needs clang and llvm-spirv of one release. "
-      "Install them (on Debian 12, clang-15 and llvm-spirv-15), or set WEFT_SPIRV_CLANG and "
-      "WEFT_LLVM_SPIRV.")
+    message(FATAL_ERROR "Compiling ${source} to SPIR-V needs clang and llvm-spirv of one release "
+      "(on Debian 12, clang-15 and llvm-spirv-15), or Clang 20 or later. Install them, or set "
+      "WEFT_SPIRV_CLANG and WEFT_LLVM_SPIRV.")
   endif()
-  # llvm-spirv cannot translate all that the optimiser makes, so optimising is left to the driver.
-  set(flags -c -emit-llvm -target spir64 -cl-std=CL1.2 -O2 -Xclang -disable-llvm-passes
-    -fgnu89-inline -fno-discard-value-names -cl-kernel-arg-info)
-  execute_process(COMMAND ${WEFT_SPIRV_CLANG} -dumpversion OUTPUT_VARIABLE version)
-  if(version MATCHES "^1[56]\\.")
-    list(APPEND flags -Xclang -no-opaque-pointers)
+  # Neither translator takes all that the optimiser makes, so optimising is left to the driver.
+  set(clang ${WEFT_SPIRV_CLANG} -O2 -Xclang -disable-llvm-passes -fno-discard-value-names)
+  if(WEFT_SPIRV_CLANG_VERSION MATCHES "^1[56]\\.")
+    list(APPEND clang -Xclang -no-opaque-pointers)
+  endif()
+  string(TOLOWER "${source}" lowercase_source)
+  if(lowercase_source MATCHES "\\.clcpp$")
+    # Nothing would run a global's constructor.
+    set(language -x clcpp -cl-std=clc++2021 -Werror=global-constructors)
+  else()
+    set(language -x cl -cl-std=CL1.2 -fgnu89-inline)
+  endif()
+  # The second run keeps a target that OPTIONS have chosen.
+  list(JOIN ARGN " " options)
+  if(options MATCHES "-target[= ]([^ ]+)")
+    list(APPEND clang -target ${CMAKE_MATCH_1})
+  elseif(WEFT_LLVM_SPIRV)
+    list(APPEND clang -target spir64)
+  else()
+    list(APPEND clang -target spirv64)
+  endif()
+  if(WEFT_LLVM_SPIRV)
+    set(translation COMMAND ${clang} -w -c -emit-llvm ${module}.ll -o ${module}.bc
+      COMMAND ${WEFT_LLVM_SPIRV} --spirv-max-version=1.4
+              --preserve-ocl-kernel-arg-type-metadata-through-string ${module}.bc -o ${module})
+  else()
+    set(translation COMMAND ${clang} -w -c ${module}.ll -o ${module})
   endif()
   add_custom_command(
     OUTPUT ${module}
-    COMMAND ${WEFT_SPIRV_CLANG} ${flags} ${ARGN} -MD -MF ${module}.d -MT ${module}
-            -x cl ${source} -o ${module}.bc
-    COMMAND ${WEFT_LLVM_SPIRV} --spirv-max-version=1.4
-            --preserve-ocl-kernel-arg-type-metadata-through-string ${module}.bc -o ${module}
+    COMMAND ${clang} ${language} -S -emit-llvm -cl-kernel-arg-info ${ARGN}
+            -MD -MF ${module}.d -MT ${module} ${source} -o ${module}.ll
+    COMMAND ${CMAKE_COMMAND} -DASSEMBLY=${module}.ll -P ${CMAKE_CURRENT_FUNCTION_LIST_FILE}
+    ${translation}
     DEPENDS ${source}
     DEPFILE ${module}.d
     WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}

@@ -12,7 +12,7 @@ optional=()
 for group in "$@"; do
   case $group in
     test)
-      optional+=(clang-15 llvm-spirv-15 oclgrind git file groff-base python3-numpy
+      optional+=(clang-15 llvm-spirv-15 clang-22 oclgrind git file groff-base python3-numpy
         libopenmpi-dev openmpi-bin)
       ;;
     drivers) optional+=(oclgrind mesa-opencl-icd) ;;

@@ -25,8 +25,10 @@ struct Parameter {
 
   /// What an argument of the type `given` is checked against. That is `type`, unless `type_name`
   /// starts with "signless", as where a SPIR-V module does not tell `int` from `uint`. Then either
-  /// sign will do, and a pointer to bytes, which may have been `void*`, takes any memory.
+  /// sign will do, and a pointer to bytes, which may have been `void*`, takes any memory. So does
+  /// one that starts with "probably", whose type was inferred from its use.
   Type type_for(Type given) const {
+    if (type_name.starts_with("probably ")) return {};
     if (!type_name.starts_with("signless ")) return type;
     if (kind != Kind::value && type.bytes == 1) return {};
     if (!is_integer(given.scalar)) return type;

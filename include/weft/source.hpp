@@ -11,7 +11,8 @@
 
 namespace weft {
 
-enum class Language { opencl_c, cuda };
+/// `cpp` is C++ for OpenCL, which an installed Clang compiles to SPIR-V.
+enum class Language { opencl_c, cuda, cpp };
 
 /// The text of a program.
 struct WEFT_API Source {
@@ -26,7 +27,7 @@ struct WEFT_API Source {
       : text{std::move(code)}, name{std::move(called)}, language{kind} {}
   Source(const char* code) : text{code} {}
 
-  /// Reads a file now; `.cu` and `.hip` are CUDA-style. Throws FileError.
+  /// Reads a file now; `.cu` and `.hip` are CUDA-style, and `.clcpp` is C++. Throws FileError.
   static Source file(const std::filesystem::path& path);
 };
 

@@ -55,7 +55,11 @@ ChildResult run_child(const ChildCommand& command) {
     const auto ended = child.poll();
     if (read_waiting(report.reading, result.report)) silence = {};
     if (result.report.size() > max_report_bytes) report.reading = Descriptor{};
-    read_last_output(output.reading, result.output);
+    if (command.keeps_all_output && result.output.size() < max_report_bytes) {
+      read_waiting(output.reading, result.output);
+    } else {
+      read_last_output(output.reading, result.output);
+    }
 
     if (ended) {
       result.end = ended->end;

@@ -19,6 +19,8 @@ struct ChildCommand {
   std::chrono::milliseconds patience{};
   /// Whether it writes to this process's standard output and error, rather than to its result.
   bool shares_output = false;
+  /// Whether its result has all of that output, as for a compiler, whose first error matters most.
+  bool keeps_all_output = false;
 };
 
 struct ChildResult {

@@ -44,8 +44,8 @@ struct Input {
   std::vector<Diagnostic> diagnostics{};
 };
 
-/// One kind of input: OpenCL C, CUDA-style source or SPIR-V. Describing the input should be cheap,
-/// since a hit needs no more; the real work belongs in `compile`.
+/// One kind of input: OpenCL C, C++, CUDA-style source or SPIR-V. Describing the input should be
+/// cheap, since a hit needs no more; the real work belongs in `compile`.
 class Frontend {
  public:
   virtual ~Frontend() = default;

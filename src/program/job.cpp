@@ -43,7 +43,7 @@ SpecValue from_plain(const PlainConstant& plain) {
 
 template <>
 struct cache::Layout<program::Job::Kind> {
-  static constexpr auto last = program::Job::Kind::launch_code;
+  static constexpr auto last = program::Job::Kind::cpp;
 };
 
 template <>

@@ -18,13 +18,13 @@ inline constexpr cache::Format greeting_format{"WEFT-HEY", "greeting", 1, std::s
 /// A compilation, with all that it reads. The answer is a cache entry, which has no binary if the
 /// compilation failed. An empty answer leaves the job to the parent.
 struct Job {
-  enum class Kind { text, source, unprobed_source, cuda, hopper, spirv, launch_code };
+  enum class Kind { text, source, unprobed_source, cuda, hopper, spirv, launch_code, cpp };
 
   Kind kind = Kind::text;
   /// With its includes written into it. For launch code, the name of the shape.
   std::string text{};
   std::vector<std::string> flags{};
-  /// A module's words. For launch code, a program of one kernel.
+  /// A module's words. For launch code, a program of one kernel. For C++, the toolchain.
   std::string binary{};
   /// Without their flags.
   SpirvOptions spirv{};

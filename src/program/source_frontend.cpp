@@ -4,6 +4,7 @@
 
 #include "base/hash.hpp"
 #include "base/path.hpp"
+#include "program/cpp_frontend.hpp"
 #include "program/cuda_frontend.hpp"
 #include "program/matrix_unit.hpp"
 #include "program/outline.hpp"
@@ -81,6 +82,7 @@ Program Context::build(const Source& source, const BuildOptions& options) const 
   if (source.language == Language::cuda) {
     return program::build(*this, program::CudaFrontend{source, options});
   }
+  if (source.language == Language::cpp) return program::build_cpp(*this, source, options);
   const program::SourceFrontend frontend{source, options};
   if (!program::uses_matrix_unit(frontend.text())) return program::build(*this, frontend);
   return program::build(*this, [&](const Device& device) {

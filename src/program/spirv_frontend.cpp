@@ -70,6 +70,9 @@ std::string why_not_native(const Device& device, const spirv::Module& module, Sp
       spirv::calls_on_vectors(module, replaced)) {
     return "the module calls a vector function that this driver gets wrong";
   }
+  if (path == SpirvPath::automatic && !module.repaired.empty()) {
+    return "the module had to be repaired, first at " + module.repaired;
+  }
   if (path == SpirvPath::automatic && spirv::shares_local_variables(module)) {
     return "the module uses a local variable outside its kernel, which some drivers get wrong";
   }
@@ -118,22 +121,11 @@ NativeAttempt build_natively(const Target& target, const spirv::Words& words,
   return {std::move(compiled)};
 }
 
-std::vector<std::string> lowered_flags(std::vector<std::string> flags,
-                                       const spirv::Lowered& lowered, const Device& device) {
-  // Nobody can act on a warning about generated code.
-  flags.emplace_back("-w");
-  // The module's own language no longer matters.
-  std::erase_if(flags, [](const std::string& flag) { return flag.starts_with("-cl-std="); });
-  if (lowered.needs_opencl_c_2)
-    flags.emplace_back(device.info().opencl.major >= 3 ? "-cl-std=CL3.0" : "-cl-std=CL2.0");
-  return flags;
-}
-
 Compiled build_lowered(const Target& target, spirv::Module module, std::vector<Signature> kernels,
                        std::vector<std::string> flags) {
   spirv::Lowered lowered = spirv::lower(std::move(module));
   check_requirements(target.device, lowered.requirements);
-  flags = lowered_flags(std::move(flags), lowered, target.device);
+  flags = lowered_flags(std::move(flags), lowered.source, target.device);
   Compiled compiled = compile_text(target, std::move(lowered.source), flags);
   for (std::size_t index = 0; index < kernels.size(); ++index) {
     if (lowered.kernels[index] != kernels[index].name)
@@ -141,6 +133,39 @@ Compiled build_lowered(const Target& target, spirv::Module module, std::vector<S
   }
   compiled.entry.kernels = std::move(kernels);
   return compiled;
+}
+
+spirv::Module specialised_module(const Spirv& binary, const SpirvOptions& options) {
+  spirv::Module module = spirv::read_module(binary.words(), options.rules);
+  spirv::specialise(module, options.constants);
+  return module;
+}
+
+/// Empty if the module cannot be lowered.
+KernelText lowered_kernel(const Spirv& binary, const SpirvOptions& options,
+                          const std::string& kernel) {
+  try {
+    spirv::Module module = specialised_module(binary, options);
+    const auto entry = std::ranges::find(module.entry_points, kernel, &spirv::EntryPoint::name);
+    const auto index = static_cast<std::size_t>(entry - module.entry_points.begin());
+    spirv::Lowered lowered = spirv::lower(std::move(module));
+    return {std::move(lowered.source), lowered.kernels.at(index)};
+  } catch (const spirv::Fault&) {
+    return {};
+  }
+}
+
+}  // namespace
+
+std::vector<std::string> lowered_flags(std::vector<std::string> flags, std::string_view text,
+                                       const Device& device) {
+  // Nobody can act on a warning about generated code.
+  flags.emplace_back("-w");
+  // The module's own language no longer matters.
+  std::erase_if(flags, [](const std::string& flag) { return flag.starts_with("-cl-std="); });
+  if (text.find(spirv::opencl_c_2_notice) != std::string_view::npos)
+    flags.emplace_back(device.info().opencl.major >= 3 ? "-cl-std=CL3.0" : "-cl-std=CL2.0");
+  return flags;
 }
 
 Compiled build_module(const Target& target, std::span<const std::uint32_t> given,
@@ -166,28 +191,6 @@ Compiled build_module(const Target& target, std::span<const std::uint32_t> given
   compiled.entry.notes.push_back("lowered to OpenCL C: " + attempt.refusal);
   return compiled;
 }
-
-spirv::Module specialised_module(const Spirv& binary, const SpirvOptions& options) {
-  spirv::Module module = spirv::read_module(binary.words(), options.rules);
-  spirv::specialise(module, options.constants);
-  return module;
-}
-
-/// Empty if the module cannot be lowered.
-KernelText lowered_kernel(const Spirv& binary, const SpirvOptions& options,
-                          const std::string& kernel) {
-  try {
-    spirv::Module module = specialised_module(binary, options);
-    const auto entry = std::ranges::find(module.entry_points, kernel, &spirv::EntryPoint::name);
-    const auto index = static_cast<std::size_t>(entry - module.entry_points.begin());
-    spirv::Lowered lowered = spirv::lower(std::move(module));
-    return {std::move(lowered.source), lowered.kernels.at(index)};
-  } catch (const spirv::Fault&) {
-    return {};
-  }
-}
-
-}  // namespace
 
 SpirvFrontend::SpirvFrontend(const Spirv& module, const SpirvOptions& options)
     : module_{module}, options_{options} {
@@ -254,8 +257,8 @@ Program Context::build(const Spirv& module, const SpirvOptions& options) const {
   Program built = program::build(*this, frontend);
   built.state()->translation_flags = [module, options,
                                       flags = frontend.input().flags](const Device& device) {
-    return program::lowered_flags(flags, spirv::lower(program::specialised_module(module, options)),
-                                  device);
+    return program::lowered_flags(
+        flags, spirv::lower(program::specialised_module(module, options)).source, device);
   };
   const auto is_native = [](const program::DeviceProgram& own) { return own.source.empty(); };
   if (std::ranges::any_of(built.state()->devices, is_native)) {

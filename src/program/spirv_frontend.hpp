@@ -23,6 +23,15 @@ class SpirvFrontend : public Frontend {
   Input input_;
 };
 
+/// The flags with which a driver compiles the text that a module was lowered to.
+std::vector<std::string> lowered_flags(std::vector<std::string> flags, std::string_view text,
+                                       const Device& device);
+
+/// Throws spirv::Fault for a module that is invalid, or that the device cannot run.
+Compiled build_module(const Target& target, std::span<const std::uint32_t> given,
+                      const SpirvOptions& options, const std::vector<std::string>& flags);
+
+/// The same, with such a fault among its diagnostics.
 Compiled compile_module(const Target& target, std::span<const std::uint32_t> words,
                         const SpirvOptions& options, const std::vector<std::string>& flags);
 

@@ -1,9 +1,10 @@
-// Takes the place of the SPIR-V layer and its frontend when WEFT_SPIRV is off.
+// Takes the place of the SPIR-V layer and its frontends when WEFT_SPIRV is off.
 #include <weft/context.hpp>
 #include <weft/program.hpp>
 #include <weft/spirv.hpp>
 
 #include "base/path.hpp"
+#include "program/cpp_frontend.hpp"
 #include "program/spirv_frontend.hpp"
 
 namespace weft {
@@ -50,6 +51,16 @@ std::string Spirv::lower(const SpirvOptions&) const {
 
 program::Compiled program::compile_module(const Target&, std::span<const std::uint32_t>,
                                           const SpirvOptions&, const std::vector<std::string>&) {
+  refuse_module("<module>");
+}
+
+Program program::build_cpp(const Context&, const Source& source, const BuildOptions&) {
+  throw SpirvError{
+      "cannot build '" + source.name + "': C++ needs SPIR-V, and this Weft was built without it",
+      "build it with -DWEFT_SPIRV=ON"};
+}
+
+program::Compiled program::compile_cpp(const Target&, const Job&) {
   refuse_module("<module>");
 }
 

@@ -47,7 +47,7 @@ struct Token {
 class Lexer {
  public:
   explicit Lexer(std::string_view text, Language language = Language::opencl_c)
-      : text_{text}, cxx_{language == Language::cuda} {}
+      : text_{text}, cxx_{language != Language::opencl_c} {}
 
   /// The next token. A line's end inside a comment or after a backslash is no `newline`.
   Token next();

@@ -65,9 +65,9 @@ void Resolver::include(Frame& frame, const Directive& directive) {
            (!only.header || finder_.find(*only.header, frame.file) == nullptr);
   };
   if (readings.empty() ||
-      (language_ == Language::opencl_c && readings.size() == 1 && is_drivers(readings[0]))) {
+      (language_ != Language::cuda && readings.size() == 1 && is_drivers(readings[0]))) {
     leave_to_driver(frame, directive, "the name of the included file depends on the driver");
-    needed_.driver_includes = language_ == Language::opencl_c;
+    needed_.driver_includes = language_ != Language::cuda;
     return macros_.doubt_all();
   }
   drop(frame, directive);

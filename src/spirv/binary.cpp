@@ -166,7 +166,38 @@ Words without_debug_sets(std::span<const std::uint32_t> original) {
   return words;
 }
 
-std::string disassemble(std::span<const std::uint32_t> words) {
+Words with_strings(Words words, std::span<const std::string> strings) {
+  constexpr std::array earlier{OpCapability, OpExtension,     OpExtInstImport,  OpMemoryModel,
+                               OpEntryPoint, OpExecutionMode, OpExecutionModeId};
+  auto place = words.begin() + header_words;
+  while (place != words.end() &&
+         std::ranges::count(earlier, static_cast<Op>(*place & spv::OpCodeMask)) != 0) {
+    place += *place >> spv::WordCountShift;
+  }
+  Words added;
+  for (const std::string& text : strings) {
+    if (text.size() / 4 + 3 > spv::OpCodeMask) continue;
+    encode({OpString, 0, words[3]++, string_operands(text)}, added);
+  }
+  words.insert(place, added.begin(), added.end());
+  return words;
+}
+
+std::size_t trim_null_constants(Words& words) {
+  constexpr auto opcode = static_cast<std::uint32_t>(OpConstantNull);
+  std::size_t first = 0;
+  for (std::size_t at = header_words; at < words.size(); at += words[at] >> spv::WordCountShift) {
+    if (words[at] != (4U << spv::WordCountShift | opcode)) continue;
+    words[at] = 3U << spv::WordCountShift | opcode;
+    words[at + 3] = 1U << spv::WordCountShift;
+    if (first == 0) first = at;
+  }
+  return first;
+}
+
+std::string disassemble(std::span<const std::uint32_t> original) {
+  Words words{original.begin(), original.end()};
+  trim_null_constants(words);
   try {
     return text_of_words(words);
   } catch (const Fault&) {

@@ -23,6 +23,13 @@ Words load_words(std::string_view bytes);
 /// In this copy they are OpNop, which keeps the offsets of the rest.
 Words without_debug_sets(std::span<const std::uint32_t> original);
 
+/// The module with an OpString for each of these, after its execution modes.
+Words with_strings(Words words, std::span<const std::string> strings);
+
+/// LLVM's back end gives a null event an operand too many, which becomes OpNop here. Gives the
+/// offset of the first such constant, or 0.
+std::size_t trim_null_constants(Words& words);
+
 /// Debug information that cannot be read is left out, under a comment that says so.
 std::string disassemble(std::span<const std::uint32_t> words);
 

@@ -95,11 +95,7 @@ std::string comparable_pointer(const Writer& writer, const Instruction& test, st
   const StorageClass own = writer.definitions.storage_of(test[index]);
   const StorageClass other = writer.definitions.storage_of(test[1 - index]);
   const std::string& pointer = writer.value(test[index]);
-  // Only null is still generic.
-  if (own == other || own == StorageClass::Generic || other == StorageClass::Generic) {
-    return fmt::format("({} uchar*){}", address_space(own == StorageClass::Generic ? other : own),
-                       pointer);
-  }
+  if (own == other) return fmt::format("({} uchar*){}", address_space(own), pointer);
   return "(uintptr_t)" + pointer;
 }
 
@@ -228,6 +224,44 @@ void write_dot(Writer& writer, const Instruction& dot) {
   writer.assign(dot, sum);
 }
 
+// The lanes of an operand of an integer dot product, which a scalar packs as four bytes.
+std::vector<std::string> factors(const Writer& writer, Id operand, bool is_signed) {
+  const Shape shape = writer.definitions.shape_of(operand);
+  std::vector<std::string> lanes;
+  for (unsigned lane = 0; lane < (shape.is_vector() ? shape.lanes : 4); ++lane) {
+    lanes.push_back(
+        shape.is_vector()
+            ? fmt::format("({}).s{:x}",
+                          is_signed ? writer.signed_value(operand) : writer.value(operand), lane)
+            : fmt::format("({})({} >> {})", is_signed ? "char" : "uchar", writer.value(operand),
+                          8 * lane));
+  }
+  return lanes;
+}
+
+// The sum wraps, and only its addition to an accumulator saturates.
+void write_integer_dot(Writer& writer, const Instruction& dot) {
+  const bool accumulates = dot.op >= OpSDotAccSat;
+  const bool is_signed = dot.op != OpUDot && dot.op != OpUDotAccSat;
+  const auto left = factors(writer, dot[0], is_signed);
+  const auto right = factors(writer, dot[1], dot.op == OpSDot || dot.op == OpSDotAccSat);
+  const Shape shape = writer.definitions.shape(dot.type);
+  if (shape.kind != Shape::Kind::integer || shape.is_vector() || shape.is_odd() ||
+      left.size() != right.size()) {
+    refuse("a dot product of these types");
+  }
+  std::string sum;
+  for (std::size_t lane = 0; lane < left.size(); ++lane) {
+    sum += fmt::format("{0}({1}){2} * ({1}){3}", lane == 0 ? "" : " + ",
+                       shape.bits == 64 ? "ulong" : "uint", left[lane], right[lane]);
+  }
+  if (!accumulates) return writer.assign(dot, sum);
+  writer.assign(
+      dot, fmt::format("add_sat(({0})({1}), ({0}){2})",
+                       is_signed ? writer.types.signed_name(shape) : writer.types.name(shape), sum,
+                       writer.value(dot[2])));
+}
+
 }  // namespace
 
 bool write_arithmetic(Writer& writer, const Instruction& instruction) {
@@ -242,6 +276,12 @@ bool write_arithmetic(Writer& writer, const Instruction& instruction) {
     case OpSMulExtended: write_extended(writer, instruction); return true;
     case OpBitReverse: write_bit_reverse(writer, instruction); return true;
     case OpDot: write_dot(writer, instruction); return true;
+    case OpSDot:
+    case OpUDot:
+    case OpSUDot:
+    case OpSDotAccSat:
+    case OpUDotAccSat:
+    case OpSUDotAccSat: write_integer_dot(writer, instruction); return true;
     case OpBitCount:
       writer.assign(instruction,
                     fmt::format("convert_{}(popcount({}))", writer.types.name(instruction.type),

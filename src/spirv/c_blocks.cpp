@@ -117,8 +117,20 @@ class BlockWriter {
       case OpReturn:
       case OpUnreachable: return write_return();
       default:
+        if (instruction.predicate != 0) return write_predicated(instruction);
         if (!write_use_of_choice(writer_, instruction)) write_instruction(writer_, instruction);
     }
+  }
+
+  void write_predicated(const Instruction& instruction) {
+    if (instruction.result != 0 && writer_.definitions[instruction.type].op != OpTypeVoid) {
+      declare(instruction);
+    }
+    writer_.line(fmt::format("if ({}) {{", writer_.value(instruction.predicate)));
+    ++writer_.body.indent;
+    write_instruction(writer_, instruction);
+    --writer_.body.indent;
+    writer_.line("}");
   }
 
   void write_return() {

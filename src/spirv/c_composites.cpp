@@ -110,6 +110,31 @@ void write_shuffle(Writer& writer, const Instruction& shuffle) {
   writer.assign(shuffle, fmt::format("({})({})", writer.types.name(shuffle.type), list));
 }
 
+// Assigns part by part, between aggregates that differ only in their names and their packing.
+void write_logical_copy(Writer& writer, const std::string& to, Id to_type, const std::string& from,
+                        Id from_type, unsigned depth) {
+  const Instruction &target = writer.definitions[to_type], &source = writer.definitions[from_type];
+  const CTypes& types = writer.types;
+  if (to_type == from_type) {
+    writer.line(fmt::format("{} = {};", to, from));
+  } else if (target.op == OpTypeArray) {
+    const std::string index = fmt::format("spv_at{}", depth);
+    writer.line(fmt::format("for (uint {0} = 0; {0} < {1}; ++{0}) {{", index,
+                            writer.definitions.required_constant(target[1], "an array length")));
+    ++writer.body.indent;
+    write_logical_copy(writer, to + types.element(to_type, index), target[0],
+                       from + types.element(from_type, index), source[0], depth + 1);
+    --writer.body.indent;
+    writer.line("}");
+  } else {
+    for (std::size_t index = 0; index < target.size(); ++index) {
+      const std::string member = to + types.member(to_type, index);
+      write_logical_copy(writer, member, target[index], from + types.member(from_type, index),
+                         source[index], depth);
+    }
+  }
+}
+
 }  // namespace
 
 bool write_composite(Writer& writer, const Instruction& instruction) {
@@ -117,6 +142,12 @@ bool write_composite(Writer& writer, const Instruction& instruction) {
     case OpCompositeExtract: write_extract(writer, instruction); return true;
     case OpCompositeInsert: write_insert(writer, instruction); return true;
     case OpCompositeConstruct: write_construct(writer, instruction); return true;
+    case OpCopyLogical:
+      writer.assign(instruction, writer.zero(instruction.type));
+      write_logical_copy(writer, writer.value(instruction.result), instruction.type,
+                         writer.primary(instruction[0]), writer.definitions[instruction[0]].type,
+                         0);
+      return true;
     case OpVectorShuffle: write_shuffle(writer, instruction); return true;
     case OpUndef: writer.assign(instruction, writer.zero(instruction.type)); return true;
     case OpVectorExtractDynamic: {

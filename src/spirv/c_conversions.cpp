@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "base/text.hpp"
 #include "spirv/c_writer.hpp"
 
@@ -90,19 +92,10 @@ void write_pointer_cast(Writer& writer, const Instruction& cast) {
                                       writer.types.layout(target[1]).holds_pointer)) {
     require_address_width(writer);
   }
-  if (from == StorageClass::Generic ||
-      address_space(from) == address_space(target.as<StorageClass>(0))) {
-    writer.assign(cast,
-                  fmt::format("({}){}", type,
-                              from == StorageClass::Generic ? "0" : writer.castable(cast[0])));
-  } else if (cast.op == OpGenericCastToPtrExplicit) {
-    writer.assign(cast, "0");
-  } else if (cast.op == OpGenericCastToPtr) {
-    // Undefined, but sound in a branch that is not taken.
-    writer.assign(cast, fmt::format("({})(uintptr_t){}", type, writer.value(cast[0])));
-  } else {
+  if (address_space(from) != address_space(target.as<StorageClass>(0))) {
     refuse("a cast between address spaces");
   }
+  writer.assign(cast, fmt::format("({}){}", type, writer.castable(cast[0])));
 }
 
 void write_bit_cast(Writer& writer, const Instruction& cast) {
@@ -139,14 +132,15 @@ bool write_conversion(Writer& writer, const Instruction& instruction) {
     case OpSatConvertSToU:
     case OpSatConvertUToS: write_numeric_conversion(writer, instruction); return true;
     case OpBitcast: write_bit_cast(writer, instruction); return true;
-    case OpPtrCastToGeneric:
-    case OpGenericCastToPtr:
-    case OpGenericCastToPtrExplicit: write_pointer_cast(writer, instruction); return true;
     case OpConvertPtrToU:
       writer.assign(instruction, "(uintptr_t)" + writer.value(instruction[0]));
       return true;
     case OpConvertUToPtr:
-      if (!writer.definitions.constant(instruction[0])) require_address_width(writer);
+      if (!writer.definitions.constant(instruction[0])) {
+        // A tagged address has 64 bits in any module.
+        writer.require(address_feature(std::max(
+            writer.module.address_bits, writer.definitions.shape_of(instruction[0]).held_bits())));
+      }
       writer.assign(instruction,
                     fmt::format("({})(uintptr_t){}", writer.types.name(instruction.type),
                                 writer.value(instruction[0])));

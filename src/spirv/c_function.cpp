@@ -109,6 +109,7 @@ class FunctionWriter {
   void add_parameter(const Instruction& parameter) {
     const Id id = parameter.result;
     std::string name = claim_name(id);
+    if (entry_ && add_disguised_parameter(parameter, name)) return;
     if (!is_by_value(writer_, parameter)) {
       const bool is_restrict =
           writer_.definitions[parameter.type].op == OpTypePointer &&
@@ -131,15 +132,62 @@ class FunctionWriter {
     writer_.body.values[id] = '&' + name;
   }
 
+  // A kernel of OpenCL C 1.2 takes no bool, no pointer to a pointer, and no struct that holds
+  // either. It takes the same bytes as another type, and converts them. False if there is no need.
+  bool add_disguised_parameter(const Instruction& parameter, const std::string& name) {
+    const Definitions& definitions = writer_.definitions;
+    const Id id = parameter.result;
+    const bool by_value = is_by_value(writer_, parameter);
+    const Id type = by_value ? definitions.pointee_of(id) : parameter.type;
+    const std::string disguise = disguise_for(type);
+    if (disguise.empty()) return false;
+    parameters_.push_back(disguise + ' ' + name);
+    const std::string& real = writer_.types.name(type);
+    const std::string value = names_.claim(name + "_value", id);
+    const Shape shape = definitions.shape(type);
+    std::string converted = fmt::format("({}){}", real, name);
+    if (shape.is_odd()) converted += " & " + writer_.literal(shape, low_bits(shape.bits));
+    if (shape.kind == Shape::Kind::other) {
+      converted =
+          fmt::format("((union {{ {} bytes; {} value; }}){{{}}}).value", disguise, real, name);
+    }
+    writer_.line(fmt::format("{} = {};",
+                             by_value ? declarator(writer_, parameter, value) : real + ' ' + value,
+                             converted));
+    writer_.body.values[id] = by_value ? '&' + value : value;
+    return true;
+  }
+
+  std::string disguise_for(Id type) {
+    const Instruction& definition = writer_.definitions[type];
+    const Shape shape = writer_.definitions.shape(type);
+    const Layout& layout = writer_.types.layout(type);
+    if (is_image_or_sampler(definition)) return {};
+    if (layout.bytes == 0) refuse("a kernel's parameter that is empty or opaque");
+    if (definition.op == OpTypePointer) {
+      const auto storage = definition.as<StorageClass>(0);
+      if (address_space(storage) == "private")
+        refuse("a kernel's parameter that is a private pointer");
+      if (!writer_.types.layout(definition[1]).holds_pointer) return {};
+      return fmt::format("{} void*", address_space(storage));
+    }
+    if (shape.kind == Shape::Kind::boolean) {
+      if (shape.is_vector()) refuse("a kernel's parameter that is a vector of bools");
+      return "uchar";
+    }
+    if (shape.is_odd()) return writer_.types.name(type);
+    if (shape.kind != Shape::Kind::other || (!layout.holds_pointer && !layout.holds_bool))
+      return {};
+    if (layout.holds_pointer) writer_.require(address_feature(writer_.module.address_bits));
+    return bytes_type(writer_, layout.bytes, layout.alignment);
+  }
+
   void add_instruction(const Instruction& instruction) {
     if (instruction.op == OpVariable) {
       const std::string name = claim_name(instruction.result);
-      const Id held = writer_.definitions.pointee_of(instruction.result);
-      if (is_image_or_sampler(writer_.definitions[held]))
-        refuse("a pointer to an image or a sampler");
       writer_.line(declarator(writer_, instruction, name) + ';');
       writer_.body.values[instruction.result] = '&' + name;
-    } else if (instruction.result != 0) {
+    } else if (instruction.result != 0 && !writer_.body.values.contains(instruction.result)) {
       writer_.body.values[instruction.result] = claim_name(instruction.result);
       if (is_choice(writer_, instruction)) declare_choice(writer_, instruction);
     }

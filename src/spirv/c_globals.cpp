@@ -146,13 +146,21 @@ class GlobalWriter {
     return fmt::format("({})({})", writer_.types.name(shape), list);
   }
 
+  // Its generic form is the same as its own.
+  bool casts_global_pointer(const Instruction& cast) const {
+    return (cast.op == OpPtrCastToGeneric || cast.op == OpGenericCastToPtr) &&
+           address_space(definitions_.storage_of(cast[0])) == "global" &&
+           address_space(definitions_.storage_of(cast.result)) == "global";
+  }
+
   std::string constant_address(const Instruction& operation) const {
     constexpr std::size_t max_length = 4096;
     std::string address;
     if (is_access_chain(operation.op)) {
       address = address_of(writer_, operation);
     } else if (definitions_[operation.type].op == OpTypePointer &&
-               (operation.op == OpBitcast || operation.op == OpConvertUToPtr)) {
+               (operation.op == OpBitcast || operation.op == OpConvertUToPtr ||
+                casts_global_pointer(operation))) {
       address =
           fmt::format("({}){}", writer_.types.name(operation.type), writer_.value(operation[0]));
     }

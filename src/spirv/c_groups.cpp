@@ -120,6 +120,12 @@ void write_collective(Writer& writer, const Instruction& instruction, const Coll
 
 void write_async_copy(Writer& writer, const Instruction& copy) {
   if (is_sub_group_scope(writer, copy[0])) refuse("an asynchronous copy by a sub-group");
+  for (const Id pointer : {copy[1], copy[2]}) {
+    const std::string_view space = address_space(writer.definitions.storage_of(pointer));
+    if (space != "global" && space != "local") {
+      refuse(fmt::format("an asynchronous copy with {} memory", space));
+    }
+  }
   const bool is_strided = writer.definitions.constant(copy[4]) != 1U;
   writer.assign(
       copy, fmt::format("async_work_group_{}copy({}, {}, {}, {}{})", is_strided ? "strided_" : "",

@@ -101,6 +101,7 @@ bool write_library_call(Writer& writer, const Instruction& instruction) {
     case OpenCLLIB::Ctz: write_ctz(writer, instruction); return true;
     // In bytes, since not every driver has it for every type.
     case OpenCLLIB::Prefetch:
+      if (address_space(writer.definitions.storage_of(instruction[2])) != "global") return true;
       writer.line(fmt::format("prefetch((global uchar*){0}, {1} * sizeof({2}));",
                               writer.value(instruction[2]), writer.value(instruction[3]),
                               writer.pointee(instruction[2])));

@@ -150,11 +150,7 @@ void write_copy(Writer& writer, const Instruction& copy) {
   }
   if (*bytes == 0) return;
   const std::uint64_t alignment = std::gcd(*bytes, std::min(to.alignment, from.alignment));
-  const std::string name = fmt::format("spv_bytes{}_align{}", *bytes, alignment);
-  writer.support(name,
-                 fmt::format("typedef struct __attribute__((may_alias, aligned({}))) {{ uchar "
-                             "e[{}]; }} {};\n",
-                             alignment, *bytes, name));
+  const std::string name = bytes_type(writer, *bytes, alignment);
   writer.line(
       fmt::format("{} = {};", cast_pointee(writer, to, name), cast_pointee(writer, from, name)));
 }
@@ -171,7 +167,6 @@ std::string index_text(const Writer& writer, Id index) {
 
 std::string address_of(const Writer& writer, const Instruction& chain) {
   const Definitions& definitions = writer.definitions;
-  if (writer.value(chain[0]) == "0") refuse("an offset from a null generic pointer");
   const bool has_element = chain.op == OpPtrAccessChain || chain.op == OpInBoundsPtrAccessChain;
   const bool steps = has_element && definitions.constant(chain[1]) != 0U;
   std::string object = writer.pointee(chain[0]);
@@ -202,6 +197,14 @@ std::string address_of(const Writer& writer, const Instruction& chain) {
   if (type != definitions[chain.type][1])
     fail("an access chain does not lead to the type of its result");
   return '&' + object;
+}
+
+std::string bytes_type(Writer& writer, std::uint64_t bytes, std::uint64_t alignment) {
+  const std::string name = fmt::format("spv_bytes{}_align{}", bytes, alignment);
+  return writer.support(
+      name,
+      fmt::format("typedef struct __attribute__((may_alias, aligned({}))) {{ uchar e[{}]; }} {};\n",
+                  alignment, bytes, name));
 }
 
 std::string declarator(const Writer& writer, const Instruction& variable, std::string_view name) {

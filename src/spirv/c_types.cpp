@@ -14,6 +14,7 @@ constexpr std::array moving_ops{OpLoad,
                                 OpBitcast,
                                 OpFConvert,
                                 OpCopyObject,
+                                OpCopyLogical,
                                 OpUndef,
                                 OpVariable,
                                 OpFunctionCall,
@@ -56,7 +57,7 @@ std::string_view without_tag(std::string_view name) {
 
 std::string_view address_space(StorageClass storage) {
   switch (storage) {
-    // A pointer that is still generic lies in memory, where only its size matters.
+    // A pointer that is still generic is only kept, moved and compared, so only its size matters.
     case StorageClass::Generic:
     case StorageClass::CrossWorkgroup: return "global";
     case StorageClass::UniformConstant: return "constant";
@@ -114,8 +115,12 @@ void CTypes::name_type(const Instruction& type, NameScope& names) {
           fmt::format("typedef {} __attribute__((may_alias)) {};\n", named.name, named.memory_name);
       break;
     }
-    case OpTypePointer: named.name = pointer_to(type[1], type.as<StorageClass>(0)); break;
+    case OpTypePointer:
+      if (is_image_or_sampler(definitions_[type[1]])) refuse("a pointer to an image or a sampler");
+      named.name = pointer_to(type[1], type.as<StorageClass>(0));
+      break;
     case OpTypeArray: {
+      if (is_image_or_sampler(definitions_[type[0]])) refuse("an array of images or samplers");
       named.holds_events = entry(type[0]).holds_events;
       const bool is_pointer = definitions_[type[0]].op == OpTypePointer;
       declare_struct(fmt::format("{}_x{}", is_pointer ? "pointer" : memory_name(type[0]),
@@ -163,6 +168,8 @@ void CTypes::define_aggregate(const Instruction& type) {
   NameScope members;
   for (std::uint32_t index = 0; index < type.size(); ++index) {
     if (entry(type[index]).holds_events) refuse("a struct that holds an event");
+    if (is_image_or_sampler(definitions_[type[index]]))
+      refuse("a struct that holds an image or a sampler");
     const auto wanted = module_.member_names.find({type.result, index});
     aggregate.members.push_back(members.claim(
         wanted != module_.member_names.end() ? wanted->second : fmt::format("m{}", index), index));

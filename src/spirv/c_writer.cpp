@@ -55,7 +55,7 @@ const std::string& Writer::value(Id id) const {
 
 std::string Writer::primary(Id id) const {
   const std::string& text = value(id);
-  return text[0] == '(' || text[0] == '&' || text == "0" ? '(' + text + ')' : text;
+  return text[0] == '(' || text[0] == '&' ? '(' + text + ')' : text;
 }
 
 std::string Writer::signed_value(Id id) const {
@@ -123,10 +123,7 @@ std::string Writer::zero(Id type) const {
   const Op op = definitions[type].op;
   if (op == OpTypeStruct || op == OpTypeArray) return fmt::format("({}){{}}", types.name(type));
   if (op != OpTypePointer && op != OpTypeEvent) return literal(definitions.shape(type), 0);
-  // A plain 0 converts to a pointer of whichever space a generic one turned out to have.
-  const bool is_generic =
-      op == OpTypePointer && definitions[type].as<StorageClass>(0) == StorageClass::Generic;
-  return is_generic ? "0" : fmt::format("({})0", types.name(type));
+  return fmt::format("({})0", types.name(type));
 }
 
 void Writer::assign(const Instruction& instruction, std::string_view expression) {

@@ -122,6 +122,9 @@ std::string address_of(const Writer& writer, const Instruction& chain);
 /// What keeps a copy from `pin_addresses_between_barriers` in its place; empty for any other value.
 std::string pinning_qualifier(Writer& writer, const Instruction& value);
 
+/// A struct of so many bytes, which may alias anything.
+std::string bytes_type(Writer& writer, std::uint64_t bytes, std::uint64_t alignment);
+
 /// A variable's type, name and alignment.
 std::string declarator(const Writer& writer, const Instruction& variable, std::string_view name);
 

@@ -184,10 +184,11 @@ std::vector<std::size_t> callees_first(const Module& module) {
   std::vector<std::size_t> order = postorder(callees, roots);
   std::vector<bool> done(callees.size());
   for (const std::size_t caller : order) {
-    if (!std::ranges::all_of(callees[caller], [&](std::size_t callee) { return done[callee]; })) {
-      const Function& function = module.functions[caller];
-      fail("OpenCL allows no recursion, at {}", describe(module, function.head, function.id()));
-    }
+    const Function& function = module.functions[caller];
+    for_each_instruction(function, [&](const Instruction& call) {
+      if (call.op != OpFunctionCall || done[find(call[0])]) return;
+      at_instruction(module, call, function.id(), [] { fail("OpenCL allows no recursion"); });
+    });
     done[caller] = true;
   }
   return order;

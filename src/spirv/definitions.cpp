@@ -18,6 +18,11 @@ void Definitions::enter(const Function& function) {
   });
 }
 
+void Definitions::add(const Instruction& definition) {
+  table_.resize(std::max<std::size_t>(table_.size(), definition.result + 1));
+  table_[definition.result] = &definition;
+}
+
 const Instruction& Definitions::operator[](Id id) const {
   const Instruction* definition = find(id);
   if (!definition) fail("%{} is not defined as a type or a value", id);
@@ -93,21 +98,25 @@ std::unordered_map<Id, Layout> lay_out_types(const Module& module, const Definit
     } else if (type.op == OpTypeArray) {
       const std::uint64_t length = definitions.required_constant(type[1], "an array length");
       if (length == 0) fail("the array type %{} has no elements", type.result);
-      layout = layouts[type[0]];
-      layout.bytes *= std::min(length, max_bytes + 1);
+      const Layout& element = layouts[type[0]];
+      layout = {element.bytes * std::min(length, max_bytes + 1), element.alignment,
+                element.holds_pointer, element.holds_bool};
     } else if (type.op == OpTypeStruct) {
       const bool packed = module.decoration(type.result, Decoration::CPacked) != nullptr;
       for (const Operand& member_type : type.operands) {
-        const Layout member = layouts[member_type.word];
+        const Layout& member = layouts[member_type.word];
         const std::uint64_t alignment = packed ? 1 : member.alignment;
-        layout.bytes = round_up(layout.bytes, alignment) + member.bytes;
+        layout.bytes =
+            layout.offsets.emplace_back(round_up(layout.bytes, alignment)) + member.bytes;
         layout.alignment = std::max(layout.alignment, alignment);
         layout.holds_pointer |= member.holds_pointer;
+        layout.holds_bool |= member.holds_bool;
       }
       layout.bytes = round_up(layout.bytes, layout.alignment);
     } else if (const Shape shape = definitions.shape(type.result); shape.bits != 0) {
       layout.bytes = std::uint64_t{shape.held_bits()} / 8 * (shape.lanes == 3 ? 4 : shape.lanes);
       layout.alignment = std::max<std::uint64_t>(layout.bytes, 1);
+      layout.holds_bool = shape.kind == Shape::Kind::boolean;
     }
     if (layout.bytes > max_bytes) fail("the type %{} takes more than 4 GiB", type.result);
     if (type.type == 0) layouts[type.result] = layout;

@@ -43,6 +43,9 @@ class Definitions {
   /// Makes a function's own ids the ones that are found, where copies share them.
   void enter(const Function& function);
 
+  /// For an instruction with a new id.
+  void add(const Instruction& definition);
+
   const Instruction* find(Id id) const { return id < table_.size() ? table_[id] : nullptr; }
   const Instruction& operator[](Id id) const;
   const Instruction& type_of(Id value) const { return (*this)[(*this)[value].type]; }
@@ -71,6 +74,9 @@ struct Layout {
   std::uint64_t alignment = 1;
   /// Whether it is or contains a pointer, and so depends on the width of addresses.
   bool holds_pointer = false;
+  bool holds_bool = false;
+  /// Of a struct's members.
+  std::vector<std::uint64_t> offsets{};
 };
 
 /// The layout of every type of a specialised module. Opaque types have no bytes.

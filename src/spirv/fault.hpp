@@ -21,6 +21,9 @@ struct Fault : std::exception {
   std::string problem;
   std::string advice;
   std::string place;
+  /// In the source, if the module has line numbers.
+  std::string file;
+  std::size_t line = 0;
 };
 
 template <class... Args>

@@ -79,7 +79,7 @@ Lowered lower(Module module) {
   for (const auto pass :
        {keep_reachable_functions, sink_constant_operations, forward_opaque_variables,
         compare_pointers_directly, pin_addresses_between_barriers, remove_dead_addresses,
-        resolve_generic_pointers, remove_unused_globals}) {
+        remove_unused_globals, resolve_generic_pointers, remove_unused_globals}) {
     pass(module);
   }
   std::vector<std::string> kernel_names;
@@ -100,6 +100,7 @@ Lowered lower(Module module) {
     if (feature.starts_with("cl_"))
       source += fmt::format("#pragma OPENCL EXTENSION {} : enable\n", feature);
   }
+  if (lowered.needs_opencl_c_2) source += opencl_c_2_notice;
   source += "#pragma OPENCL FP_CONTRACT ON\n\n" + writer.types.declarations();
   for (const auto& [name, definition] : writer.support_definitions) source += definition;
   if (!data.empty()) source += '\n' + data;

@@ -7,6 +7,9 @@
 
 namespace weft::spirv {
 
+/// A line of the source of each module that `needs_opencl_c_2`.
+constexpr std::string_view opencl_c_2_notice = "// This needs OpenCL C 2.0 or later.\n";
+
 struct Lowered {
   std::string source{};
   /// What it calls each entry point: the module's name, unless OpenCL C does not allow that.

@@ -65,12 +65,27 @@ bool is_access_chain(Op op) {
          op == OpInBoundsPtrAccessChain;
 }
 
+bool is_comparison_of_addresses(Op op) {
+  return op == OpPtrEqual || op == OpPtrNotEqual || op == OpIEqual || op == OpINotEqual ||
+         op == OpULessThan || op == OpULessThanEqual || op == OpUGreaterThan ||
+         op == OpUGreaterThanEqual;
+}
+
 bool is_image_or_sampler(const Instruction& type) {
   return type.op == OpTypeImage || type.op == OpTypeSampler;
 }
 
 std::string opcode_name(Op op) {
   return std::string{"Op"} + spvOpcodeString(static_cast<std::uint32_t>(op));
+}
+
+std::vector<Operand> string_operands(std::string_view text) {
+  std::vector operands(text.size() / 4 + 1, literal_operand(0));
+  for (std::size_t byte = 0; byte < text.size(); ++byte) {
+    operands[byte / 4].word |= std::uint32_t{static_cast<unsigned char>(text[byte])}
+                               << (byte % 4 * 8);
+  }
+  return operands;
 }
 
 void encode(const Instruction& instruction, Words& words) {
@@ -93,6 +108,14 @@ std::string describe(const Module& module, const Instruction& instruction, Id fu
   const std::string name = module.name(function);
   return name.empty() ? fmt::format("{} in function %{}", place, function)
                       : fmt::format("{} in function '{}'", place, name);
+}
+
+void place_fault(Fault& fault, const Module& module, const Instruction& instruction, Id function) {
+  fault.place = describe(module, instruction, function);
+  if (const auto file = module.strings.find(instruction.file); file != module.strings.end()) {
+    fault.file = file->second;
+    fault.line = instruction.line;
+  }
 }
 
 }  // namespace weft::spirv

@@ -46,6 +46,8 @@ struct Instruction {
   std::uint32_t offset = 0;
   Id file = 0;
   std::uint32_t line = 0;
+  /// If set, a bool without which it does nothing. Several may then share one result.
+  Id predicate = 0;
 
   std::size_t size() const { return operands.size(); }
   std::uint32_t operator[](std::size_t index) const;
@@ -94,6 +96,10 @@ struct Module {
   /// Above every id in use.
   Id bound = 1;
   unsigned address_bits = 0;
+  /// Whether its compiler had no types for pointers, and guessed them.
+  bool guesses_pointees = false;
+  /// Where the first fault was that `repair` mended. Empty if there was none.
+  std::string repaired{};
   /// Capabilities, extensions, imported instruction sets and the memory model.
   std::vector<Instruction> preamble{};
   std::vector<EntryPoint> entry_points{};
@@ -140,12 +146,18 @@ auto functions_by_id(AnyModule& module) {
 }
 
 bool is_access_chain(Op op);
+/// Whether it may take two pointers, once `compare_pointers_directly` has run.
+bool is_comparison_of_addresses(Op op);
 bool is_image_or_sampler(const Instruction& type);
 std::string opcode_name(Op op);
+/// A string as the operands that `Instruction::text` reads.
+std::vector<Operand> string_operands(std::string_view text);
 void encode(const Instruction& instruction, Words& words);
 
 /// As "%12 = OpLoad (word 310, blur.cl:7) in function 'blur'".
 std::string describe(const Module& module, const Instruction& instruction, Id function = 0);
+
+void place_fault(Fault& fault, const Module& module, const Instruction& instruction, Id function);
 
 /// Runs `action`, and places its Fault at an instruction.
 template <class Action>
@@ -154,7 +166,7 @@ void at_instruction(const Module& module, const Instruction& instruction, Id fun
   try {
     action();
   } catch (Fault& fault) {
-    if (fault.place.empty()) fault.place = describe(module, instruction, function);
+    if (fault.place.empty()) place_fault(fault, module, instruction, function);
     throw;
   }
 }

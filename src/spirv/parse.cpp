@@ -11,6 +11,8 @@ namespace {
 // Walks over types and constants recurse, here and in SPIRV-Tools; this bounds their stacks.
 constexpr unsigned max_nesting = 255;
 constexpr std::size_t max_decorations = 64;
+// Its number in the registry of generators.
+constexpr std::uint32_t llvm_back_end = 43;
 
 bool is_terminator(Op op) {
   return op == OpBranch || op == OpBranchConditional || op == OpSwitch || op == OpReturn ||
@@ -25,7 +27,11 @@ bool is_terminator(Op op) {
 class Parser {
  public:
   Module run(std::span<const std::uint32_t> original) {
-    const Words words = without_debug_sets(original);
+    Words words = without_debug_sets(original);
+    if (const std::size_t offset = trim_null_constants(words)) {
+      module_.repaired = fmt::format("OpConstantNull (word {})", offset);
+    }
+    module_.guesses_pointees = words[2] >> 16 == llvm_back_end;
     module_.version = words[1];
     declared_bound_ = words[3];
     ToolsCall call{module_.version};

@@ -21,17 +21,22 @@ void erase_instructions(Function& function, Predicate&& predicate) {
 }  // namespace
 
 void keep_reachable_functions(Module& module) {
-  std::vector<Function> kept;
-  for (const std::size_t index : callees_first(module)) {
-    Function& function = module.functions[index];
-    if (function.blocks.empty()) {
-      throw Fault{
-          fmt::format("the function '{}' is called, but not defined", module.name(function.id())),
-          "link its module with spirv-link; if it is declared inline, compile with "
-          "-fgnu89-inline"};
-    }
-    kept.push_back(std::move(function));
+  const auto functions = functions_by_id(module);
+  const std::vector<std::size_t> reached = callees_first(module);
+  for (const std::size_t index : reached) {
+    const Function& caller = module.functions[index];
+    for_each_instruction(caller, [&](const Instruction& call) {
+      if (call.op != OpFunctionCall || !functions.at(call[0])->blocks.empty()) return;
+      Fault fault{fmt::format("the function '{}' is called, but not defined", module.name(call[0])),
+                  "link its module with spirv-link; if it is declared inline, compile with "
+                  "-fgnu89-inline"};
+      place_fault(fault, module, call, caller.id());
+      throw Fault{std::move(fault)};
+    });
   }
+  std::vector<Function> kept;
+  kept.reserve(reached.size());
+  for (const std::size_t index : reached) kept.push_back(std::move(module.functions[index]));
   module.functions = std::move(kept);
 }
 
@@ -120,11 +125,7 @@ void compare_pointers_directly(Module& module) {
   };
   for (Function& function : module.functions) {
     for_each_instruction(function, [&](Instruction& comparison) {
-      const Op op = comparison.op;
-      if (op != OpIEqual && op != OpINotEqual && op != OpULessThan && op != OpULessThanEqual &&
-          op != OpUGreaterThan && op != OpUGreaterThanEqual) {
-        return;
-      }
+      if (!is_comparison_of_addresses(comparison.op)) return;
       const Id left = pointer_behind(comparison[0]), right = pointer_behind(comparison[1]);
       if (left != 0 && right != 0) comparison.operands = {{left}, {right}};
     });

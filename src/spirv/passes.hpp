@@ -29,8 +29,8 @@ void pin_addresses_between_barriers(Module& module);
 /// Drops the casts and addresses that nothing uses, such as those for lifetime markers.
 void remove_dead_addresses(Module& module);
 
-/// Gives each generic pointer the address space that it comes from, and copies a function for each
-/// combination of spaces that it is called with. Types in memory stay generic.
+/// Gives each generic pointer the address space that it comes from or, where that is known only at
+/// run time, makes it carry its space. Types in memory stay generic.
 void resolve_generic_pointers(Module& module);
 
 /// Drops the types, constants and variables that no function needs.

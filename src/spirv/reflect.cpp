@@ -30,7 +30,13 @@ std::unordered_map<std::string, std::vector<std::string_view>> source_lists(cons
 class Reflector {
  public:
   explicit Reflector(const Module& module)
-      : module_{module}, definitions_{module}, layouts_{lay_out_types(module, definitions_)} {}
+      : module_{module}, definitions_{module}, layouts_{lay_out_types(module, definitions_)} {
+    if (!module.guesses_pointees) return;
+    const auto functions = functions_by_id(module);
+    for (const Function& function : module.functions) {
+      for_each_instruction(function, [&](const Instruction& user) { note_flows(user, functions); });
+    }
+  }
 
   Parameter parameter(const Instruction& declaration, std::string_view source_type,
                       std::string_view qualifiers) const {
@@ -53,7 +59,7 @@ class Reflector {
                             qualifiers.find("const") != std::string_view::npos ||
                             module_.has_attribute(id, Attribute::NoWrite) ||
                             module_.has_attribute(id, Attribute::NoReadWrite);
-      set_type(parameter, type[1], source_type.substr(0, source_type.rfind('*')));
+      set_pointee(parameter, declaration, source_type.substr(0, source_type.rfind('*')));
       parameter.type_name += '*';
     }
     return parameter;
@@ -73,12 +79,63 @@ class Reflector {
     fail("a kernel's pointer must be to global, constant or local memory");
   }
 
+  // What the source said outranks a compiler's guess, and a guess does not refuse an argument.
+  void set_pointee(Parameter& parameter, const Instruction& pointer,
+                   std::string_view source_type) const {
+    if (const auto declared = parse_type(source_type)) {
+      parameter.type = *declared;
+      parameter.type_name = source_type;
+    } else if (module_.guesses_pointees) {
+      set_type(parameter, accessed_type(pointer.result), {});
+      parameter.type_name = "probably " + weft::to_string(parameter.type);
+    } else {
+      set_type(parameter, definitions_.pointee_of(pointer.result), source_type);
+    }
+  }
+
+  // LLVM's back end takes a pointer that is only passed on for one to bytes. Its first cast to
+  // anything else tells more.
+  Id accessed_type(Id parameter) const {
+    std::vector<Id> aliases{parameter};
+    std::unordered_set<Id> seen{parameter};
+    for (std::size_t next = 0; next < aliases.size(); ++next) {
+      const Instruction& type = definitions_.type_of(aliases[next]);
+      if (type.op != OpTypePointer) continue;
+      const bool is_slot = definitions_[type[1]].op == OpTypePointer;
+      if (!is_slot && layouts_.at(type[1]).bytes > 1) return type[1];
+      const auto [first, last] = flows_.equal_range(aliases[next]);
+      for (auto flow = first; flow != last; ++flow) {
+        if (seen.insert(flow->second).second) aliases.push_back(flow->second);
+      }
+    }
+    return definitions_.pointee_of(parameter);
+  }
+
+  void note_flows(const Instruction& user,
+                  const std::unordered_map<Id, const Function*>& functions) {
+    if (user.op == OpFunctionCall) {
+      const std::vector<Instruction>& parameters = functions.at(user[0])->parameters;
+      for (std::size_t at = 0; at < parameters.size(); ++at) {
+        flows_.emplace(user[at + 1], parameters[at].result);
+      }
+    } else if (user.op == OpStore) {
+      const Instruction& slot = definitions_[user[0]];
+      const Id variable = slot.op == OpBitcast ? slot[0] : slot.result;
+      if (definitions_[variable].op == OpVariable) flows_.emplace(user[1], variable);
+    } else if (user.op == OpLoad || user.op == OpBitcast || user.op == OpPtrCastToGeneric ||
+               is_access_chain(user.op)) {
+      flows_.emplace(user[0], user.result);
+    }
+  }
+
   void set_type(Parameter& parameter, Id type, std::string_view source_type) const {
     const Shape shape = definitions_.shape(type);
     const auto bytes = static_cast<std::uint32_t>(layouts_.at(type).bytes);
     const auto scalar =
         parse_scalar(fmt::format("{}{}", shape.kind == Shape::Kind::real ? 'f' : 'i', shape.bits));
-    parameter.type = scalar ? Type::of(*scalar, shape.lanes) : Type{.bytes = bytes};
+    parameter.type = shape.kind == Shape::Kind::boolean && !shape.is_vector() ? Type::of(Scalar::u8)
+                     : scalar ? Type::of(*scalar, shape.lanes)
+                              : Type{.bytes = bytes};
     const auto declared = parse_type(source_type);
     if (scalar && declared && declared->bytes == bytes) {
       parameter.type = *declared;
@@ -94,6 +151,8 @@ class Reflector {
   const Module& module_;
   Definitions definitions_;
   std::unordered_map<Id, Layout> layouts_;
+  // From a pointer to the values and variables that get it.
+  std::multimap<Id, Id> flows_;
 };
 
 }  // namespace

@@ -3,7 +3,7 @@
 
 #include "spirv/analysis.hpp"
 #include "spirv/binary.hpp"
-#include "spirv/definitions.hpp"
+#include "spirv/repairs.hpp"
 
 // SPIRV-Tools stops at the first fault, so overlooking one would leave the rest unchecked. The
 // lenient rules instead validate a copy of the module from which the known faults are gone.
@@ -48,14 +48,6 @@ bool is_waived(const Instruction& instruction, const Definitions& definitions) {
   }
 }
 
-Instruction extension_named(std::string_view name) {
-  Instruction extension{OpExtension, 0, 0, std::vector(name.size() / 4 + 1, literal_operand(0))};
-  for (std::size_t byte = 0; byte < name.size(); ++byte) {
-    extension.operands[byte / 4].word |= static_cast<std::uint32_t>(name[byte]) << (byte % 4 * 8);
-  }
-  return extension;
-}
-
 // The copy is a library without entry points, since compilers leave their interface lists short.
 Words repaired_copy(const Module& module) {
   using enum spv::Capability;
@@ -70,7 +62,7 @@ Words repaired_copy(const Module& module) {
     }
     // Widened, an integer type of odd width may repeat another.
     if (section == OpExtension) {
-      encode(extension_named("SPV_VALIDATOR_ignore_type_decl_unique"), words);
+      encode({OpExtension, 0, 0, string_operands("SPV_VALIDATOR_ignore_type_decl_unique")}, words);
     }
   }
 
@@ -127,6 +119,7 @@ void check_entry_points(const Module& module) {
 Module read_module(std::span<const std::uint32_t> words, SpirvRules rules) {
   Module module = parse(words);
   callees_first(module);
+  repair(module);
   run_validator(repaired_copy(module), {});
   check_entry_points(module);
   if (rules == SpirvRules::strict) {

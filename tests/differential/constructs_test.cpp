@@ -15,6 +15,15 @@ std::vector<Recipe> recipes() {
     all.insert(all.end(),
                {{{"-O2", "-g"}}, {{"-O3"}, "1.0"}, {{"-O0", "-g"}}, {{"-O2", "-target", "spir"}}});
   }
+  if (!can_use_back_end()) {
+    report_skip(__FILE__, __LINE__, no_back_end);
+    return all;
+  }
+  all.push_back({{"-O2"}, "1.6", true});
+  if (long_form()) {
+    all.insert(all.end(),
+               {{{"-O0"}, "1.5", true}, {{"-O2", "-Xclang", "-disable-llvm-passes"}, "1.4", true}});
+  }
   return all;
 }
 
@@ -101,12 +110,18 @@ TEST_CASE("modules match their source: generic pointers") {
   check_file("generic.cl", "CL2.0");
 }
 
+TEST_CASE("modules match their source: pointers into several address spaces") {
+  check_file("mixed.cl", "CL2.0");
+}
+
 TEST_CASE("modules match their source: asking a generic pointer for its space") {
   SKIP_UNLESS(can_make_modules(), no_compilers);
   const Source source = Source::file(kernels_dir() / "spaces.cl");
   const Reference reference{source};
   const Spirv module = module_of(source, {{"-O0", "-cl-std=CL2.0"}});
   reference.check_lowered(module);
+  if (can_use_back_end())
+    reference.check_lowered(module_of(source, {{"-O2", "-cl-std=CL2.0"}, "1.4", true}));
   SKIP_UNLESS(differential_queue().device().info().spirv_versions.empty(),
               "natively, PoCL 7.1 and Intel's CPU runtime take a private pointer for a global one");
 }
@@ -176,6 +191,9 @@ TEST_CASE("a module prints what its source does") {
     CHECK(printed_by(folder.write("printing.spvasm", module_of(source, {{level}}).disassemble())) ==
           expected);
   }
+  SKIP_UNLESS(can_use_back_end(), no_back_end);
+  const Spirv from_back_end = module_of(source, {{"-O2"}, "1.4", true});
+  CHECK(printed_by(folder.write("printing.spvasm", from_back_end.disassemble())) == expected);
 }
 
 }  // namespace

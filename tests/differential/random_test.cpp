@@ -174,6 +174,12 @@ TEST_CASE("modules match their source: random kernels") {
     const Reference reference{source};
     for (const std::string level : {"-O0", "-O2"}) {
       INFO(level);
+      if (can_use_back_end() && (long_form() || level == "-O2")) {
+        const Translation own =
+            translate(source, {{level}, "1.4", true}, {.include_dirs = {kernels_dir()}});
+        REQUIRE_MESSAGE((own.module || level == "-O2"), own.log);
+        if (own.module) reference.check(*own.module);
+      }
       const Translation translation =
           translate(source, {{level}}, {.include_dirs = {kernels_dir()}});
       REQUIRE_MESSAGE((translation.module || level == "-O2"), translation.log);

@@ -1,4 +1,4 @@
-// Makes modules from OpenCL C with clang and llvm-spirv.
+// Makes modules from OpenCL C with clang and llvm-spirv, or with Clang's own back end.
 #pragma once
 
 #include <cstdlib>
@@ -20,8 +20,13 @@ namespace weft::test {
 struct Recipe {
   std::vector<std::string> clang_flags{};
   std::string version = "1.4";
+  /// Clang 22 alone, instead of Clang 15 and llvm-spirv.
+  bool uses_back_end = false;
 
-  std::string name() const { return base::join(clang_flags, " ") + ", SPIR-V " + version; }
+  std::string name() const {
+    return base::join(clang_flags, " ") + ", SPIR-V " + version +
+           (uses_back_end ? ", back end" : "");
+  }
 };
 
 /// Modules are kept in this folder and taken from it, so that a machine without the compilers can
@@ -35,6 +40,17 @@ inline bool has_compilers() {
       run({"sh", "-c", "command -v clang-15 && command -v llvm-spirv-15"}).status == 0;
   return found;
 }
+
+inline bool has_back_end() {
+  static const bool found = run({"sh", "-c", "command -v clang-22"}).status == 0;
+  return found;
+}
+
+inline bool can_use_back_end() {
+  return kept_modules() != nullptr || has_back_end();
+}
+
+constexpr const char* no_back_end = "clang-22 is not installed";
 
 inline bool can_make_modules() {
   return kept_modules() != nullptr || has_compilers();
@@ -60,6 +76,21 @@ inline std::string without_freezes(std::string_view assembly) {
 
 inline Outcome compile_module(const TempDir& scratch, const std::string& text, const Recipe& recipe,
                               const std::string& output) {
+  if (recipe.uses_back_end) {
+    std::vector<std::string> command{"clang-22",
+                                     "--target=spirv64v" + recipe.version,
+                                     "-c",
+                                     "-w",
+                                     "-cl-std=CL1.2",
+                                     "-fgnu89-inline",
+                                     "-fno-discard-value-names",
+                                     "-fno-crash-diagnostics",
+                                     scratch.write("module.cl", text),
+                                     "-o",
+                                     output};
+    command.insert(command.end(), recipe.clang_flags.begin(), recipe.clang_flags.end());
+    return run(command);
+  }
   const auto clang = [&](const std::vector<std::string>& arguments) {
     std::vector<std::string> command{"clang-15",
                                      "-emit-llvm",
@@ -100,7 +131,8 @@ inline Translation translate(const Source& source, const Recipe& recipe,
   std::filesystem::create_directories(folder);
   const std::string output = folder / (base::digest(text + recipe.name()) + ".spv");
   if (!std::filesystem::exists(output)) {
-    if (!has_compilers()) return {.log = no_compilers};
+    if (recipe.uses_back_end && !has_back_end()) return {.log = no_back_end};
+    if (!recipe.uses_back_end && !has_compilers()) return {.log = no_compilers};
     Outcome outcome = compile_module(scratch, text, recipe, output);
     if (outcome.status != 0) {
       // The vectorisers' reductions are the usual cause.

@@ -5,12 +5,14 @@
 
 #include "spirv/binary.hpp"
 #include "spirv/lower.hpp"
+#include "spirv/repairs.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   using namespace weft::spirv;
   try {
     Module module = parse(load_words({reinterpret_cast<const char*>(data), size}));
     callees_first(module);
+    repair(module);
     specialise(module, {});
     signatures(module);
     lower(std::move(module));

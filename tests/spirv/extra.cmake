@@ -3,7 +3,8 @@ if(TARGET weft_tool)
 endif()
 
 if(WEFT_SPIRV_COMPILER_FOUND)
-  weft_embed_spirv(test_spirv ${PROJECT_SOURCE_DIR}/spirv/group_sum.cl NAMESPACE compiled)
+  weft_embed_spirv(test_spirv ${PROJECT_SOURCE_DIR}/spirv/group_sum.cl
+    ${PROJECT_SOURCE_DIR}/spirv/moments.clcpp NAMESPACE compiled)
 endif()
 
 add_executable(example_spirv ${PROJECT_SOURCE_DIR}/examples/spirv/power.cpp)

@@ -48,6 +48,12 @@ if(WEFT_BOOST_INCLUDE_DIR)
   target_include_directories(weft_peers SYSTEM PRIVATE ${WEFT_BOOST_INCLUDE_DIR})
 endif()
 
+if(WEFT_SPIRV AND WEFT_SPIRV_COMPILER_FOUND)
+  target_compile_definitions(weft_peers PRIVATE WEFT_PEERS_HAVE_CLANG)
+  weft_embed_spirv(weft_peers cpp/templates.clcpp)
+  weft_embed_kernels(weft_peers cpp/plain.cl cpp/sizes.h NAME cpp_kernels BASE_DIR cpp)
+endif()
+
 if(WEFT_PEERS_CUDA)
   set(CMAKE_CUDA_ARCHITECTURES native CACHE STRING "The GPUs to compile for")
   enable_language(CUDA)

@@ -9,7 +9,6 @@
 #include "device_data.hpp"
 
 namespace peers {
-namespace {
 
 // Rounding errors of random sign stay far below this tolerance, and those of TF32 exceed it.
 Answer product_answer(const GemmShape& shape) {
@@ -26,6 +25,8 @@ Answer product_answer(const GemmShape& shape) {
   };
   return {shape.m * shape.n, entry};
 }
+
+namespace {
 
 Contender weft_gemm(weft::Queue& queue, const GemmShape& shape, std::string_view variant = {}) {
   const DeviceData data{queue, shape};

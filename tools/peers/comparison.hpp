@@ -60,5 +60,6 @@ void report(const Session& session, const Race& race, const std::string& job, co
 
 /// For c = a + b, which is exact.
 Answer sum_answer(std::size_t count);
+Answer product_answer(const GemmShape& shape);
 
 }  // namespace peers

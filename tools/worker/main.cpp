@@ -7,6 +7,7 @@
 #include "base/system.hpp"
 #include "base/worker_process.hpp"
 #include "cache/codec.hpp"
+#include "program/cpp_frontend.hpp"
 #include "program/cuda_frontend.hpp"
 #include "program/driver.hpp"
 #include "program/hopper_frontend.hpp"
@@ -41,6 +42,7 @@ Compiled compile(const Target& target, const Job& job) {
     case Job::Kind::unprobed_source:
       return compile_source(target, job.text, job.flags, TypeProbe::skip);
     case Job::Kind::cuda: return compile_cuda(target, job.text, job.flags);
+    case Job::Kind::cpp: return compile_cpp(target, job);
     case Job::Kind::hopper: return compile_for_hopper(target, job.text, job.flags);
     case Job::Kind::spirv: {
       std::vector<std::uint32_t> words(job.binary.size() / sizeof(std::uint32_t));

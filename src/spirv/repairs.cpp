@@ -1,0 +1,214 @@
+#include "spirv/repairs.hpp"
+
+#include <algorithm>
+#include <unordered_set>
+
+#include <spirv/unified1/OpenCL.std.h>
+
+namespace weft::spirv {
+namespace {
+
+using ShapeKind = Shape::Kind;
+
+void note_repair(Module& module, const Instruction& instruction, Id function = 0) {
+  if (module.repaired.empty()) module.repaired = describe(module, instruction, function);
+}
+
+bool are_different_pointers(const Definitions& definitions, Id type, Id other) {
+  return type != other && definitions[type].op == OpTypePointer &&
+         definitions[other].op == OpTypePointer && definitions[type][0] == definitions[other][0];
+}
+
+// LLVM's pointers have no types, and its constant addresses count bytes whatever they start from.
+bool counts_bytes(const Definitions& definitions, const Instruction& chain) {
+  if (chain.as<Op>(0) != OpPtrAccessChain && chain.as<Op>(0) != OpInBoundsPtrAccessChain) {
+    return false;
+  }
+  const Id byte = definitions[chain.type][1];
+  if (definitions[byte].op != OpTypeInt || definitions[byte][0] != 8) return false;
+  const Id start = definitions.pointee_of(chain[1]);
+  if (chain.size() == 3) return start != byte;
+  if (chain.size() != 4 || definitions.constant(chain[2]) != 0U) return false;
+  const Instruction& whole = definitions[start];
+  // A member's index has 32 bits.
+  if (whole.op == OpTypeStruct) return definitions.shape_of(chain[3]).bits != 32;
+  return (whole.op != OpTypeArray && whole.op != OpTypeVector) || whole[0] != byte;
+}
+
+void repair_constants(Module& module) {
+  const Definitions definitions{module};
+  std::vector<Instruction> globals;
+  for (Instruction global : module.globals) {
+    const auto cast = [&](Operand& pointer, Id type) {
+      if (!are_different_pointers(definitions, definitions[pointer.word].type, type)) return;
+      note_repair(module, global);
+      globals.push_back(
+          {OpSpecConstantOp, type, module.new_id(), {literal_operand(OpBitcast), pointer}});
+      pointer.word = globals.back().result;
+    };
+    at_instruction(module, global, 0, [&] {
+      if (global.op == OpConstantNull && definitions[global.type].op == OpTypeInt) {
+        // A member's index must be an OpConstant.
+        global.op = OpConstant;
+        global.operands.assign(definitions[global.type][0] > 32 ? 2 : 1, literal_operand(0));
+      } else if (global.op == OpSpecConstantOp && counts_bytes(definitions, global)) {
+        global.operands = {global.operands[0], global.operands[1], global.operands.back()};
+        cast(global.operands[1], global.type);
+      } else if (global.op == OpVariable && global.size() > 1) {
+        cast(global.operands[1], definitions.pointee_of(global.result));
+      } else if (global.op == OpConstantComposite || global.op == OpSpecConstantComposite) {
+        for (std::size_t index = 0; index < global.size(); ++index) {
+          cast(global.operands[index], definitions.part_type(global.type, index));
+        }
+      }
+    });
+    globals.push_back(std::move(global));
+  }
+  module.globals = std::move(globals);
+}
+
+// Each of these emits the replacement for a faulty instruction, and is false for a sound one.
+class CodeRepairer {
+ public:
+  explicit CodeRepairer(Editor& editor) : editor_{editor} {
+    for (const Function& function : editor.module.functions) {
+      if (function.blocks.empty()) imports_.insert(function.id());
+    }
+  }
+
+  bool repair(const Instruction& instruction) {
+    switch (instruction.op) {
+      case OpFunctionCall:
+        return imports_.contains(instruction[0]) && expand_imported_builtin(editor_, instruction);
+      case OpUConvert:
+      case OpSConvert:
+      case OpFConvert: return conversion_to_own_type(instruction);
+      case OpBitwiseAnd:
+      case OpBitwiseOr:
+      case OpBitwiseXor: return mixed_widths(instruction);
+      case OpAny:
+      case OpAll: return test_of_sign_bits(instruction);
+      case OpIEqual: return equality_of_reals(instruction);
+      case OpAtomicCompareExchange:
+      case OpAtomicCompareExchangeWeak: return compare_exchange(instruction);
+      case OpExtInst:
+        if (instruction[1] == OpenCLLIB::Printf) return array_as_format(instruction);
+        return instruction[1] == OpenCLLIB::Ldexp && scalar_exponent(instruction);
+      default: return false;
+    }
+  }
+
+ private:
+  bool conversion_to_own_type(const Instruction& conversion) {
+    if (definitions_[conversion[0]].type != conversion.type) return false;
+    editor_.module.decorations.erase(conversion.result);
+    editor_.emit_result(OpCopyObject, conversion.operands);
+    return true;
+  }
+
+  bool mixed_widths(const Instruction& operation) {
+    const Shape result = definitions_.shape(operation.type);
+    const auto differs = [&](Operand operand) {
+      const Shape shape = definitions_.shape_of(operand.word);
+      return shape.kind == ShapeKind::integer && shape.bits != result.bits;
+    };
+    if (std::ranges::none_of(operation.operands, differs)) return false;
+    std::vector<Operand> operands = operation.operands;
+    for (Operand& operand : operands) {
+      if (differs(operand)) operand.word = editor_.emit(OpUConvert, operation.type, {operand});
+    }
+    editor_.emit_result(operation.op, std::move(operands));
+    return true;
+  }
+
+  // OpenCL C's `any` and `all`, with the integers that they were given.
+  bool test_of_sign_bits(const Instruction& test) {
+    const Shape shape = definitions_.shape_of(test[0]);
+    if (shape.kind != ShapeKind::integer) return false;
+    const Id signs = editor_.emit(OpSLessThan, editor_.type({ShapeKind::boolean, 1, shape.lanes}),
+                                  {{test[0]}, {editor_.null(definitions_[test[0]].type)}});
+    editor_.emit_result(shape.is_vector() ? test.op : OpCopyObject, {{signs}});
+    return true;
+  }
+
+  Id bits_of(Id value) {
+    return editor_.bit_cast(value, editor_.type(definitions_.shape_of(value).as_integer()));
+  }
+
+  // It follows a compare-and-exchange of reals.
+  bool equality_of_reals(const Instruction& test) {
+    const Instruction& left = definitions_[test[0]];
+    if (definitions_.shape(left.type).kind != ShapeKind::real ||
+        (left.op != OpAtomicCompareExchange && left.op != OpAtomicCompareExchangeWeak)) {
+      return false;
+    }
+    editor_.emit_result(OpIEqual, {{bits_of(test[0])}, {bits_of(test[1])}});
+    return true;
+  }
+
+  // It takes only integers, and SPIR-V 1.4 dropped its weak form.
+  bool compare_exchange(const Instruction& atomic) {
+    const Shape shape = definitions_.shape(atomic.type);
+    if (shape.kind != ShapeKind::real) {
+      if (atomic.op == OpAtomicCompareExchange || editor_.module.version < 0x10400) return false;
+      editor_.emit_result(OpAtomicCompareExchange, atomic.operands);
+      return true;
+    }
+    const Id type = editor_.type(shape.as_integer());
+    const Id pointer =
+        editor_.bit_cast(atomic[0], editor_.pointer_type(definitions_.storage_of(atomic[0]), type));
+    const Id found = editor_.emit(OpAtomicCompareExchange, type,
+                                  {{pointer},
+                                   {atomic[1]},
+                                   {atomic[2]},
+                                   {atomic[3]},
+                                   {bits_of(atomic[4])},
+                                   {bits_of(atomic[5])}});
+    editor_.emit_result(OpBitcast, {{found}});
+    return true;
+  }
+
+  bool array_as_format(const Instruction& call) {
+    const Instruction& format = definitions_[definitions_.pointee_of(call[2])];
+    if (format.op != OpTypeArray) return false;
+    std::vector<Operand> operands = call.operands;
+    operands[2].word = editor_.bit_cast(
+        call[2], editor_.pointer_type(definitions_.storage_of(call[2]), format[0]));
+    editor_.emit_result(OpExtInst, std::move(operands));
+    return true;
+  }
+
+  bool scalar_exponent(const Instruction& call) {
+    const Shape result = definitions_.shape(call.type);
+    if (!result.is_vector() || result.lanes > 16 || definitions_.shape_of(call[3]).is_vector()) {
+      return false;
+    }
+    std::vector<Operand> operands = call.operands;
+    operands[3].word =
+        editor_.emit(OpCompositeConstruct, editor_.type({ShapeKind::integer, 32, result.lanes}),
+                     std::vector(result.lanes, operands[3]));
+    editor_.emit_result(OpExtInst, std::move(operands));
+    return true;
+  }
+
+  Editor& editor_;
+  const Definitions& definitions_ = editor_.definitions;
+  std::unordered_set<Id> imports_;
+};
+
+}  // namespace
+
+void repair(Module& module) {
+  repair_constants(module);
+  Editor editor{module};
+  CodeRepairer repairer{editor};
+  for (Function& function : module.functions) {
+    editor.rewrite(function, [&](const Instruction& instruction, Id) {
+      if (!repairer.repair(instruction)) return editor.emit(instruction);
+      note_repair(module, instruction, function.id());
+    });
+  }
+  editor.finish();
+}
+
+}  // namespace weft::spirv
