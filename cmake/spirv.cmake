@@ -5,12 +5,15 @@
 # or .spvasm file goes in as it is.
 # For blur.cl, the header "blur.spirv.hpp" then declares `weft::Spirv modules::blur()`.
 
-# Clang reads a constexpr array through a cast out of constant memory, which SPIR-V lacks. Lowering
-# sees through one that goes by way of an integer.
+# Mends LLVM assembly as src/program/clang.hpp describes: casts out of constant memory go by way of an
+# integer, and Clang's own back end does not see the functions that it would get wrong.
 if(CMAKE_SCRIPT_MODE_FILE AND ASSEMBLY)
   file(READ ${ASSEMBLY} text)
   string(REGEX REPLACE "addrspacecast \\(([^@\n]*addrspace\\(2\\)\\*? @[^ ]+) to "
     "inttoptr (i64 ptrtoint (\\1 to i64) to " text "${text}")
+  if(text MATCHES "target triple = \"spirv")
+    string(REGEX REPLACE "([@$])(_Z[0-9]+(convert_|vloada_half3))" "\\1weft.\\2" text "${text}")
+  endif()
   file(WRITE ${ASSEMBLY} "${text}")
   return()
 endif()

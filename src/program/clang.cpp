@@ -13,6 +13,7 @@
 #include "base/system.hpp"
 #include "base/text.hpp"
 #include "spirv/binary.hpp"
+#include "spirv/repairs.hpp"
 
 namespace weft::program {
 namespace {
@@ -199,8 +200,9 @@ ClangOutput run_clang(const Toolchain& toolchain, const DeviceInfo& device, std:
   };
   base::replace_file(source, fmt::format("#line 1 \"{}\"\n{}", clang_text_name, text), source);
   if (!step(common, front_end_flags(device, flags), source, assembly)) return output;
-  const std::string llvm = without_casts_of_constants(
-      base::read_file(assembly, spirv::max_module_bytes), device.address_bits);
+  std::string llvm = without_casts_of_constants(base::read_file(assembly, spirv::max_module_bytes),
+                                                device.address_bits);
+  if (!translates) llvm = with_hidden_builtins(llvm);
   base::replace_file(assembly, llvm, assembly);
   if (translates) {
     const std::vector<std::string> options{
@@ -231,6 +233,21 @@ std::string without_casts_of_constants(std::string_view assembly, std::size_t ad
     } else {
       result += cast;
     }
+  }
+  return result.append(assembly);
+}
+
+std::string with_hidden_builtins(std::string_view assembly) {
+  std::string result;
+  // A function of the user's own may have such a name too, and repeat it for its COMDAT.
+  for (std::size_t at = 0; (at = assembly.find_first_of("@$")) != std::string_view::npos;) {
+    result += assembly.substr(0, at + 1);
+    assembly.remove_prefix(at + 1);
+    if (!assembly.starts_with("_Z")) continue;
+    const std::string_view name =
+        assembly.substr(std::min(assembly.find_first_not_of("0123456789", 2), assembly.size()));
+    if (name.starts_with("convert_") || name.starts_with("vloada_half3"))
+      result += spirv::hidden_builtin_prefix;
   }
   return result.append(assembly);
 }

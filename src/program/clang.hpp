@@ -46,6 +46,10 @@ ClangOutput run_clang(const Toolchain& toolchain, const DeviceInfo& device, std:
 /// copy of LLVM assembly such casts go by way of an integer, and lowering sees through that.
 std::string without_casts_of_constants(std::string_view assembly, std::size_t address_bits);
 
+/// Clang's back end takes the sign of a `convert_` function's operand from its result, and reads
+/// `vloada_half3` as `vload_half3`. In this copy of LLVM assembly it does not know them.
+std::string with_hidden_builtins(std::string_view assembly);
+
 /// The types and qualifiers of each kernel's parameters in LLVM assembly, as the strings in which
 /// llvm-spirv would keep them: "kernel_arg_type.NAME.float*,uint,".
 std::vector<std::string> kernel_argument_strings(std::string_view assembly);

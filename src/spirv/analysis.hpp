@@ -19,6 +19,10 @@ Module parse(std::span<const std::uint32_t> words);
 /// Part of `parse`: puts a function's blocks and phis in the form that Function and Block promise.
 void order_blocks(Function& function);
 
+/// Moves variables to the function's start. llvm-spirv declares its temporaries where it needs
+/// them.
+void hoist_variables(Function& function);
+
 /// llvm-spirv makes each kernel an ordinary function, and enters it through a wrapper. This points
 /// the entry at the function where it can, and sees that no entry's function has another use.
 void unwrap_entry_points(Module& module);

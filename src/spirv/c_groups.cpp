@@ -37,6 +37,11 @@ constexpr Collective collectives[] = {
     {OpGroupNonUniformBroadcast, "non_uniform_broadcast", false, "cl_khr_subgroup_ballot"},
     {OpGroupNonUniformBroadcastFirst, "broadcast_first", false, "cl_khr_subgroup_ballot"},
     {OpGroupNonUniformBallot, "ballot", false, "cl_khr_subgroup_ballot"},
+    {OpGroupNonUniformInverseBallot, "inverse_ballot", false, "cl_khr_subgroup_ballot"},
+    {OpGroupNonUniformBallotBitExtract, "ballot_bit_extract", false, "cl_khr_subgroup_ballot"},
+    {OpGroupNonUniformBallotBitCount, "ballot_$", false, "cl_khr_subgroup_ballot"},
+    {OpGroupNonUniformBallotFindLSB, "ballot_find_lsb", false, "cl_khr_subgroup_ballot"},
+    {OpGroupNonUniformBallotFindMSB, "ballot_find_msb", false, "cl_khr_subgroup_ballot"},
     {OpGroupNonUniformShuffle, "shuffle", false, "cl_khr_subgroup_shuffle"},
     {OpGroupNonUniformShuffleXor, "shuffle_xor", false, "cl_khr_subgroup_shuffle"},
     {OpGroupNonUniformShuffleUp, "shuffle_up", false, "cl_khr_subgroup_shuffle_relative"},
@@ -54,6 +59,9 @@ constexpr Collective collectives[] = {
     {OpGroupNonUniformBitwiseAnd, "non_uniform_$_and", false, non_uniform_arithmetic},
     {OpGroupNonUniformBitwiseOr, "non_uniform_$_or", false, non_uniform_arithmetic},
     {OpGroupNonUniformBitwiseXor, "non_uniform_$_xor", false, non_uniform_arithmetic},
+    {OpGroupNonUniformLogicalAnd, "non_uniform_$_logical_and", false, non_uniform_arithmetic},
+    {OpGroupNonUniformLogicalOr, "non_uniform_$_logical_or", false, non_uniform_arithmetic},
+    {OpGroupNonUniformLogicalXor, "non_uniform_$_logical_xor", false, non_uniform_arithmetic},
 };
 
 bool is_sub_group_scope(const Writer& writer, Id scope) {
@@ -95,7 +103,9 @@ void write_collective(Writer& writer, const Instruction& instruction, const Coll
   std::string function{row.function};
   std::size_t at = 1;
   if (const std::size_t mark = function.find('$'); mark != std::string::npos) {
-    constexpr std::array kinds{"reduce", "scan_inclusive", "scan_exclusive"};
+    const auto kinds = row.op == OpGroupNonUniformBallotBitCount
+                           ? std::array{"bit_count", "inclusive_scan", "exclusive_scan"}
+                           : std::array{"reduce", "scan_inclusive", "scan_exclusive"};
     if (instruction[at] >= kinds.size()) refuse("a clustered or partitioned group operation");
     function.replace(mark, 1, kinds[instruction[at++]]);
   }

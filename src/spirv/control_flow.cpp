@@ -107,8 +107,10 @@ void tidy_phi(Instruction& phi, const std::unordered_set<Id>& unreachable) {
   phi.operands = std::move(kept);
 }
 
-// llvm-spirv declares the temporaries of its own expansions where it needs them.
+}  // namespace
+
 void hoist_variables(Function& function) {
+  if (function.blocks.empty()) return;
   std::vector<Instruction> variables;
   for (Block& block : function.blocks) {
     std::erase_if(block.code, [&](const Instruction& instruction) {
@@ -121,8 +123,6 @@ void hoist_variables(Function& function) {
   std::vector<Instruction>& entry = function.blocks.front().code;
   entry.insert(entry.begin(), variables.begin(), variables.end());
 }
-
-}  // namespace
 
 void order_blocks(Function& function) {
   if (function.blocks.empty()) return;

@@ -205,8 +205,11 @@ class PointerCasts {
     return from_address(arithmetic(OpISub, tagged, tag_of(storage) << tag_shift), wanted, tagged);
   }
 
-  Id points_into(const Pointer& pointer, StorageClass storage) {
-    const Id tag = arithmetic(OpShiftRightLogical, tagged_address(pointer), tag_shift);
+  Id tag_in(const Pointer& pointer) {
+    return arithmetic(OpShiftRightLogical, tagged_address(pointer), tag_shift);
+  }
+
+  Id is_tag_of(Id tag, StorageClass storage) {
     if (tag_of(storage) != 0) return compare(OpIEqual, tag, tag_of(storage));
     return compare(OpUGreaterThanEqual, arithmetic(OpISub, tag, 1), tagged_classes.size());
   }
@@ -390,8 +393,9 @@ class FunctionResolver {
       const Id converted = editor_.emit(OpBitcast, cast.type, {{like(source.id, cast.result)}});
       if ((source.spaces & ~at_null) == kept) return emit_copy(cast, converted);
       for (const StorageClass storage : classes_in(kept)) {
-        value = editor_.emit(OpSelect, cast.type,
-                             {{casts_.points_into(source, storage)}, {converted}, {value}});
+        value = editor_.emit(
+            OpSelect, cast.type,
+            {{casts_.is_tag_of(casts_.tag_in(source), storage)}, {converted}, {value}});
       }
     }
     emit_copy(cast, value);
@@ -447,11 +451,12 @@ class FunctionResolver {
     }
     if (pointer.storage != StorageClass::Generic) return dispatch(access, at + 1);
     pointer.spaces = usable;
+    const Id tag = std::has_single_bit(usable) ? 0 : casts_.tag_in(pointer);
     for (const StorageClass storage : classes_in(usable)) {
       Instruction copy = access;
       copy.operands[at].word = casts_.convert(pointer, storage);
-      if (!std::has_single_bit(usable)) {
-        const Id here = casts_.points_into(pointer, storage);
+      if (tag != 0) {
+        const Id here = casts_.is_tag_of(tag, storage);
         copy.predicate = access.predicate == 0 ? here
                                                : editor_.emit(OpLogicalAnd, casts_.bool_type(),
                                                               {{access.predicate}, {here}});

@@ -2,6 +2,8 @@
 #include <array>
 #include <charconv>
 
+#include <spirv/unified1/OpenCL.std.h>
+
 #include "spirv/repairs.hpp"
 
 // LLVM's back end leaves the built-in functions that it does not know as imports, under their
@@ -34,6 +36,7 @@ struct MangledName {
 };
 
 MangledName demangle(std::string_view text) {
+  consume(text, hidden_builtin_prefix);
   if (!consume(text, "_Z")) return {text};
   const std::string_view function = take_source_name(text);
   for (;;) {
@@ -94,6 +97,12 @@ class BuiltinExpander {
       constexpr unsigned first_order = 0x10b0;
       const Id order = editor_.emit(OpImageQueryOrder, call_.type, {{call_[1]}});
       editor_.emit_result(OpIAdd, {{order}, word(first_order)});
+    } else if (name == "vloada_half3") {
+      editor_.emit_result(OpExtInst, {opencl_std(),
+                                      literal_operand(OpenCLLIB::Vloada_halfn),
+                                      {call_[1]},
+                                      halves(call_[2]),
+                                      literal_operand(3)});
     } else if (name == "read_imageh") {
       image_read();
     } else {
@@ -118,6 +127,20 @@ class BuiltinExpander {
 
   void declare(spv::Capability capability) {
     declare({OpCapability, 0, 0, {literal_operand(capability)}});
+  }
+
+  Operand opencl_std() const {
+    const std::vector<Instruction>& preamble = editor_.module.preamble;
+    const auto set = std::ranges::find(preamble, OpExtInstImport, &Instruction::op);
+    if (set == preamble.end()) fail("the module does not import OpenCL.std");
+    return {set->result};
+  }
+
+  Operand halves(Id pointer) {
+    declare(spv::Capability::Float16Buffer);
+    const Id half = editor_.global(OpTypeFloat, 0, {literal_operand(16)});
+    return {editor_.bit_cast(pointer,
+                             editor_.pointer_type(editor_.definitions.storage_of(pointer), half))};
   }
 
   // The row for an argument that is one of OpenCL C's enumerations. The last is the strongest, and
@@ -168,7 +191,6 @@ class BuiltinExpander {
               : shape.bits == 32 ? AtomicFloat32MinMaxEXT
                                  : AtomicFloat64MinMaxEXT);
     }
-    if (shape.bits == 64) declare(spv::Capability::Int64Atomics);
     const Id pointer = editor_.bit_cast(
         call_[1], editor_.pointer_type(editor_.definitions.storage_of(call_[1]), call_.type));
     std::vector<Operand> operands{
@@ -181,26 +203,33 @@ class BuiltinExpander {
   }
 
   bool conversion(std::string_view target, bool is_signed) {
-    if (!target.starts_with("half") && !target.starts_with("double")) return false;
-    if (editor_.definitions[call_[1]].type == call_.type) {
-      editor_.emit_result(OpCopyObject, {{call_[1]}});
-      return true;
-    }
-    const bool is_real = editor_.definitions.shape_of(call_[1]).kind == Shape::Kind::real;
-    editor_.emit_result(is_real     ? OpFConvert
-                        : is_signed ? OpConvertSToF
-                                    : OpConvertUToF,
-                        {{call_[1]}});
+    constexpr std::array types{"char", "short", "int", "long", "half", "float", "double"};
+    const std::string_view type = target.substr(target.starts_with('u'));
+    if (std::ranges::none_of(types, [&](const char* name) { return type.starts_with(name); }))
+      return false;
+    const bool saturates = target.find("_sat") != std::string_view::npos;
+    const Op op = conversion_op(is_signed, !target.starts_with('u'), saturates);
+    editor_.emit_result(op, {{call_[1]}});
+    if (op == OpCopyObject) return true;
+    if (saturates) editor_.module.decorate(call_.result, Decoration::SaturatedConversion);
     constexpr std::array modes{"_rte", "_rtz", "_rtp", "_rtn"};
     for (std::size_t mode = 0; mode < modes.size(); ++mode) {
       if (!target.ends_with(modes[mode])) continue;
-      editor_.module.decorations[call_.result] = {
-          {OpDecorate,
-           0,
-           0,
-           {{call_.result}, literal_operand(Decoration::FPRoundingMode), literal_operand(mode)}}};
+      editor_.module.decorate(call_.result, Decoration::FPRoundingMode, {literal_operand(mode)});
     }
     return true;
+  }
+
+  Op conversion_op(bool from_signed, bool to_signed, bool saturates) const {
+    const Shape from = editor_.definitions.shape_of(call_[1]),
+                to = editor_.definitions.shape(call_.type);
+    const bool from_real = from.kind == Shape::Kind::real, to_real = to.kind == Shape::Kind::real;
+    if (from_real && !to_real) return to_signed ? OpConvertFToS : OpConvertFToU;
+    if (to_real && !from_real) return from_signed ? OpConvertSToF : OpConvertUToF;
+    if (saturates && from_signed != to_signed)
+      return from_signed ? OpSatConvertSToU : OpSatConvertUToS;
+    if (from.bits == to.bits) return OpCopyObject;
+    return from_real ? OpFConvert : from_signed ? OpSConvert : OpUConvert;
   }
 
   bool checked_cast(std::string_view space) {

@@ -37,6 +37,11 @@ std::string Module::name(Id id) const {
   return linkage ? linkage->text(2) : std::string{};
 }
 
+void Module::decorate(Id id, Decoration kind, std::vector<Operand> operands) {
+  operands.insert(operands.begin(), {{id}, literal_operand(kind)});
+  decorations[id].push_back({OpDecorate, 0, 0, std::move(operands)});
+}
+
 const Instruction* Module::decoration(Id id, Decoration kind) const {
   const auto found = decorations.find(id);
   if (found == decorations.end()) return nullptr;

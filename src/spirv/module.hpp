@@ -96,8 +96,8 @@ struct Module {
   /// Above every id in use.
   Id bound = 1;
   unsigned address_bits = 0;
-  /// Whether its compiler had no types for pointers, and guessed them.
-  bool guesses_pointees = false;
+  /// Whether LLVM's own back end made it, which has no types for pointers and guesses them.
+  bool from_back_end = false;
   /// Where the first fault was that `repair` mended. Empty if there was none.
   std::string repaired{};
   /// Capabilities, extensions, imported instruction sets and the memory model.
@@ -108,6 +108,8 @@ struct Module {
   std::map<std::pair<Id, std::uint32_t>, std::string> member_names{};
   /// OpDecorate instructions by their target, with groups dissolved.
   std::unordered_map<Id, std::vector<Instruction>> decorations{};
+  /// The sizes that lifetime markers gave, by their pointer.
+  std::unordered_map<Id, std::uint32_t> lifetime_bytes{};
   /// Types, constants and variables, each after what it refers to (but for forward pointers).
   std::vector<Instruction> globals{};
   std::vector<Function> functions{};
@@ -115,6 +117,7 @@ struct Module {
   Id new_id() { return bound++; }
   /// The id's OpName, or else its linkage name, or else nothing.
   std::string name(Id id) const;
+  void decorate(Id id, Decoration kind, std::vector<Operand> operands = {});
   const Instruction* decoration(Id id, Decoration kind) const;
   /// The first operand of a decoration.
   std::optional<std::uint32_t> decoration_value(Id id, Decoration kind) const;

@@ -31,7 +31,7 @@ class Parser {
     if (const std::size_t offset = trim_null_constants(words)) {
       module_.repaired = fmt::format("OpConstantNull (word {})", offset);
     }
-    module_.guesses_pointees = words[2] >> 16 == llvm_back_end;
+    module_.from_back_end = words[2] >> 16 == llvm_back_end;
     module_.version = words[1];
     declared_bound_ = words[3];
     ToolsCall call{module_.version};
@@ -117,6 +117,7 @@ class Parser {
           fail("a kernel's struct cannot have explicit offsets");
         }
         return true;
+      case OpLifetimeStart: module_.lifetime_bytes[instruction[0]] = instruction[1]; return true;
       case OpSource:
       case OpSourceContinued:
       case OpSourceExtension:
@@ -127,7 +128,6 @@ class Parser {
       case OpDecorateString:
       case OpMemberDecorateString:
       case OpSelectionMerge:
-      case OpLifetimeStart:
       case OpLifetimeStop:
       case OpAssumeTrueKHR: return true;
       default: return false;

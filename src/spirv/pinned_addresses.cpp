@@ -77,8 +77,7 @@ class AddressPinner {
       if (!types_.contains(id)) return;
       if (!copies.contains(id)) {
         const Id pinned = module_.new_id();
-        module_.decorations[pinned] = {
-            {OpDecorate, 0, 0, {{pinned}, literal_operand(Decoration::Volatile)}}};
+        module_.decorate(pinned, Decoration::Volatile);
         code.push_back({OpCopyObject, types_[id], pinned, {{id}}});
         code.push_back({OpCopyObject, types_[id], copies[id] = module_.new_id(), {{pinned}}});
       }

@@ -31,7 +31,7 @@ class Reflector {
  public:
   explicit Reflector(const Module& module)
       : module_{module}, definitions_{module}, layouts_{lay_out_types(module, definitions_)} {
-    if (!module.guesses_pointees) return;
+    if (!module.from_back_end) return;
     const auto functions = functions_by_id(module);
     for (const Function& function : module.functions) {
       for_each_instruction(function, [&](const Instruction& user) { note_flows(user, functions); });
@@ -85,7 +85,7 @@ class Reflector {
     if (const auto declared = parse_type(source_type)) {
       parameter.type = *declared;
       parameter.type_name = source_type;
-    } else if (module_.guesses_pointees) {
+    } else if (module_.from_back_end) {
       set_type(parameter, accessed_type(pointer.result), {});
       parameter.type_name = "probably " + weft::to_string(parameter.type);
     } else {
@@ -260,6 +260,8 @@ std::vector<Requirement> capability_requirements(const Module& module) {
   std::vector<Requirement> requirements;
   for (const Instruction& declaration : module.preamble) {
     if (declaration.op != OpCapability) continue;
+    // LLVM's back end declares it for halves that are only stored.
+    if (module.from_back_end && declaration.as<spv::Capability>(0) == Float16) continue;
     const auto row = std::ranges::find(rows, declaration.as<spv::Capability>(0), &Row::capability);
     if (row != rows.end()) {
       requirements.push_back({row->feature, fmt::format("the capability {}", row->name)});

@@ -5,6 +5,8 @@
 
 #include <spirv/unified1/OpenCL.std.h>
 
+#include "spirv/analysis.hpp"
+
 namespace weft::spirv {
 namespace {
 
@@ -51,6 +53,9 @@ void repair_constants(Module& module) {
         // A member's index must be an OpConstant.
         global.op = OpConstant;
         global.operands.assign(definitions[global.type][0] > 32 ? 2 : 1, literal_operand(0));
+      } else if (global.op == OpTypeVector && global[1] == 1 && module.from_back_end) {
+        note_repair(module, global);
+        global = {OpTypeStruct, 0, global.result, {global.operands[0]}, global.offset};
       } else if (global.op == OpSpecConstantOp && counts_bytes(definitions, global)) {
         global.operands = {global.operands[0], global.operands[1], global.operands.back()};
         cast(global.operands[1], global.type);
@@ -67,6 +72,39 @@ void repair_constants(Module& module) {
   module.globals = std::move(globals);
 }
 
+// The back end may guess a variable's type from its use too, and so declare an array of pointers as
+// one pointer, or a pointer as one byte. This gives the bytes that each such variable needs, as its
+// lifetime markers, its casts and its alignment show them.
+std::unordered_map<Id, std::uint64_t> shrunken_variables(const Module& module,
+                                                         const Definitions& definitions) {
+  std::unordered_map<Id, std::uint64_t> needed;
+  if (!module.from_back_end) return needed;
+  const auto layouts = lay_out_types(module, definitions);
+  const auto bytes_at = [&](Id pointer) {
+    return layouts.at(definitions.pointee_of(pointer)).bytes;
+  };
+  for (const Function& function : module.functions) {
+    for_each_instruction(function, [&](const Instruction& pointer) {
+      if (pointer.op != OpVariable && pointer.op != OpBitcast) return;
+      const Id variable = pointer.op == OpBitcast ? pointer[0] : pointer.result;
+      if (definitions[variable].op != OpVariable || definitions[variable].size() != 1 ||
+          definitions.storage_of(variable) != StorageClass::Function ||
+          definitions[pointer.type].op != OpTypePointer) {
+        return;
+      }
+      std::uint64_t bytes = bytes_at(pointer.result);
+      if (const auto marked = module.lifetime_bytes.find(pointer.result);
+          marked != module.lifetime_bytes.end()) {
+        bytes = std::max<std::uint64_t>(bytes, marked->second);
+      }
+      if (bytes == 1) bytes = module.decoration_value(variable, Decoration::Alignment).value_or(1);
+      if (bytes_at(variable) != 0 && bytes > bytes_at(variable))
+        needed[variable] = std::max(needed[variable], bytes);
+    });
+  }
+  return needed;
+}
+
 // Each of these emits the replacement for a faulty instruction, and is false for a sound one.
 class CodeRepairer {
  public:
@@ -80,6 +118,7 @@ class CodeRepairer {
     switch (instruction.op) {
       case OpFunctionCall:
         return imports_.contains(instruction[0]) && expand_imported_builtin(editor_, instruction);
+      case OpVariable: return shrunken_variable(instruction);
       case OpUConvert:
       case OpSConvert:
       case OpFConvert: return conversion_to_own_type(instruction);
@@ -91,14 +130,29 @@ class CodeRepairer {
       case OpIEqual: return equality_of_reals(instruction);
       case OpAtomicCompareExchange:
       case OpAtomicCompareExchangeWeak: return compare_exchange(instruction);
-      case OpExtInst:
-        if (instruction[1] == OpenCLLIB::Printf) return array_as_format(instruction);
-        return instruction[1] == OpenCLLIB::Ldexp && scalar_exponent(instruction);
+      case OpControlBarrier: return barrier_beyond_group(instruction);
+      case OpExtInst: return library_call(instruction);
       default: return false;
     }
   }
 
  private:
+  bool shrunken_variable(const Instruction& variable) {
+    const auto bytes = needed_bytes_.find(variable.result);
+    if (bytes == needed_bytes_.end()) return false;
+    const Id array = editor_.global(
+        OpTypeArray, 0,
+        {{editor_.type({ShapeKind::integer, 8})}, {editor_.integer(32, bytes->second)}});
+    const Id room = editor_.emit(OpVariable, editor_.pointer_type(StorageClass::Function, array),
+                                 variable.operands);
+    Module& module = editor_.module;
+    const std::uint32_t alignment =
+        module.decoration_value(variable.result, Decoration::Alignment).value_or(8);
+    module.decorate(room, Decoration::Alignment, {literal_operand(alignment)});
+    editor_.emit_result(OpBitcast, {{room}});
+    return true;
+  }
+
   bool conversion_to_own_type(const Instruction& conversion) {
     if (definitions_[conversion[0]].type != conversion.type) return false;
     editor_.module.decorations.erase(conversion.result);
@@ -168,13 +222,34 @@ class CodeRepairer {
     return true;
   }
 
-  bool array_as_format(const Instruction& call) {
-    const Instruction& format = definitions_[definitions_.pointee_of(call[2])];
-    if (format.op != OpTypeArray) return false;
-    std::vector<Operand> operands = call.operands;
-    operands[2].word = editor_.bit_cast(
-        call[2], editor_.pointer_type(definitions_.storage_of(call[2]), format[0]));
-    editor_.emit_result(OpExtInst, std::move(operands));
+  // `work_group_barrier` gets its memory's scope as that of its execution too.
+  bool barrier_beyond_group(const Instruction& barrier) {
+    constexpr auto group = static_cast<std::uint64_t>(spv::Scope::Workgroup);
+    if (barrier[0] != barrier[1] || definitions_.constant(barrier[0]).value_or(group) >= group) {
+      return false;
+    }
+    editor_.emit_result(OpControlBarrier,
+                        {{editor_.integer(32, group)}, {barrier[1]}, {barrier[2]}});
+    return true;
+  }
+
+  bool library_call(const Instruction& call) {
+    switch (call[1]) {
+      case OpenCLLIB::Printf: return wrong_pointee(call, 2, editor_.type({ShapeKind::integer, 8}));
+      case OpenCLLIB::Vloadn: return wrong_pointee(call, 3, definitions_.part_type(call.type, 0));
+      case OpenCLLIB::Vstoren:
+        return wrong_pointee(call, 4, definitions_.part_type(definitions_[call[2]].type, 0));
+      case OpenCLLIB::Ldexp: return scalar_exponent(call);
+      default: return false;
+    }
+  }
+
+  bool wrong_pointee(const Instruction& user, std::size_t at, Id pointee) {
+    if (definitions_.pointee_of(user[at]) == pointee) return false;
+    std::vector<Operand> operands = user.operands;
+    operands[at].word = editor_.bit_cast(
+        user[at], editor_.pointer_type(definitions_.storage_of(user[at]), pointee));
+    editor_.emit_result(user.op, std::move(operands));
     return true;
   }
 
@@ -194,6 +269,8 @@ class CodeRepairer {
   Editor& editor_;
   const Definitions& definitions_ = editor_.definitions;
   std::unordered_set<Id> imports_;
+  std::unordered_map<Id, std::uint64_t> needed_bytes_ =
+      shrunken_variables(editor_.module, definitions_);
 };
 
 }  // namespace
@@ -209,6 +286,7 @@ void repair(Module& module) {
     });
   }
   editor.finish();
+  for (Function& function : module.functions) hoist_variables(function);
 }
 
 }  // namespace weft::spirv

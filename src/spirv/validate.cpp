@@ -53,7 +53,7 @@ Words repaired_copy(const Module& module) {
   using enum spv::Capability;
   const Definitions definitions{module};
   Words words{spv::MagicNumber, module.version, 0, module.bound, 0};
-  for (const spv::Capability capability : {Linkage, Int8, Int16, Int64}) {
+  for (const spv::Capability capability : {Linkage, Int8, Int16, Int64, Int64Atomics}) {
     encode({OpCapability, 0, 0, {literal_operand(capability)}}, words);
   }
   for (const Op section : {OpCapability, OpExtension, OpExtInstImport, OpMemoryModel}) {

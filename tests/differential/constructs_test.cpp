@@ -41,6 +41,7 @@ void check_file(const std::string& name, const std::string& standard = "CL1.2") 
   const Reference reference{source};
   for (Recipe recipe : recipes()) {
     recipe.clang_flags.push_back("-cl-std=" + standard);
+    recipe.hides_builtins = name == "arithmetic.cl" || name == "library.cl";
     INFO(recipe.name());
     const Translation translation = translate(source, recipe);
     // The optimiser describes some variables by DW_OP_LLVM_arg, on which llvm-spirv 15 aborts.

@@ -12,6 +12,7 @@
 
 #include "base/hash.hpp"
 #include "base/text.hpp"
+#include "program/clang.hpp"
 #include "source/unit.hpp"
 #include "support/support.hpp"
 
@@ -22,10 +23,12 @@ struct Recipe {
   std::string version = "1.4";
   /// Clang 22 alone, instead of Clang 15 and llvm-spirv.
   bool uses_back_end = false;
+  /// Whether the back end is kept from the functions that it miscompiles, as for C++.
+  bool hides_builtins = false;
 
   std::string name() const {
     return base::join(clang_flags, " ") + ", SPIR-V " + version +
-           (uses_back_end ? ", back end" : "");
+           (uses_back_end ? ", back end" : "") + (hides_builtins ? ", hiding" : "");
   }
 };
 
@@ -74,23 +77,32 @@ inline std::string without_freezes(std::string_view assembly) {
   return result;
 }
 
-inline Outcome compile_module(const TempDir& scratch, const std::string& text, const Recipe& recipe,
-                              const std::string& output) {
-  if (recipe.uses_back_end) {
+inline Outcome compile_with_back_end(const TempDir& scratch, const std::string& text,
+                                     const Recipe& recipe, const std::string& output) {
+  const auto clang = [&](const std::vector<std::string>& arguments) {
     std::vector<std::string> command{"clang-22",
                                      "--target=spirv64v" + recipe.version,
-                                     "-c",
                                      "-w",
                                      "-cl-std=CL1.2",
                                      "-fgnu89-inline",
                                      "-fno-discard-value-names",
-                                     "-fno-crash-diagnostics",
-                                     scratch.write("module.cl", text),
-                                     "-o",
-                                     output};
+                                     "-fno-crash-diagnostics"};
     command.insert(command.end(), recipe.clang_flags.begin(), recipe.clang_flags.end());
+    command.insert(command.end(), arguments.begin(), arguments.end());
     return run(command);
-  }
+  };
+  const std::string source = scratch.write("module.cl", text);
+  if (!recipe.hides_builtins) return clang({"-c", source, "-o", output});
+  Outcome outcome = clang({"-S", "-emit-llvm", source, "-o", "-"});
+  if (outcome.status != 0) return outcome;
+  return clang({"-c", "-Xclang", "-disable-llvm-passes",
+                scratch.write("module.ll", program::with_hidden_builtins(outcome.out)), "-o",
+                output});
+}
+
+inline Outcome compile_module(const TempDir& scratch, const std::string& text, const Recipe& recipe,
+                              const std::string& output) {
+  if (recipe.uses_back_end) return compile_with_back_end(scratch, text, recipe, output);
   const auto clang = [&](const std::vector<std::string>& arguments) {
     std::vector<std::string> command{"clang-15",
                                      "-emit-llvm",

@@ -84,7 +84,10 @@ TEST_CASE("a lowered kernel takes a pointer to pointers") {
   const Spirv module =
       taking("%T = OpTypePointer CrossWorkgroup %buffer",
              "%pointer = OpLoad %buffer %given\n%result = OpConvertPtrToU %uint %pointer");
-  CHECK(result_for(module, module_queue().upload(std::vector<std::uint64_t>{256})) == 256);
+  struct Address {
+    std::uint64_t bits;
+  };
+  CHECK(result_for(module, module_queue().upload(std::vector<Address>{{256}})) == 256);
 }
 
 TEST_CASE("a parameter that OpenCL C cannot have is refused by name") {

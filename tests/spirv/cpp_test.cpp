@@ -19,7 +19,7 @@ bool is_installed(const char* clang) {
 /// With llvm-spirv, and with Clang's own back end.
 void with_each_clang(const std::function<void()>& check) {
   for (const char* clang : {"clang-15", "clang-22"}) {
-    INFO(clang);
+    INFO(std::string{clang});
     if (!is_installed(clang)) {
       report_skip(__FILE__, __LINE__, std::string{clang} + " is not installed");
       continue;
@@ -35,8 +35,8 @@ Source cpp(std::string text) {
   return {std::move(text), "kernels.clcpp", Language::cpp};
 }
 
-std::vector<int> run_on(const Program& program, std::vector<int> values) {
-  Queue queue{program.context()};
+std::vector<int> run_on(const Program& program, std::vector<int> values,
+                        Queue& queue = module_queue()) {
   const auto x = queue.upload(values);
   queue.launch(program.kernel("k"), GridBlock{Grid{1}, Block{1}}, x);
   return queue.download(x);
@@ -115,10 +115,11 @@ TEST_CASE("C++: classes, references and constants work in every address space") 
       };
       add_prime(x[0]), add_prime(x[1]);
       x[6] = both.count + both.tag, x[7] = own[0];
+      x[8] = convert_long(-x[1]) >> 32, x[9] = convert_char_sat(-x[2]);
     })cpp");
   with_each_clang([&] {
-    CHECK(run_on(module_queue().context().build(source), {1, 3, 0, 0, 0, 0, 0, 0}) ==
-          std::vector{1, 3, 700, 4, 17, 30, 1096, 12});
+    CHECK(run_on(module_queue().context().build(source), {1, 3, 0, 0, 0, 0, 0, 0, 0, 0}) ==
+          std::vector{1, 3, 700, 4, 17, 30, 1096, 12, -1, -128});
   });
 }
 
@@ -132,18 +133,19 @@ TEST_CASE("C++: a pointer whose space is known carries none at run time") {
 
 TEST_CASE_FIXTURE(WorkerFixture, "C++: includes, defines and flags are in the key") {
   SKIP_UNLESS(is_installed(nullptr), no_clang);
-  const Context context = queue().context();
+  Queue own = queue();
+  const Context& context = own.context();
   // As Windows saves it, and under a name that a shell would take apart.
   const Path file =
       folder.write("a b; $(c)/k.CLCPP",
                    "\xef\xbb\xbf#include \"step.hpp\"\r\nkernel void k(global int* x) "
-                   "{\r\n  *x = step<N>;\r\n}\r\n");
+                   "{\r\n  *x = scaled<N>;\r\n}\r\n");
   const auto build = [&](int factor, int n, std::vector<std::string> flags = {}) {
     folder.write("a b; $(c)/step.hpp",
-                 fmt::format("template <int I> constexpr int step = {} * I;", factor));
+                 fmt::format("template <int I> constexpr int scaled = {} * I;", factor));
     const Program program =
         context.build(Source::file(file), {.defines = {{"N", n}}, .flags = std::move(flags)});
-    CHECK(run_on(program, {0}) == std::vector{factor * n});
+    CHECK(run_on(program, {0}, own) == std::vector{factor * n});
     return program.record().cache;
   };
   CHECK(build(2, 3) == CacheResult::miss);
@@ -205,11 +207,12 @@ TEST_CASE("C++: without Clang, the error says what to install") {
 
 TEST_CASE_FIXTURE(WorkerFixture, "C++: a worker builds it, and reports its errors") {
   SKIP_UNLESS(is_installed(nullptr), no_clang);
-  const Context context = queue({.count = 1}).context();
+  Queue own = queue({.count = 1});
+  const Context& context = own.context();
   const Source source =
       cpp("kernel void k(global int* x) { *x = [](auto n) { return 2 * n; }(*x); }");
   const Program program = context.build_async(source).get();
-  CHECK(run_on(program, {21}) == std::vector{42});
+  CHECK(run_on(program, {21}, own) == std::vector{42});
   CHECK(program.signatures().at(0).parameters.at(0).name == "x");
   CHECK(context.build(source).record().cache == CacheResult::hit);
   CHECK_CONTAINS(error_of<BuildError>([&] { context.build_async(cpp("\nint n = m;")).get(); }),

@@ -141,19 +141,12 @@ TEST_CASE("what cannot be lowered is refused by name and place") {
                            .globals = "%ticket = OpTypeReserveId\n%none = OpConstantNull %ticket",
                            .body = "%valid = OpIsValidReserveId %bool %none"}),
                  "cannot lower", "OpTypeReserveId");
-  CHECK_CONTAINS(
-      fault_in(
-          {.capabilities = "OpCapability GenericPointer",
-           .annotations = "%file = OpString \"blur.cl\"\nOpName %k \"k\"",
-           .globals = "%any = OpTypePointer Generic %uint\n%own = OpTypePointer Function %uint",
-           .body = R"(%cell = OpVariable %own Function
+  CHECK_CONTAINS(fault_in({.annotations = "%file = OpString \"blur.cl\"\nOpName %k \"k\"",
+                           .globals = "%own = OpTypePointer Function %uint",
+                           .body = R"(%cell = OpVariable %own Function
                                OpLine %file 7 1
-                               %p = OpPtrCastToGeneric %any %cell
-                               %q = OpPtrCastToGeneric %any %out
-                               %same = OpIEqual %bool %a %b
-                               %either = OpSelect %any %same %p %q
-                               OpStore %either %a)"}),
-      "more than one address space", "blur.cl:7", "in function 'k'");
+                               %old = OpAtomicIAdd %uint %cell %one %zero %a)"}),
+                 "an atomic in private memory", "blur.cl:7", "in function 'k'");
 
   CHECK_CONTAINS(fault_in({.body = "%again = OpFunctionCall %void %k %out %a %b %x %y"}),
                  "recursion");
