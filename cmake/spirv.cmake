@@ -95,7 +95,9 @@ function(weft_compile_spirv source module)
       COMMAND ${WEFT_LLVM_SPIRV} --spirv-max-version=1.4
               --preserve-ocl-kernel-arg-type-metadata-through-string ${module}.bc -o ${module})
   else()
-    set(translation COMMAND ${clang} -w -c ${module}.ll -o ${module})
+    # The back end's own optimisations make integers of odd widths, which it gets wrong.
+    set(translation COMMAND ${clang} -w -c -O0
+      -mllvm --spirv-ext=+SPV_KHR_no_integer_wrap_decoration ${module}.ll -o ${module})
   endif()
   add_custom_command(
     OUTPUT ${module}

@@ -212,7 +212,10 @@ ClangOutput run_clang(const Toolchain& toolchain, const DeviceInfo& device, std:
       return output;
     }
   } else {
-    if (!step(common, {"-w", "-c"}, assembly, module)) return output;
+    // Its own optimisations make integers of odd widths, which it then widens without a mask.
+    const std::vector<std::string> options{"-w", "-c", "-O0", "-mllvm",
+                                           "--spirv-ext=+SPV_KHR_no_integer_wrap_decoration"};
+    if (!step(common, options, assembly, module)) return output;
     output.strings = kernel_argument_strings(llvm);
   }
   output.module = base::read_file(module, spirv::max_module_bytes);

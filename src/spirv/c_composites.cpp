@@ -6,8 +6,6 @@
 namespace weft::spirv {
 namespace {
 
-constexpr std::uint32_t undefined_lane = 0xffff'ffff;
-
 // A scalar as it stands in a vector, where true is -1.
 std::string as_lane(const Writer& writer, Id scalar) {
   const Shape shape = writer.definitions.shape_of(scalar);

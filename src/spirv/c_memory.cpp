@@ -219,6 +219,7 @@ std::string declarator(const Writer& writer, const Instruction& variable, std::s
   const auto alignment = writer.module.decoration_value(variable.result, Decoration::Alignment);
   const Layout& layout = writer.types.layout(pointer[1]);
   if (layout.bytes != 0 && alignment > layout.alignment) {
+    if (!std::has_single_bit(*alignment)) fail("an alignment must be a power of two");
     text += fmt::format(" __attribute__((aligned({})))", *alignment);
   }
   return text;

@@ -27,6 +27,11 @@ class Editor {
     }
   }
 
+  /// What follows the instruction that is being replaced. Null at its block's end.
+  const Instruction* next() const {
+    return current_ == &replaced_.back().back() ? nullptr : current_ + 1;
+  }
+
   void emit(Instruction instruction);
   /// The same with a new result, which it gives.
   Id emit(Op op, Id type, std::vector<Operand> operands);

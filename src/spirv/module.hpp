@@ -23,6 +23,9 @@ using spv::Op;
 using spv::StorageClass;
 using enum spv::Op;
 
+/// In OpVectorShuffle.
+constexpr std::uint32_t undefined_lane = 0xffff'ffff;
+
 /// One word of an instruction's operands. Strings and wide numbers take several.
 struct Operand {
   std::uint32_t word = 0;

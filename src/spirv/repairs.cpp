@@ -72,6 +72,19 @@ void repair_constants(Module& module) {
   module.globals = std::move(globals);
 }
 
+// An alignment passes through a signed byte.
+void repair_alignments(Module& module) {
+  constexpr auto negated = static_cast<std::uint32_t>(-128);
+  for (auto& entry : module.decorations) {
+    for (Instruction& decoration : entry.second) {
+      if (decoration.as<Decoration>(1) != Decoration::Alignment || decoration[2] != negated)
+        continue;
+      decoration.operands[2].word = 128;
+      if (module.repaired.empty()) module.repaired = "an alignment";
+    }
+  }
+}
+
 // The back end may guess a variable's type from its use too, and so declare an array of pointers as
 // one pointer, or a pointer as one byte. This gives the bytes that each such variable needs, as its
 // lifetime markers, its casts and its alignment show them.
@@ -130,6 +143,8 @@ class CodeRepairer {
       case OpIEqual: return equality_of_reals(instruction);
       case OpAtomicCompareExchange:
       case OpAtomicCompareExchangeWeak: return compare_exchange(instruction);
+      case OpImageQueryFormat: return channel_type_from_zero(instruction);
+      case OpVectorShuffle: return undefined_image_size(instruction);
       case OpControlBarrier: return barrier_beyond_group(instruction);
       case OpExtInst: return library_call(instruction);
       default: return false;
@@ -233,6 +248,36 @@ class CodeRepairer {
     return true;
   }
 
+  // `get_image_dim` gives a volume a fourth size of zero.
+  bool undefined_image_size(const Instruction& shuffle) {
+    const Instruction& sizes = definitions_[shuffle[0]];
+    if (!editor_.module.from_back_end ||
+        (sizes.op != OpImageQuerySize && sizes.op != OpImageQuerySizeLod) || shuffle.size() != 6 ||
+        shuffle[5] != undefined_lane) {
+      return false;
+    }
+    std::vector<Operand> operands = shuffle.operands;
+    operands[1].word = editor_.null(sizes.type);
+    operands[5].word = definitions_.shape(sizes.type).lanes;
+    editor_.emit_result(OpVectorShuffle, std::move(operands));
+    return true;
+  }
+
+  // SPIR-V numbers channel types from zero, and the back end leaves out the step to OpenCL's.
+  bool channel_type_from_zero(const Instruction& query) {
+    constexpr std::uint64_t first_type = 0x10d0;
+    if (!editor_.module.from_back_end) return false;
+    const auto is_the_step = [&](const Instruction& sum) {
+      return sum.op == OpIAdd && sum[0] == query.result &&
+             definitions_.constant(sum[1]) == first_type;
+    };
+    // A back end that takes it does so at once.
+    if (const Instruction* next = editor_.next(); next && is_the_step(*next)) return false;
+    editor_.emit_result(OpIAdd, {{editor_.emit(query.op, query.type, query.operands)},
+                                 {editor_.integer(32, first_type)}});
+    return true;
+  }
+
   bool library_call(const Instruction& call) {
     switch (call[1]) {
       case OpenCLLIB::Printf: return wrong_pointee(call, 2, editor_.type({ShapeKind::integer, 8}));
@@ -276,6 +321,7 @@ class CodeRepairer {
 }  // namespace
 
 void repair(Module& module) {
+  repair_alignments(module);
   repair_constants(module);
   Editor editor{module};
   CodeRepairer repairer{editor};

@@ -60,9 +60,11 @@ Words repaired_copy(const Module& module) {
     for (const Instruction& instruction : module.preamble) {
       if (instruction.op == section) encode(instruction, words);
     }
-    // Widened, an integer type of odd width may repeat another.
-    if (section == OpExtension) {
-      encode({OpExtension, 0, 0, string_operands("SPV_VALIDATOR_ignore_type_decl_unique")}, words);
+    if (section != OpExtension) continue;
+    // Widened, an integer type of odd width may repeat another. Their extension has two names.
+    for (const char* name :
+         {"SPV_VALIDATOR_ignore_type_decl_unique", "SPV_INTEL_arbitrary_precision_integers"}) {
+      encode({OpExtension, 0, 0, string_operands(name)}, words);
     }
   }
 

@@ -40,6 +40,8 @@ void check_file(const std::string& name, const std::string& standard = "CL1.2") 
   const Source source = Source::file(kernels_dir() / name);
   const Reference reference{source};
   for (Recipe recipe : recipes()) {
+    // No integer of 32 bits has room for a pointer's space.
+    if (name == "mixed.cl" && recipe.clang_flags.back() == "spir") continue;
     recipe.clang_flags.push_back("-cl-std=" + standard);
     recipe.hides_builtins = name == "arithmetic.cl" || name == "library.cl";
     INFO(recipe.name());

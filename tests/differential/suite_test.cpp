@@ -12,7 +12,7 @@ Queue queue_through_modules(const std::string& level, bool uses_back_end) {
   for (const char* name : {"cl_khr_fp64", "cl_khr_int64_base_atomics"}) {
     if (queue.device().info().has_extension(name)) extensions += std::string{",+"} + name;
   }
-  const Recipe recipe{{level, "-Xclang", extensions}, "1.4", uses_back_end};
+  const Recipe recipe{{level, "-Xclang", extensions}, "1.4", uses_back_end, uses_back_end};
   dispatch::PlanCache::of(queue.context())
       .programs()
       .set_build([recipe](const Context& context, const Source& source,

@@ -87,6 +87,8 @@ inline Outcome compile_with_back_end(const TempDir& scratch, const std::string& 
                                      "-fgnu89-inline",
                                      "-fno-discard-value-names",
                                      "-fno-crash-diagnostics"};
+    command.insert(command.end(),
+                   {"-mllvm", "--spirv-ext=+SPV_ALTERA_arbitrary_precision_integers"});
     command.insert(command.end(), recipe.clang_flags.begin(), recipe.clang_flags.end());
     command.insert(command.end(), arguments.begin(), arguments.end());
     return run(command);
