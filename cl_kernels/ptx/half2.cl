@@ -1,4 +1,4 @@
-// Arithmetic on two f16 numbers in a uint, with one instruction for both.
+// Arithmetic on two f16 or bf16 numbers in a uint, with one instruction for both.
 #pragma once
 
 #include <weft/common/inline.cl>
@@ -24,5 +24,20 @@ WEFT_INLINE uint ptx_shift_and_scale(uint pair, uint offsets, ushort factor) {
       "  sub.rn.f16x2 shifted, %1, %2; mul.rn.f16x2 %0, shifted, both; }"
       : "=r"(result)
       : "r"(pair), "r"(offsets), "h"(factor));
+  return result;
+}
+
+// (pair - offsets) * (high + low), for positive offsets and two factors that bf16 holds. It rounds
+// once if the product with `low` is exact. Before sm_90, bf16 has only a multiply-add.
+WEFT_INLINE uint ptx_shift_and_scale_bf16(uint pair, uint offsets, float high, float low) {
+  const uint ones = 0x3f803f80, signs = 0x80008000;
+  uint result;
+  asm("{ .reg .b32 highs, lows, shifted, rest;"
+      "  prmt.b32 highs, %3, 0, 0x3232; prmt.b32 lows, %4, 0, 0x3232;"
+      "  fma.rn.bf16x2 shifted, %1, %5, %2; fma.rn.bf16x2 rest, shifted, lows, %6;"
+      "  fma.rn.bf16x2 %0, shifted, highs, rest; }"
+      : "=r"(result)
+      : "r"(pair), "r"(offsets | signs), "r"(as_uint(high)), "r"(as_uint(low)), "r"(ones),
+        "r"(signs));
   return result;
 }

@@ -223,6 +223,32 @@ WEFT_C_API weft_status weft_plan(weft_queue* queue, weft_kernel* kernel,
                                  const weft_geometry* geometry, size_t count,
                                  const weft_value* arguments, weft_range* range);
 
+// Whole programs. While `calls` runs, what its thread asks of the queue through this API is checked
+// but not run, and gives null for an event. OpenCL's own calls on the queue run as ever.
+
+typedef struct weft_graph weft_graph;
+/// A status other than WEFT_OK abandons the calls, and is passed on with the thread's message.
+typedef weft_status (*weft_calls)(weft_queue* queue, void* data);
+/// Hears how many programs are built, on the calling thread. It may be null, and so may `data`.
+typedef void (*weft_progress)(size_t done, size_t total, void* data);
+
+/// Builds every program that the calls need, in parallel.
+WEFT_C_API weft_status weft_queue_prepare(weft_queue* queue, weft_calls calls,
+                                          weft_progress progress, void* data);
+/// The same, and keeps the calls and their buffers. One that would block is refused.
+WEFT_C_API weft_status weft_queue_record(weft_queue* queue, weft_calls calls,
+                                         weft_progress progress, void* data,
+                                         const weft_named* options, weft_graph** graph);
+/// Within `calls`, memory for results that only those calls read, which a graph may share or do
+/// without. It is for this API alone, until `calls` returns. Do not release it.
+WEFT_C_API weft_status weft_queue_temporary(weft_queue* queue, size_t bytes,
+                                            struct _cl_mem** memory);
+WEFT_C_API weft_status weft_queue_replay(weft_queue* queue, const weft_graph* graph,
+                                         struct _cl_event** event);
+/// Its commands, with what was fused and why not. The text lasts as long as the graph.
+WEFT_C_API const char* weft_graph_description(const weft_graph* graph);
+WEFT_C_API void weft_graph_release(weft_graph* graph);
+
 // The suite. Each operation has the contract and the options of its namesake in <weft/ops/>.
 
 /// A formula is text such as "gelu(a * x + b)", and `variables` gives its arrays and numbers.

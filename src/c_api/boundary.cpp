@@ -7,6 +7,7 @@
 #include <fmt/core.h>
 
 #include "device/opencl.hpp"
+#include "runtime/queue.hpp"
 
 namespace weft::c_api {
 namespace {
@@ -45,6 +46,8 @@ weft_status note(weft_status status, std::string_view function, std::string_view
 weft_status report_exception(const char* function) noexcept {
   try {
     throw;
+  } catch (const Reported& failure) {
+    return failure.status;
   } catch (const Misuse& error) {
     return note(WEFT_INVALID_ARGUMENT, function, error.what());
   } catch (const InvalidArgument& error) {
@@ -73,6 +76,7 @@ void refuse_null(std::string_view name) {
 }
 
 cl_event export_event(Queue& queue, const Event& event) {
+  if (queue.state()->captures.current() != nullptr) return nullptr;
   const Event real = event.native() != nullptr ? event : queue.mark();
   device::check(clRetainEvent(real.native()), "clRetainEvent", "handing an event over");
   return real.native();

@@ -34,6 +34,11 @@ struct Misuse : InvalidArgument {
   using InvalidArgument::InvalidArgument;
 };
 
+/// The application's function has given this status, and so the message is in place.
+struct Reported {
+  weft_status status;
+};
+
 /// Keeps the message of the exception in flight, and gives its status.
 weft_status report_exception(const char* function) noexcept;
 
@@ -72,6 +77,7 @@ weft_status create(const char* function, std::string_view name, Handle** handle,
 }
 
 /// A reference for the caller. OpenCL cannot wait for a null event, so no work gives a marker.
+/// Null for a call that is only recorded or prepared.
 cl_event export_event(Queue& queue, const Event& event);
 
 /// Runs `work(Queue&)`, and gives its Event to a caller who wants it.

@@ -24,7 +24,12 @@ ContextOptions context_options(const weft_named* list) {
        {"pool_bytes", options.pool_bytes},
        {"allow_hopper", options.allow_hopper},
        {"tuning.enabled", options.tuning.enabled},
-       {"tuning.files", options.tuning.files}});
+       {"tuning.files", options.tuning.files},
+       {"workers.count", options.workers.count},
+       {"workers.timeout", Option::Take{[&](const Value& seconds) {
+          options.workers.timeout.emplace(seconds.real());
+        }}},
+       {"workers.program", options.workers.program}});
   return options;
 }
 

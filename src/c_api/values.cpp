@@ -4,6 +4,8 @@
 
 #include <fmt/core.h>
 
+#include "c_api/graphs.hpp"
+
 #include "base/text.hpp"
 
 namespace weft::c_api {
@@ -72,7 +74,10 @@ Type element_type(std::string_view name, weft_type type) {
 RawBuffer buffer_of(const Context& context, std::string_view name, weft_type type, cl_mem memory) {
   const Type element = element_type(name, type);
   if (memory == nullptr) return RawBuffer{}.as(element);
-  const RawBuffer bytes = naming(name, [&] { return RawBuffer::retain(context, {}, memory); });
+  const RawBuffer* const temporary = find_temporary(memory);
+  const RawBuffer bytes =
+      temporary != nullptr ? *temporary
+                           : naming(name, [&] { return RawBuffer::retain(context, {}, memory); });
   // One buffer may hold arrays of several types, so its size need not suit this one.
   return bytes.slice(0, bytes.size() - bytes.size() % element.stride()).as(element);
 }

@@ -22,6 +22,8 @@ Plans build_plans(const Queue& queue, const Recording& recording, const BuildObs
   dispatch::Prebuilder programs{queue};
   for (const Command& command : recording.commands) {
     if (const SuiteCall* call = command.call()) programs.add(with_aligned_offsets(call->key));
+    if (const auto* launch = std::get_if<Launch>(&command.work))
+      programs.add(launch->kernel, launch->geometry, launch->arguments.get());
   }
   const auto is_fused = [](const Command& command) { return command.origins.size() > 1; };
   try {
@@ -192,7 +194,11 @@ class Binder {
   }
 
   void end_run() {
-    if (!run_.empty()) lowered_.steps.push_back(program::batch(queue_, std::exchange(run_, {})));
+    if (run_.empty()) return;
+    const std::size_t launches = run_.size();
+    program::LaunchBatch batch = program::batch(queue_, std::exchange(run_, {}));
+    if (batch.has_command_buffer) lowered_.buffered_commands += launches;
+    lowered_.steps.push_back(std::move(batch.enqueue));
   }
 
   const Queue& queue_;
@@ -226,6 +232,8 @@ std::string describe(const Recording& recording, const Plans& plans, const Lower
   }
   for (const Origin& origin : recording.removed)
     lines += fmt::format("  {}, removed: nothing reads its result\n", numbered(origin));
+  if (lowered.buffered_commands > 0)
+    lines += fmt::format("  {} launches are in a command buffer\n", lowered.buffered_commands);
   return fmt::format("{} as {}, with {} of temporaries\n{}", count_of(calls, "call"),
                      count_of(lowered.commands, "command"),
                      base::format_bytes(lowered.temporary_bytes), lines);

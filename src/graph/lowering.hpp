@@ -11,7 +11,7 @@ struct Lowered {
   std::vector<runtime::Enqueue> steps{};
   /// The application's, which they use.
   std::vector<std::shared_ptr<runtime::Allocation>> allocations{};
-  std::size_t commands = 0;
+  std::size_t commands = 0, buffered_commands = 0;
   std::size_t temporary_bytes = 0;
   std::string description{};
 };

@@ -9,6 +9,12 @@ Event Preparer::call(const dispatch::Call&, const dispatch::PlanKey& key) {
   return {};
 }
 
+Event Preparer::launch(const Kernel& kernel, const Geometry& geometry,
+                       std::span<const Argument> arguments) {
+  programs_.add(kernel, geometry, arguments);
+  return {};
+}
+
 void Preparer::refuse(std::string_view call) const {
   throw InvalidArgument{
       fmt::format("cannot prepare {}: nothing runs, so it would have no result to give", call),

@@ -11,7 +11,8 @@ class Preparer final : public dispatch::Capture {
   explicit Preparer(const Queue& queue) : programs_{queue} {}
 
   Event call(const dispatch::Call& call, const dispatch::PlanKey& key) override;
-  Event launch(const Kernel&, const Geometry&, std::span<const Argument>) override { return {}; }
+  Event launch(const Kernel& kernel, const Geometry& geometry,
+               std::span<const Argument> arguments) override;
   Event fill(const RawBuffer&, std::span<const std::byte>) override { return {}; }
   Event copy(const RawBuffer&, const RawBuffer&) override { return {}; }
   Event other(std::string_view, runtime::Enqueue) override { return {}; }

@@ -140,7 +140,7 @@ bool wants_command_buffer(const Queue& queue) {
 
 }  // namespace
 
-runtime::Enqueue batch(const Queue& queue, std::vector<BoundLaunch> launches) {
+LaunchBatch batch(const Queue& queue, std::vector<BoundLaunch> launches) {
   std::shared_ptr<const CommandBuffer> buffer;
   try {
     if (launches.size() > 1 && wants_command_buffer(queue))
@@ -149,12 +149,13 @@ runtime::Enqueue batch(const Queue& queue, std::vector<BoundLaunch> launches) {
     // It may refuse some kernels, such as those that print.
     queue.state()->core().log.info("replaying without a command buffer: {}", error.what());
   }
-  return [launches = std::move(launches), buffer, own = queue](Queue& target) {
+  auto enqueue = [launches = std::move(launches), buffer, own = queue](Queue& target) {
     if (buffer && target.state() == own.state()) return buffer->enqueue(target);
     runtime::Sequence all{*target.state()};
     for (const BoundLaunch& launch : launches) all.add([&] { return launch(target); });
     return all.finish();
   };
+  return {std::move(enqueue), buffer != nullptr};
 }
 
 }  // namespace weft::program

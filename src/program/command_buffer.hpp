@@ -7,8 +7,13 @@
 
 namespace weft::program {
 
+struct LaunchBatch {
+  runtime::Enqueue enqueue;
+  bool has_command_buffer;
+};
+
 /// What enqueues some launches in order. On this very queue that is one `cl_khr_command_buffer`, if
 /// the driver's pass a trial run and are not known to be slower.
-runtime::Enqueue batch(const Queue& queue, std::vector<BoundLaunch> launches);
+LaunchBatch batch(const Queue& queue, std::vector<BoundLaunch> launches);
 
 }  // namespace weft::program

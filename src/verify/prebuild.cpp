@@ -8,8 +8,8 @@ namespace weft::verify {
 dispatch::PlanKey plan_key_of(const Queue& queue, const dispatch::Operation& operation,
                               const dispatch::Variant& variant, dispatch::Problem problem,
                               const Settings& settings) {
-  dispatch::take_shifts(problem);
-  return {&operation, &variant, queue.device().native(), std::move(problem), settings};
+  return dispatch::with_aligned_offsets(
+      {&operation, &variant, queue.device().native(), std::move(problem), settings});
 }
 
 void prebuild(const Queue& queue, std::span<const dispatch::PlanKey> keys) {

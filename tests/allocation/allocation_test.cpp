@@ -43,7 +43,7 @@ std::size_t allocations_of(const Call& call) {
 
 }  // namespace
 
-TEST_CASE("launches and repeated suite calls allocate nothing") {
+TEST_CASE("launches, repeated suite calls and replays allocate nothing") {
   Queue queue = make_queue();
   const Kernel kernel = queue.context()
                             .build(
@@ -77,6 +77,16 @@ TEST_CASE("launches and repeated suite calls allocate nothing") {
   const View many = View{a}.broadcast({64, a.size()});
   const View sum = c.slice(0, 1);
   CHECK(allocations_of([&] { reduce(queue, many, sum); }) == 0);
+
+  const Graph graph = queue.record([&] {
+    const Buffer<float> temporary = queue.allocate<float>(a.size());
+    queue.fill(temporary, 3);
+    launch();
+    evaluate(queue, kept + temporary, c);
+    queue.copy(c, temporary);
+    reduce(queue, many * temporary, sum);
+  });
+  CHECK(allocations_of([&] { queue.replay(graph); }) == 0);
 }
 
 }  // namespace weft::test

@@ -49,8 +49,12 @@ struct Subject {
     std::string failure;
     try {
       failure = verify::Trial{queue, contract, test_case}.verify([&](auto views) {
-        instructions =
-            run_plan(target, queue, planned.plan, {views, planned.shifts, test_case.scalars});
+        dispatch::Bound bound{.shifts = planned.shifts, .scalars = test_case.scalars};
+        for (std::size_t i = 0; i < views.size(); ++i) {
+          if (views[i] != nullptr && views[i]->layout().count() > 0)
+            bound.operands.at(i) = views[i]->buffer().native();
+        }
+        instructions = run_plan(target, queue, planned.plan, bound);
       });
     } catch (const Fault& fault) {
       failure = fault.what();

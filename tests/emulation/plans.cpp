@@ -9,24 +9,7 @@
 namespace weft::test::emulation {
 namespace {
 
-/// Turns a Binding into an argument for the real device.
-struct Resolver {
-  const PlanArguments& call;
-  std::span<const Buffer<std::byte>> scratch;
-  std::span<const std::byte> records;
-
-  Argument operator()(dispatch::OperandAt at) const {
-    const View* view = at.index < call.views.size() ? call.views[at.index] : nullptr;
-    return view != nullptr && view->layout().count() > 0 ? view->buffer().native() : nullptr;
-  }
-  Argument operator()(dispatch::OffsetAt at) const { return at.shifted(call.shifts[at.index]); }
-  Argument operator()(dispatch::ScratchAt at) const { return scratch[at.index].native(); }
-  Argument operator()(dispatch::ScalarAt at) const { return call.scalars[at.index].argument(); }
-  Argument operator()(dispatch::RecordAt at) const { return RawValue{at.type, &records[at.start]}; }
-  Argument operator()(const Argument& argument) const { return argument; }
-};
-
-/// Turns such an argument into one for the emulator, with a copy of its buffer.
+/// Turns an argument into one for the emulator, with a copy of its buffer.
 struct Downloader {
   Queue& queue;
   std::map<cl_mem, std::vector<std::byte>> copies{};
@@ -74,19 +57,19 @@ bool is_emulated(const dispatch::Step& step) {
 }
 
 std::size_t run_plan(const Target& target, Queue& queue, const dispatch::Plan& plan,
-                     const PlanArguments& arguments) {
+                     dispatch::Bound bound) {
   std::vector<Buffer<std::byte>> scratch;
   scratch.reserve(plan.scratch_bytes.size());
-  for (const std::size_t bytes : plan.scratch_bytes)
+  for (const std::size_t bytes : plan.scratch_bytes) {
     scratch.push_back(queue.upload(std::vector(bytes, poison)));
+    bound.scratch.at(scratch.size() - 1) = scratch.back().native();
+  }
 
   dispatch::ProgramCache& programs = dispatch::PlanCache::of(queue.context()).programs();
   std::size_t matrix_instructions = 0;
   for (const dispatch::Step& step : plan.steps) {
-    std::vector<Argument> resolved;
-    resolved.reserve(step.kernel.arguments.size());
-    for (const dispatch::Binding& binding : step.kernel.arguments)
-      resolved.push_back(std::visit(Resolver{arguments, scratch, step.kernel.records}, binding));
+    dispatch::StepArguments room;
+    const std::span<const Argument> resolved = arguments_of(step, bound, room);
     if (is_emulated(step))
       matrix_instructions += emulate_step(target, queue, step, resolved);
     else

@@ -2,7 +2,7 @@
 
 #include <weft/queue.hpp>
 
-#include "dispatch/operation.hpp"
+#include "dispatch/binding.hpp"
 #include "emulation/emulator.hpp"
 
 namespace weft::test::emulation {
@@ -10,16 +10,9 @@ namespace weft::test::emulation {
 /// Whether a step is for a matrix unit.
 bool is_emulated(const dispatch::Step& step);
 
-/// What a plan is run on.
-struct PlanArguments {
-  std::span<const View* const> views;
-  dispatch::Shifts shifts;
-  dispatch::Scalars scalars;
-};
-
 /// Emulates those steps, runs the others on the queue's device, and waits for them. Gives the
-/// number of matrix instructions. Throws Fault.
+/// number of matrix instructions. It finds the scratch itself. Throws Fault.
 std::size_t run_plan(const Target& target, Queue& queue, const dispatch::Plan& plan,
-                     const PlanArguments& arguments);
+                     dispatch::Bound bound);
 
 }  // namespace weft::test::emulation

@@ -68,6 +68,17 @@ TEST_CASE_FIXTURE(CApi, "C: null pointers are errors") {
   check_nulls(weft_launch, queue, kernel, &items, 1, &argument, none);
   check_nulls(weft_plan, queue, kernel, &items, 1, &argument, &range);
 
+  const weft_calls no_calls = [](weft_queue*, void*) -> weft_status { return WEFT_OK; };
+  weft_graph *graph = nullptr, *new_graph = nullptr;
+  cl_mem memory = nullptr;
+  REQUIRE_OK(weft_queue_record(queue, no_calls, none, none, none, &graph));
+  check_nulls(weft_queue_prepare, queue, no_calls, none, none);
+  check_nulls(weft_queue_record, queue, no_calls, none, none, none, &new_graph);
+  check_nulls(weft_queue_temporary, queue, 4, &memory);
+  check_nulls(weft_queue_replay, queue, graph, none);
+  CHECK(weft_graph_description(none) == nullptr);
+  weft_graph_release(graph);
+
   check_nulls(weft_evaluate, queue, "1", none, v, none, none);
   for (const auto function : {weft_reduce, weft_argmin, weft_argmax}) {
     check_nulls(function, queue, "1", none, v, none, none);

@@ -15,7 +15,6 @@
 #include "pairs.cl"
 
 #ifdef HAS_NORM
-#define GROUP_SIZE 1
 #include "norm.cl"
 #endif
 
@@ -105,7 +104,7 @@ kernel __attribute__((reqd_work_group_size(1, 1, 1))) void gemm_cpu_skinny(PRODU
 #ifdef HAS_NORM
         for (int i = 0; i < m; ++i) {
           NormRow row = NORM_ROW(batch, i);
-          summarize_row(&row, k, epsilon, 0);
+          summarize_row(&row, k, epsilon);
           for (int p = 0; p < span.depth; p += 8) {
             Accumulator values[8];
             load_normalized(values, &row, start + p, 8);

@@ -2,8 +2,8 @@
 // stored. Each group first summarises the rows for itself, which is little beside its share of B.
 //
 // Defines: the types SOURCE, of X, and GAIN; HAS_WIDE_RANGE, unless X is f16; HAS_GAIN, HAS_SHIFT
-// and SUBTRACTS_MEAN; and GROUP_SIZE. X's rows, the gain and the shift are whole, aligned runs of
-// eight.
+// and SUBTRACTS_MEAN; and for a GPU, GROUP_SIZE and ROWS. X's rows, the gain and the shift are
+// whole, aligned runs of eight.
 #pragma once
 
 #include <weft/common/group_reduce.cl>
@@ -28,22 +28,11 @@ typedef struct {
         gain + gain_offset, shift + shift_offset, 1                                           \
   }
 
-WEFT_INLINE Moments add_moments(Moments a, Moments b) {
-  return a + b;
-}
-#if GROUP_SIZE > 1
-WEFT_DEFINE_GROUP_REDUCE(group_moments, Moments, add_moments)
-#else
-#define group_moments(moments, room) (moments)
-#endif
-
-// The sum of the distances from the centre, and of their squares. Unless the group shares the
-// row, each work-item goes through it alone.
-WEFT_INLINE Moments moments_of(const NormRow* row, uint k, bool is_shared, local Moments* room) {
+// The sum of the distances from the centre, and of their squares, over every `step`th run.
+WEFT_INLINE Moments moments_of(const NormRow* row, uint k, uint first, uint step) {
   typedef WEFT_VECTOR(OPERAND, 8) Eight;
   Eight sums = 0, squares = 0;
-  for (uint at = is_shared ? 8 * get_local_id(0) : 0; at < k;
-       at += is_shared ? 8 * GROUP_SIZE : 8) {
+  for (uint at = 8 * first; at < k; at += 8 * step) {
     Accumulator values[8];
     LOAD_ENTRIES(SOURCE, values, row->x + at, 8);
     const Eight distances = vload8(0, values) * row->factor - row->centre;
@@ -52,23 +41,25 @@ WEFT_INLINE Moments moments_of(const NormRow* row, uint k, bool is_shared, local
   }
   const Moments sum = sums.s01 + sums.s23 + sums.s45 + sums.s67;
   const Moments square = squares.s01 + squares.s23 + squares.s45 + squares.s67;
-  const Moments own = (Moments)(sum.x + sum.y, square.x + square.y);
-  return is_shared ? group_moments(own, room) : own;
+  return (Moments)(sum.x + sum.y, square.x + square.y);
 }
 
-// Sets the centre and the rest.
-WEFT_INLINE Accumulator find_variance(NormRow* row, uint k, bool is_shared, local Moments* room) {
-  row->centre = 0;
-  if (SUBTRACTS_MEAN) row->centre = moments_of(row, k, is_shared, room).x / k;
-  const Moments means = moments_of(row, k, is_shared, room) / k;
-  row->rest = SUBTRACTS_MEAN ? means.x : 0;
-  const Accumulator variance = means.y - row->rest * row->rest;
+// From the moments about the centre. It sets the rest.
+WEFT_INLINE Accumulator variance_of(NormRow* row, uint k, Moments moments) {
+  row->rest = SUBTRACTS_MEAN ? moments.x / k : 0;
+  const Accumulator variance = moments.y / k - row->rest * row->rest;
   return variance < 0 ? 0 : variance;
 }
 
-// Every work-item calls this. `room` has an entry for each.
-WEFT_INLINE void summarize_row(NormRow* row, uint k, Accumulator epsilon, local Moments* room) {
-  Accumulator spread = find_variance(row, k, true, room) + epsilon;
+// By one work-item alone.
+WEFT_INLINE Accumulator find_variance(NormRow* row, uint k) {
+  row->centre = 0;
+  if (SUBTRACTS_MEAN) row->centre = moments_of(row, k, 0, 1).x / k;
+  return variance_of(row, k, moments_of(row, k, 0, 1));
+}
+
+WEFT_INLINE void set_scale(NormRow* row, uint k, Accumulator variance, Accumulator epsilon) {
+  Accumulator spread = variance + epsilon;
   // Squares have overflowed or vanished. That is rare, and so it is mended without barriers.
   if (HAS_WIDE_RANGE) {
     if (!(spread >= 0x1p-100f && spread <= FLT_MAX)) {
@@ -78,19 +69,60 @@ WEFT_INLINE void summarize_row(NormRow* row, uint k, Accumulator epsilon, local 
       row->factor = ldexp((Accumulator)1, -clamp(ilogb(largest), -most, most));
       // A positive epsilon stays so, or equal numbers would give 0 / 0.
       epsilon = fmax(epsilon * row->factor * row->factor, fmin(epsilon, (Accumulator)FLT_MIN));
-      spread = find_variance(row, k, false, room) + epsilon;
+      spread = find_variance(row, k) + epsilon;
     }
   }
   row->scale = rsqrt(spread);
 }
 
-// Fills an array with a summarised row for each of a GPU kernel's ROWS.
+#ifndef GROUP_SIZE
+
+WEFT_INLINE void summarize_row(NormRow* row, uint k, Accumulator epsilon) {
+  set_scale(row, k, find_variance(row, k), epsilon);
+}
+
+#else
+
+#define EACH_ROW(row) _Pragma("unroll") for (uint row = 0; row < ROWS; ++row)
+
+// The group shares each of its ROWS rows, and reduces their moments together.
+typedef struct {
+  Moments of[ROWS];
+} RowMoments;
+
+WEFT_INLINE RowMoments add_moments(RowMoments a, RowMoments b) {
+  RowMoments both;
+  EACH_ROW(row) both.of[row] = a.of[row] + b.of[row];
+  return both;
+}
+WEFT_DEFINE_GROUP_REDUCE(group_moments, RowMoments, add_moments)
+
+WEFT_INLINE RowMoments shared_moments(const NormRow rows[ROWS], uint k, local RowMoments* room) {
+  RowMoments own;
+  EACH_ROW(row) own.of[row] = moments_of(rows + row, k, get_local_id(0), GROUP_SIZE);
+  return group_moments(own, room);
+}
+
+// Every work-item calls this. `room` has an entry for each.
+WEFT_INLINE void summarize_rows(NormRow rows[ROWS], uint k, Accumulator epsilon,
+                                local RowMoments* room) {
+  if (SUBTRACTS_MEAN) {
+    const RowMoments raw = shared_moments(rows, k, room);
+    EACH_ROW(row) rows[row].centre = raw.of[row].x / k;
+  }
+  const RowMoments central = shared_moments(rows, k, room);
+  EACH_ROW(row) set_scale(rows + row, k, variance_of(rows + row, k, central.of[row]), epsilon);
+}
+
+// Fills an array with a summarised row for each of ROWS, from a kernel's parameters.
 #define SUMMARIZE_ROWS(rows, room)                                     \
-  _Pragma("unroll") for (uint row = 0; row < ROWS; ++row) {            \
+  EACH_ROW(row) {                                                      \
     const NormRow own = NORM_ROW(batch, min((ulong)row, sizes.m - 1)); \
     rows[row] = own;                                                   \
-    summarize_row(rows + row, k, epsilon, room);                       \
-  }
+  }                                                                    \
+  summarize_rows(rows, k, epsilon, room)
+
+#endif
 
 // `count` neighbouring entries of A, which is 1, 2, 4 or 8, and divides `at`.
 WEFT_INLINE void load_normalized(Accumulator* to, const NormRow* row, ulong at, uint count) {

@@ -112,7 +112,7 @@ kernel WEFT_MATRIX_KERNEL(WARPS) void gemm_quantized_gemv(PRODUCT_PARAMETERS) {
   }
 #ifdef HAS_NORM
   // Meanwhile the first weights are on their way.
-  SUMMARIZE_ROWS(norm_rows, (local Moments*)totals);
+  SUMMARIZE_ROWS(norm_rows, (local RowMoments*)totals);
   WEFT_EACH(turn, STAGES) {
     const uint k_tile = turn * WARPS + warp;
     if (k_tile < k_tiles) copy_activations(activations, k_tile, stages[warp] + turn);

@@ -41,7 +41,7 @@ kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void gemm_quantiz
   a = MATRIX_AT(a, batch) + first_k * a_strides.column;
   b = MATRIX_AT(b, batch) + first_k / BLOCK_WEIGHTS * BLOCK_BYTES;
 #ifdef HAS_NORM
-  local Moments room[GROUP_SIZE];
+  local RowMoments room[GROUP_SIZE];
   NormRow norm_rows[ROWS];
   SUMMARIZE_ROWS(norm_rows, room);
 #endif

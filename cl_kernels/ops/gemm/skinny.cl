@@ -50,7 +50,7 @@ kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void gemm_skinny(
   a = MATRIX_AT(a, batch);
   b = MATRIX_AT(b, batch);
 #ifdef HAS_NORM
-  local Moments room[GROUP_SIZE];
+  local RowMoments room[GROUP_SIZE];
   NormRow norm_rows[ROWS];
   SUMMARIZE_ROWS(norm_rows, room);
 #endif

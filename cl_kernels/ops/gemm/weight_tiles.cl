@@ -67,7 +67,8 @@ WEFT_INLINE void copy_weights(const WeightRows* rows, uint k_tile, local uchar* 
 }
 
 #define OPERAND_IS_f16 1
-#if WEFT_UNIT_IS(ampere) && WEFT_JOIN(OPERAND_IS_, OPERAND) && BLOCK_WEIGHTS == 32
+#define OPERAND_IS_bf16 2
+#if WEFT_UNIT_IS(ampere) && WEFT_JOIN(OPERAND_IS_, OPERAND) == 1 && BLOCK_WEIGHTS == 32
 
 #include <weft/ptx/half2.cl>
 
@@ -80,6 +81,20 @@ WEFT_INLINE uint operand_pair_at(Block block, uint own, uint move) {
                         ? bytes ^ zero * 0x10001
                         : ptx_mask_and_flip(bytes, 0xf000f << field.shift, base * 0x10001);
   return ptx_shift_and_scale(pair, zero * 0x10001, two_bytes_at(block));
+}
+
+#elif WEFT_UNIT_IS(ampere) && WEFT_JOIN(OPERAND_IS_, OPERAND) == 2 && WEIGHTS_ARE(q4_0)
+
+#include <weft/ptx/half2.cl>
+
+// The same in bf16, where 128 counts in ones. The scale is split into two that bf16 holds.
+WEFT_INLINE uint operand_pair_at(Block block, uint own, uint move) {
+  const BitField field = low_bits(own, move);
+  const uint bytes = ptx_spread_bytes(two_bytes_at(block + LEVELS_START + field.byte));
+  const uint base = 0x43004300, pair = ptx_mask_and_flip(bytes >> field.shift, 0xf000f, base);
+  const float scale = WEFT_WIDEN(f16, , (ushort)two_bytes_at(block));
+  const float high = as_float(as_uint(scale) & 0xffff0000);
+  return ptx_shift_and_scale_bf16(pair, base + ZERO_LEVEL * 0x10001, high, scale - high);
 }
 
 #else

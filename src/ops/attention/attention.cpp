@@ -16,7 +16,7 @@ namespace attention {
 namespace {
 
 constexpr std::array variants{
-    &hopper_variant, &mma_variant, &cpu_variant, &portable_variant, &naive_variant,
+    &hopper_variant, &cpu_variant, &decode_variant, &mma_variant, &portable_variant, &naive_variant,
 };
 
 double scale_of(const View& q, const AttentionOptions& options) {

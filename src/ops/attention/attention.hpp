@@ -56,6 +56,7 @@ inline dispatch::Scalars scalars_for(double scale) {
 }
 
 extern const dispatch::Variant hopper_variant;
+extern const dispatch::Variant decode_variant;
 extern const dispatch::Variant mma_variant;
 extern const dispatch::Variant cpu_variant;
 extern const dispatch::Variant portable_variant;

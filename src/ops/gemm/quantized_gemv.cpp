@@ -27,8 +27,8 @@ void add_quantized_gemv(dispatch::Plan& plan, const Product& mirrored, dispatch:
   const std::size_t rows = std::bit_ceil(product.m);
   constexpr std::size_t columns = 16, row_bytes = 2 * (WeightTiles::tile_k + 8);
   const std::size_t stages = unit.has_async_copies ? planner.tunable("stages", 2, {1, 2, 3, 4}) : 1;
-  // Its sums, or before them a norm's two moments for each lane.
-  const std::size_t warp_floats = std::max(rows * columns, 2 * unit.lanes);
+  // Its sums, or before them a norm's two moments for each row and lane.
+  const std::size_t warp_floats = rows * std::max(columns, 2 * unit.lanes);
   const std::size_t warp_bytes =
       stages * (columns * weights.row_bytes + rows * row_bytes) + warp_floats * sizeof(float);
   const std::size_t k_tiles = base::ceil_div(product.k, WeightTiles::tile_k);
