@@ -3,11 +3,11 @@
 
 #include <weft/common/inline.cl>
 
-// Two bytes, each as the low one of a half of the word.
-WEFT_INLINE uint ptx_spread_bytes(uint bytes) {
-  uint spread;
-  asm("prmt.b32 %0, %1, 0, 0x4140;" : "=r"(spread) : "r"(bytes));
-  return spread;
+// Each of the selector's four nibbles picks a byte: 0 to 3 of `low`, or 4 to 7 of `high`.
+WEFT_INLINE uint ptx_permute_bytes(uint low, uint high, uint selector) {
+  uint picked;
+  asm("prmt.b32 %0, %1, %2, %3;" : "=r"(picked) : "r"(low), "r"(high), "r"(selector));
+  return picked;
 }
 
 // (bits & mask) ^ flipped. The compiler would take an instruction for each constant.
@@ -17,27 +17,27 @@ WEFT_INLINE uint ptx_mask_and_flip(uint bits, uint mask, uint flipped) {
   return result;
 }
 
-// (pair - offsets) * factor.
-WEFT_INLINE uint ptx_shift_and_scale(uint pair, uint offsets, ushort factor) {
+WEFT_INLINE uint ptx_subtract_f16(uint a, uint b) {
   uint result;
-  asm("{ .reg .b32 both, shifted; mov.b32 both, {%3, %3};"
-      "  sub.rn.f16x2 shifted, %1, %2; mul.rn.f16x2 %0, shifted, both; }"
-      : "=r"(result)
-      : "r"(pair), "r"(offsets), "h"(factor));
+  asm("sub.rn.f16x2 %0, %1, %2;" : "=r"(result) : "r"(a), "r"(b));
   return result;
 }
 
-// (pair - offsets) * (high + low), for positive offsets and two factors that bf16 holds. It rounds
-// once if the product with `low` is exact. Before sm_90, bf16 has only a multiply-add.
-WEFT_INLINE uint ptx_shift_and_scale_bf16(uint pair, uint offsets, float high, float low) {
-  const uint ones = 0x3f803f80, signs = 0x80008000;
+WEFT_INLINE uint ptx_scale_f16(uint pair, ushort factor) {
   uint result;
-  asm("{ .reg .b32 highs, lows, shifted, rest;"
-      "  prmt.b32 highs, %3, 0, 0x3232; prmt.b32 lows, %4, 0, 0x3232;"
-      "  fma.rn.bf16x2 shifted, %1, %5, %2; fma.rn.bf16x2 rest, shifted, lows, %6;"
-      "  fma.rn.bf16x2 %0, shifted, highs, rest; }"
+  asm("{ .reg .b32 both; mov.b32 both, {%2, %2}; mul.rn.f16x2 %0, %1, both; }"
       : "=r"(result)
-      : "r"(pair), "r"(offsets | signs), "r"(as_uint(high)), "r"(as_uint(low)), "r"(ones),
-        "r"(signs));
+      : "r"(pair), "h"(factor));
   return result;
+}
+
+// Before sm_90, bf16 has no other arithmetic.
+WEFT_INLINE uint ptx_fma_bf16(uint a, uint b, uint c) {
+  uint result;
+  asm("fma.rn.bf16x2 %0, %1, %2, %3;" : "=r"(result) : "r"(a), "r"(b), "r"(c));
+  return result;
+}
+
+WEFT_INLINE uint ptx_subtract_bf16(uint a, uint b) {
+  return ptx_fma_bf16(a, 0x3f803f80, b ^ 0x80008000);
 }

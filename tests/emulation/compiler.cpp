@@ -47,7 +47,8 @@ std::string conversion_macros() {
 std::string whole_text(const Target& target, const Launch& launch) {
   BuildOptions options = launch.options;
   if (target.vendor == Vendor::nvidia) {
-    for (const char* header : {"async_copy", "half2", "mma", "power_of_two", "shared", "shuffle"}) {
+    for (const char* header :
+         {"async_copy", "half2", "mma", "power_of_two", "shared", "shuffle", "streaming"}) {
       const std::string name = fmt::format("ptx/{}.cl", header);
       options.headers.push_back({"weft/" + name, device_file(name)});
     }

@@ -203,6 +203,24 @@ TEST_CASE("quantised weights reach every vendor's instructions in each format") 
   });
 }
 
+TEST_CASE("a persistent group takes several panels of q4_0 weights") {
+  for_each_subject([](const Subject& subject) {
+    if (subject.contract.operation.name != "gemm" || subject.target.name() != "sm_80") return;
+    for (const Scalar type : {Scalar::f16, Scalar::bf16}) {
+      const verify::Case narrow =
+          verify::gemm::make_case(type == Scalar::f16 ? 1 : 2, 37, 2304,
+                                  {.type = type,
+                                   .beta = 0.5,
+                                   .batch = Shape{type == Scalar::f16 ? 2U : 60U},
+                                   .weights = Quantization::q4_0});
+      const Settings settings{{"persistent", 1}, {"groups_per_unit", 1}};
+      CHECK(subject.plan(narrow.problem, settings).plan.steps.back().kernel.name ==
+            "gemm_nibble_gemv");
+      CHECK(subject.check(narrow, settings) > 0);
+    }
+  });
+}
+
 TEST_CASE("the matrix kernels keep the subnormals of f16 in either operand") {
   for_each_subject([](const Subject& subject) {
     // It alone has an instruction that would lose them.

@@ -42,7 +42,7 @@ void check_emulated(const Target& target, Workspace& room, const Calls& calls) {
 TEST_CASE("fused calls give the plain calls' results on every vendor's instructions") {
   SKIP_UNLESS(why_unavailable().empty(), why_unavailable());
   constexpr Scalar f16 = Scalar::f16;
-  const Linear one_row{.depth = 608, .type = f16, .format = Quantization::q4_0};
+  const Linear one_row{.depth = 768, .type = f16, .format = Quantization::q4_0};
   const Linear three_rows{.rows = 3, .type = f16, .format = Quantization::q8_0};
   const std::vector<std::function<Calls(Workspace&)>> programs{
       [&](Workspace& room) { return norm_and_product(room, one_row, false); },

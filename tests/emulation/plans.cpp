@@ -70,7 +70,7 @@ std::size_t run_plan(const Target& target, Queue& queue, const dispatch::Plan& p
   for (const dispatch::Step& step : plan.steps) {
     dispatch::StepArguments room;
     const std::span<const Argument> resolved = arguments_of(step, bound, room);
-    if (is_emulated(step))
+    if (is_emulated(step) || std::ranges::count(step.defines, "WEFT_USE_PTX", &Define::name) > 0)
       matrix_instructions += emulate_step(target, queue, step, resolved);
     else
       queue.launch_with(programs.kernel_for(queue, step), step.geometry, resolved).wait();

@@ -23,10 +23,12 @@ std::vector<Linear> few_rows() {
   std::vector<Linear> all{{.type = f16}, {.rows = 3, .variant = "portable"}};
   if (!long_form()) return all;
   all.push_back({.rows = 2, .type = bf16, .is_row_major = true, .variant = "portable"});
-  all.push_back({.rows = 4, .columns = 1056, .depth = 1000, .type = bf16});
+  all.push_back({.columns = 1056, .depth = 5000, .type = bf16});
   for (const Quantization format : {Quantization::q8_0, Quantization::q4_0}) {
     all.push_back({.depth = 608, .type = f16, .format = format});
     all.push_back({.rows = 3, .columns = 2080, .depth = 2304, .type = bf16, .format = format});
+    all.push_back({.rows = 2, .columns = 1184, .depth = 768, .type = bf16, .format = format});
+    all.push_back({.columns = 9024, .depth = 4352, .type = f16, .format = format});
     all.push_back({.rows = 2, .format = format, .variant = "portable"});
   }
   return all;

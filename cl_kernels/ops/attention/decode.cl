@@ -2,8 +2,8 @@
 // does one row against all of its keys (task.cl).
 //
 // It is cut into teams that each run the online softmax over keys of their own, TEAM_KEYS to a
-// tile. A work-item owns one pack of the head's columns, which it reads straight into registers. In
-// the end the teams' results are joined in local memory.
+// tile. A work-item owns one pack of the head's columns, which it reads straight into registers, a
+// tile ahead. In the end the teams' results are joined in local memory.
 //
 // Defines: GROUP_SIZE and HEAD_DIM, powers of two. Rows are whole, aligned packs.
 
@@ -38,6 +38,14 @@ WEFT_INLINE Pack widened(uint4 pack) {
   return WEFT_WIDEN(KEY_TYPE, PACK, WEFT_AS_PACK(KEY_TYPE)(pack));
 }
 
+WEFT_INLINE Pack load_query(const global Stored* from) {
+#if WEFT_PACK(TYPE) == PACK
+  return WEFT_LOAD_PACK(TYPE, from);
+#else
+  return WEFT_LOAD_VECTOR(TYPE, PACK, from);
+#endif
+}
+
 WEFT_INLINE float dot_packs(Pack a, Pack b) {
 #if PACK == 8
   return dot(a.lo, b.lo) + dot(a.hi, b.hi);
@@ -70,20 +78,20 @@ kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void attention_de
   const Task task = make_task(&job, get_group_id(1), get_group_id(0), 1, 0);
   const uint item = get_local_id(0), team = item / TEAM_SIZE, member = item & (TEAM_SIZE - 1);
   const uint column = member * PACK;
+  uint4 keys[TEAM_KEYS], values[TEAM_KEYS];
+  load_packs(keys, &job, &task, &job.k, task.first_key + team * TEAM_KEYS, column);
+  load_packs(values, &job, &task, &job.v, task.first_key + team * TEAM_KEYS, column);
   Pack query = 0, sums = 0;
-  if (column < job.sizes.head_dim)
-    query = WEFT_LOAD_VECTOR(TYPE, PACK, query_row(&job, &task, 0) + column);
+  if (column < job.sizes.head_dim) query = load_query(query_row(&job, &task, 0) + column);
 
   float row_max = NO_SCORE, row_sum = 0;
 #pragma unroll 1
   for (uint tile = task.first_key; tile < task.end_key; tile += TEAMS * TEAM_KEYS) {
     const uint key = tile + team * TEAM_KEYS;
     const bool has_keys = key < task.end_key;
-    uint4 packs[TEAM_KEYS];
     if (has_keys) {
-      load_packs(packs, &job, &task, &job.k, key, column);
-      EACH(i, TEAM_KEYS) room[i * PITCH + item] = dot_packs(query, widened(packs[i]));
-      load_packs(packs, &job, &task, &job.v, key, column);
+      EACH(i, TEAM_KEYS) room[i * PITCH + item] = dot_packs(query, widened(keys[i]));
+      load_packs(keys, &job, &task, &job.k, key + TEAMS * TEAM_KEYS, column);
     }
     barrier(CLK_LOCAL_MEM_FENCE);
     if (has_keys && member < TEAM_KEYS) {
@@ -103,8 +111,9 @@ kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void attention_de
       EACH(i, TEAM_KEYS) {
         const float weight = exp2((scores[team][i] - row_max) * job.scale);
         row_sum += weight;
-        sums += weight * widened(packs[i]);
+        sums += weight * widened(values[i]);
       }
+      load_packs(values, &job, &task, &job.v, key + TEAMS * TEAM_KEYS, column);
     }
   }
 

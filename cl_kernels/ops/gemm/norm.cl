@@ -139,3 +139,14 @@ WEFT_INLINE void load_normalized(Accumulator* to, const NormRow* row, ulong at, 
     if (HAS_SHIFT) to[i] += shifts[i];
   }
 }
+
+#ifdef WEFT_MATRIX_UNIT
+// Eight of them as a matrix unit's operands.
+WEFT_INLINE uint4 normalized_pack(const NormRow* row, ulong at) {
+  float values[8];
+  load_normalized(values, row, at, 8);
+  return (uint4)(WEFT_PAIR(OPERAND, values[0], values[1]), WEFT_PAIR(OPERAND, values[2], values[3]),
+                 WEFT_PAIR(OPERAND, values[4], values[5]),
+                 WEFT_PAIR(OPERAND, values[6], values[7]));
+}
+#endif

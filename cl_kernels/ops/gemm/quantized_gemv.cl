@@ -49,11 +49,7 @@ WEFT_INLINE void copy_activations(Activations a, uint k_tile, local Stage* stage
     const bool exists = row < a.rows && k < a.depth;
     local ushort* to = stage->activations[row] + place;
 #ifdef HAS_NORM
-    float values[8] = {0};
-    if (exists) load_normalized(values, a.norm_rows + row, a.first_k + k, 8);
-    *(local uint4*)to =
-        (uint4)(WEFT_PAIR(OPERAND, values[0], values[1]), WEFT_PAIR(OPERAND, values[2], values[3]),
-                WEFT_PAIR(OPERAND, values[4], values[5]), WEFT_PAIR(OPERAND, values[6], values[7]));
+    *(local uint4*)to = exists ? normalized_pack(a.norm_rows + row, a.first_k + k) : (uint4)0;
 #else
     uint4 held;
     weft_start_copy(&held, to, a.first + row * a.stride + k, exists ? 16 : 0);

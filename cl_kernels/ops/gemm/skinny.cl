@@ -2,7 +2,7 @@
 //
 // A group owns all ROWS rows of ITEMS_ACROSS * ITEM_COLUMNS columns. Its work-items form a grid,
 // ITEMS_ACROSS wide and ITEMS_DEEP along k. Each takes blocks of ITEM_DEPTH x ITEM_COLUMNS straight
-// from B into registers.
+// from B into registers, and has STAGES of them on their way at any time.
 //
 // PACKS says along which side of such a block its entries are 16 aligned bytes. Past the edges of
 // C, the last row or column is used again, and the sums that this spoils are never stored.
@@ -14,27 +14,53 @@
 
 typedef WEFT_STORED(B_TYPE) EntryB;
 
-// `b` is the line of B where the block starts. It arrives column by column.
-WEFT_INLINE void load_block(Accumulator* block, const global EntryB* b, ulong column_stride,
+#ifdef WEFT_USE_PTX
+#include <weft/ptx/streaming.cl>
+#define LOAD_ONCE(from) ptx_load_streaming((const global uint4*)(from))
+#else
+#define LOAD_ONCE(from) (*(const global uint4*)(from))
+#endif
+
+#define STEP (ITEMS_DEEP * ITEM_DEPTH)
+#define BLOCK_SIZE (ITEM_COLUMNS * ITEM_DEPTH)
+#define EACH(index, count) _Pragma("unroll") for (uint index = 0; index < (count); ++index)
+
+// A block as B holds it, column by column.
+#if PACKS == PACKS_NONE
+typedef EntryB Piece;
+#define PIECES BLOCK_SIZE
+#else
+typedef uint4 Piece;
+#define PIECES (BLOCK_SIZE / WEFT_PACK(B_TYPE))
+#endif
+
+// `b` is the line of B where the block starts.
+WEFT_INLINE void load_block(Piece block[PIECES], const global EntryB* b, ulong column_stride,
                             ulong column, ulong n) {
 #if PACKS == PACKS_ALONG_N
-  LOAD_ENTRIES(B_TYPE, block, b + column_in_b(min(column, n - ITEM_COLUMNS)), ITEM_COLUMNS);
+  block[0] = LOAD_ONCE(b + column_in_b(min(column, n - ITEM_COLUMNS)));
+#elif PACKS == PACKS_ALONG_K
+  EACH(j, PIECES) block[j] = LOAD_ONCE(b + column_in_b(min(column + j, n - 1)) * column_stride);
 #else
-#pragma unroll
-  for (uint j = 0; j < ITEM_COLUMNS; ++j) {
-    LOAD_ENTRIES(B_TYPE, block + j * ITEM_DEPTH,
-                 b + column_in_b(min(column + j, n - 1)) * column_stride, ITEM_DEPTH);
-  }
+  EACH(j, PIECES) block[j] = b[column_in_b(min(column + j, n - 1)) * column_stride];
 #endif
+}
+
+WEFT_INLINE void widen_block(Accumulator values[BLOCK_SIZE], const Piece block[PIECES]) {
+  EACH(j, PIECES) {
+#if PACKS == PACKS_NONE
+    values[j] = WEFT_WIDEN(B_TYPE, , block[j]);
+#else
+    WEFT_JOIN(vstore, WEFT_PACK(B_TYPE))
+    (WEFT_WIDEN(B_TYPE, WEFT_PACK(B_TYPE), WEFT_AS_PACK(B_TYPE)(block[j])), j, values);
+#endif
+  }
 }
 
 WEFT_INLINE void add_products(Accumulator accumulators[ITEM_COLUMNS],
                               const Accumulator operands[ITEM_DEPTH], const Accumulator* block) {
-#pragma unroll
-  for (uint j = 0; j < ITEM_COLUMNS; ++j) {
-#pragma unroll
-    for (uint p = 0; p < ITEM_DEPTH; ++p)
-      accumulators[j] += operands[p] * block[j * ITEM_DEPTH + p];
+  EACH(j, ITEM_COLUMNS) EACH(p, ITEM_DEPTH) {
+    accumulators[j] += operands[p] * block[j * ITEM_DEPTH + p];
   }
 }
 
@@ -46,9 +72,18 @@ kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void gemm_skinny(
   const uint item = get_local_id(0);
   const ulong left = get_group_id(0) * GROUP_COLUMNS;
   const ulong column = left + item % ITEMS_ACROSS * ITEM_COLUMNS;
-  const ulong end = min(k, (split + 1) * split_length);
-  a = MATRIX_AT(a, batch);
-  b = MATRIX_AT(b, batch);
+  // The work-item's first line of k, and how many of the split's there are from that on.
+  const ulong first = split * split_length + item / ITEMS_ACROSS * ITEM_DEPTH;
+  const uint lines = sub_sat(min(k, (split + 1) * split_length), first);
+  a = MATRIX_AT(a, batch) + first * a_strides.column;
+  const ulong line_stride = PACKS == PACKS_ALONG_K ? 1 : b_strides.row;
+  b = MATRIX_AT(b, batch) + first * line_stride;
+
+  Piece blocks[STAGES][PIECES];
+  EACH(stage, STAGES) {
+    if (stage * STEP < lines)
+      load_block(blocks[stage], b + stage * STEP * line_stride, b_strides.column, column, n);
+  }
 #ifdef HAS_NORM
   local RowMoments room[GROUP_SIZE];
   NormRow norm_rows[ROWS];
@@ -56,26 +91,26 @@ kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void gemm_skinny(
 #endif
 
   Accumulator accumulators[ROWS][ITEM_COLUMNS] = {{0}};
-#if PACKS == PACKS_ALONG_K
-#pragma unroll 2
-#else
-#pragma unroll 8
-#endif
-  for (ulong line = split * split_length + item / ITEMS_ACROSS * ITEM_DEPTH; line < end;
-       line += ITEMS_DEEP * ITEM_DEPTH) {
-    Accumulator block[ITEM_COLUMNS * ITEM_DEPTH];
-    load_block(block, b + line * b_strides.row, b_strides.column, column, n);
-#pragma unroll
-    for (uint row = 0; row < ROWS; ++row) {
-      Accumulator operands[ITEM_DEPTH];
+#pragma unroll 1
+  for (uint done = 0; done < lines; done += STAGES * STEP) {
+    EACH(stage, STAGES) {
+      const uint line = done + stage * STEP, ahead = line + STAGES * STEP;
+      if (line >= lines) continue;
+      Accumulator block[BLOCK_SIZE];
+      widen_block(block, blocks[stage]);
+      EACH(row, ROWS) {
+        Accumulator operands[ITEM_DEPTH];
 #ifdef HAS_NORM
-      load_normalized(operands, norm_rows + row, line, ITEM_DEPTH);
+        load_normalized(operands, norm_rows + row, first + line, ITEM_DEPTH);
 #else
-      LOAD_ENTRIES(A_TYPE, operands,
-                   a + min((ulong)row, m - 1) * a_strides.row + line * a_strides.column,
-                   ITEM_DEPTH);
+        LOAD_ENTRIES(A_TYPE, operands,
+                     a + min((ulong)row, m - 1) * a_strides.row + line * a_strides.column,
+                     ITEM_DEPTH);
 #endif
-      add_products(accumulators[row], operands, block);
+        add_products(accumulators[row], operands, block);
+      }
+      if (ahead < lines)
+        load_block(blocks[stage], b + ahead * line_stride, b_strides.column, column, n);
     }
   }
 

@@ -2,6 +2,8 @@
 // have sums for ROWS x ITEM_COLUMNS entries each: they add them up in local memory.
 #pragma once
 
+#include <weft/common/group_reduce.cl>
+
 #include "pairs.cl"
 
 #define GROUP_SIZE (ITEMS_ACROSS * ITEMS_DEEP)
@@ -12,6 +14,29 @@
 #endif
 
 // Leaves the group's totals for one row at the start of `totals`.
+#if defined(WEFT_USE_PTX) && ITEMS_ACROSS == 1
+
+#define ADD(a, b) ((a) + (b))
+WEFT_DEFINE_SEGMENT_REDUCE(add_in_warp, Accumulator, ADD)
+
+WEFT_INLINE void add_up(const Accumulator accumulators[ITEM_COLUMNS], local Accumulator* totals) {
+  const uint item = get_local_id(0), lane = item % PTX_WARP;
+#pragma unroll
+  for (uint j = 0; j < ITEM_COLUMNS; ++j) {
+    const Accumulator sum = add_in_warp(accumulators[j], lane, PTX_WARP, PTX_WARP);
+    if (lane == 0) totals[item / PTX_WARP * ITEM_COLUMNS + j] = sum;
+  }
+  barrier(CLK_LOCAL_MEM_FENCE);
+  if (item < ITEM_COLUMNS) {
+#pragma unroll
+    for (uint warp = 1; warp < GROUP_SIZE / PTX_WARP; ++warp)
+      totals[item] += totals[warp * ITEM_COLUMNS + item];
+  }
+  ptx_sync_warp();  // Only the first warp goes on to read them.
+}
+
+#else
+
 WEFT_INLINE void add_up(const Accumulator accumulators[ITEM_COLUMNS], local Accumulator* totals) {
   const uint item = get_local_id(0);
 #pragma unroll
@@ -23,6 +48,8 @@ WEFT_INLINE void add_up(const Accumulator accumulators[ITEM_COLUMNS], local Accu
   barrier(CLK_LOCAL_MEM_FENCE);
 }
 
+#endif
+
 // Stores those of the group's entries that lie within m x n.
 WEFT_INLINE void store_totals(const Output* out, Accumulator accumulators[ROWS][ITEM_COLUMNS],
                               local Accumulator* totals, ulong top, ulong left, ulong m, ulong n) {
@@ -33,6 +60,6 @@ WEFT_INLINE void store_totals(const Output* out, Accumulator accumulators[ROWS][
       if (top + row < m && left + COLUMNS_IN_RESULT * j < n)
         store_from(out, totals, j, top + row, left);
     }
-    barrier(CLK_LOCAL_MEM_FENCE);
+    if (row + 1 < ROWS) barrier(CLK_LOCAL_MEM_FENCE);
   }
 }

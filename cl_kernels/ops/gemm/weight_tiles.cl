@@ -75,26 +75,30 @@ WEFT_INLINE void copy_weights(const WeightRows* rows, uint k_tile, local uchar* 
 // As STEPS_WITHIN does, but in f16: 1024 counts in ones, and 64 in sixteenths.
 WEFT_INLINE uint operand_pair_at(Block block, uint own, uint move) {
   const BitField field = low_bits(own, move);
-  const uint bytes = ptx_spread_bytes(two_bytes_at(block + LEVELS_START + field.byte));
+  const uint bytes = ptx_permute_bytes(two_bytes_at(block + LEVELS_START + field.byte), 0, 0x4140);
   const uint base = field.shift == 0 ? 0x6400 : 0x5400, zero = base + (ZERO_LEVEL << field.shift);
   const uint pair = WEIGHTS_ARE(q8_0)
                         ? bytes ^ zero * 0x10001
                         : ptx_mask_and_flip(bytes, 0xf000f << field.shift, base * 0x10001);
-  return ptx_shift_and_scale(pair, zero * 0x10001, two_bytes_at(block));
+  return ptx_scale_f16(ptx_subtract_f16(pair, zero * 0x10001), two_bytes_at(block));
 }
 
 #elif WEFT_UNIT_IS(ampere) && WEFT_JOIN(OPERAND_IS_, OPERAND) == 2 && WEIGHTS_ARE(q4_0)
 
 #include <weft/ptx/half2.cl>
 
-// The same in bf16, where 128 counts in ones. The scale is split into two that bf16 holds.
+// The same in bf16, where 128 counts in ones. The scale is split into two parts that bf16 holds,
+// and the product with the low one is exact.
 WEFT_INLINE uint operand_pair_at(Block block, uint own, uint move) {
   const BitField field = low_bits(own, move);
-  const uint bytes = ptx_spread_bytes(two_bytes_at(block + LEVELS_START + field.byte));
+  const uint bytes = ptx_permute_bytes(two_bytes_at(block + LEVELS_START + field.byte), 0, 0x4140);
   const uint base = 0x43004300, pair = ptx_mask_and_flip(bytes >> field.shift, 0xf000f, base);
   const float scale = WEFT_WIDEN(f16, , (ushort)two_bytes_at(block));
-  const float high = as_float(as_uint(scale) & 0xffff0000);
-  return ptx_shift_and_scale_bf16(pair, base + ZERO_LEVEL * 0x10001, high, scale - high);
+  const float rest = scale - as_float(as_uint(scale) & 0xffff0000);
+  const uint high = ptx_permute_bytes(as_uint(scale), 0, 0x3232);
+  const uint low = ptx_permute_bytes(as_uint(rest), 0, 0x3232);
+  const uint levels = ptx_subtract_bf16(pair, base + ZERO_LEVEL * 0x10001);
+  return ptx_fma_bf16(levels, high, ptx_fma_bf16(levels, low, 0));
 }
 
 #else

@@ -39,7 +39,7 @@ dispatch::Plan plan_decode(const dispatch::Problem& problem, dispatch::Planner& 
   const geometry::DeviceLimits& limits = planner.limits;
   const std::size_t head_dim = decode_head_dim(sizes);
   const std::size_t items = std::max(
-      head_dim, std::bit_floor(std::min({planner.tunable("group_items", 1024, {256, 512, 1024}),
+      head_dim, std::bit_floor(std::min({planner.tunable("group_items", 512, {256, 512}),
                                          limits.max_group_items, limits.max_group_extent[0],
                                          limits.local_memory_bytes / item_bytes})));
   std::vector<Define> defines = job_defines(problem);

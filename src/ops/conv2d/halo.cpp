@@ -78,7 +78,9 @@ bool add_halo_step(dispatch::Plan& plan, const Convolution& conv, dispatch::Plan
   if (options.empty()) return false;
   const bool wastes_little =
       4 * conv.channels() >= 3 * base::round_up(conv.channels(), halo_channels);
-  if (planner.tunable("halo", wastes_little ? 1 : 0, {0, 1}) == 0) return false;
+  // Its long start is repaid only where the device is busy.
+  const bool fills_device = TileGrid{conv, 64, 64}.count > 2 * planner.limits.compute_units;
+  if (planner.tunable("halo", wastes_little && fills_device ? 1 : 0, {0, 1}) == 0) return false;
 
   const TileSpeed& tile =
       halo_tilings.at(choose_tiling({"halo_pixels", "halo_filters"}, options, planner));

@@ -35,6 +35,7 @@ constexpr std::array hopper_tilings{
     HopperTiling{{192, 64, 0.65}, 3, 2},
     HopperTiling{{64, 64, 0.45}, 4, 3},
     HopperTiling{{128, 32, 0.36}, 3, 3},
+    HopperTiling{{64, 32, 0.26}, 4, 3},
 };
 constexpr std::array mma_tilings{
     MmaTiling{{128, 128, 1.00}, 64, 64},
@@ -146,8 +147,12 @@ dispatch::Step hopper_step(const Convolution& conv, dispatch::Planner& planner) 
   dispatch::Step step = gathering_step<kernels::conv_hopper>(
       "hopper.cl", tile, {tile.pixels, tile.filters, hopper_depth, 16, tile.filters},
       tile.pixels / 16 * 32, conv);
-  step.defines.insert(step.defines.end(),
-                      {{"STAGES", stages}, {"GROUPS_PER_UNIT", groups_per_unit}});
+  // A small tile with a compute unit to itself has only its own stages to cover the latency.
+  const bool is_alone_and_long =
+      tile.pixels + tile.filters <= 128 && conv.depth() >= 32 * hopper_depth &&
+      TileGrid{conv, tile.pixels, tile.filters}.count <= planner.limits.compute_units;
+  step.defines.insert(step.defines.end(), {{"STAGES", is_alone_and_long ? 8 : stages},
+                                           {"GROUPS_PER_UNIT", groups_per_unit}});
   return step;
 }
 

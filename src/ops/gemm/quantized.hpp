@@ -20,6 +20,9 @@ std::optional<dispatch::Plan> plan_dequantized(const dispatch::Variant& dense,
 bool suits_quantized_gemv(const Product& product, dispatch::Planner& planner);
 void add_quantized_gemv(dispatch::Plan& plan, const Product& product, dispatch::Planner& planner);
 
+/// For a product as it was given, whose weights are aligned tiles. False if it does not suit.
+bool add_nibble_gemv(dispatch::Plan& plan, const Product& product, dispatch::Planner& planner);
+
 /// The host's side of cl_kernels/ops/gemm/weight_tiles.cl, for a product whose a is quantised.
 struct WeightTiles {
   static constexpr std::size_t tile_k = 256;

@@ -24,6 +24,7 @@ void add_quantized_gemv(dispatch::Plan& plan, const Product& mirrored, dispatch:
   const geometry::DeviceLimits& limits = planner.limits;
   const WeightTiles weights{mirrored};
   const Product product = mirrored.mirrored();
+  if (weights.is_aligned && add_nibble_gemv(plan, product, planner)) return;
   const std::size_t rows = std::bit_ceil(product.m);
   constexpr std::size_t columns = 16, row_bytes = 2 * (WeightTiles::tile_k + 8);
   const std::size_t stages = unit.has_async_copies ? planner.tunable("stages", 2, {1, 2, 3, 4}) : 1;

@@ -20,27 +20,37 @@ struct Sweep {
   std::size_t item_depth = 1;
   std::size_t items_across = 1;
   std::size_t items_deep = 1;
+  std::size_t stages = 1;
 };
 
 Sweep choose_sweep(const Product& product, dispatch::Planner& planner) {
+  const geometry::DeviceLimits& limits = planner.limits;
   const std::size_t pack = 16 / size_of(product.b.type);
+  // With groups enough for several rounds, it pays to make each do more. With fewer, to end soon.
+  const bool is_wide = product.n * product.batches() >= 96 * limits.compute_units;
   Sweep sweep;
   if (product.b.transposed().has_vector_rows(product.k, pack) &&
       product.a.has_vector_rows(product.k, pack)) {
-    sweep = {Packs::along_k, planner.tunable("item_columns", 4, {1, 2, 4, 8}), pack};
+    const std::size_t columns = is_wide && product.m == 1 ? 8 : 4;
+    sweep = {Packs::along_k, planner.tunable("item_columns", columns, {1, 2, 4, 8}), pack};
   } else if (product.b.has_vector_rows(product.n, pack)) {
     sweep = {Packs::along_n, pack, 1};
   }
   const bool runs_along_k = product.b.row_stride == 1 || product.n == 1;
-  const geometry::DeviceLimits& limits = planner.limits;
+  const std::size_t steps = product.k / sweep.item_depth;
+  const std::size_t deep_items = is_wide
+                                     ? std::clamp<std::size_t>(std::bit_floor(steps / 2), 32, 128)
+                                 : steps >= 1024 ? 256
+                                                 : 128;
   const std::size_t item_bytes = sweep.item_columns * size_of(accumulator_type(product.b.type));
-  const std::size_t items = std::bit_floor(
-      std::min({planner.tunable("group_items", runs_along_k ? 128 : 256, {64, 128, 256, 512}),
-                limits.max_group_items, limits.max_group_extent[0],
-                limits.local_memory_bytes / item_bytes}));
+  const std::size_t items = std::bit_floor(std::min(
+      {planner.tunable("group_items", runs_along_k ? deep_items : 256, {32, 64, 128, 256, 512}),
+       limits.max_group_items, limits.max_group_extent[0],
+       limits.local_memory_bytes / item_bytes}));
   if (!runs_along_k)
     sweep.items_across = std::min(items, planner.tunable("items_across", 8, {2, 4, 8, 16, 32}));
   sweep.items_deep = items / sweep.items_across;
+  sweep.stages = planner.tunable("stages", sweep.packs == Packs::along_k ? 1 : 8, {1, 2, 4, 8});
   return sweep;
 }
 
@@ -57,36 +67,40 @@ std::optional<Product> as_skinny(const Product& product) {
   return product.m <= product.n ? product : product.mirrored();
 }
 
-std::optional<dispatch::Plan> plan_skinny(const Product& product, dispatch::Planner& planner) {
+std::optional<dispatch::Plan> plan_skinny(const Product& product, bool uses_ptx,
+                                          dispatch::Planner& planner) {
   const std::optional<Product> skinny = as_skinny(product);
   if (!skinny || skinny->batches() > planner.limits.max_groups[2] ||
       skinny->n > planner.limits.max_groups[0])
     return {};
   const Sweep sweep = choose_sweep(*skinny, planner);
   const std::size_t groups = base::ceil_div(skinny->n, sweep.items_across * sweep.item_columns);
-  const std::size_t step = sweep.items_deep * sweep.item_depth;
+  const std::size_t lines = sweep.items_deep * sweep.item_depth;
   const std::size_t splits =
-      splits_to_fill(groups * skinny->batches(), skinny->k / step, planner.limits.compute_units);
+      splits_to_fill(groups * skinny->batches(), skinny->k / lines, planner.limits.compute_units);
 
   const std::size_t split_length =
-      choose_split_length(splits, *skinny, step, accurate_skinny_steps * step, planner);
+      choose_split_length(splits, *skinny, lines, accurate_skinny_steps * lines, planner);
   const std::size_t run = pair_run(*skinny, sweep.packs == Packs::along_n ? sweep.item_columns : 1,
                                    sweep.items_across * sweep.item_columns);
 
   dispatch::Plan plan;
   add_split_k(plan, with_few_row_fusions(*skinny, split_length >= skinny->k ? run : 0),
               split_length, [&](const Product& part) {
-                return part.complete(
+                dispatch::Step step = part.complete(
                     {.file = "ops/gemm/skinny.cl",
                      .defines = {{"ROWS", std::bit_ceil(part.m)},
                                  {"PACKS", static_cast<int>(sweep.packs)},
                                  {"ITEM_COLUMNS", sweep.item_columns},
                                  {"ITEM_DEPTH", sweep.item_depth},
                                  {"ITEMS_ACROSS", sweep.items_across},
-                                 {"ITEMS_DEEP", sweep.items_deep}},
+                                 {"ITEMS_DEEP", sweep.items_deep},
+                                 {"STAGES", sweep.stages}},
                      .kernel = kernels::gemm_skinny{part.parameters()},
                      .geometry = GridBlock{Grid{groups, part.splits(), part.batches()},
                                            Block{sweep.items_across * sweep.items_deep, 1, 1}}});
+                if (uses_ptx) step.defines.emplace_back("WEFT_USE_PTX");
+                return step;
               });
   return plan;
 }

@@ -18,6 +18,7 @@ std::size_t splits_to_fill(std::size_t groups, std::size_t steps, std::size_t un
 std::optional<Product> as_skinny(const Product& product);
 
 /// A GPU's plan for such a product, with cl_kernels/ops/gemm/skinny.cl; nothing for another one.
-std::optional<dispatch::Plan> plan_skinny(const Product& product, dispatch::Planner& planner);
+std::optional<dispatch::Plan> plan_skinny(const Product& product, bool uses_ptx,
+                                          dispatch::Planner& planner);
 
 }  // namespace weft::ops::gemm

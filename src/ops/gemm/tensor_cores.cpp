@@ -3,6 +3,7 @@
 #include <numeric>
 
 #include "base/checked.hpp"
+#include "ops/common/nvidia/nvidia.hpp"
 #include "ops/common/operations.hpp"
 #include "ops/gemm/quantized.hpp"
 #include "ops/gemm/skinny.hpp"
@@ -109,8 +110,12 @@ bool suits_copy_engine(const Matrix& matrix, std::size_t rows, std::size_t colum
 dispatch::Plan plan_on_tensor_cores(const TensorKernel& kernel, const dispatch::Problem& problem,
                                     dispatch::Planner& planner) {
   Product product = oriented(Product{problem});
-  if (product.k == 0 || streams_better(product, planner))
-    return portable_variant.plan(problem, planner);
+  if (product.k == 0) return portable_variant.plan(problem, planner);
+  if (streams_better(product, planner)) {
+    const bool uses_ptx = nvidia::needs_ptx(problem, planner.device).empty();
+    auto skinny = plan_skinny(Product{problem}.with_row_major_result(), uses_ptx, planner);
+    return skinny ? std::move(*skinny) : portable_variant.plan(problem, planner);
+  }
 
   dispatch::Plan plan;
   product.a = usable(plan, planner, product.a.transposed(), product.m, product).transposed();

@@ -63,7 +63,8 @@ dispatch::Plan plan_tiled(const TiledKernel& kernel, const dispatch::Problem& pr
   const Product given{problem};
   if (given.b.format) return plan_quantized(kernel.variant, problem, planner);
   const Product product = given.with_row_major_result();
-  if (auto skinny = plan_skinny(product, planner)) return std::move(*skinny);
+  if (auto skinny = plan_skinny(product, &kernel.variant == &nvidia_variant, planner))
+    return std::move(*skinny);
 
   const auto fits = [&](const Tiling& tiling) {
     return k_tiles_fit(tiling, kernel.stages, product, planner.limits);

@@ -137,13 +137,23 @@ std::vector<Case> contract_cases() {
       {f16, {5, 30, 40, 104}, 260, 3},
       {f16, {2, 16, 1, 128}, 3001, 8},
       {f16, {1, 3, 5, 128}, 1000, 3, causal, interleaved},
+      {f16, {2, 6, 2, 80}, 777, 3, causal, packed, 30},
 
       {bf16, {1, 1, 34, 200}, 35, 1, causal},
+      {bf16, {1, 4, 1, 200}, 300, 2},
       {bf16, {2, 2, 150, 256}, 401, 2},
       {bf16, {1, 3, 100, 232}, 500, 3, causal, interleaved},
   };
   std::vector<Case> cases;
   for (const Recipe& recipe : recipes) cases.push_back(make_case(recipe));
+  cases.push_back(make_case({.type = f16,
+                             .shape = {3, 2, 3, 64},
+                             .keys = 1500,
+                             .gqa_group = 2,
+                             .causal = true,
+                             .window = 1100,
+                             .key_lengths = {1400, 0, 2},
+                             .query_lengths = {3, 3, 1}}));
   for (const Recipe& recipe : bounded_recipes()) cases.push_back(make_case(recipe));
   return cases;
 }

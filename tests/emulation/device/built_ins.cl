@@ -49,16 +49,20 @@ BINARY(int, mul24, int, x * y)       BINARY(uint, mul24, uint, x * y)
 TERNARY(int, mad24, int, x * y + z)  TERNARY(uint, mad24, uint, x * y + z)
 TERNARY(uint, bitselect, uint, x & ~z | y & z)
 UNARY(uint, clz, uint, x == 0 ? 32 : __builtin_clz(x))
+UNARY(ulong, clz, ulong, x == 0 ? 64 : __builtin_clzl(x))
 
 #define LIBM_1(name) UNARY(float, name, float, __builtin_##name##f(x))
 #define LIBM_2(name) BINARY(float, name, float, __builtin_##name##f(x, y))
 
 LIBM_1(fabs) LIBM_1(floor) LIBM_1(ceil) LIBM_1(rint) LIBM_1(sqrt) LIBM_1(exp)  LIBM_1(exp2)
 LIBM_1(log)  LIBM_1(log2)  LIBM_1(erf)  LIBM_1(erfc) LIBM_1(tanh) LIBM_1(expm1)
+LIBM_1(sin)  LIBM_1(cos)   LIBM_1(tan)  LIBM_1(trunc)
 LIBM_2(fmin) LIBM_2(fmax)  LIBM_2(pow)  LIBM_2(copysign)
 TERNARY(float, fma, float, __builtin_fmaf(x, y, z))
 TERNARY(float, mad, float, x * y + z)
 UNARY(float, rsqrt, float, 1 / sqrt(x))
+UNARY(int, ilogb, float, __builtin_ilogbf(x))
+OVERLOAD float ldexp(float x, int exponent) { return __builtin_ldexpf(x, exponent); }
 UNARY(float, native_exp, float, exp(x))
 UNARY(float, native_exp2, float, exp2(x))
 UNARY(float, native_recip, float, 1 / x)
@@ -113,3 +117,6 @@ OVERLOAD uint atomic_inc(volatile global uint* counter) { return (*counter)++; }
 #undef REDUCE
 #undef HALF_VECTORS
 #undef HALVES
+
+// It has no library for double.
+#undef cl_khr_fp64

@@ -32,3 +32,5 @@ static inline void ptx_commit_copies(void) {
 }
 
 #define PTX_AWAIT_COPIES_EXCEPT(batches) weft_exchange("cp.async.wait_group", batches, 0)
+
+#define ptx_copy_async_once(to, from) ptx_copy_async_16(to, from, 16)

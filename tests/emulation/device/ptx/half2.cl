@@ -3,24 +3,32 @@
 
 #include <weft/common/types.cl>
 
-WEFT_INLINE uint ptx_spread_bytes(uint bytes) {
-  return (bytes & 0xff) | (bytes & 0xff00) << 8;
+#define PTX_WIDENED(type, pair) WEFT_WIDEN(type, 2, as_ushort2(pair))
+#define PTX_NARROWED(type, values) as_uint(WEFT_NARROW(type, 2, values))
+
+WEFT_INLINE uint ptx_permute_bytes(uint low, uint high, uint selector) {
+  uint picked = 0;
+  for (uint i = 0; i < 4; ++i)
+    picked |= (uint)(((ulong)high << 32 | low) >> 8 * (selector >> 4 * i & 7) & 0xff) << 8 * i;
+  return picked;
 }
 
 WEFT_INLINE uint ptx_mask_and_flip(uint bits, uint mask, uint flipped) {
   return (bits & mask) ^ flipped;
 }
 
-WEFT_INLINE uint ptx_shift_and_scale(uint pair, uint offsets, ushort factor) {
-  const ushort2 shifted = WEFT_NARROW(
-      f16, 2, WEFT_WIDEN(f16, 2, as_ushort2(pair)) - WEFT_WIDEN(f16, 2, as_ushort2(offsets)));
-  return as_uint(WEFT_NARROW(f16, 2, WEFT_WIDEN(f16, 2, shifted) * WEFT_WIDEN(f16, , factor)));
+WEFT_INLINE uint ptx_subtract_f16(uint a, uint b) {
+  return PTX_NARROWED(f16, PTX_WIDENED(f16, a) - PTX_WIDENED(f16, b));
 }
 
-WEFT_INLINE uint ptx_shift_and_scale_bf16(uint pair, uint offsets, float high, float low) {
-  const float2 shifted =
-      WEFT_WIDEN(bf16, 2, as_ushort2(pair)) - WEFT_WIDEN(bf16, 2, as_ushort2(offsets));
-  const float2 factors = as_float2(as_uint2((float2)(high, low)) & 0xffff0000u);
-  const float2 rest = WEFT_WIDEN(bf16, 2, WEFT_NARROW(bf16, 2, shifted * factors.y));
-  return as_uint(WEFT_NARROW(bf16, 2, shifted * factors.x + rest));
+WEFT_INLINE uint ptx_scale_f16(uint pair, ushort factor) {
+  return PTX_NARROWED(f16, PTX_WIDENED(f16, pair) * WEFT_WIDEN(f16, , factor));
+}
+
+WEFT_INLINE uint ptx_fma_bf16(uint a, uint b, uint c) {
+  return PTX_NARROWED(bf16, PTX_WIDENED(bf16, a) * PTX_WIDENED(bf16, b) + PTX_WIDENED(bf16, c));
+}
+
+WEFT_INLINE uint ptx_subtract_bf16(uint a, uint b) {
+  return PTX_NARROWED(bf16, PTX_WIDENED(bf16, a) - PTX_WIDENED(bf16, b));
 }
