@@ -49,8 +49,12 @@ struct Subject {
     std::string failure;
     try {
       failure = verify::Trial{queue, contract, test_case}.verify([&](auto views) {
-        instructions =
-            run_plan(target, queue, planned.plan, {views, planned.shifts, test_case.scalars});
+        dispatch::Bound bound{.shifts = planned.shifts, .scalars = test_case.scalars};
+        for (std::size_t i = 0; i < views.size(); ++i) {
+          if (views[i] != nullptr && views[i]->layout().count() > 0)
+            bound.operands.at(i) = views[i]->buffer().native();
+        }
+        instructions = run_plan(target, queue, planned.plan, bound);
       });
     } catch (const Fault& fault) {
       failure = fault.what();
@@ -196,6 +200,24 @@ TEST_CASE("quantised weights reach every vendor's instructions in each format") 
     }
     for (const verify::Case& each : long_form() ? cases : subject.one_of(cases))
       CHECK(subject.check(each) > 0);
+  });
+}
+
+TEST_CASE("a persistent group takes several panels of q4_0 weights") {
+  for_each_subject([](const Subject& subject) {
+    if (subject.contract.operation.name != "gemm" || subject.target.name() != "sm_80") return;
+    for (const Scalar type : {Scalar::f16, Scalar::bf16}) {
+      const verify::Case narrow =
+          verify::gemm::make_case(type == Scalar::f16 ? 1 : 2, 37, 2304,
+                                  {.type = type,
+                                   .beta = 0.5,
+                                   .batch = Shape{type == Scalar::f16 ? 2U : 60U},
+                                   .weights = Quantization::q4_0});
+      const Settings settings{{"persistent", 1}, {"groups_per_unit", 1}};
+      CHECK(subject.plan(narrow.problem, settings).plan.steps.back().kernel.name ==
+            "gemm_nibble_gemv");
+      CHECK(subject.check(narrow, settings) > 0);
+    }
   });
 }
 
