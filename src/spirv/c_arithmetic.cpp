@@ -227,8 +227,10 @@ void write_dot(Writer& writer, const Instruction& dot) {
 // The lanes of an operand of an integer dot product, which a scalar packs as four bytes.
 std::vector<std::string> factors(const Writer& writer, Id operand, bool is_signed) {
   const Shape shape = writer.definitions.shape_of(operand);
+  const unsigned count = shape.is_vector() ? shape.lanes : 4;
   std::vector<std::string> lanes;
-  for (unsigned lane = 0; lane < (shape.is_vector() ? shape.lanes : 4); ++lane) {
+  lanes.reserve(count);
+  for (unsigned lane = 0; lane < count; ++lane) {
     lanes.push_back(
         shape.is_vector()
             ? fmt::format("({}).s{:x}",

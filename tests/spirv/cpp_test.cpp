@@ -35,7 +35,7 @@ Source cpp(std::string text) {
   return {std::move(text), "kernels.clcpp", Language::cpp};
 }
 
-std::vector<int> run_on(const Program& program, std::vector<int> values,
+std::vector<int> run_on(const Program& program, const std::vector<int>& values,
                         Queue& queue = module_queue()) {
   const auto x = queue.upload(values);
   queue.launch(program.kernel("k"), GridBlock{Grid{1}, Block{1}}, x);
