@@ -33,21 +33,14 @@ static inline void ptx_copy_async_16(uint to, const global void* from, uint byte
                : "memory");
 }
 
-// A whole 16 bytes that are read only once, which the cache then evicts first.
-static inline void ptx_copy_async_once(uint to, const global void* from) {
-#if LMODE == 0
-  asm volatile("cp.async.cg.shared.global.L2::128B [%0], [%1], 16;"
-               :
-               : "r"(to), "l"(from)
-               : "memory");
-#else
-  ulong policy;
-  asm("createpolicy.fractional.L2::evict_first.b64 %0;" : "=l"(policy));
-  asm volatile("cp.async.cg.shared.global.L2::cache_hint [%0], [%1], 16, %2;"
-               :
-               : "r"(to), "l"(from), "l"(policy)
-               : "memory");
-#endif
+// All 16 bytes, or nothing at all, with no branch.
+static inline void ptx_copy_async_if(bool wanted, uint to, const global void* from) {
+  asm volatile(
+      "{ .reg .pred go; setp.ne.u32 go, %2, 0; @go cp.async.cg.shared.global.L2::128B [%0], [%1], "
+      "16; }"
+      :
+      : "r"(to), "l"(from), "r"((uint)wanted)
+      : "memory");
 }
 
 // Makes one batch of the copies that this work-item has started since its last batch.

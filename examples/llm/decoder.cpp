@@ -39,7 +39,8 @@ Decoder::Decoder(weft::Queue queue, Model model, const DecoderOptions& options)
       length_{queue_.upload(std::vector{0})},
       token_{queue_.context(), 1},
       drawn_{queue_.context(), options.capacity},
-      logits_{queue_.context(), model_.config.vocabulary} {
+      logits_{queue_.context(), model_.config.vocabulary},
+      drawn_on_host_{queue_.context(), options.capacity} {
   if (options.batch == 0) throw weft::InvalidArgument{"a batch must have a token or more"};
   require_matching_types(model_, options.activations);
   const Config& config = model_.config;
@@ -50,7 +51,8 @@ Decoder::Decoder(weft::Queue queue, Model model, const DecoderOptions& options)
 
 void Decoder::prepare(std::span<const std::size_t> prompt_lengths,
                       const weft::SampleOptions& sampling) {
-  auto recorded = std::async(std::launch::async, [&] { step(sampling); });
+  auto drawing = std::async(std::launch::async, [&] { draw(sampling); });
+  auto stepping = std::async(std::launch::async, [&] { step(); });
   queue_.prepare([&] {
     for (const std::size_t length : prompt_lengths) {
       for (const std::size_t count : {std::min(length, options_.batch), length % options_.batch}) {
@@ -58,7 +60,8 @@ void Decoder::prepare(std::span<const std::size_t> prompt_lengths,
       }
     }
   });
-  recorded.get();
+  drawing.get();
+  stepping.get();
 }
 
 void Decoder::feed(std::span<const int> tokens) {
@@ -78,22 +81,34 @@ void Decoder::feed(std::span<const int> tokens) {
 std::vector<int> Decoder::generate(std::size_t count, const weft::SampleOptions& sampling) {
   if (enqueued_ == 0) throw weft::InvalidArgument{"the decoder needs a prompt of a token or more"};
   require_room(count);
-  for (std::size_t done = 0; done < count; ++done, ++enqueued_) queue_.replay(step(sampling));
-  return queue_.download(drawn_.slice(enqueued_ - count, count));
+  if (count == 0) return {};
+  const weft::HostMemory<int> tokens = drawn_on_host_.slice(0, count);
+  weft::Event copied;
+  for (std::size_t done = 1; done <= count; ++done, ++enqueued_) {
+    queue_.replay(draw(sampling));
+    if (done == count) copied = queue_.copy(drawn_.slice(enqueued_ + 1 - count, count), tokens);
+    queue_.replay(step());
+  }
+  copied.wait();
+  return {tokens.begin(), tokens.end()};
 }
 
 // Each step is the same calls on the same shapes: all that changes lies in buffers.
-const weft::Graph& Decoder::step(const weft::SampleOptions& sampling) {
-  if (step_ && choices_of(step_sampling_) == choices_of(sampling)) return *step_;
+const weft::Graph& Decoder::step() {
+  if (!step_) step_ = queue_.record([&] { forward(token_); });
+  return *step_;
+}
+
+const weft::Graph& Decoder::draw(const weft::SampleOptions& sampling) {
+  if (draw_ && choices_of(draw_sampling_) == choices_of(sampling)) return *draw_;
   weft::SampleOptions by_position = sampling;
   by_position.source.step = length_;
-  step_ = queue_.record([&] {
+  draw_ = queue_.record([&] {
     weft::sample(queue_, logits_, token_, by_position);
     weft::scatter(queue_, token_, length_, drawn_, {.check_indices = false});
-    forward(token_);
   });
-  step_sampling_ = sampling;
-  return *step_;
+  draw_sampling_ = sampling;
+  return *draw_;
 }
 
 void Decoder::clear() {

@@ -39,17 +39,19 @@ class Decoder {
                const weft::SampleOptions& sampling = greedy);
   /// Appends tokens to the sequence.
   void feed(std::span<const int> tokens);
-  /// Draws so many tokens, and appends each. The host waits only once, for them all.
+  /// Draws so many tokens, and appends each. The host waits only once, until the last is drawn, and
+  /// the device then goes on to the next logits.
   std::vector<int> generate(std::size_t count, const weft::SampleOptions& sampling = greedy);
   /// Starts a new sequence.
   void clear();
 
   /// For the token that comes next.
   const weft::Buffer<float>& logits() const { return logits_; }
-  /// Draws a token and appends it. It is recorded when it is first needed with these options.
-  const weft::Graph& step(const weft::SampleOptions& sampling = greedy);
+  /// What appends a drawn token. It is recorded when it is first needed.
+  const weft::Graph& step();
 
  private:
+  const weft::Graph& draw(const weft::SampleOptions& sampling);
   void require_room(std::size_t count) const;
   void forward(const weft::View& tokens);
   weft::View embed(const weft::View& tokens);
@@ -69,8 +71,9 @@ class Decoder {
   /// The length of the sequence, the latest token drawn, and all of those by position.
   weft::Buffer<int> length_, token_, drawn_;
   weft::Buffer<float> logits_;
-  std::optional<weft::Graph> step_;
-  weft::SampleOptions step_sampling_;
+  weft::Pinned<int> drawn_on_host_;
+  std::optional<weft::Graph> draw_, step_;
+  weft::SampleOptions draw_sampling_;
   /// What `length_` will be once the queue has caught up.
   std::size_t enqueued_ = 0;
 };

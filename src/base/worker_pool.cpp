@@ -6,6 +6,9 @@ namespace weft::base {
 namespace {
 
 constexpr std::chrono::seconds patience_at_start{60};
+/// NVIDIA's driver starts processes in turn, so that of sixteen none would be ready for two
+/// seconds.
+constexpr std::size_t max_starting = 2;
 
 }  // namespace
 
@@ -28,13 +31,14 @@ std::optional<std::string> WorkerPool::ask(std::string_view request, Then then) 
 }
 
 void WorkerPool::start_workers() {
-  while (free_workers_ < waiting_.size() && workers_ < max_workers_) {
+  while (free_workers_ < waiting_.size() && workers_ < max_workers_ && starting_ < max_starting) {
     threads_.remove_if([](const std::future<void>& thread) {
       return thread.wait_for(std::chrono::seconds{0}) == std::future_status::ready;
     });
     try {
       threads_.push_back(std::async(std::launch::async, &WorkerPool::run_worker, this));
       ++workers_;
+      ++starting_;
       ++free_workers_;
     } catch (const std::system_error& error) {
       log_.info("a worker did not start: {}", error.what());
@@ -53,6 +57,7 @@ void WorkerPool::run_worker() {
     refusal = worker.ask(options_.greeting, patience_at_start, is_closing_);
     if (refusal.empty()) {
       log_.info("started worker {}", worker.id());
+      note_start();
       serve(worker);
     }
   } catch (const WorkerFailure& failure) {
@@ -60,15 +65,22 @@ void WorkerPool::run_worker() {
   } catch (const Error& error) {
     refusal = error.what();
   }
-  if (is_closing_) return;
-  if (!refusal.empty()) log_.info("a worker did not start: {}", refusal);
+  if (!refusal.empty() && !is_closing_) log_.info("a worker did not start: {}", refusal);
   const std::lock_guard lock{mutex_};
+  if (is_closing_) return;
   --workers_;
   if (!refusal.empty()) {
+    --starting_;
     --free_workers_;
     max_workers_ = std::min(max_workers_, workers_);
   }
   start_workers();
+}
+
+void WorkerPool::note_start() {
+  const std::lock_guard lock{mutex_};
+  --starting_;
+  if (!is_closing_) start_workers();
 }
 
 void WorkerPool::serve(WorkerProcess& worker) {

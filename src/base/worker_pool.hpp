@@ -54,6 +54,7 @@ class WorkerPool {
   /// The caller holds the mutex.
   void start_workers();
   void run_worker();
+  void note_start();
   void serve(WorkerProcess& worker);
   /// Nothing if the worker is to leave.
   std::optional<Request> next_request(WorkerProcess& worker);
@@ -65,7 +66,7 @@ class WorkerPool {
   std::deque<Request> waiting_;
   /// Lowered whenever one fails to start, as when a device has no room for another context.
   std::size_t max_workers_ = options_.max_workers;
-  std::size_t workers_ = 0;
+  std::size_t workers_ = 0, starting_ = 0;
   /// Those that are starting or idle.
   std::size_t free_workers_ = 0;
   std::atomic<bool> is_closing_ = false;

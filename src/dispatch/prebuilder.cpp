@@ -106,7 +106,13 @@ void Prebuilder::build_drafts(const BuildObserver& report) {
       tasks.emplace_back([&, feature] { program::why_off(*feature, context, device); });
   }
   const std::size_t proofs = tasks.size();
-  for (const SuiteProgram& wanted : programs_) tasks.emplace_back([&] { build_program(wanted); });
+  // Those for matrix units take longest, and so they go first.
+  for (const bool has_feature : {true, false}) {
+    for (const SuiteProgram& wanted : programs_) {
+      if ((wanted.step.feature != nullptr) == has_feature)
+        tasks.emplace_back([&] { build_program(wanted); });
+    }
+  }
   for (const OwnKernel& own : own_kernels_) {
     if (own.launches.shapes().empty()) continue;
     tasks.emplace_back(

@@ -13,7 +13,7 @@ foreach(script IN LISTS scripts)
 endforeach()
 
 weft_glob(peers_sources *.cpp)
-list(FILTER peers_sources EXCLUDE REGEX "/(nvcc|planner|spirv|start)/[^/]*$")  # Programs of their own.
+list(FILTER peers_sources EXCLUDE REGEX "/(first_token|nvcc|planner|spirv|start)/[^/]*$")  # Programs of their own.
 
 set(comparisons "")
 foreach(source IN LISTS peers_sources)
@@ -64,6 +64,7 @@ if(WEFT_PEERS_CUDA)
   endforeach()
 endif()
 
+add_subdirectory(first_token)
 add_subdirectory(planner)
 add_subdirectory(spirv)
 add_subdirectory(start)

@@ -16,6 +16,12 @@
 // The padding spreads a team's reads over the banks.
 #define PITCH (GROUP_SIZE + 4)
 
+#if WEFT_BYTES(TYPE) == 2
+#define power_of_two native_exp2
+#else
+#define power_of_two exp2
+#endif
+
 typedef WEFT_VECTOR(KEY_TYPE, PACK) Pack;
 
 // What the online softmax has for one column.
@@ -23,14 +29,15 @@ typedef struct {
   float row_max, row_sum, sum;
 } Partial;
 
-// A work-item's packs of k or v, for its team's keys from `key` on. Beyond the ends they are zeros.
-WEFT_INLINE void load_packs(uint4 packs[TEAM_KEYS], const Job* job, const Task* task,
-                            const Tensor* from, uint key, uint column) {
-  const global StoredKey* first = key_row(from, task, key) + column;
-  const uint keys = column < job->sizes.head_dim ? sub_sat(task->end_key, key) : 0;
+// A work-item's packs of k or v, for its team's keys from `key` on, if it has any. The task's last
+// stands in for those beyond it.
+WEFT_INLINE void load_packs(uint4 packs[TEAM_KEYS], const Task* task, const Tensor* from, uint key,
+                            uint column) {
+  if (key >= task->end_key) return;
+  const global StoredKey* row = key_row(from, task, key) + column;
   EACH(i, TEAM_KEYS) {
-    packs[i] = 0;
-    if (i < keys) packs[i] = *(const global uint4*)(first + i * from->strides.row);
+    packs[i] = *(const global uint4*)row;
+    if (key + i + 1 < task->end_key) row += from->strides.row;
   }
 }
 
@@ -47,11 +54,9 @@ WEFT_INLINE Pack load_query(const global Stored* from) {
 }
 
 WEFT_INLINE float dot_packs(Pack a, Pack b) {
-#if PACK == 8
-  return dot(a.lo, b.lo) + dot(a.hi, b.hi);
-#else
-  return dot(a, b);
-#endif
+  float sum = 0;
+  EACH(i, PACK) sum += ((const float*)&a)[i] * ((const float*)&b)[i];
+  return sum;
 }
 
 // Joins `count` partial results. `states` has their row maxima and row sums.
@@ -60,7 +65,7 @@ WEFT_INLINE Partial join(const local float2* states, const local float* sums, ui
   Partial all = {NO_SCORE, 0, 0};
   EACH(i, count) all.row_max = fmax(all.row_max, states[i].x);
   EACH(i, count) {
-    const float rescale = exp2((states[i].x - all.row_max) * scale);
+    const float rescale = power_of_two((states[i].x - all.row_max) * scale);
     all.row_sum += rescale * states[i].y;
     all.sum += rescale * sums[i * HEAD_DIM];
   }
@@ -77,12 +82,13 @@ kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void attention_de
   job.sizes.bundle = job.sizes.splits = job.sizes.tile_keys = 1;
   const Task task = make_task(&job, get_group_id(1), get_group_id(0), 1, 0);
   const uint item = get_local_id(0), team = item / TEAM_SIZE, member = item & (TEAM_SIZE - 1);
-  const uint column = member * PACK;
+  // Past the end of the head, its last pack stands in, and adds nothing to the scores.
+  const uint column = min(member * PACK, job.sizes.head_dim - PACK);
   uint4 keys[TEAM_KEYS], values[TEAM_KEYS];
-  load_packs(keys, &job, &task, &job.k, task.first_key + team * TEAM_KEYS, column);
-  load_packs(values, &job, &task, &job.v, task.first_key + team * TEAM_KEYS, column);
-  Pack query = 0, sums = 0;
-  if (column < job.sizes.head_dim) query = load_query(query_row(&job, &task, 0) + column);
+  load_packs(keys, &task, &job.k, task.first_key + team * TEAM_KEYS, column);
+  load_packs(values, &task, &job.v, task.first_key + team * TEAM_KEYS, column);
+  const Pack query = load_query(query_row(&job, &task, 0) + column);
+  Pack sums = 0;
 
   float row_max = NO_SCORE, row_sum = 0;
 #pragma unroll 1
@@ -90,8 +96,9 @@ kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void attention_de
     const uint key = tile + team * TEAM_KEYS;
     const bool has_keys = key < task.end_key;
     if (has_keys) {
-      EACH(i, TEAM_KEYS) room[i * PITCH + item] = dot_packs(query, widened(keys[i]));
-      load_packs(keys, &job, &task, &job.k, key + TEAMS * TEAM_KEYS, column);
+      EACH(i, TEAM_KEYS)
+      room[i * PITCH + item] = column == member * PACK ? dot_packs(query, widened(keys[i])) : 0;
+      load_packs(keys, &task, &job.k, key + TEAMS * TEAM_KEYS, column);
     }
     barrier(CLK_LOCAL_MEM_FENCE);
     if (has_keys && member < TEAM_KEYS) {
@@ -105,15 +112,15 @@ kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void attention_de
     if (has_keys) {
       const float before = row_max;
       EACH(i, TEAM_KEYS) row_max = fmax(row_max, scores[team][i]);
-      const float rescale = exp2((before - row_max) * job.scale);
+      const float rescale = power_of_two((before - row_max) * job.scale);
       row_sum *= rescale;
       sums *= rescale;
       EACH(i, TEAM_KEYS) {
-        const float weight = exp2((scores[team][i] - row_max) * job.scale);
+        const float weight = power_of_two((scores[team][i] - row_max) * job.scale);
         row_sum += weight;
         sums += weight * widened(values[i]);
       }
-      load_packs(values, &job, &task, &job.v, key + TEAMS * TEAM_KEYS, column);
+      load_packs(values, &task, &job.v, key + TEAMS * TEAM_KEYS, column);
     }
   }
 

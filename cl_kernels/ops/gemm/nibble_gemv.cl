@@ -3,7 +3,7 @@
 //
 // A group is persistent: it keeps all of A in local memory, and takes panels of 16 columns of B in
 // turn. They pass through a ring of STAGES, in each of which every warp has one k-tile. The columns
-// are whole k-tiles and aligned packs, and at most STEPS stages long.
+// are whole k-tiles and aligned packs, and take STEPS stages.
 //
 // The order along k is free, so each lane of a quad takes two whole blocks of its columns, which
 // are nine aligned words. To keep the lanes' sums apart, columns 2q and 2q + 1 of the unit's second
@@ -24,6 +24,7 @@
 #endif
 
 #define PANEL 16
+#define COPIERS (GROUP_SIZE / PANEL)
 #define TILE_K 256
 #define TILE_PACKS (TILE_K / BLOCK_WEIGHTS * BLOCK_BYTES / 16)
 #define STAGE_PACKS (WARPS * TILE_PACKS)
@@ -36,33 +37,40 @@
 #define ONES_f16 0x64u
 #define ONES_bf16 0x43u
 
-// A group's place among its stages.
+// A work-item's part in the copies: COPIERS of them share a column of each panel.
 typedef struct {
-  uint left, step;
-} Cursor;
+  const global uchar* b;
+  ulong stride;
+  uint n, column_packs;
+  uint left, packs_left;
+  const global uint4* from;
+} Copier;
 
-WEFT_INLINE Cursor advanced(Cursor at, uint steps) {
-  const Cursor same_panel = {at.left, at.step + 1};
-  const Cursor next_panel = {at.left + (uint)get_num_groups(0) * PANEL, 0};
-  return same_panel.step < steps ? same_panel : next_panel;
+// Past the last column, that is used again. Past the last panel nothing is copied.
+WEFT_INLINE void enter_panel(Copier* copier, uint left) {
+  const uint item = get_local_id(0), column = min(left + item / COPIERS, copier->n - 1);
+  copier->left = left;
+  copier->packs_left = left < copier->n ? copier->column_packs : 0;
+  copier->from =
+      (const global uint4*)(copier->b + column_in_b(column) * copier->stride) + item % COPIERS;
 }
 
-// Each warp copies long runs of a few columns, as one batch. Past the last, that is used again.
-WEFT_INLINE void start_stage(local uint4 stage[PANEL][COLUMN_PITCH], const global uchar* b,
-                             ulong stride, Cursor at, uint n, uint k_tiles) {
-  const uint packs =
-      at.left < n ? min((k_tiles - at.step * WARPS) * TILE_PACKS, (uint)STAGE_PACKS) : 0;
-  WEFT_EACH(i, PANEL / WARPS) {
-    const uint column = i * WARPS + weft_matrix_warp();
-    const global uint4* from =
-        (const global uint4*)(b + column_in_b(min(at.left + column, n - 1)) * stride) +
-        at.step * STAGE_PACKS;
-    WEFT_EACH(j, WEFT_CEIL_DIV(STAGE_PACKS, WEFT_MATRIX_LANES)) {
-      const uint pack = j * WEFT_MATRIX_LANES + weft_matrix_lane();
-      if (pack < packs) ptx_copy_async_once(ptx_shared_address(stage[column] + pack), from + pack);
-    }
+WEFT_INLINE uint next_panel(uint left) {
+  return left + (uint)get_num_groups(0) * PANEL;
+}
+
+// As one batch.
+WEFT_INLINE void start_stage(Copier* copier, local uint4 stage[PANEL][COLUMN_PITCH]) {
+  const uint item = get_local_id(0), packs = min(copier->packs_left, (uint)STAGE_PACKS);
+  const uint to = ptx_shared_address(stage[item / COPIERS] + item % COPIERS);
+  WEFT_EACH(i, WEFT_CEIL_DIV(STAGE_PACKS, COPIERS)) {
+    ptx_copy_async_if(i * COPIERS + item % COPIERS < packs, to + 16 * i * COPIERS,
+                      copier->from + i * COPIERS);
   }
   ptx_commit_copies();
+  copier->from += STAGE_PACKS;
+  copier->packs_left -= packs;
+  if (copier->packs_left == 0 && packs > 0) enter_panel(copier, next_panel(copier->left));
 }
 
 // Levels from two bytes of a lane's words, where `place` counts such pairs of bytes.
@@ -74,10 +82,11 @@ WEFT_INLINE uint level_pair(const uint words[LANE_WORDS], uint place, uint shift
 
 // Adds the lane's share of a k-tile to its sums, which are for two columns and two rows of A.
 WEFT_INLINE void multiply_tile(float sums[4], const local uint4* weights,
-                               const local uint4* activations) {
+                               const local uint4* activations, const local uint4 zeros[8]) {
   const uint quad = weft_matrix_lane() / 4, quarter = weft_matrix_lane() % 4;
   const bool has_row = quad / 2 == quarter && quad % 2 < ROWS;
-  const local uint4* packs = activations + quad % ROWS * ROW_PITCH + quarter * LANE_PITCH;
+  const local uint4* packs =
+      has_row ? activations + quad % ROWS * ROW_PITCH + quarter * LANE_PITCH : zeros;
   uint words[2][LANE_WORDS];
   WEFT_EACH(side, 2) WEFT_EACH(i, LANE_WORDS) {
     const local uint4* column = weights + (quad + 8 * side) * COLUMN_PITCH;
@@ -87,8 +96,7 @@ WEFT_INLINE void multiply_tile(float sums[4], const local uint4* weights,
     const uint first = block * BLOCK_BYTES / 2;
     float products[4] = {0};
     WEFT_EACH(pack, 4) {
-      uint4 eight = 0;
-      if (has_row) eight = packs[4 * block + pack];
+      const uint4 eight = packs[4 * block + pack];
       const uint b[4] = {eight.x, eight.y, eight.z, eight.w};
       WEFT_EACH(step, 2) {
         const uint place = first + 1 + pack % 2 * 4 + 2 * step;
@@ -120,24 +128,22 @@ WEFT_INLINE void add_up(const float sums[4], local float totals[WARPS][ROWS * PA
 
 kernel WEFT_MATRIX_KERNEL(WARPS) void gemm_nibble_gemv(PRODUCT_PARAMETERS) {
   local uint4 stages[STAGES][PANEL][COLUMN_PITCH];
-  local uint4 activations[ROWS * ROW_PITCH];
+  local uint4 activations[ROWS * ROW_PITCH], zeros[8];
   local float totals[WARPS][ROWS * PANEL];
   const uint n = sizes.n, item = get_local_id(0), warp = weft_matrix_warp(),
              batch = get_group_id(1);
-  const uint k_tiles = (uint)k / TILE_K, steps = WEFT_CEIL_DIV(k_tiles, WARPS);
-  b = MATRIX_AT(b, batch);
+  const uint k_tiles = (uint)k / TILE_K;
+  Copier copier = {MATRIX_AT(b, batch), b_strides.column, n, k_tiles * TILE_PACKS};
+  enter_panel(&copier, get_group_id(0) * PANEL);
 
-  Cursor at = {get_group_id(0) * PANEL, 0}, ahead = at;
+  if (item < 8) zeros[item] = 0;
 #ifndef HAS_NORM
   WEFT_EACH(row, ROWS) for (uint pack = item; pack < (uint)k / 8; pack += GROUP_SIZE) {
     ptx_copy_async_16(ptx_shared_address(activations + row * ROW_PITCH + pack + pack / 8),
                       MATRIX_AT(a, batch) + row * a_strides.row + 8 * pack, 16);
   }
 #endif
-  WEFT_EACH(stage, STAGES - 1) {
-    start_stage(stages[stage], b, b_strides.column, ahead, n, k_tiles);
-    ahead = advanced(ahead, steps);
-  }
+  WEFT_EACH(stage, STAGES - 1) start_stage(&copier, stages[stage]);
 #ifdef HAS_NORM
   NormRow norm_rows[ROWS];
   SUMMARIZE_ROWS(norm_rows, (local RowMoments*)stages[STAGES - 1]);
@@ -149,24 +155,21 @@ kernel WEFT_MATRIX_KERNEL(WARPS) void gemm_nibble_gemv(PRODUCT_PARAMETERS) {
   const Output out = OUTPUT_AT(0);
   uint reading = 0, filling = STAGES - 1;
 #pragma unroll 1
-  while (at.left < n) {
-    const uint left = at.left;
+  for (uint left = get_group_id(0) * PANEL; left < n; left = next_panel(left)) {
     float sums[4] = {0};
 #pragma unroll 1
-    do {
+    for (uint step = 0; step < STEPS; ++step) {
       PTX_AWAIT_COPIES_EXCEPT(STAGES - 2);
       barrier(CLK_LOCAL_MEM_FENCE);
-      start_stage(stages[filling], b, b_strides.column, ahead, n, k_tiles);
-      const uint k_tile = at.step * WARPS + warp;
+      start_stage(&copier, stages[filling]);
+      const uint k_tile = step * WARPS + warp;
       if (k_tile < k_tiles) {
         multiply_tile(sums, stages[reading][0] + warp * TILE_PACKS,
-                      activations + k_tile * 4 * LANE_PITCH);
+                      activations + k_tile * 4 * LANE_PITCH, zeros);
       }
       filling = reading;
       reading = reading + 1 < STAGES ? reading + 1 : 0;
-      ahead = advanced(ahead, steps);
-      at = advanced(at, steps);
-    } while (at.step > 0);
+    }
 
     add_up(sums, totals);
     const uint results = PANEL / COLUMNS_IN_RESULT, row = item / results, result = item % results;

@@ -31,10 +31,10 @@ bool add_nibble_gemv(dispatch::Plan& plan, const Product& product, dispatch::Pla
     const std::size_t bytes = limits.unit->local_memory_bytes / groups;
     return (bytes - std::min(bytes, other_bytes)) / (panel * (warps * tile_bytes + 16));
   };
-  std::size_t groups = planner.tunable("groups_per_unit", 2, {1, 2, 3, 4, 6});
+  std::size_t groups = planner.tunable("groups_per_unit", 4, {1, 2, 3, 4, 6});
   while (groups > 1 && stages_among(groups) < 2) --groups;
   const std::size_t stages =
-      std::min(stages_among(groups), planner.tunable("stages", 4, {2, 3, 4, 6}));
+      std::min(stages_among(groups), planner.tunable("stages", 2, {2, 3, 4, 6}));
   if (stages < 2) return false;
 
   const Product taken = with_few_row_fusions(product, pair_run(product, panel / 2, panel));
@@ -45,8 +45,7 @@ bool add_nibble_gemv(dispatch::Plan& plan, const Product& product, dispatch::Pla
                                   {"ROWS", product.m},
                                   {"WARPS", warps},
                                   {"STEPS", steps},
-                                  {"STAGES", stages},
-                                  {"LMODE", planner.tunable("lmode", 1, {0, 1})}},
+                                  {"STAGES", stages}},
                       .kernel = kernels::gemm_nibble_gemv{taken.parameters()},
                       .geometry = GridBlock{Grid{std::min(panels, resident), product.batches()},
                                             Block{warps * unit.lanes, 1}},

@@ -124,7 +124,9 @@ void compare_resnet(Session& session) {
   const std::string job = "ResNet-50, one image, f16";
   print_row({job, times.at("Weft"), "Weft's plain calls", times.at("plain")});
   for (const auto& [name, time] : times) {
-    if (name != "Weft" && name != "plain") print_row({job, times.at("Weft"), name, time, 1.0});
+    if (name != "Weft" && name != "plain")
+      print_row({job, times.at("Weft"), name, time,
+                 name.ends_with("fused") ? std::nullopt : std::optional{1.0}});
   }
 }
 

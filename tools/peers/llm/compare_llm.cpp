@@ -155,8 +155,9 @@ Contender weft_llm(weft::Queue& queue, const llm::Model& model, const LlmTask& t
     decoder->feed(counting_tokens(task.prompt));
   });
   if (task.generated == 0) return prompt;
-  const auto generate = timed([=] {
+  const auto generate = timed([=, &queue] {
     for (std::size_t step = 0; step < task.generated; ++step) decoder->generate(1);
+    queue.finish();
   });
   const auto run = [=] {
     prompt.run();

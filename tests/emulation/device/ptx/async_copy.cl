@@ -33,4 +33,6 @@ static inline void ptx_commit_copies(void) {
 
 #define PTX_AWAIT_COPIES_EXCEPT(batches) weft_exchange("cp.async.wait_group", batches, 0)
 
-#define ptx_copy_async_once(to, from) ptx_copy_async_16(to, from, 16)
+WEFT_INLINE void ptx_copy_async_if(bool wanted, uint to, const global void* from) {
+  if (wanted) ptx_copy_async_16(to, from, 16);
+}
