@@ -44,6 +44,15 @@ static void fill_with_ramp(weft_context* context, weft_queue* queue, cl_mem memo
   weft_program_release(program);
 }
 
+// Triples four floats.
+static weft_status make_step(weft_queue* queue, void* data) {
+  const weft_view* y = data;
+  weft_view doubled = *y;
+  weft_status status = weft_queue_temporary(queue, 4 * sizeof(float), &doubled.memory);
+  if (status == WEFT_OK) status = weft_add(queue, y, y, &doubled, NULL, NULL);
+  return status != WEFT_OK ? status : weft_add(queue, &doubled, y, y, NULL, NULL);
+}
+
 int main(void) {
   cl_device_id device;
   weft_context* context;
@@ -68,11 +77,17 @@ int main(void) {
   cl_event done;
   check(weft_reduce(queue, "abs(x - target)", variables, &sum, NULL, &done));
 
+  weft_graph* triple;
+  check(weft_queue_record(queue, make_step, NULL, (void*)&c, NULL, &triple));
+  check(weft_queue_replay(queue, triple, NULL));
+  weft_graph_release(triple);
+
   float host[5];
   check_opencl(clEnqueueReadBuffer(weft_queue_native(queue), output, CL_TRUE, 0, sizeof host, host,
                                    1, &done, NULL));
   clReleaseEvent(done);
-  printf("c is %g %g %g %g, at a distance of %g\n", host[0], host[1], host[2], host[3], host[4]);
+  printf("c was at a distance of %g, and is now %g %g %g %g\n", host[4], host[0], host[1], host[2],
+         host[3]);
 
   clReleaseMemObject(input);
   clReleaseMemObject(output);

@@ -26,6 +26,11 @@ namespace cuda_page {
 extern weft::Buffer<float> result;
 }
 
+namespace graphs_page {
+extern weft::View state, weights, result;
+extern std::size_t width;
+}  // namespace graphs_page
+
 namespace planning_page {
 extern weft::Kernel saxpy;
 }

@@ -15,7 +15,7 @@ TEST_CASE("the C example runs") {
   const Outcome outcome =
       run({built_program(base::is_windows ? "shared/example_from_c" : "tests/example_from_c")});
   CHECK_MESSAGE(outcome.status == 0, outcome.err);
-  CHECK(outcome.out == "c is 2.5 0 0 7, at a distance of 9.5" + line_end);
+  CHECK(outcome.out == "c was at a distance of 9.5, and is now 7.5 0 0 21" + line_end);
 }
 
 TEST_CASE("the Python example agrees with NumPy") {

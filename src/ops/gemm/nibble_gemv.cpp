@@ -22,7 +22,7 @@ bool add_nibble_gemv(dispatch::Plan& plan, const Product& product, dispatch::Pla
       !planner.has(nvidia::extra_local_memory))
     return false;
 
-  const std::size_t warps = planner.tunable("warps", 8, {2, 4, 8, 16});
+  const std::size_t warps = planner.tunable("panel_warps", 8, {2, 4, 8, 16});
   const std::size_t steps = base::ceil_div(product.k, warps * WeightTiles::tile_k);
   const std::size_t other_bytes =
       product.m * warps * (steps * row_tile_bytes + panel * sizeof(float)) +
@@ -34,7 +34,7 @@ bool add_nibble_gemv(dispatch::Plan& plan, const Product& product, dispatch::Pla
   std::size_t groups = planner.tunable("groups_per_unit", 4, {1, 2, 3, 4, 6});
   while (groups > 1 && stages_among(groups) < 2) --groups;
   const std::size_t stages =
-      std::min(stages_among(groups), planner.tunable("stages", 2, {2, 3, 4, 6}));
+      std::min(stages_among(groups), planner.tunable("panel_stages", 2, {2, 3, 4, 6}));
   if (stages < 2) return false;
 
   const Product taken = with_few_row_fusions(product, pair_run(product, panel / 2, panel));

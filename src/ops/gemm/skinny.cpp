@@ -50,7 +50,8 @@ Sweep choose_sweep(const Product& product, dispatch::Planner& planner) {
   if (!runs_along_k)
     sweep.items_across = std::min(items, planner.tunable("items_across", 8, {2, 4, 8, 16, 32}));
   sweep.items_deep = items / sweep.items_across;
-  sweep.stages = planner.tunable("stages", sweep.packs == Packs::along_k ? 1 : 8, {1, 2, 4, 8});
+  sweep.stages =
+      planner.tunable("blocks_ahead", sweep.packs == Packs::along_k ? 1 : 8, {1, 2, 4, 8});
   return sweep;
 }
 
