@@ -44,7 +44,8 @@ void check_file(const std::string& name, const std::string& standard = "CL1.2") 
     if (name == "mixed.cl" && recipe.clang_flags.back() == "spir") continue;
     recipe.clang_flags.push_back("-cl-std=" + standard);
     recipe.hides_builtins = name == "arithmetic.cl" || name == "library.cl";
-    if (recipe.uses_back_end && recipe.hides_builtins && !long_form()) continue;
+    const bool is_slow = recipe.hides_builtins || name == "groups.cl";
+    if (recipe.uses_back_end && is_slow && !long_form()) continue;
     INFO(recipe.name());
     const Translation translation = translate(source, recipe);
     // The optimiser describes some variables by DW_OP_LLVM_arg, on which llvm-spirv 15 aborts.
