@@ -93,8 +93,8 @@ TEST_CASE("the decoder agrees with the reference, in batches and token by token"
 
 TEST_CASE("a step fuses each layer's ten calls into five") {
   const std::string step = to_string(tiny_decoder(16).step());
-  CHECK_CONTAINS(step, "rms_norm + 5 gemm + 6 rope + 7 scatter, fused",
-                 "rms_norm + 11 gemm + 12 evaluate, fused");
+  CHECK_CONTAINS(step, "rms_norm + 6 gemm + 7 rope + 8 scatter, fused",
+                 "rms_norm + 12 gemm + 13 evaluate, fused");
 }
 
 TEST_CASE("a quantised decoder agrees with the reference on the rounded weights") {
