@@ -176,10 +176,8 @@ kernel __attribute__((reqd_work_group_size(1, 1, 1))) void attention_cpu_few_row
   }
 
   for (uint row = 0; row < task.rows; ++row) {
-    float whole = 0;
-    for (uint component = 0; component < VECTOR_WIDTH; ++component)
-      whole += ((float*)(row_sum + row))[component];
-    const Ending ending = end_row(&job, &task, row, row_max[row], whole, true);
+    const Ending ending =
+        end_row(&job, &task, row, row_max[row], ADD_COMPONENTS(row_sum[row]), true);
     for (uint column = 0; column < job.sizes.head_dim; ++column)
       store_sum(&job, &ending, column, ((local float*)(accumulators + row * vectors))[column]);
   }
