@@ -121,6 +121,19 @@ TEST_CASE("GEMM is right for every number of few rows") {
   check_variants(cases);
 }
 
+TEST_CASE("a CPU's GEMV is right with every number of streams, and of columns left over") {
+  Queue queue = make_queue();
+  for (const std::size_t streams : {3U, 2U, 4U, 6U, 8U}) {
+    for (const Recipe& recipe : {Recipe{.offset = 1, .weights = Quantization::q4_0},
+                                 Recipe{.batch = {3}, .weights = Quantization::q8_0},
+                                 Recipe{.order = "ntn", .padding = 3, .b_type = f16}}) {
+      for (const std::size_t columns : {2U, 23U, 4501U})
+        check_case(queue, cpu_variant, make_case(1, columns, 352, recipe), {{"streams", streams}});
+    }
+    if (!long_form()) break;
+  }
+}
+
 TEST_CASE("GEMM is right for operands of two types") {
   std::vector<verify::Case> cases;
   for (const char* order : {"nnn", "ntn", "ttt"}) {

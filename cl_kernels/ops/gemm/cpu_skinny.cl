@@ -1,8 +1,8 @@
 // GEMM with few rows on a CPU, which reads B from memory once, in place and in the order that it
 // lies in. If ALONG_K its columns have no gaps, and otherwise its rows have none.
 //
-// Each core takes a share of the columns, a chunk at a time, and goes along k in spans. It widens a
-// span of A into local memory, and keeps the chunk's CELLS sums in the L1 cache. STREAMS rows or
+// Each group takes a share of the columns, a chunk at a time, and goes along k in spans. It widens
+// a span of A into local memory, and keeps the chunk's CELLS sums in the L1 cache. STREAMS rows or
 // columns of B are read at once, and meet A in tiles of TILE_ROWS rows while the next are fetched.
 // The products of a span are added in sequence, and the spans' sums with compensation.
 //

@@ -3,6 +3,8 @@
 #include <bit>
 #include <numeric>
 
+#include <weft/quantized.hpp>
+
 #include "base/checked.hpp"
 #include "ops/gemm/cpu.hpp"
 #include "ops/gemm/fused.hpp"
@@ -23,6 +25,17 @@ bool has_few_rows(const Product& product, bool along_k) {
   const std::size_t most_rows = along_k ? 48 : 16;
   return product.k >= min_skinny_k &&
          product.m <= std::clamp(product.k / k_for_each_row, max_skinny_rows, most_rows);
+}
+
+/// A sleeping thread may join a launch after much of a GEMV is done. With more groups than cores,
+/// those that are awake take more of them.
+std::size_t gemv_groups(const Product& product, std::size_t cores) {
+  constexpr std::size_t least_group_bytes = 96 << 10, most_for_each_core = 8;
+  const std::size_t column_bytes = product.b.format
+                                       ? quantized_bytes(*product.b.format, {product.k})
+                                       : product.k * size_of(product.b.type);
+  const std::size_t least_columns = base::ceil_div(least_group_bytes, column_bytes);
+  return std::clamp(product.n / least_columns, cores, most_for_each_core * cores);
 }
 
 }  // namespace
@@ -62,8 +75,10 @@ std::optional<dispatch::Step> cpu_skinny_step(const Product& given, dispatch::Pl
   const bool has_pairs = taken.fusions.pair_run > 0;
   const std::size_t chunk_unit = has_pairs ? unit : width;
 
-  const std::size_t shares = std::min(cores_for_each(product, planner.limits.compute_units),
-                                      base::ceil_div(product.n, chunk_unit));
+  const std::size_t cores = cores_for_each(product, planner.limits.compute_units);
+  const std::size_t groups =
+      std::min(product.m == 1 && along_k ? gemv_groups(product, cores) : cores,
+               base::ceil_div(product.n, chunk_unit));
   return taken.complete(
       {.file = "ops/gemm/cpu_skinny.cl",
        .defines = {{"VECTOR_WIDTH", width},
@@ -78,7 +93,7 @@ std::optional<dispatch::Step> cpu_skinny_step(const Product& given, dispatch::Pl
        .kernel = kernels::gemm_cpu_skinny{.product = taken.parameters(),
                                           .span_length = span,
                                           .chunk_columns = cells / rows / chunk_unit * chunk_unit},
-       .geometry = GridBlock{Grid{shares, 1, product.batches()}, Block{1, 1, 1}}},
+       .geometry = GridBlock{Grid{groups, 1, product.batches()}, Block{1, 1, 1}}},
       width);
 }
 
