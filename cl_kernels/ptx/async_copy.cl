@@ -33,6 +33,16 @@ static inline void ptx_copy_async_16(uint to, const global void* from, uint byte
                : "memory");
 }
 
+// All 16 bytes, or nothing at all, with no branch.
+static inline void ptx_copy_async_if(bool wanted, uint to, const global void* from) {
+  asm volatile(
+      "{ .reg .pred go; setp.ne.u32 go, %2, 0; @go cp.async.cg.shared.global.L2::128B [%0], [%1], "
+      "16; }"
+      :
+      : "r"(to), "l"(from), "r"((uint)wanted)
+      : "memory");
+}
+
 // Makes one batch of the copies that this work-item has started since its last batch.
 static inline void ptx_commit_copies(void) {
   asm volatile("cp.async.commit_group;" ::: "memory");
