@@ -31,6 +31,10 @@ include(cmake/library.cmake)
 include(cmake/kernels.cmake)
 include(cmake/spirv.cmake)
 
+if(WEFT_BUILD_TOOL AND WEFT_SPIRV)
+  include(cmake/layer.cmake)
+endif()
+
 if(WEFT_BUILD_TOOL)
   weft_glob(tool_sources tools/cli/*.cpp)
   add_executable(weft_tool ${tool_sources})
@@ -42,6 +46,9 @@ if(WEFT_BUILD_TOOL)
     OUTPUT_NAME weft RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
   target_link_libraries(weft_tool PRIVATE
     weft::weft fmt::fmt nlohmann_json::nlohmann_json CLI11::CLI11)
+  if(TARGET weft_layer)
+    add_dependencies(weft_tool weft_layer)
+  endif()
 endif()
 
 if(WEFT_BUILD_TESTS OR WEFT_BUILD_PEERS)

@@ -37,9 +37,11 @@ LAYERS: dict[str, set[str]] = {
     "verify": {"suite", "weft"},
     "profile": {"costs", "roofline"},
     "c_api": set(),
+    "exec": {"exec"},
+    "layer": set(),
 }
 ORDER = list(LAYERS)
-CALLS_OPENCL = {"device", "runtime", "program", "c_api"}
+CALLS_OPENCL = {"device", "runtime", "program", "c_api", "layer"}
 
 INCLUDE = re.compile(r'^\s*#\s*include\s*[<"]([^>"]+)[>"]')
 OPENCL_CALL = re.compile(r"\bcl[A-Z]\w+\(|\bcl::")
@@ -54,6 +56,7 @@ NOT_CODE = re.compile(
 )
 EXTENSION = re.compile(r"\b(__builtin_\w+|__attribute__|__declspec|__int128|gnu::\w+)")
 ATTRIBUTES = Path("include/weft/attributes.h")
+LAYER_EXPORTS = Path("src/layer/exports.cpp")  # It defines functions of OpenCL's.
 
 
 def layer_of(header: str) -> str | None:
@@ -95,7 +98,7 @@ def include_fault(path: Path, header: str) -> str | None:
         return f"the layer {layer} includes the later {target}:"
     if is_internal and target == layer == "ops" and not is_own_or_common(path, header):
         return "an operation's own header is included from outside it:"
-    if header.startswith("CL/") and layer != "device":
+    if header.startswith("CL/") and layer != "device" and path != LAYER_EXPORTS:
         return "OpenCL comes through device/opencl.hpp, not"
     return None
 

@@ -1,6 +1,7 @@
 # The library. `weft_internal` adds what its own sources and the tests need to see inside it.
 
 weft_glob(library_sources src/*.cpp)
+list(FILTER library_sources EXCLUDE REGEX "/src/layer/[^/]*$")  # See layer.cmake.
 if(WEFT_SPIRV)
   list(FILTER library_sources EXCLUDE REGEX "/src/program/without_spirv.cpp$")
 else()
@@ -36,6 +37,22 @@ add_custom_command(
   DEPENDS ${worker_files} ${generated}/worker_files.txt ${CMAKE_CURRENT_LIST_DIR}/identity.cmake
   COMMENT "Identifying this build"
   VERBATIM)
+
+# Where `exec` looks for the layer.
+set(layer_prefix lib)
+set(layer_destination ${CMAKE_INSTALL_LIBDIR})
+file(RELATIVE_PATH tool_to_layer ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
+if(WIN32)
+  set(layer_prefix "")
+  set(layer_destination ${CMAKE_INSTALL_BINDIR})
+  set(tool_to_layer .)
+endif()
+file(CONFIGURE OUTPUT ${generated}/layer_location.hpp CONTENT "#pragma once
+namespace weft::layer_location {
+inline constexpr const char* name = \"${layer_prefix}weft_layer${CMAKE_SHARED_MODULE_SUFFIX}\";
+inline constexpr const char* from_tool = R\"path(${tool_to_layer})path\";
+}
+")
 
 # Each folder of src/ops but common is an operation, and defines ops::<folder>_operation.
 # Its namesake in src/verify defines verify::<folder>::contract.

@@ -13,7 +13,7 @@ set(CPACK_PACKAGE_VENDOR "The Weft maintainers")
 set(CPACK_PACKAGE_CONTACT ${CPACK_PACKAGE_VENDOR} CACHE STRING "The .deb's Maintainer field")
 set(CPACK_PACKAGE_DESCRIPTION "Weft runs kernels given as OpenCL C, SPIR-V or CUDA-style source on any
 OpenCL device, and compiles each once. This package holds the library, its
-headers and the weft tool.")
+headers, the weft tool and the loader layer.")
 string(TOLOWER weft-${PROJECT_VERSION}-${CMAKE_SYSTEM_NAME}-${CMAKE_SYSTEM_PROCESSOR}
        CPACK_PACKAGE_FILE_NAME)
 set(CPACK_STRIP_FILES ON)

@@ -9,6 +9,7 @@
 #include "base/checked.hpp"
 #include "base/text.hpp"
 #include "device/identity.hpp"
+#include "device/layer.hpp"
 #include "device/workarounds.hpp"
 #include "geometry/architectures.hpp"
 
@@ -239,6 +240,7 @@ bool DeviceInfo::has_extension(std::string_view extension) const {
 Device Device::retain(cl_device_id device) {
   device::check_not_forked();
   if (device == nullptr) throw InvalidArgument{"cannot wrap a null cl_device_id"};
+  device::bypass_layer(device);
   auto state = std::make_shared<device::DeviceState>();
   state->handle = cl::Device{device, true};
   const device::InfoReader ask{state->handle};

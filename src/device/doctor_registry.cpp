@@ -168,6 +168,7 @@ IcdLoader inspect_loader(const std::filesystem::path& library) {
   };
   constexpr std::size_t none = std::string::npos;
   loader.reads_filenames = find("OCL_ICD_FILENAMES") != none;
+  loader.takes_layers = find("OPENCL_LAYERS") != none;
   if (base::is_windows) {
     loader.loads_drivers = loader.reads_keys = find(vendors_key) != none;
     loader.is_wine = !loader.reads_keys && find("Wine builtin DLL") != none;

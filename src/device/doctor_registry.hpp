@@ -19,6 +19,8 @@ struct IcdLoader {
   /// symbols lazily. Khronos's loader does none of these.
   bool is_ocl_icd = false;
   bool reads_filenames = false;
+  /// Whether it loads what OPENCL_LAYERS names.
+  bool takes_layers = false;
   /// On Windows, Khronos's loader reads the registry's keys, and no .icd file.
   bool reads_keys = false;
   /// Wine's passes calls on to the host's loader, and hides the host's drivers.

@@ -7,6 +7,7 @@
 #include "base/platform.hpp"
 #include "base/shared_library.hpp"
 #include "base/system.hpp"
+#include "device/layer.hpp"
 
 namespace weft::device {
 namespace {
@@ -34,8 +35,11 @@ struct LoadedOpenCl {
   MissingLoader missing{};
 };
 
+EntryPoints given_entry_points{};
+
 /// Gives what linking would have: the program's own functions and preloaded ones come first.
 LoadedOpenCl load_opencl() {
+  if (given_entry_points != EntryPoints{}) return {given_entry_points};
   EntryPoints addresses{};
   const auto look_up = [&](const auto& find) {
     for (std::size_t i = 0; i < addresses.size(); ++i) {
@@ -65,6 +69,10 @@ const LoadedOpenCl& loaded_opencl() {
 }
 
 }  // namespace
+
+void give_entry_points(const EntryPoints& calls) {
+  given_entry_points = calls;
+}
 
 EntryPoints load_entry_points() {
   return loaded_opencl().addresses;

@@ -159,7 +159,7 @@ const void* driver_address(cl_platform_id platform) {
   if (extensions.find("cl_khr_icd") == std::string::npos)
     return reinterpret_cast<const void*>(&clGetPlatformIDs);
   void* const* table = table_of(platform);
-  constexpr EntryPoint query{"clGetDeviceInfo"};
+  constexpr EntryPoint query{"clGetPlatformInfo"};  // One that the layer never patches.
   const void* call = table[query.index];
   return call != nullptr ? call : table;
 }

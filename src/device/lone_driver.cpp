@@ -21,8 +21,9 @@ cl_int CL_API_CALL list_lone_platforms(cl_uint room, cl_platform_id* ids, cl_uin
   return CL_SUCCESS;
 }
 
-/// As a loader asks.
-std::vector<cl_platform_id> ask_for_platforms(const base::SharedLibrary& driver) {
+}  // namespace
+
+std::vector<cl_platform_id> platforms_of(const base::SharedLibrary& driver) {
   const auto find =
       driver.function<void * CL_API_CALL(const char*)>("clGetExtensionFunctionAddress");
   const auto list = reinterpret_cast<decltype(&list_lone_platforms)>(
@@ -35,10 +36,8 @@ std::vector<cl_platform_id> ask_for_platforms(const base::SharedLibrary& driver)
   return platforms;
 }
 
-}  // namespace
-
 void bypass_loader(const base::SharedLibrary& driver) {
-  std::vector<cl_platform_id>& platforms = lone_platforms() = ask_for_platforms(driver);
+  std::vector<cl_platform_id>& platforms = lone_platforms() = platforms_of(driver);
   EntryPoints& calls = entry_points() = {};
   if (!platforms.empty()) {
     void* const* table = table_of(platforms.front());

@@ -2,38 +2,14 @@
 #include <algorithm>
 #include <chrono>
 
-#include "base/system.hpp"
-#include "base/text.hpp"
 #include "program/background.hpp"
 #include "program/driver.hpp"
 #include "program/program.hpp"
+#include "program/record.hpp"
 #include "program/workers.hpp"
 
 namespace weft::program {
 namespace {
-
-std::vector<KeyPart> all_key_parts(const Input& input, const Device& device,
-                                   const Compiler& compiler) {
-  std::vector<KeyPart> parts = input.key_parts;
-  parts.push_back({"flags", base::join(input.flags, " ")});
-  std::ranges::move(device_key_parts(device.info()), std::back_inserter(parts));
-  parts.push_back({"weft", WEFT_VERSION});
-  parts.insert(parts.end(), compiler.key_parts.begin(), compiler.key_parts.end());
-  return parts;
-}
-
-BuildRecord start_record(const Input& input, const Device& device, const Compiler& compiler) {
-  BuildRecord record{.key_parts = all_key_parts(input, device, compiler),
-                     .name = input.name,
-                     .application = base::application_name(),
-                     .time = std::chrono::system_clock::now(),
-                     .device = device.info().name,
-                     .options = input.options,
-                     .files = input.files,
-                     .diagnostics = input.diagnostics};
-  record.key = cache::make_key(record.key_parts);
-  return record;
-}
 
 Compiled refuse_to_compile(const Device& device) {
   Compiled refused;
@@ -57,11 +33,7 @@ class Builder {
     Compiled compiled = obtain();
     record_.duration = std::chrono::steady_clock::now() - start;
     complete_record(compiled);
-    if (const auto& recorder = target_.context.trace) {
-      using runtime::trace::nanoseconds;
-      recorder->add_build(record_, {nanoseconds(start), nanoseconds(start + record_.duration)});
-    }
-    store_.record(record_, compiled.entry.source);
+    publish_record(target_.context, record_, start, compiled.entry.source);
     if (!record_.ok) throw BuildError{std::move(record_)};
     return {std::move(compiled.program),
             std::move(compiled.entry.kernels),
@@ -162,13 +134,6 @@ class Builder {
       record_.diagnostics.push_back(frontend_.locate(diagnostic));
     }
     record_.notes.insert(record_.notes.end(), entry.notes.begin(), entry.notes.end());
-
-    const base::Logger& log = target_.context.log;
-    log.info("{} {} for {} in {:.1f} ms (cache {}, key {})",
-             record_.ok ? "built" : "failed to build", record_.name, record_.device,
-             std::chrono::duration<double, std::milli>{record_.duration}.count(),
-             to_string(record_.cache), record_.key);
-    for (const std::string& note : record_.notes) log.info("{}: {}", record_.name, note);
   }
 
   const Target& target_;

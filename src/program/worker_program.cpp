@@ -15,16 +15,6 @@ namespace {
 
 constexpr const char* worker_name = base::is_windows ? "weft-worker.exe" : "weft-worker";
 
-/// The folder of the library or the program that holds this code. Empty if it is not known.
-std::filesystem::path own_folder() {
-  try {
-    const auto file = base::LibraryFile::holding(build_identity().data()).path;
-    return file.is_absolute() ? base::follow_links(file).parent_path() : std::filesystem::path{};
-  } catch (const FileError&) {
-    return {};
-  }
-}
-
 std::vector<std::filesystem::path> folders_to_search() {
   const WorkerFolders known = worker_folders();
   const std::filesystem::path own = own_folder();
@@ -36,13 +26,6 @@ std::vector<std::filesystem::path> folders_to_search() {
   return folders;
 }
 
-/// Once a build folder is gone, anybody might make another in its place.
-bool is_trusted(const std::filesystem::path& program) {
-  const base::FileStatus file = base::status_of(program);
-  return file.is_regular() && !file.foreign && file.writers != base::FileStatus::Writers::others &&
-         !base::status_of(program.parent_path()).foreign;
-}
-
 bool is_of_this_build(const std::filesystem::path& program) {
   try {
     return base::MappedFile{program}.bytes().find(build_identity()) != std::string_view::npos;
@@ -52,6 +35,21 @@ bool is_of_this_build(const std::filesystem::path& program) {
 }
 
 }  // namespace
+
+std::filesystem::path own_folder() {
+  try {
+    const auto file = base::LibraryFile::holding(build_identity().data()).path;
+    return file.is_absolute() ? base::follow_links(file).parent_path() : std::filesystem::path{};
+  } catch (const FileError&) {
+    return {};
+  }
+}
+
+bool is_trusted(const std::filesystem::path& program) {
+  const base::FileStatus file = base::status_of(program);
+  return file.is_regular() && !file.foreign && file.writers != base::FileStatus::Writers::others &&
+         !base::status_of(program.parent_path()).foreign;
+}
 
 std::filesystem::path find_worker_program(const std::filesystem::path& chosen,
                                           const base::Logger& log) {

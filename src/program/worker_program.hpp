@@ -19,6 +19,13 @@ struct WorkerFolders {
 };
 WorkerFolders worker_folders();
 
+/// The folder of the library or the program that holds this code. Empty if it is not known.
+std::filesystem::path own_folder();
+
+/// Whether a file that was looked for may be run. Once a build folder is gone, anybody might make
+/// another in its place.
+bool is_trusted(const std::filesystem::path& program);
+
 /// The worker of this very build: `chosen` unless that is empty, and else the first that is found.
 /// Empty if there is none.
 std::filesystem::path find_worker_program(const std::filesystem::path& chosen,

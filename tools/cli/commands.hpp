@@ -9,6 +9,7 @@ void add_devices_command(Command& tool);
 void add_doctor_command(Command& tool);
 
 void add_build_command(Command& tool);
+void add_exec_command(Command& tool);
 void add_log_command(Command& tool);
 void add_cache_command(Command& tool);
 

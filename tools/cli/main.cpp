@@ -17,6 +17,7 @@ ExitStatus run_tool(int argc, const char* const* argv) {
   add_doctor_command(tool);
 
   add_build_command(tool);
+  add_exec_command(tool);
   add_log_command(tool);
   add_cache_command(tool);
 

@@ -39,6 +39,11 @@ void write_unbuffered(int descriptor, std::string_view text);
 /// Runs no destructor or exit handler, not even a driver's.
 [[noreturn]] void exit_at_once(int status);
 
+/// Ends as a child did: with its status, or by its signal.
+[[noreturn]] void exit_like(int code, bool was_signalled);
+/// Has a write to a pipe without a reader fail, rather than end the process.
+void ignore_broken_pipes();
+
 /// Calls `handler` on any thread that crashes or aborts. It must end the process.
 void on_crash(void (*handler)());
 

@@ -23,18 +23,23 @@ namespace {
 
 constexpr int report_descriptor = 3;
 
-std::vector<char*> null_terminated(std::vector<std::string>& strings) {
-  std::vector<char*> pointers(strings.size() + 1);
-  std::ranges::transform(strings, pointers.begin(), [](std::string& text) { return text.data(); });
-  return pointers;
-}
-
 /// A host that ignores SIGCHLD has its children reaped for it, and `status` then stays as it is.
 bool has_ended(pid_t child, int& status) {
   return ::waitpid(child, &status, WNOHANG) != 0;
 }
 
 }  // namespace
+
+std::vector<char*> null_terminated(std::vector<std::string>& strings) {
+  std::vector<char*> pointers(strings.size() + 1);
+  std::ranges::transform(strings, pointers.begin(), [](std::string& text) { return text.data(); });
+  return pointers;
+}
+
+Child::Exit exit_of(int status) {
+  if (WIFSIGNALED(status)) return {ChildResult::End::signalled, WTERMSIG(status)};
+  return {ChildResult::End::exited, WEXITSTATUS(status)};
+}
 
 Pipe open_pipe() {
   std::array<int, 2> ends{-1, -1};
@@ -113,10 +118,7 @@ Child::~Child() {
 }
 
 std::optional<Child::Exit> Child::poll() {
-  if (int status = 0; !exit_ && has_ended(id_, status)) {
-    exit_ = WIFSIGNALED(status) ? Exit{ChildResult::End::signalled, WTERMSIG(status)}
-                                : Exit{ChildResult::End::exited, WEXITSTATUS(status)};
-  }
+  if (int status = 0; !exit_ && has_ended(id_, status)) exit_ = exit_of(status);
   return exit_;
 }
 

@@ -8,6 +8,7 @@
 #include <filesystem>
 #include <string_view>
 
+#include "base/child.hpp"
 #include "base/file.hpp"
 
 namespace weft::base {
@@ -20,6 +21,11 @@ inline constexpr int open_flags = O_CLOEXEC | O_NONBLOCK | O_NOCTTY;
 
 FileStatus to_file_status(const struct stat& status);
 FileStatus status_of(const Descriptor& descriptor, const std::filesystem::path& path);
+
+/// For `exec`. The strings must outlive it.
+std::vector<char*> null_terminated(std::vector<std::string>& strings);
+/// Of a status from `waitpid`.
+Child::Exit exit_of(int status);
 
 /// Kills a child of this process, and waits a bounded time for its end.
 void kill_child(int child);

@@ -1,6 +1,7 @@
 #include "../system.hpp"
 
 #include <fcntl.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include <csignal>
@@ -41,6 +42,19 @@ void write_unbuffered(int descriptor, std::string_view text) {
 
 void exit_at_once(int status) {
   std::_Exit(status);
+}
+
+void exit_like(int code, bool was_signalled) {
+  if (!was_signalled) std::exit(code);
+  const rlimit none{};
+  ::setrlimit(RLIMIT_CORE, &none);  // The child's core is the one to keep.
+  std::signal(code, SIG_DFL);
+  std::raise(code);
+  std::exit(128 + code);  // It is blocked, so this says it as a shell does.
+}
+
+void ignore_broken_pipes() {
+  std::signal(SIGPIPE, SIG_IGN);
 }
 
 void on_crash(void (*handler)()) {

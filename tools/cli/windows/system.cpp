@@ -81,6 +81,13 @@ void exit_at_once(int status) {
   std::_Exit(status);
 }
 
+// An exception's code is its process's status.
+void exit_like(int code, bool) {
+  std::exit(code);
+}
+
+void ignore_broken_pipes() {}
+
 void on_crash(void (*handler)()) {
   static void (*chosen)() = nullptr;
   chosen = handler;

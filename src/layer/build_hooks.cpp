@@ -1,0 +1,280 @@
+// clBuildProgram, clCompileProgram and clLinkProgram. A call with wrong arguments goes to the
+// driver, to be refused in its own way. Any other returns once it is done and has called back.
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "base/hash.hpp"
+#include "base/text.hpp"
+#include "layer/dispatch.hpp"
+#include "layer/lowering.hpp"
+#include "program/driver.hpp"
+
+namespace weft::layer {
+namespace {
+
+using Notify = void(CL_CALLBACK*)(cl_program, void*);
+using Origin = TrackedProgram::Origin;
+
+/// The arguments that the three calls share.
+struct Request {
+  cl_uint device_count;
+  const cl_device_id* device_list;
+  const char* options;
+  Notify notify;
+  void* user_data;
+
+  std::string options_text() const { return options != nullptr ? options : ""; }
+
+  /// Those that it is for. Empty if the arguments are wrong.
+  std::vector<cl_device_id> devices_among(std::vector<cl_device_id> all) const {
+    if ((device_count == 0) != (device_list == nullptr)) return {};
+    if (notify == nullptr && user_data != nullptr) return {};
+    if (device_count == 0) return all;
+    std::vector<cl_device_id> chosen;
+    for (cl_device_id device : std::span{device_list, device_count}) {
+      if (std::ranges::count(all, device) == 0) return {};
+      if (std::ranges::count(chosen, device) == 0) chosen.push_back(device);
+    }
+    return chosen;
+  }
+};
+
+bool has_closed() {
+  const std::lock_guard lock{registry().mutex};
+  return registry().has_closed;
+}
+
+/// The right to build a program, which nobody has while it has kernels or is being built.
+class BuildTurn {
+ public:
+  explicit BuildTurn(TrackedProgram& program) : program_{program} {
+    const std::lock_guard lock{registry().mutex};
+    is_held_ = program.kernels == 0 && !std::exchange(program.is_building, true);
+    constants_ = program.spec_constants;
+  }
+  BuildTurn(const BuildTurn&) = delete;
+  BuildTurn& operator=(const BuildTurn&) = delete;
+  ~BuildTurn() {
+    const std::lock_guard lock{registry().mutex};
+    if (is_held_) program_.is_building = false;
+  }
+
+  explicit operator bool() const { return is_held_; }
+  const SpecBytes& constants() const { return constants_; }
+
+  void publish(Build build) const {
+    auto shared = std::make_shared<const Build>(std::move(build));
+    const std::lock_guard lock{registry().mutex};
+    program_.build.swap(shared);
+  }
+
+ private:
+  TrackedProgram& program_;
+  SpecBytes constants_;
+  bool is_held_ = false;
+};
+
+Subject describe_program(const TrackedProgram& program, const SpecBytes& constants,
+                         const std::string& options, const std::vector<Header>& headers) {
+  if (program.origin == Origin::source) return describe_source(program.content, options, headers);
+  if (program.origin != Origin::module) {
+    Subject subject = describe_opaque("<binary>", options, {{"binary", program.content}});
+    subject.input.uncertain = "the program brought a binary of its own";
+    return subject;
+  }
+  std::vector<KeyPart> parts{{"module", base::digest(program.content)}};
+  for (const auto& [id, bytes] : constants)
+    parts.push_back({fmt::format("constant {}", id), base::digest(bytes)});
+  return describe_opaque("<module>", options, std::move(parts));
+}
+
+/// A build for some devices leaves the others as they were, and one program has to serve them all.
+void keep_other_devices(const ProgramView& before, Build& build, const char* options) {
+  if (!before.build) return;
+  const cl::Program earlier{before.built(), true};
+  const bool has_stand_in = build.stand_in.get() != nullptr;
+  const cl::Program latest = has_stand_in ? build.stand_in : cl::Program{before.handle, true};
+  const auto type = binary_type_of(latest.get(), build.devices.front().device);
+  const bool are_one = earlier.get() == latest.get();
+
+  std::vector<Build::OnDevice> all = build.devices;
+  for (const Build::OnDevice& other : before.build->devices) {
+    if (build.on(other.device) == nullptr && binary_type_of(earlier.get(), other.device) == type)
+      all.push_back(other);
+  }
+  if (all.size() > build.devices.size() && !are_one) {
+    std::vector<cl_device_id> devices(all.size());
+    std::ranges::transform(all, devices.begin(), &Build::OnDevice::device);
+    const Session session{before.tracked->context, devices};
+    std::vector<std::string> binaries;
+    for (std::size_t i = 0; i < all.size(); ++i) {
+      const program::Target target = session.target(i);
+      binaries.push_back(
+          program::fetch_binary(target, i < build.devices.size() ? latest : earlier));
+      program::unshare_folder(program::launch_cache_of(target.device), binaries.back());
+    }
+    cl::Program joined = session.load(binaries, type == CL_PROGRAM_BINARY_TYPE_EXECUTABLE, options);
+    if (joined.get() == nullptr) return;
+    build.stand_in = std::move(joined);
+  }
+  build.devices = std::move(all);
+}
+
+/// A build or a compilation. `call_driver` makes it with other options and another callback.
+cl_int build_or_compile(Step::Kind kind, cl_program handle, const Request& request,
+                        const std::vector<Header>& headers,
+                        const std::function<cl_int(const char*, Notify, void*)>& call_driver) {
+  const ProgramView program = view_of(handle);
+  const auto devices =
+      request.devices_among(program.tracked ? devices_of(handle) : std::vector<cl_device_id>{});
+  if (!program.tracked || devices.empty() || has_closed())
+    return call_driver(request.options, request.notify, request.user_data);
+  TrackedProgram& tracked = *program.tracked;
+  if (tracked.origin == Origin::link) return CL_INVALID_OPERATION;
+
+  cl_int status = CL_SUCCESS;
+  {
+    const BuildTurn turn{tracked};
+    if (!turn) return CL_INVALID_OPERATION;
+    const Session session{tracked.context, devices};
+    const std::string options = request.options_text();
+    const Step step{kind, request.options,
+                    [&] { return describe_program(tracked, turn.constants(), options, headers); },
+                    [&](const char* given) {
+                      return DriverResult{call_driver(given, nullptr, nullptr), handle};
+                    }};
+    const auto lower = kind == Step::Kind::build ? build_module : compile_module;
+    StepResult result = tracked.origin == Origin::lowered_module
+                            ? lower(session, tracked.content, turn.constants(), options)
+                            : run_step(session, step);
+    status = result.driver.status;
+    if (status == CL_SUCCESS && !tracked.lowered_kernels.empty()) {
+      result.build.kernels = tracked.lowered_kernels;
+      std::ranges::move(describe_kernels(tracked.lowered_kernels),
+                        std::back_inserter(result.build.devices.front().transcript));
+    }
+    if (status == CL_SUCCESS) keep_other_devices(program, result.build, request.options);
+    turn.publish(std::move(result.build));
+  }
+  if (request.notify != nullptr) request.notify(handle, request.user_data);
+  return status;
+}
+
+cl_int build_program(cl_program program, cl_uint count, const cl_device_id* devices,
+                     const char* options, Notify notify, void* user_data) {
+  return build_or_compile(Step::Kind::build, program, {count, devices, options, notify, user_data},
+                          {}, [&](const char* given, Notify callback, void* data) {
+                            return clBuildProgram(program, count, devices, given, callback, data);
+                          });
+}
+
+cl_int compile_program(cl_program program, cl_uint count, const cl_device_id* devices,
+                       const char* options, cl_uint header_count, const cl_program* header_programs,
+                       const char** header_names, Notify notify, void* user_data) {
+  const auto call_driver = [&](const char* given, Notify callback, void* data) {
+    return clCompileProgram(program, count, devices, given, header_count, header_programs,
+                            header_names, callback, data);
+  };
+  const bool has_headers = header_count > 0;
+  if (has_headers != (header_programs != nullptr) || has_headers != (header_names != nullptr))
+    return call_driver(options, notify, user_data);
+  std::vector<Header> headers;
+  for (cl_uint i = 0; i < header_count; ++i) {
+    const Answer text = ask(clGetProgramInfo, header_programs[i], CL_PROGRAM_SOURCE);
+    if (text.error != 0 || header_names[i] == nullptr)
+      return call_driver(options, notify, user_data);
+    // Of two with one name, the first counts.
+    if (std::ranges::count(headers, std::string_view{header_names[i]}, &Header::name) == 0)
+      headers.push_back({header_names[i], text.text()});
+  }
+  return build_or_compile(Step::Kind::compile, program,
+                          {count, devices, options, notify, user_data}, headers, call_driver);
+}
+
+/// Empty if it is not known for sure.
+std::string identity_of(const ProgramView& input) {
+  if (input.tracked && input.tracked->origin == Origin::binary) return input.tracked->content;
+  if (!input.build) return {};
+  const auto& devices = input.build->devices;
+  if (std::ranges::count(devices, "", &Build::OnDevice::key) > 0) return {};
+  return base::join(devices, " ", &Build::OnDevice::key);
+}
+
+Subject describe_link(std::span<const ProgramView> inputs, const std::string& options) {
+  Subject subject = describe_opaque("<link>", options, {});
+  for (std::size_t i = 0; i < inputs.size(); ++i) {
+    std::string identity = identity_of(inputs[i]);
+    if (identity.empty())
+      subject.input.uncertain = fmt::format("its input {} was not cacheable", i + 1);
+    subject.input.key_parts.push_back({fmt::format("input {}", i + 1), std::move(identity)});
+  }
+  return subject;
+}
+
+bool is_lowered(const ProgramView& program) {
+  return (program.tracked && program.tracked->origin == Origin::lowered_module) ||
+         (program.build && !program.build->object.empty());
+}
+
+/// The handle of a link that no driver has made.
+cl_program adopt_stand_in(cl_context context, Build& build) {
+  cl::Program program = build.stand_in.get() != nullptr && build.kernels.empty()
+                            ? std::move(build.stand_in)
+                            : cl::Program{cl::Context{context, true}, "\n"};
+  return std::exchange(program(), nullptr);
+}
+
+cl_program link_program(cl_context context, cl_uint count, const cl_device_id* device_list,
+                        const char* options, cl_uint input_count, const cl_program* input_list,
+                        Notify notify, void* user_data, cl_int* status) {
+  std::vector<ProgramView> inputs;
+  std::vector<cl_program> built;
+  for (cl_uint i = 0; input_list != nullptr && i < input_count; ++i)
+    built.push_back(inputs.emplace_back(view_of(input_list[i])).built());
+  const auto call_driver = [&](const char* given, Notify callback, void* data, cl_int* result) {
+    return clLinkProgram(context, count, device_list, given, input_count,
+                         built.empty() ? input_list : built.data(), callback, data, result);
+  };
+  const Request request{count, device_list, options, notify, user_data};
+  const auto devices = request.devices_among(devices_of(context));
+  const auto is_known = [&](const ProgramView& input) {
+    return input.tracked && input.tracked->context == context;
+  };
+  if (devices.empty() || std::ranges::none_of(inputs, is_known) || has_closed())
+    return call_driver(options, notify, user_data, status);
+
+  StepResult result;
+  {
+    const Session session{context, devices};
+    const Step step{Step::Kind::link, options,
+                    [&] { return describe_link(inputs, request.options_text()); },
+                    [&](const char* given) {
+                      DriverResult linked;
+                      linked.program = call_driver(given, nullptr, nullptr, &linked.status);
+                      return linked;
+                    }};
+    const bool lowers = std::ranges::any_of(inputs, is_lowered);
+    result =
+        lowers ? link_modules(session, inputs, request.options_text()) : run_step(session, step);
+    if (lowers || result.build.stand_in.get() != nullptr)
+      result.driver.program = adopt_stand_in(context, result.build);
+  }
+  cl_program linked = track(result.driver.program,
+                            {.origin = Origin::link,
+                             .context = context,
+                             .build = std::make_shared<const Build>(std::move(result.build))});
+  if (status != nullptr) *status = result.driver.status;
+  if (notify != nullptr) notify(linked, user_data);
+  return linked;
+}
+
+}  // namespace
+
+void add_build_hooks(Dispatch& hooks) {
+  WEFT_HOOK(hooks, clBuildProgram, build_program);
+  WEFT_HOOK(hooks, clCompileProgram, compile_program);
+  WEFT_HOOK(hooks, clLinkProgram, link_program);
+}
+
+}  // namespace weft::layer
