@@ -30,6 +30,9 @@ if(WIN32)
   # These run compilers.
   list(REMOVE_ITEM folders amd differential examples)
 endif()
+if(NOT TARGET weft_layer)
+  list(REMOVE_ITEM folders layer)
+endif()
 foreach(folder IN LISTS folders)
   weft_glob(sources ${folder}/*_test.cpp)
   if(NOT sources)
@@ -86,4 +89,6 @@ endforeach()
 target_sources(fuzz_npy PRIVATE
   ${PROJECT_SOURCE_DIR}/tools/cli/npy.cpp ${PROJECT_SOURCE_DIR}/tools/cli/output_file.cpp)
 target_include_directories(fuzz_npy PRIVATE ${PROJECT_SOURCE_DIR}/tools)
+target_sources(fuzz_layer_input PRIVATE
+  ${PROJECT_SOURCE_DIR}/src/layer/answers.cpp ${PROJECT_SOURCE_DIR}/src/layer/subject.cpp)
 target_link_libraries(fuzz_safetensors PRIVATE weft_llm weft_static)

@@ -54,7 +54,7 @@ class StepRunner {
   std::string doubt_about(const program::Compiler& compiler) const {
     for (const KeyPart& part : compiler.key_parts) {
       const bool adds_folder = (' ' + part.value).find(" -I") != std::string::npos;
-      if (subject_.has_headers && adds_folder)
+      if ((subject_.has_headers || subject_.with_traps) && adds_folder)
         return fmt::format("the driver also looks for headers where its {} says", part.name);
     }
     return compiler.doubt;
