@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Installs the packages that are missing, on Debian and Ubuntu.
-# Usage: tools/setup.sh [test] [drivers] [peers] [lint] [vendors] [windows] [arm] [macos]
+# Usage: tools/setup.sh [test] [programs] [drivers] [peers] [lint] [vendors] [windows] [arm] [macos]
 # What building needs is always included.
 set -euo pipefail
 
@@ -13,8 +13,9 @@ for group in "$@"; do
   case $group in
     test)
       optional+=(clang-15 llvm-spirv-15 oclgrind git file groff-base python3-numpy
-        libopenmpi-dev openmpi-bin)
+        libopenmpi-dev openmpi-bin ffmpeg python3-pyopencl)
       ;;
+    programs) required+=(ffmpeg python3-pyopencl clpeak hashcat python3-opencv python3-venv) ;;
     drivers) optional+=(oclgrind mesa-opencl-icd) ;;
     peers) optional+=(libclblast-dev libopenblas-dev libboost-dev) ;;
     vendors) required+=(clang-19 python3 debian-archive-keyring) ;;
@@ -26,7 +27,7 @@ for group in "$@"; do
         python3-venv doxygen)
       ;;
     *)
-      echo "usage: tools/setup.sh [test] [drivers] [peers] [lint] [vendors] [windows] [arm] [macos]" >&2
+      echo "usage: tools/setup.sh [test] [programs] [drivers] [peers] [lint] [vendors] [windows] [arm] [macos]" >&2
       exit 2
       ;;
   esac

@@ -19,12 +19,6 @@ struct cache::Layout<layer::Exchange> {
 namespace layer {
 namespace {
 
-void erase_option(std::string& text, std::string_view option) {
-  if (option.empty()) return;
-  for (std::size_t at = 0; (at = text.find(option, at)) != std::string::npos;)
-    text.erase(at, option.size() + (text[at + option.size()] == ' ' ? 1 : 0));
-}
-
 cl_kernel_arg_address_qualifier address_space_of(const Parameter& parameter) {
   switch (parameter.kind) {
     case Parameter::Kind::global:
@@ -79,6 +73,12 @@ const Answer* find_answer(const Transcript& transcript, const Question& question
   return found != transcript.end() ? &found->answer : nullptr;
 }
 
+void erase_option(std::string& text, std::string_view option) {
+  if (option.empty()) return;
+  for (std::size_t at = 0; (at = text.find(option, at)) != std::string::npos;)
+    text.erase(at, option.size() + (text[at + option.size()] == ' ' ? 1 : 0));
+}
+
 Transcript transcribe_log(cl_program program, cl_device_id device, std::string_view added_option) {
   Transcript transcript;
   for (const cl_uint name :
@@ -89,11 +89,15 @@ Transcript transcribe_log(cl_program program, cl_device_id device, std::string_v
   return transcript;
 }
 
-Transcript transcribe_kernels(cl_program program) {
+Transcript transcribe_kernels(cl_program program, bool is_executable) {
+  const Answer count = ask(clGetProgramInfo, program, CL_PROGRAM_NUM_KERNELS);
+  Transcript transcript{{{CL_PROGRAM_NUM_KERNELS}, count}};
   // Asked for the names of no kernels, one driver fails and another corrupts the heap.
-  if (ask(clGetProgramInfo, program, CL_PROGRAM_NUM_KERNELS).value<std::size_t>() == 0) return {};
-  Transcript transcript{
-      {{CL_PROGRAM_KERNEL_NAMES}, ask(clGetProgramInfo, program, CL_PROGRAM_KERNEL_NAMES)}};
+  const bool has_kernels = count.value<std::size_t>() > 0;
+  transcript.push_back({{CL_PROGRAM_KERNEL_NAMES},
+                        has_kernels ? ask(clGetProgramInfo, program, CL_PROGRAM_KERNEL_NAMES)
+                                    : Answer{std::string(1, '\0'), count.error}});
+  if (!has_kernels || !is_executable) return transcript;
   std::vector<cl::Kernel> kernels;
   device::check(cl::Program{program, true}.createKernels(&kernels), "clCreateKernelsInProgram",
                 "listing a program's kernels");
@@ -101,8 +105,8 @@ Transcript transcribe_kernels(cl_program program) {
     const std::string symbol = ask(clGetKernelInfo, kernel.get(), CL_KERNEL_FUNCTION_NAME).text();
     transcript.push_back(
         {{CL_KERNEL_ATTRIBUTES, symbol}, ask(clGetKernelInfo, kernel.get(), CL_KERNEL_ATTRIBUTES)});
-    const auto count = ask(clGetKernelInfo, kernel.get(), CL_KERNEL_NUM_ARGS).value<cl_uint>();
-    for (cl_uint index = 0; index < count; ++index) {
+    const auto arity = ask(clGetKernelInfo, kernel.get(), CL_KERNEL_NUM_ARGS).value<cl_uint>();
+    for (cl_uint index = 0; index < arity; ++index) {
       for (cl_uint name = CL_KERNEL_ARG_ADDRESS_QUALIFIER; name <= CL_KERNEL_ARG_NAME; ++name) {
         transcript.push_back(
             {{name, symbol, index}, ask(clGetKernelArgInfo, kernel.get(), index, name)});

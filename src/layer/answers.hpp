@@ -82,11 +82,13 @@ using Transcript = std::vector<Exchange>;
 /// Null if it was not asked.
 const Answer* find_answer(const Transcript& transcript, const Question& question);
 
+void erase_option(std::string& text, std::string_view option);
+
 /// A build's options and log, without an option that Weft added.
 Transcript transcribe_log(cl_program program, cl_device_id device, std::string_view added_option);
 
-/// The names, attributes and parameters of an executable's kernels.
-Transcript transcribe_kernels(cl_program program);
+/// The kernels' names and, for an executable, their attributes and parameters.
+Transcript transcribe_kernels(cl_program program, bool is_executable);
 
 /// The same for the kernels of a lowered module, as a driver with SPIR-V would tell them.
 Transcript describe_kernels(std::span<const Signature> kernels);

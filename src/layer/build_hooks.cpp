@@ -131,7 +131,10 @@ cl_int build_or_compile(Step::Kind kind, cl_program handle, const Request& reque
   if (!program.tracked || devices.empty() || has_closed())
     return call_driver(request.options, request.notify, request.user_data);
   TrackedProgram& tracked = *program.tracked;
-  if (tracked.origin == Origin::link) return CL_INVALID_OPERATION;
+  if (tracked.origin == Origin::link) {
+    return program.has_stand_in() ? CL_INVALID_OPERATION
+                                  : call_driver(request.options, request.notify, request.user_data);
+  }
 
   cl_int status = CL_SUCCESS;
   {

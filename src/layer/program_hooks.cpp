@@ -197,8 +197,14 @@ cl_int program_info(cl_program handle, cl_program_info name, std::size_t room, v
 cl_int build_info(cl_program handle, cl_device_id device, cl_program_build_info name,
                   std::size_t room, void* value, std::size_t* size) {
   const ProgramView program = view_of(handle);
-  const Build::OnDevice* own = program.build ? program.build->on(device) : nullptr;
-  if (own == nullptr) return clGetProgramBuildInfo(handle, device, name, room, value, size);
+  if (!program.build) return clGetProgramBuildInfo(handle, device, name, room, value, size);
+  const Build::OnDevice* own = program.build->on(device);
+  if (own == nullptr) {
+    // A driver may give one device's options for all.
+    Answer answer = ask(clGetProgramBuildInfo, handle, device, name);
+    erase_option(answer.bytes, program.build->added_option);
+    return answer.give(room, value, size);
+  }
   if (const Answer* kept = find_answer(own->transcript, {name}))
     return kept->give(room, value, size);
   return clGetProgramBuildInfo(program.built(), device, name, room, value, size);

@@ -29,6 +29,8 @@ struct Build {
   std::vector<OnDevice> devices{};
   /// Null if the application's own program holds the code, or nothing does.
   cl::Program stand_in{};
+  /// What the driver was given besides the application's options.
+  std::string added_option{};
   /// Of a lowered module.
   std::vector<Signature> kernels{};
   /// Of a module that was compiled, to be lowered once it is linked.

@@ -128,6 +128,7 @@ class StepRunner {
         salt + (step_.options != nullptr ? ' ' + std::string{step_.options} : "");
     result_.driver = step_.call_driver(salt.empty() ? step_.options : salted.c_str());
     if (result_.driver.program == nullptr) return;
+    result_.build.added_option = salt;
     for (Build::OnDevice& own : result_.build.devices)
       own.transcript = transcribe_log(result_.driver.program, own.device, salt);
   }
@@ -159,8 +160,7 @@ class StepRunner {
         throw Error{"this driver would not initialise the program's variables once asked for it"};
     }
     const auto type = binary_type_of(built.get(), result_.build.devices.front().device);
-    Transcript shared;
-    if (type == CL_PROGRAM_BINARY_TYPE_EXECUTABLE) shared = transcribe_kernels(built.get());
+    Transcript shared = transcribe_kernels(built.get(), type == CL_PROGRAM_BINARY_TYPE_EXECUTABLE);
     shared.push_back({{CL_PROGRAM_BINARY_TYPE}, Answer::of(type)});
     for (std::size_t i = 0; i < records_.size(); ++i) save_for(i, built, shared);
   }

@@ -61,6 +61,17 @@ void place_headers(Subject& subject, const source::Unit& unit,
   if (subject.has_headers) input.key_parts.push_back({"header folders", base::digest(places)});
 }
 
+/// Weft has answered those itself, so its traps cannot show where the driver would differ.
+bool asks_for_headers(const Subject& subject, const source::Unit& unit) {
+  const auto asks = [](std::string_view text) {
+    return text.find("__has_include") != std::string_view::npos;
+  };
+  return asks(subject.source) || std::ranges::any_of(subject.headers, asks, &Header::text) ||
+         std::ranges::any_of(unit.files, [&](const std::string& file) {
+           return asks(base::read_file(base::to_path(file), source::limits::file_bytes));
+         });
+}
+
 void resolve_headers(Subject& subject, const std::string& options) {
   program::Input& input = subject.input;
   // Some drivers look in the working folder for any header.
@@ -78,7 +89,10 @@ void resolve_headers(Subject& subject, const std::string& options) {
   }
   place_headers(subject, unit, source::sort_options({.flags = {options}}).include_dirs);
   input.key_parts.push_back({"text", base::digest(base::digest(subject.source) + unit.text)});
-  if (!unit.map.faults.empty()) subject.with_traps = std::move(unit);
+  if (unit.map.faults.empty()) return;
+  if (asks_for_headers(subject, unit))
+    input.uncertain = "__has_include may find a header for the driver that Weft does not";
+  subject.with_traps = std::move(unit);
 }
 
 std::string_view line_in(std::string_view text, std::size_t line) {

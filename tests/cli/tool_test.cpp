@@ -8,7 +8,7 @@ namespace weft::test {
 
 TEST_CASE("every subcommand's help shows an example") {
   for (const std::string name :
-       {"devices", "doctor", "build", "run", "log", "cache", "plan", "bench"}) {
+       {"devices", "doctor", "build", "exec", "run", "log", "cache", "plan", "bench"}) {
     const Outcome outcome = run_tool({name, "--help"});
     CHECK(outcome.status == 0);
     CHECK_CONTAINS(outcome.out, "Examples:\n  weft " + name, "--device", "--cache-dir", "--json");

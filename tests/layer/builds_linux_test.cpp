@@ -125,7 +125,7 @@ TEST_CASE("what the key may not cover goes to the driver, and the record says wh
   SUBCASE("a folder that only the driver is told of") {
     SKIP_UNLESS(select_device().info().platform.name.starts_with("Portable"), "this is not PoCL");
     bench.write("main.cl",
-                "#ifdef __OPENCL_VERSION__\n#include <step.h>\n#endif\n"
+                "#ifndef __CUDACC__\n#include <step.h>\n#endif\n"
                 "kernel void step_on(global float* x) { *x = STEP; }");
     bench.command.back() = "";
     bench.environment.emplace_back("POCL_EXTRA_BUILD_FLAGS=-Iinc");

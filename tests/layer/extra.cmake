@@ -6,6 +6,11 @@ target_compile_definitions(plain_opencl PRIVATE
 target_link_libraries(plain_opencl PRIVATE OpenCL::OpenCL)
 add_dependencies(test_layer plain_opencl weft_tool)
 
+# The tests run other people's programs, into which an instrumented layer cannot be loaded.
+if(WEFT_SANITIZE)
+  set(runs_whole OFF)
+endif()
+
 set(links_spirv false)
 if(WEFT_SPIRV_LINK_LIBRARY AND WEFT_SPIRV_OPT_LIBRARY)
   set(links_spirv true)

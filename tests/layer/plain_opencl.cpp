@@ -59,12 +59,12 @@ void show_references(cl_program program) {
   SHOW(CL_CONTEXT_REFERENCE_COUNT, clGetContextInfo, context);
 }
 
-void show_build(cl_program program) {
+void show_build(cl_program program, const std::vector<cl_device_id>& built = devices) {
   SHOW(CL_PROGRAM_SOURCE, clGetProgramInfo, program);
   SHOW(CL_PROGRAM_NUM_DEVICES, clGetProgramInfo, program);
   SHOW(CL_PROGRAM_NUM_KERNELS, clGetProgramInfo, program);
   SHOW(CL_PROGRAM_KERNEL_NAMES, clGetProgramInfo, program);
-  for (cl_device_id device : devices) {
+  for (cl_device_id device : built) {
     SHOW(CL_PROGRAM_BUILD_STATUS, clGetProgramBuildInfo, program, device);
     SHOW(CL_PROGRAM_BUILD_OPTIONS, clGetProgramBuildInfo, program, device);
     SHOW(CL_PROGRAM_BUILD_LOG, clGetProgramBuildInfo, program, device);
@@ -262,7 +262,7 @@ void run(const std::vector<std::string>& words) {
   const std::vector last = mode == "build" ? devices : std::vector{devices.front()};
   if (mode == "each") build(program, {devices.back()}, words.at(2));
   build(program, last, words.at(2));
-  show_build(program);
+  show_build(program, last);
   use(program, "step_on", last);
 }
 

@@ -39,6 +39,7 @@ TEST_CASE("what cannot be run or traced is named") {
   CHECK(absent.status == 127);
   CHECK_CONTAINS(absent.err, "cannot run 'no-such-program'");
   CHECK(bench.exec({}).status == 2);
+  CHECK_CONTAINS(run_tool({"exec", "true"}).err, "write '--' before 'true'");
 
   bench.write("notes.txt", "precious");
   const Outcome refused = bench.exec({"touch", "ran"}, {"--trace", "notes.txt"});

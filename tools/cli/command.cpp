@@ -1,6 +1,8 @@
 #include "command.hpp"
 
+#include <algorithm>
 #include <charconv>
+#include <map>
 
 #include <fmt/core.h>
 #include <CLI/CLI.hpp>
@@ -14,6 +16,8 @@ struct Command::Tool {
   CLI::App app;
   Common common;
   Action chosen;
+  /// By their subcommands' names.
+  std::map<std::string, std::vector<std::string>*, std::less<>> command_lines;
 };
 
 namespace {
@@ -132,6 +136,17 @@ WEFT_OPTION_TYPE(std::optional<double>)
 WEFT_OPTION_TYPE(std::vector<std::string>)
 #undef WEFT_OPTION_TYPE
 
+// CLI11 would take "[a,b]" for two words, so it has this for the help alone.
+Command& Command::command_line(std::vector<std::string>& target, const std::string& help) {
+  tool_->command_lines[app_->get_name()] = &target;
+  const auto refuse = [](const std::vector<std::string>& words) {
+    throw CLI::ValidationError{fmt::format("write '--' before '{}'", words.front())};
+  };
+  app_->add_option_function<std::vector<std::string>>("program", refuse, help)
+      ->type_name("-- PROGRAM ARG");
+  return *this;
+}
+
 Command& Command::action(Action action) {
   app_->callback([tool = tool_.get(), action = std::move(action)] {
     if (!tool->chosen) tool->chosen = action;
@@ -148,6 +163,16 @@ ExitStatus Command::run(int argc, const char* const* argv) {
     }
     return "try '" + words + " --help'";
   };
+  const auto* const dashes = std::find(argv, argv + argc, std::string_view{"--"});
+  const auto* const name =
+      std::find_if(argv + 1, std::max(argv + 1, dashes), [&](const char* word) {
+        return app_->get_subcommands([&](CLI::App* sub) { return sub->check_name(word); }).size() ==
+               1;
+      });
+  if (name < dashes && dashes != argv + argc && tool_->command_lines.contains(*name)) {
+    tool_->command_lines.at(*name)->assign(dashes + 1, argv + argc);
+    argc = static_cast<int>(dashes - argv);
+  }
   try {
     app_->parse(argc, argv);
   } catch (const CLI::Success& request) {

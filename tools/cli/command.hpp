@@ -68,6 +68,8 @@ class Command {
   template <class T>
   Command& required(const std::string& names, T& target, const std::string& value_name,
                     const std::string& help);
+  /// A subcommand's last words, after `--`, just as they are.
+  Command& command_line(std::vector<std::string>& target, const std::string& help);
   Command& action(Action action);
 
   /// Parses the command line and runs the action that it chooses. Throws what that throws.

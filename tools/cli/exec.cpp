@@ -45,6 +45,8 @@ Json summary_json(const ExecResult& result) {
 }
 
 ExitStatus run_with_layer(const ExecArguments& arguments, const Common& common) {
+  if (arguments.command.empty())
+    throw UsageError{"no program was given", "try 'weft exec -- PROGRAM ARG...'"};
   if (!common.device_selector.empty())
     throw UsageError{"--device has no effect here: the program chooses its own device"};
   const ExecResult result = exec(arguments.command, {.cache_directory = common.cache().directory,
@@ -67,7 +69,7 @@ void add_exec_command(Command& tool) {
   tool.subcommand("exec", "Run any OpenCL program with Weft's cache, records, trace and SPIR-V",
                   "  weft exec -- clpeak --kernel-latency\n"
                   "  weft exec --trace run.json -- python3 simulate.py")
-      .required("command", arguments->command, "WORD", "After --, the program and its arguments")
+      .command_line(arguments->command, "The program and its arguments, after --")
       .option("--trace", arguments->trace, "FILE", "Write a trace of its builds and commands")
       .action([arguments](const Common& common) { return run_with_layer(*arguments, common); });
 }

@@ -3,7 +3,9 @@
 
 #include <CL/cl.h>
 
+#include <algorithm>
 #include <memory>
+#include <string>
 #include <type_traits>
 #include <vector>
 
@@ -38,6 +40,24 @@ inline std::vector<unsigned char> binary_of(cl_program program) {
   require_success("clGetProgramInfo",
                   clGetProgramInfo(program, CL_PROGRAM_BINARIES, sizeof bytes, &bytes, nullptr));
   return binary;
+}
+
+template <class Handle, class List>
+std::string index_among(Handle handle, const List& list) {
+  std::vector<Handle> all(64);
+  require_success("listing platforms and devices", list(64, all.data(), nullptr));
+  return std::to_string(std::ranges::find(all, handle) - all.begin());
+}
+
+/// The indices of a device's platform, and of the device in that, in OpenCL's own order.
+inline std::pair<std::string, std::string> raw_indices(cl_device_id device) {
+  cl_platform_id platform = nullptr;
+  require_success("clGetDeviceInfo", clGetDeviceInfo(device, CL_DEVICE_PLATFORM,
+                                                     sizeof(cl_platform_id), &platform, nullptr));
+  const auto list_devices = [&](cl_uint size, cl_device_id* devices, cl_uint* count) {
+    return clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, size, devices, count);
+  };
+  return {index_among(platform, clGetPlatformIDs), index_among(device, list_devices)};
 }
 
 /// The kernel's buffers and their handles, fetched once so that a launch makes no call to Weft.
