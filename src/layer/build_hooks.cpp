@@ -16,6 +16,11 @@ namespace {
 using Notify = void(CL_CALLBACK*)(cl_program, void*);
 using Origin = TrackedProgram::Origin;
 
+bool has_closed() {
+  const std::lock_guard lock{registry().mutex};
+  return registry().has_closed;
+}
+
 /// The arguments that the three calls share.
 struct Request {
   cl_uint device_count;
@@ -26,24 +31,20 @@ struct Request {
 
   std::string options_text() const { return options != nullptr ? options : ""; }
 
-  /// Those that it is for. Empty if the arguments are wrong.
-  std::vector<cl_device_id> devices_among(std::vector<cl_device_id> all) const {
-    if ((device_count == 0) != (device_list == nullptr)) return {};
-    if (notify == nullptr && user_data != nullptr) return {};
-    if (device_count == 0) return all;
+  /// For those of the devices that it names. Nothing if the arguments are wrong.
+  std::optional<Session> open_session(cl_context context,
+                                      const std::vector<cl_device_id>& all) const {
+    const bool is_malformed = (device_count == 0) != (device_list == nullptr) ||
+                              (notify == nullptr && user_data != nullptr);
+    if (is_malformed || all.empty() || has_closed()) return std::nullopt;
     std::vector<cl_device_id> chosen;
     for (cl_device_id device : std::span{device_list, device_count}) {
-      if (std::ranges::count(all, device) == 0) return {};
+      if (std::ranges::count(all, device) == 0) return std::nullopt;
       if (std::ranges::count(chosen, device) == 0) chosen.push_back(device);
     }
-    return chosen;
+    return Session::open(context, chosen.empty() ? all : chosen);
   }
 };
-
-bool has_closed() {
-  const std::lock_guard lock{registry().mutex};
-  return registry().has_closed;
-}
 
 /// The right to build a program, which nobody has while it has kernels or is being built.
 class BuildTurn {
@@ -121,47 +122,47 @@ void keep_other_devices(const ProgramView& before, Build& build, const char* opt
   build.devices = std::move(all);
 }
 
-/// A build or a compilation. `call_driver` makes it with other options and another callback.
-cl_int build_or_compile(Step::Kind kind, cl_program handle, const Request& request,
-                        const std::vector<Header>& headers,
-                        const std::function<cl_int(const char*, Notify, void*)>& call_driver) {
-  const ProgramView program = view_of(handle);
-  const auto devices =
-      request.devices_among(program.tracked ? devices_of(handle) : std::vector<cl_device_id>{});
-  if (!program.tracked || devices.empty() || has_closed())
-    return call_driver(request.options, request.notify, request.user_data);
-  TrackedProgram& tracked = *program.tracked;
-  if (tracked.origin == Origin::link) {
-    return program.has_stand_in() ? CL_INVALID_OPERATION
-                                  : call_driver(request.options, request.notify, request.user_data);
-  }
+using DriverCall = std::function<cl_int(const char* options, Notify notify, void* user_data)>;
 
-  cl_int status = CL_SUCCESS;
-  {
-    const BuildTurn turn{tracked};
-    if (!turn) return CL_INVALID_OPERATION;
-    const Session session{tracked.context, devices};
-    const std::string options = request.options_text();
-    const Step step{kind, request.options,
-                    [&] { return describe_program(tracked, turn.constants(), options, headers); },
-                    [&](const char* given) {
-                      return DriverResult{call_driver(given, nullptr, nullptr), handle};
-                    }};
-    const auto lower = kind == Step::Kind::build ? build_module : compile_module;
-    StepResult result = tracked.origin == Origin::lowered_module
-                            ? lower(session, tracked.content, turn.constants(), options)
-                            : run_step(session, step);
-    status = result.driver.status;
-    if (status == CL_SUCCESS && !tracked.lowered_kernels.empty()) {
-      result.build.kernels = tracked.lowered_kernels;
-      std::ranges::move(describe_kernels(tracked.lowered_kernels),
-                        std::back_inserter(result.build.devices.front().transcript));
-    }
-    if (status == CL_SUCCESS) keep_other_devices(program, result.build, request.options);
-    turn.publish(std::move(result.build));
+/// Nothing if the call is the driver's alone.
+std::optional<cl_int> try_step(Step::Kind kind, const ProgramView& program, const Request& request,
+                               const std::vector<Header>& headers, const DriverCall& call_driver) {
+  if (!program.tracked) return std::nullopt;
+  TrackedProgram& tracked = *program.tracked;
+  if (tracked.origin == Origin::link)
+    return program.has_stand_in() ? std::optional{CL_INVALID_OPERATION} : std::nullopt;
+  const auto session = request.open_session(tracked.context, devices_of(program.handle));
+  if (!session) return std::nullopt;
+  const BuildTurn turn{tracked};
+  if (!turn) return CL_INVALID_OPERATION;
+
+  const std::string options = request.options_text();
+  const Step step{kind, request.options,
+                  [&] { return describe_program(tracked, turn.constants(), options, headers); },
+                  [&](const char* given) {
+                    return DriverResult{call_driver(given, nullptr, nullptr), program.handle};
+                  }};
+  const auto lower = kind == Step::Kind::build ? build_module : compile_module;
+  auto [driver, build] = tracked.origin == Origin::lowered_module
+                             ? lower(*session, tracked.content, turn.constants(), options)
+                             : run_step(*session, step);
+  if (driver.status == CL_SUCCESS) {
+    if (!tracked.lowered_kernels.empty()) build.set_lowered_kernels(tracked.lowered_kernels);
+    keep_other_devices(program, build, request.options);
   }
-  if (request.notify != nullptr) request.notify(handle, request.user_data);
-  return status;
+  turn.publish(std::move(build));
+  return driver.status;
+}
+
+cl_int build_or_compile(Step::Kind kind, cl_program program, const Request& request,
+                        const std::vector<Header>& headers, const DriverCall& call_driver) {
+  const std::optional<cl_int> status =
+      try_step(kind, view_of(program), request, headers, call_driver);
+  if (!status) return call_driver(request.options, request.notify, request.user_data);
+  // Such a call has started no build.
+  if (request.notify != nullptr && *status != CL_INVALID_OPERATION)
+    request.notify(program, request.user_data);
+  return *status;
 }
 
 cl_int build_program(cl_program program, cl_uint count, const cl_device_id* devices,
@@ -197,8 +198,8 @@ cl_int compile_program(cl_program program, cl_uint count, const cl_device_id* de
 
 /// Empty if it is not known for sure.
 std::string identity_of(const ProgramView& input) {
-  if (input.tracked && input.tracked->origin == Origin::binary) return input.tracked->content;
-  if (!input.build) return {};
+  if (!input.tracked) return {};
+  if (!input.build) return input.tracked->origin == Origin::binary ? input.tracked->content : "";
   const auto& devices = input.build->devices;
   if (std::ranges::count(devices, "", &Build::OnDevice::key) > 0) return {};
   return base::join(devices, " ", &Build::OnDevice::key);
@@ -240,29 +241,27 @@ cl_program link_program(cl_context context, cl_uint count, const cl_device_id* d
                          built.empty() ? input_list : built.data(), callback, data, result);
   };
   const Request request{count, device_list, options, notify, user_data};
-  const auto devices = request.devices_among(devices_of(context));
   const auto is_known = [&](const ProgramView& input) {
     return input.tracked && input.tracked->context == context;
   };
-  if (devices.empty() || std::ranges::none_of(inputs, is_known) || has_closed())
-    return call_driver(options, notify, user_data, status);
+  auto session = std::ranges::any_of(inputs, is_known)
+                     ? request.open_session(context, devices_of(context))
+                     : std::nullopt;
+  if (!session) return call_driver(options, notify, user_data, status);
 
-  StepResult result;
-  {
-    const Session session{context, devices};
-    const Step step{Step::Kind::link, options,
-                    [&] { return describe_link(inputs, request.options_text()); },
-                    [&](const char* given) {
-                      DriverResult linked;
-                      linked.program = call_driver(given, nullptr, nullptr, &linked.status);
-                      return linked;
-                    }};
-    const bool lowers = std::ranges::any_of(inputs, is_lowered);
-    result =
-        lowers ? link_modules(session, inputs, request.options_text()) : run_step(session, step);
-    if (lowers || result.build.stand_in.get() != nullptr)
-      result.driver.program = adopt_stand_in(context, result.build);
-  }
+  const Step step{Step::Kind::link, options,
+                  [&] { return describe_link(inputs, request.options_text()); },
+                  [&](const char* given) {
+                    DriverResult linked;
+                    linked.program = call_driver(given, nullptr, nullptr, &linked.status);
+                    return linked;
+                  }};
+  const bool lowers = std::ranges::any_of(inputs, is_lowered);
+  StepResult result =
+      lowers ? link_modules(*session, inputs, request.options_text()) : run_step(*session, step);
+  session.reset();
+  if (lowers || result.build.stand_in.get() != nullptr)
+    result.driver.program = adopt_stand_in(context, result.build);
   cl_program linked = track(result.driver.program,
                             {.origin = Origin::link,
                              .context = context,

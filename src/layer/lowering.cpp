@@ -104,9 +104,7 @@ StepResult lower_and_build(const Session& session, const Spirv& module,
 
   StepResult result = conclude(session, options, CL_SUCCESS, CL_PROGRAM_BINARY_TYPE_EXECUTABLE);
   Build& build = result.build;
-  build.kernels = parts.front().kernels;
-  std::ranges::move(describe_kernels(build.kernels),
-                    std::back_inserter(build.devices.front().transcript));
+  build.set_lowered_kernels(parts.front().kernels);
   if (parts.size() == 1) {
     build.stand_in = parts.front().handle;
     build.launch_code.push_back(std::move(parts.front().launch_code));

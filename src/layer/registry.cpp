@@ -4,6 +4,11 @@
 
 namespace weft::layer {
 
+void Build::set_lowered_kernels(std::vector<Signature> lowered) {
+  kernels = std::move(lowered);
+  std::ranges::move(describe_kernels(kernels), std::back_inserter(devices.front().transcript));
+}
+
 const Build::OnDevice* Build::on(cl_device_id device) const {
   const auto found = std::ranges::find(devices, device, &OnDevice::device);
   return found != devices.end() ? &*found : nullptr;

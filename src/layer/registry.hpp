@@ -38,6 +38,9 @@ struct Build {
   /// After `stand_in`, so that they are destroyed first.
   mutable std::vector<std::shared_ptr<program::LaunchCodeKeeper>> launch_code{};
 
+  /// Also describes them in the transcript.
+  void set_lowered_kernels(std::vector<Signature> lowered);
+
   const OnDevice* on(cl_device_id device) const;
   /// For a question that names no device. Null if the driver is to be asked.
   const Answer* find(const Question& question) const;

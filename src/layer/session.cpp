@@ -29,6 +29,15 @@ Context wrap_devices(cl_context context, std::span<const cl_device_id> handles) 
 Session::Session(cl_context context, std::span<const cl_device_id> devices)
     : devices_{devices.begin(), devices.end()}, context_{wrap_devices(context, devices)} {}
 
+std::optional<Session> Session::open(cl_context context, std::span<const cl_device_id> devices) {
+  try {
+    return Session{context, devices};
+  } catch (const Error& error) {
+    base::Logger{}.warn("leaving a build to the driver: {}", error.what());
+    return std::nullopt;
+  }
+}
+
 cl::Program Session::load(std::span<const std::string> binaries, bool is_executable,
                           const char* options) const {
   std::vector<std::size_t> sizes;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <chrono>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -15,6 +16,9 @@ namespace weft::layer {
 class Session {
  public:
   Session(cl_context context, std::span<const cl_device_id> devices);
+
+  /// Nothing, with a warning, if Weft cannot read the devices. The call is then the driver's alone.
+  static std::optional<Session> open(cl_context context, std::span<const cl_device_id> devices);
 
   const Context& context() const { return context_; }
   runtime::ContextCore& core() const { return *runtime::core_of(context_); }

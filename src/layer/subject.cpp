@@ -134,7 +134,7 @@ Subject describe_source(const std::string& source, const std::string& options,
   subject.headers = headers;
   try {
     resolve_headers(subject, options);
-  } catch (const Error& error) {
+  } catch (const std::exception& error) {
     subject.input.uncertain = error.what();
   }
   return subject;

@@ -31,6 +31,7 @@ struct SourceBench : Bench {
 
   /// Gives the output, which is the same alone, at a miss and at a hit.
   std::string check_unnoticed(const std::string& cold, const std::string& warm) const {
+    const ScopedEnvironment whole_logs{"CUDA_CACHE_DISABLE", "1"};
     const Outcome miss = exec(command);
     const Outcome hit = exec(command);
     const Outcome alone = run_here(command);
