@@ -1,6 +1,8 @@
 #pragma once
 
-#include <weft/cache.hpp>
+#include <algorithm>
+
+#include <weft/weft.hpp>
 
 #include "support/support.hpp"
 

@@ -29,7 +29,8 @@ void compare_exec_launches(const Session& session) {
   const auto [platform, device] = raw_indices(session.queue.device().native());
   const Words command{modules_folder() / "launch_in_c", platform, device};
   const TemporaryFolder cache;
-  ChildProcess{under_exec(cache, command)};  // The timed one has its kernel from a hit.
+  // So that the timed one has its kernel from a hit.
+  std::make_unique<ChildProcess>(under_exec(cache, command)).reset();
 
   Race race;
   for (const auto& [name, words] :
