@@ -46,12 +46,13 @@ struct Request {
   }
 };
 
-/// The right to build a program, which nobody has while it has kernels or is being built.
+/// The right to build a program, which one thread has at a time.
 class BuildTurn {
  public:
   explicit BuildTurn(TrackedProgram& program) : program_{program} {
     const std::lock_guard lock{registry().mutex};
-    is_held_ = program.kernels == 0 && !std::exchange(program.is_building, true);
+    is_held_ = !std::exchange(program.is_building, true);
+    has_kernels_ = program.kernels > 0;
     constants_ = program.spec_constants;
   }
   BuildTurn(const BuildTurn&) = delete;
@@ -62,6 +63,7 @@ class BuildTurn {
   }
 
   explicit operator bool() const { return is_held_; }
+  bool has_kernels() const { return has_kernels_; }
   const SpecBytes& constants() const { return constants_; }
 
   void publish(Build build) const {
@@ -74,6 +76,7 @@ class BuildTurn {
   TrackedProgram& program_;
   SpecBytes constants_;
   bool is_held_ = false;
+  bool has_kernels_ = false;
 };
 
 Subject describe_program(const TrackedProgram& program, const SpecBytes& constants,
@@ -135,6 +138,11 @@ std::optional<cl_int> try_step(Step::Kind kind, const ProgramView& program, cons
   if (!session) return std::nullopt;
   const BuildTurn turn{tracked};
   if (!turn) return CL_INVALID_OPERATION;
+  // A program with kernels may not be built again, but only some drivers hold it to that.
+  if (turn.has_kernels() && clBuildProgram(program.built(), 0, nullptr, request.options, nullptr,
+                                           nullptr) == CL_INVALID_OPERATION) {
+    return CL_INVALID_OPERATION;
+  }
 
   const std::string options = request.options_text();
   const Step step{kind, request.options,

@@ -77,6 +77,13 @@ TEST_CASE("a hit answers as the driver's build did, and an edited header is a mi
   CHECK(explain_miss(bench.last_source_record(), earlier).reason == "header step.h changed");
 }
 
+TEST_CASE("a program is built again with other options, as far as its driver allows") {
+  SourceBench bench;
+  bench.write("inc/step.h", "#ifdef AGAIN\n#define STEP 2\n#else\n#define STEP 1\n#endif\n");
+  bench.command[1] = "rebuild";
+  CHECK_CONTAINS(bench.check_unnoticed("2 compiled", "from the cache"), "result: 3 4 5 6");
+}
+
 TEST_CASE("a program for several devices is cached, whichever of them it is built for") {
   SourceBench bench;
   bench.environment.emplace_back("POCL_DEVICES=pthread basic");

@@ -1,7 +1,7 @@
 // An OpenCL program that knows nothing of Weft, and prints all that it can learn of its builds.
 // It runs in the folder of its input, on the first platform with a GPU, or else the first of all.
 //
-//   plain_opencl build|first|each|link SOURCE OPTIONS
+//   plain_opencl build|rebuild|first|each|link SOURCE OPTIONS
 //   plain_opencl module|module-khr MODULE KERNEL [constants]
 //   plain_opencl link-modules KERNEL MODULE...
 #include <CL/cl_ext.h>
@@ -134,7 +134,6 @@ void use(cl_program program, const std::string& name, const std::vector<cl_devic
   cl_kernel kernel = clCreateKernel(program, name.c_str(), &status);
   show("kernel", status);
   if (kernel == nullptr) return;
-  show("a build with a kernel alive", clBuildProgram(program, 0, nullptr, "", nullptr, nullptr));
   clRetainProgram(program);
   show_references(program);
   cl_program again = reload(program);
@@ -259,9 +258,16 @@ void run(const std::vector<std::string>& words) {
     return use(program, words.at(2), devices);
   }
   cl_program program = from_source(read_file(words.at(1)));
-  const std::vector last = mode == "build" ? devices : std::vector{devices.front()};
+  const std::vector last = mode.ends_with("build") ? devices : std::vector{devices.front()};
   if (mode == "each") build(program, {devices.back()}, words.at(2));
   build(program, last, words.at(2));
+  if (mode == "rebuild") {
+    cl_kernel kernel = clCreateKernel(program, "step_on", nullptr);
+    show("a build with a kernel alive",
+         clBuildProgram(program, 0, nullptr, words.at(2).c_str(), nullptr, nullptr));
+    clReleaseKernel(kernel);
+    build(program, last, words.at(2) + " -DAGAIN");
+  }
   show_build(program, last);
   use(program, "step_on", last);
 }
