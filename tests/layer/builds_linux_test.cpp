@@ -193,7 +193,7 @@ TEST_CASE("a trace has the builds and commands of every process, and its profili
   twice.insert(twice.end(), bench.command.begin(), bench.command.end());
   const Outcome outcome = bench.exec(twice, {"--trace", "trace.json", "--json"});
   CHECK_CONTAINS(outcome.err, R"("hits":1,"misses":1)");
-  CHECK_CONTAINS(outcome.out, "CL_QUEUE_PROPERTIES: <0><0>", "CL_PROFILING_COMMAND_END: status -7");
+  CHECK_CONTAINS(outcome.out, "CL_QUEUE_PROPERTIES: <0><0>", "profiling: -7");
 
   const std::string trace = read_text(bench / "trace.json");
   CHECK_CONTAINS(trace, R"("cache":"miss")", R"("cache":"hit")",

@@ -104,7 +104,9 @@ void launch(cl_kernel kernel, cl_device_id device) {
        clEnqueueNDRangeKernel(queue, kernel, 1, nullptr, &items, &items, 0, nullptr, &event));
   clEnqueueReadBuffer(queue, buffer, CL_TRUE, 0, sizeof values, &values, 0, nullptr, nullptr);
   SHOW(CL_QUEUE_PROPERTIES, clGetCommandQueueInfo, queue);
-  SHOW(CL_PROFILING_COMMAND_END, clGetEventProfilingInfo, event);
+  cl_ulong end = 0;
+  show("profiling",
+       clGetEventProfilingInfo(event, CL_PROFILING_COMMAND_END, sizeof end, &end, nullptr));
   std::cout << "result:";
   for (const float value : values) std::cout << ' ' << value;
   std::cout << '\n';
