@@ -8,6 +8,7 @@
 // Defines: GROUP_SIZE and HEAD_DIM, powers of two. Rows are whole, aligned packs.
 
 #include "ending.cl"
+#include "masks.cl"
 
 #define PACK WEFT_PACK(KEY_TYPE)
 #define TEAM_SIZE (HEAD_DIM / PACK)
@@ -88,6 +89,7 @@ kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void attention_de
   load_packs(keys, &task, &job.k, task.first_key + team * TEAM_KEYS, column);
   load_packs(values, &task, &job.v, task.first_key + team * TEAM_KEYS, column);
   const Pack query = load_query(query_row(&job, &task, 0) + column);
+  const AddendRow addends = addend_row(&job, &task, 0);
   Pack sums = 0;
 
   float row_max = NO_SCORE, row_sum = 0;
@@ -103,10 +105,11 @@ kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void attention_de
     barrier(CLK_LOCAL_MEM_FENCE);
     if (has_keys && member < TEAM_KEYS) {
       const local float4* parts = (const local float4*)(room + member * PITCH + team * TEAM_SIZE);
-      float4 score = 0;
-      EACH(i, TEAM_SIZE / 4) score += parts[i];
-      scores[team][member] =
-          key + member < task.end_key ? (score.x + score.y) + (score.z + score.w) : MASKED;
+      float4 four = 0;
+      EACH(i, TEAM_SIZE / 4) four += parts[i];
+      const float addend =
+          key + member < task.end_key ? addend_at(&job, &task, addends, key + member) : MASKED;
+      scores[team][member] = WITH_ADDEND(&job, (four.x + four.y) + (four.z + four.w), addend);
     }
     barrier(CLK_LOCAL_MEM_FENCE);
     if (has_keys) {

@@ -2,7 +2,8 @@
 //
 // A group owns all ROWS rows of ITEMS_ACROSS * ITEM_COLUMNS columns. Its work-items form a grid,
 // ITEMS_ACROSS wide and ITEMS_DEEP along k. Each takes blocks of ITEM_DEPTH x ITEM_COLUMNS straight
-// from B into registers, and has STAGES of them on their way at any time.
+// from B into registers, STAGES at a time. The first are on their way while a fused norm is worked
+// out.
 //
 // PACKS says along which side of such a block its entries are 16 aligned bytes. Past the edges of
 // C, the last row or column is used again, and the sums that this spoils are never stored.
@@ -46,6 +47,16 @@ WEFT_INLINE void load_block(Piece block[PIECES], const global EntryB* b, ulong c
 #endif
 }
 
+// One for each step, as far as there are `lines`.
+WEFT_INLINE void load_blocks(Piece blocks[STAGES][PIECES], const global EntryB* b,
+                             ulong line_stride, ulong column_stride, ulong column, ulong n,
+                             uint lines) {
+  EACH(stage, STAGES) {
+    if (stage * STEP < lines)
+      load_block(blocks[stage], b + stage * STEP * line_stride, column_stride, column, n);
+  }
+}
+
 WEFT_INLINE void widen_block(Accumulator values[BLOCK_SIZE], const Piece block[PIECES]) {
   EACH(j, PIECES) {
 #if PACKS == PACKS_NONE
@@ -80,10 +91,7 @@ kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void gemm_skinny(
   b = MATRIX_AT(b, batch) + first * line_stride;
 
   Piece blocks[STAGES][PIECES];
-  EACH(stage, STAGES) {
-    if (stage * STEP < lines)
-      load_block(blocks[stage], b + stage * STEP * line_stride, b_strides.column, column, n);
-  }
+  load_blocks(blocks, b, line_stride, b_strides.column, column, n, lines);
 #ifdef HAS_NORM
   local RowMoments room[GROUP_SIZE];
   NormRow norm_rows[ROWS];
@@ -93,25 +101,27 @@ kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void gemm_skinny(
   Accumulator accumulators[ROWS][ITEM_COLUMNS] = {{0}};
 #pragma unroll 1
   for (uint done = 0; done < lines; done += STAGES * STEP) {
+    // With no branch around them, these loads go out together.
+    Accumulator operands[STAGES][ROWS][ITEM_DEPTH];
+    EACH(stage, STAGES) EACH(row, ROWS) {
+      const uint line = done + (stage * STEP < lines - done ? stage * STEP : 0);
+#ifdef HAS_NORM
+      load_normalized(operands[stage][row], norm_rows + row, first + line, ITEM_DEPTH);
+#else
+      LOAD_ENTRIES(A_TYPE, operands[stage][row],
+                   a + min((ulong)row, m - 1) * a_strides.row + line * a_strides.column,
+                   ITEM_DEPTH);
+#endif
+    }
     EACH(stage, STAGES) {
-      const uint line = done + stage * STEP, ahead = line + STAGES * STEP;
-      if (line >= lines) continue;
+      if (stage * STEP >= lines - done) continue;
       Accumulator block[BLOCK_SIZE];
       widen_block(block, blocks[stage]);
-      EACH(row, ROWS) {
-        Accumulator operands[ITEM_DEPTH];
-#ifdef HAS_NORM
-        load_normalized(operands, norm_rows + row, first + line, ITEM_DEPTH);
-#else
-        LOAD_ENTRIES(A_TYPE, operands,
-                     a + min((ulong)row, m - 1) * a_strides.row + line * a_strides.column,
-                     ITEM_DEPTH);
-#endif
-        add_products(accumulators[row], operands, block);
-      }
-      if (ahead < lines)
-        load_block(blocks[stage], b + ahead * line_stride, b_strides.column, column, n);
+      EACH(row, ROWS) add_products(accumulators[row], operands[stage][row], block);
     }
+    const uint next = done + STAGES * STEP;
+    load_blocks(blocks, b + next * line_stride, line_stride, b_strides.column, column, n,
+                sub_sat(lines, next));
   }
 
   const Output out = OUTPUT_AT(split);

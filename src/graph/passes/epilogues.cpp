@@ -29,6 +29,17 @@ void require_short(const fusion::Formula& formula) {
   }
 }
 
+/// A matrix unit's kernel reads an array an element at a time, and has few warps to hide that.
+void require_cheap_reads(const Link& link, const Elementwise& consumer) {
+  constexpr std::size_t most_elements = 1 << 20;
+  if (link.queue.device().info().type != DeviceType::gpu || size_of(link.result.type()) != 2)
+    return;
+  for (const Region& input : consumer.inputs) {
+    require(may_overlap(input, link.result) || input.layout().count() <= most_elements,
+            "reading so large an array there would take longer than a launch of its own");
+  }
+}
+
 /// The consumer, by the producer's indices.
 struct Match {
   /// What it reads of the result: the sums, and perhaps their partners.
@@ -93,6 +104,7 @@ SuiteCall merge_epilogue(const Link& link) {
       is_product ? std::size_t{ops::gemm::c_place} : ops::conv2d::output_operand;
   const Elementwise consumer = as_elementwise(link.consumer);
   require_short(consumer.code());
+  if (!is_product) require_cheap_reads(link, consumer);
   const Scalar type = link.result.type(), sum_type = fusion::value_type(type);
   require(is_product ? fusion::value_type(consumer.output.type()) == sum_type
                      : consumer.output.type() == type,

@@ -25,7 +25,6 @@ std::string why_not_decode(const dispatch::Problem& problem, const DeviceInfo& d
       std::max<std::size_t>(device.compute_units, least_rows))
     return "it takes no more rows than the device has compute units";
   if (2 * keys * head_dim * size_of(sizes.key_type) > most_bytes) return "the cache is too long";
-  if (sizes.has_addends) return "it takes no mask or bias";
   if (std::min(device.max_group_items, device.max_group_extent[0]) < head_dim ||
       device.local_memory_bytes < head_dim * item_bytes)
     return "it needs a work-item for each of a head's columns";
