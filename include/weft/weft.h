@@ -167,7 +167,8 @@ WEFT_C_API weft_status weft_build_source(weft_context* context, const char* text
 /// A binary module, or assembly text.
 WEFT_C_API weft_status weft_build_spirv(weft_context* context, size_t bytes, const void* module,
                                         const weft_named* options, weft_program** program);
-/// `.spv` and `.spvasm` are SPIR-V, `.cu` and `.hip` CUDA-style, and all else is OpenCL C.
+/// `.spv` and `.spvasm` are SPIR-V, `.cu` and `.hip` CUDA-style, `.clcpp` C++, and all else is
+/// OpenCL C.
 WEFT_C_API weft_status weft_build_file(weft_context* context, const char* path,
                                        const weft_named* options, weft_program** program);
 /// A field of the build's record: "cache" (which is "hit", "miss" or "off"), "key" or "log". The
