@@ -16,13 +16,14 @@ namespace graph {
 
 class Executable {
  public:
-  Executable(Queue queue, Lowered lowered)
-      : lowered_{std::move(lowered)}, queue_{std::move(queue)} {}
+  Executable(const Queue& queue, Lowered lowered)
+      : context_{queue.context()}, device_{queue.device()}, lowered_{std::move(lowered)} {}
 
   const Lowered& lowered() const { return lowered_; }
 
   void require_runs_on(const Queue& queue) const {
-    if (&queue.state()->core() == &core_ && queue.device() == device_) return;
+    if (&queue.state()->core() == runtime::core_of(context_).get() && queue.device() == device_)
+      return;
     throw InvalidArgument{"cannot replay a graph on a queue of another context or device",
                           "record it again on that queue"};
   }
@@ -33,30 +34,43 @@ class Executable {
     runtime::Sequence commands{*queue.state()};
     for (const runtime::Enqueue& step : lowered_.steps) commands.add([&] { return step(queue); });
     Event done = commands.finish();
-    if (queue.state()->out_of_order) last_replay_ = done;
+    if (has_changed_queues_ || !queue.state()->defers_launch_events) last_replay_ = done;
     return done;
   }
 
  private:
   /// Replays share the temporaries.
   void follow_last_replay(Queue& queue) {
+    const std::shared_ptr<runtime::QueueState>& state = queue.state();
     const Event last = std::exchange(last_replay_, {});
-    if (has_run_ && queue.state() == queue_.state()) return queue.state()->keep_order_after(last);
-    if (has_run_) queue.after({runtime::enqueue_marker(*queue_.state())});
-    for (const auto& allocation : lowered_.allocations) allocation->note_use(queue.state().get());
-    queue_ = queue;
-    has_run_ = true;
+    if (last_queue_.lock() == state) {
+      if (state->out_of_order) state->keep_order_after(last);
+      return;
+    }
+    if (last_handle_.get() != nullptr && !lowered_.steps.empty()) {
+      has_changed_queues_ = true;
+      if (runtime::EventAccess::is_empty(last)) {
+        queue.after({Queue::retain(context_, last_handle_.get()).mark()});
+      } else if (runtime::poll(last) > CL_COMPLETE) {
+        queue.after({last});
+      }
+    }
+    for (const auto& allocation : lowered_.allocations) allocation->note_use(state.get());
+    last_queue_ = state;
+    last_handle_ = state->handle;
   }
 
+  const Context context_;
+  const Device device_;
   const Lowered lowered_;
   std::mutex mutex_;
-  /// That of the last replay.
-  Queue queue_;
-  const runtime::ContextCore& core_ = queue_.state()->core();
-  const Device device_ = queue_.device();
-  bool has_run_ = false;
-  /// Only on an out-of-order queue.
+  /// Weak, so that the application's last copy of a queue still waits for its commands. Not every
+  /// queue does, hence the driver's handle too.
+  std::weak_ptr<runtime::QueueState> last_queue_;
+  cl::CommandQueue last_handle_;
+  /// Where events are costly, it is kept only once the graph has moved between queues.
   Event last_replay_;
+  bool has_changed_queues_ = false;
 };
 
 namespace {

@@ -149,8 +149,9 @@ LaunchBatch batch(const Queue& queue, std::vector<BoundLaunch> launches) {
     // It may refuse some kernels, such as those that print.
     queue.state()->core().log.info("replaying without a command buffer: {}", error.what());
   }
-  auto enqueue = [launches = std::move(launches), buffer, own = queue](Queue& target) {
-    if (buffer && target.state() == own.state()) return buffer->enqueue(target);
+  auto enqueue = [launches = std::move(launches), buffer,
+                  own = std::weak_ptr{queue.state()}](Queue& target) {
+    if (buffer && target.state() == own.lock()) return buffer->enqueue(target);
     runtime::Sequence all{*target.state()};
     for (const BoundLaunch& launch : launches) all.add([&] { return launch(target); });
     return all.finish();
