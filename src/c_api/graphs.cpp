@@ -16,15 +16,21 @@ struct weft_graph {
 
 namespace {
 
-/// Those of the innermost `calls` that this thread is in. They go with it, and so are the graph's.
-thread_local std::vector<RawBuffer>* temporaries = nullptr;
+/// The temporaries of a `calls` that this thread is in. They go with it, and so are the graph's.
+struct Temporaries {
+  Temporaries() = default;
+  Temporaries(const Temporaries&) = delete;
+  Temporaries& operator=(const Temporaries&) = delete;
+  ~Temporaries() { innermost = outer; }
+
+  static inline thread_local Temporaries* innermost = nullptr;
+  Temporaries* const outer = std::exchange(innermost, this);
+  std::vector<RawBuffer> buffers;
+};
 
 void make_calls(weft_queue* queue, weft_calls calls, void* data) {
-  std::vector<RawBuffer> own;
-  std::vector<RawBuffer>* const outer = std::exchange(temporaries, &own);
-  const weft_status status = calls(queue, data);
-  temporaries = outer;
-  if (status != WEFT_OK) throw Reported{status};
+  Temporaries own;
+  if (const weft_status status = calls(queue, data); status != WEFT_OK) throw Reported{status};
 }
 
 BuildObserver observer_of(weft_progress progress, void* data) {
@@ -40,9 +46,11 @@ cl_mem memory_of(const RawBuffer& buffer) {
 }  // namespace
 
 const RawBuffer* weft::c_api::find_temporary(cl_mem memory) {
-  if (temporaries == nullptr) return nullptr;
-  const auto found = std::ranges::find(*temporaries, memory, memory_of);
-  return found != temporaries->end() ? &*found : nullptr;
+  for (const Temporaries* level = Temporaries::innermost; level != nullptr; level = level->outer) {
+    const auto found = std::ranges::find(level->buffers, memory, memory_of);
+    if (found != level->buffers.end()) return &*found;
+  }
+  return nullptr;
 }
 
 weft_status weft_queue_prepare(weft_queue* queue, weft_calls calls, weft_progress progress,
@@ -68,9 +76,9 @@ weft_status weft_queue_temporary(weft_queue* queue, size_t bytes, cl_mem* memory
   return guard(__func__, [&] {
     *required("memory", memory) = nullptr;
     Queue& on = required("queue", queue)->object;
-    if (temporaries == nullptr)
+    if (Temporaries::innermost == nullptr)
       throw Misuse{"it is only for the calls of weft_queue_record and weft_queue_prepare"};
-    *memory = memory_of(temporaries->emplace_back(on.allocate(Type{}, bytes)));
+    *memory = memory_of(Temporaries::innermost->buffers.emplace_back(on.allocate(Type{}, bytes)));
   });
 }
 

@@ -46,6 +46,27 @@ TEST_CASE_FIXTURE(CApi, "C: calls are prepared, recorded, fused and replayed") {
   CHECK(read(step.y) == std::vector<float>{14, 28, 42});
 }
 
+TEST_CASE_FIXTURE(CApi, "C: a recording within another may use that one's temporaries") {
+  Step step{array<float>({1, 2, 3}), array<float>({10, 20, 30})};
+  const weft_calls make_outer = [](weft_queue* on, void* data) {
+    const Step& whole = *static_cast<Step*>(data);
+    weft_view doubled = *whole.x;
+    CHECK(weft_queue_temporary(on, 3 * sizeof(float), &doubled.memory) == WEFT_OK);
+    CHECK(weft_add(on, whole.x, whole.x, &doubled, nullptr, nullptr) == WEFT_OK);
+    Step rest{&doubled, whole.y};
+    weft_graph* inner = nullptr;
+    CHECK(weft_queue_record(on, make_step, nullptr, &rest, nullptr, &inner) == WEFT_OK);
+    const weft_status status = weft_queue_replay(on, inner, nullptr);
+    weft_graph_release(inner);
+    return status;
+  };
+  weft_graph* graph = nullptr;
+  REQUIRE_OK(weft_queue_record(queue, make_outer, nullptr, &step, nullptr, &graph));
+  REQUIRE_OK(weft_queue_replay(queue, graph, nullptr));
+  weft_graph_release(graph);
+  CHECK(read(step.y) == std::vector<float>{14, 28, 42});
+}
+
 TEST_CASE_FIXTURE(CApi, "C: a failure within a recording comes out with its message") {
   Step misshapen{array<float>({1, 2, 3}), array<float>({1, 2})};
   weft_graph* graph = nullptr;
