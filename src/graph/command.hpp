@@ -104,6 +104,8 @@ struct Fill {
 
 struct Copy {
   BufferRef from, to;
+  /// Whether the suite's kernels could do it too. The driver's copy asks less of its buffers.
+  bool suits_kernels = false;
 };
 
 /// It holds its own buffers, so none of them is a temporary.

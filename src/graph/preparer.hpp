@@ -24,6 +24,7 @@ class Preparer final : public dispatch::Capture {
 
  private:
   dispatch::Prebuilder programs_;
+  std::string_view last_operation_;
 };
 
 }  // namespace weft::graph

@@ -10,6 +10,9 @@
 namespace weft::graph {
 namespace {
 
+/// The elements that a plan may load at once, as the executor has it.
+constexpr std::size_t widest_vector = 16;
+
 /// The others count as updates, which is safe for any.
 bool overwrites_outputs(const dispatch::Call& call) {
   constexpr std::array<std::string_view, 11> operations{
@@ -70,7 +73,12 @@ Event Recorder::fill(const RawBuffer& buffer, std::span<const std::byte> pattern
 }
 
 Event Recorder::copy(const RawBuffer& from, const RawBuffer& to) {
-  return add("copy", Copy{refer_to(from), refer_to(to)});
+  Copy copy{refer_to(from), refer_to(to)};
+  const std::size_t alignment = widest_vector * size_of(copy.from.region().type());
+  copy.suits_kernels = from.access() != Access::write && to.access() != Access::read &&
+                       from.state()->is_aligned_to(alignment) &&
+                       to.state()->is_aligned_to(alignment);
+  return add("copy", copy);
 }
 
 Event Recorder::other(std::string_view name, runtime::Enqueue enqueue) {
@@ -78,8 +86,11 @@ Event Recorder::other(std::string_view name, runtime::Enqueue enqueue) {
 }
 
 void Recorder::refuse(std::string_view call) const {
+  // `reduce<T>` is a reduction and then a download, and is to be known by the first.
+  const std::vector<Command>& commands = recording_.commands;
+  const std::string place = commands.empty() ? "" : " after " + commands.back().name();
   throw InvalidArgument{
-      fmt::format("cannot record {}: it blocks, and nothing runs until a replay", call),
+      fmt::format("cannot record {}{}: it blocks, and nothing runs until a replay", call, place),
       "call it outside the recording, or record a Queue::copy with HostMemory"};
 }
 

@@ -1,6 +1,8 @@
 // Recording and replaying, apart from what is fused.
+#include <atomic>
 #include <future>
 #include <sstream>
+#include <thread>
 
 #include <nlohmann/json.hpp>
 
@@ -116,7 +118,7 @@ TEST_CASE_FIXTURE(Digits, "a call that would block is refused by name, and the q
   CHECK_CONTAINS(refusal([&] { const auto mapped = queue.map(x); }), "cannot record", "map");
   CHECK_CONTAINS(refusal([&] { queue.finish(); }), "cannot record", "finish");
   CHECK_CONTAINS(refusal([&] { append(2).wait(); }), "Event::wait", "recorded call");
-  CHECK_CONTAINS(refusal([&] { reduce<float>(queue, x); }), "cannot record");
+  CHECK_CONTAINS(refusal([&] { reduce<float>(queue, x); }), "cannot record", "reduce");
   CHECK_CONTAINS(refusal([&] { argmax(queue, x); }), "cannot record", "argmax");
   CHECK_CONTAINS(refusal([&] { gather(queue, x, index, y); }), "cannot record gather",
                  "check_indices");
@@ -158,6 +160,62 @@ TEST_CASE_FIXTURE(Digits, "a graph replays on its context's other queues, one re
   CHECK(value() == 121212);
   Queue foreign = make_queue();
   CHECK_CONTAINS(error_of([&] { foreign.replay(graph); }), "another context");
+}
+
+TEST_CASE("a graph keeps no queue alive, so dropping one waits for its replays") {
+  std::atomic<int> calls = 0;
+  std::optional<Digits> digits{std::in_place, Queue{graph_queue().context()}};
+  const Graph graph = digits->queue.record([&] {
+    digits->append(1);
+    digits->queue.call([&] {
+      std::this_thread::sleep_for(std::chrono::milliseconds{50});
+      ++calls;
+    });
+  });
+  digits->queue.replay(graph);
+  digits.reset();
+  CHECK(calls == 1);
+  Queue{graph_queue().context()}.replay(graph);
+  CHECK(calls == 2);
+}
+
+TEST_CASE_FIXTURE(Digits,
+                  "a replay on another queue waits for the last, and for nothing after it") {
+  const Graph graph = record({1, 2});
+  Queue other{queue.context()};
+  other.replay(graph);
+  queue.replay(graph);
+  const UserEvent gate{queue.context()};
+  queue.after({gate});
+  CHECK_NOTHROW(other.replay(graph).wait(std::chrono::seconds{10}));
+  gate.complete();
+  other.finish();
+  CHECK(value() == 121212);
+}
+
+TEST_CASE("a copy stays the driver's where a kernel may not use its buffers") {
+  Queue& queue = graph_queue();
+  constexpr std::size_t count = 256;
+  const HostMemory<float> host{count + 1};
+  std::ranges::fill(host, 1.0F);
+  const auto unaligned = Buffer<float>::over(
+      queue.context(),
+      HostMemory<float>{host.span().subspan(1), std::make_shared<HostMemory<float>>(host)});
+  const auto constants = queue.upload(std::vector(count, 0.0F), Access::read);
+  const auto results = queue.upload(std::vector(count, 1.0F), Access::write);
+  const auto y = queue.upload(std::vector(count, 1.0F));
+  for (const auto& sides : {std::pair{unaligned, unaligned}, std::pair{results, constants}}) {
+    const Graph graph = queue.record([&] {
+      const auto before = queue.allocate<float>(count), after = queue.allocate<float>(count);
+      queue.copy(sides.first, before);
+      add(queue, before, y, after);
+      queue.copy(after, sides.second);
+    });
+    CHECK(graph.commands() == 3);
+    CHECK_CONTAINS(to_string(graph), "does not suit a kernel");
+    queue.replay(graph);
+    CHECK(queue.download(sides.second) == std::vector(count, 2.0F));
+  }
 }
 
 TEST_CASE("on an out-of-order queue a replay keeps its order, and that of the replays") {

@@ -48,6 +48,11 @@ SuiteCall merge_chain(const Link& link) {
   const bool reduces = link.consumer.is("reduce");
   require(reduces || is_arithmetic(link.producer) || is_arithmetic(link.consumer),
           "a formula might not keep the very bits that are copied");
+  for (const Command* command : {&link.producer, &link.consumer}) {
+    const auto* copy = std::get_if<Copy>(&command->work);
+    require(copy == nullptr || copy->suits_kernels,
+            "the access or alignment of a copy's buffer does not suit a kernel");
+  }
   const Elementwise producer = as_elementwise(link.producer);
   const Elementwise consumer = as_elementwise(link.consumer);
   const auto first = function_sources(producer), second = function_sources(consumer);
