@@ -1,5 +1,6 @@
 // Graph, and the members of Queue that make and replay one.
 #include <mutex>
+#include <optional>
 #include <ostream>
 
 #include <fmt/core.h>
@@ -9,7 +10,7 @@
 #include "graph/passes/pass.hpp"
 #include "graph/preparer.hpp"
 #include "graph/recorder.hpp"
-#include "runtime/queue.hpp"
+#include "runtime/weak_queue.hpp"
 
 namespace weft {
 namespace graph {
@@ -43,31 +44,27 @@ class Executable {
   void follow_last_replay(Queue& queue) {
     const std::shared_ptr<runtime::QueueState>& state = queue.state();
     const Event last = std::exchange(last_replay_, {});
-    if (last_queue_.lock() == state) {
+    if (last_queue_ && last_queue_->is(queue)) {
       if (state->out_of_order) state->keep_order_after(last);
       return;
     }
-    if (last_handle_.get() != nullptr && !lowered_.steps.empty()) {
+    if (last_queue_ && !lowered_.steps.empty()) {
       has_changed_queues_ = true;
       if (runtime::EventAccess::is_empty(last)) {
-        queue.after({Queue::retain(context_, last_handle_.get()).mark()});
+        queue.after({last_queue_->mark(context_)});
       } else if (runtime::poll(last) > CL_COMPLETE) {
         queue.after({last});
       }
     }
     for (const auto& allocation : lowered_.allocations) allocation->note_use(state.get());
-    last_queue_ = state;
-    last_handle_ = state->handle;
+    last_queue_.emplace(queue);
   }
 
   const Context context_;
   const Device device_;
   const Lowered lowered_;
   std::mutex mutex_;
-  /// Weak, so that the application's last copy of a queue still waits for its commands. Not every
-  /// queue does, hence the driver's handle too.
-  std::weak_ptr<runtime::QueueState> last_queue_;
-  cl::CommandQueue last_handle_;
+  std::optional<runtime::WeakQueue> last_queue_;
   /// Where events are costly, it is kept only once the graph has moved between queues.
   Event last_replay_;
   bool has_changed_queues_ = false;
