@@ -75,10 +75,11 @@ weft_status weft_queue_record(weft_queue* queue, weft_calls calls, weft_progress
 weft_status weft_queue_temporary(weft_queue* queue, size_t bytes, cl_mem* memory) {
   return guard(__func__, [&] {
     *required("memory", memory) = nullptr;
-    Queue& on = required("queue", queue)->object;
+    const Queue& on = required("queue", queue)->object;
     if (Temporaries::innermost == nullptr)
       throw Misuse{"it is only for the calls of weft_queue_record and weft_queue_prepare"};
-    *memory = memory_of(Temporaries::innermost->buffers.emplace_back(on.allocate(Type{}, bytes)));
+    // Not from the pool, which could lend it out while the application has a sub-buffer of it.
+    *memory = memory_of(Temporaries::innermost->buffers.emplace_back(on.context(), Type{}, bytes));
   });
 }
 

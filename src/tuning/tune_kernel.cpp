@@ -7,6 +7,7 @@
 
 #include "base/hash.hpp"
 #include "program/launch_shapes.hpp"
+#include "runtime/queue.hpp"
 #include "tuning/library.hpp"
 #include "tuning/search.hpp"
 #include "tuning/tunable_kernel.hpp"
@@ -67,6 +68,7 @@ tuning::Result TunableKernel::tune(Queue& own_queue, const Geometry& size,
                                    const std::vector<Argument>& arguments,
                                    const tuning::Options& options,
                                    const tuning::Check& check) const {
+  own_queue.state()->captures.refuse("TunableKernel::tune");
   tuning::TunableState& own = *state();
   const tuning::ParsedSpace& space = own.space;
   if (space.parameters().empty())

@@ -27,8 +27,6 @@ constexpr std::size_t max_builds_under_way = 64;
 
 AwaitProgram start_build(const Context& context, const BuildRequest& request,
                          const std::string& file) {
-  // A lone file is built sooner than a worker starts.
-  if (request.files.size() == 1) return [&] { return request.compile.build(context, file); };
   try {
     return [pending = request.compile.build_async(context, file)] { return pending.get(); };
   } catch (const Error&) {
