@@ -36,8 +36,8 @@ enum class Use {
 struct Effect {
   Region region{};
   Use use = Use::read;
-  /// For a read: whether each element is needed only for the output's element of the same index, so
-  /// that the two may be the same memory.
+  /// Whether each element is touched only for the result's element of the same index. Such a read
+  /// and such a write may be of the same memory.
   bool is_pointwise = false;
 
   bool reads() const { return use != Use::overwrite; }

@@ -168,7 +168,11 @@ class FunctionWriter {
       const auto storage = definition.as<StorageClass>(0);
       if (address_space(storage) == "private")
         refuse("a kernel's parameter that is a private pointer");
-      if (!writer_.types.layout(definition[1]).holds_pointer) return {};
+      // NVIDIA aligns a local argument only for its type, and Clang's back end makes any a byte.
+      const Layout& pointee = writer_.types.layout(definition[1]);
+      if (storage == StorageClass::Workgroup && (pointee.alignment <= 1 || pointee.holds_pointer))
+        return "local uint4*";
+      if (!pointee.holds_pointer) return {};
       return fmt::format("{} void*", address_space(storage));
     }
     if (shape.kind == Shape::Kind::boolean) {

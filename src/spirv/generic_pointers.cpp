@@ -177,7 +177,7 @@ class PointerCasts {
   Id tagged_address(const Pointer& pointer) {
     const Id address = editor_.emit(OpConvertPtrToU, address_type(), {{pointer.id}});
     if (tag_of(pointer.storage) == 0) return address;
-    const Id tagged = arithmetic(OpIAdd, address, tag_of(pointer.storage) << tag_shift);
+    const Id tagged = arithmetic(OpBitwiseXor, address, tag_of(pointer.storage) << tag_shift);
     if ((pointer.spaces & at_null) == 0) return tagged;
     // A null pointer to local or private memory need not be zero.
     const Id null = editor_.null(editor_.pointer_type(pointer.storage, pointer.pointee));
@@ -201,8 +201,10 @@ class PointerCasts {
     const Pointer wanted{0, storage, pointer.pointee, pointer.spaces};
     const Id tagged = tagged_address(pointer);
     if (tag_of(storage) == 0) return from_address(tagged, wanted);
-    // Unlike a mask, a subtraction cancels with the addition where a compiler sees both.
-    return from_address(arithmetic(OpISub, tagged, tag_of(storage) << tag_shift), wanted, tagged);
+    // Unlike a mask, this cancels where a compiler sees both. NVIDIA's follows a subtraction back
+    // to the global pointer, and takes the result for null.
+    return from_address(arithmetic(OpBitwiseXor, tagged, tag_of(storage) << tag_shift), wanted,
+                        tagged);
   }
 
   Id tag_in(const Pointer& pointer) {

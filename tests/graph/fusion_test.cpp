@@ -220,6 +220,16 @@ TEST_CASE("a norm stays apart from a product of many rows") {
   CHECK_CONTAINS(to_string(graph), "not fused with gemm: the kernel for these sizes");
 }
 
+TEST_CASE("RoPE stays apart from an append that would overwrite its input") {
+  Workspace room;
+  const View x = room.array({2, 64}), y = room.array({2, 64}), positions = room.integers({1, 0});
+  const Graph graph = room.check([&] {
+    rope(room.queue, x, positions, y);
+    scatter(room.queue, y, positions, x, {.check_indices = false});
+  });
+  CHECK_CONTAINS(to_string(graph), "they would overwrite what they read");
+}
+
 TEST_CASE("RoPE goes with the append, and both into a product of few rows") {
   for (const RopePairing pairing : {RopePairing::halves, RopePairing::interleaved}) {
     Workspace alone;

@@ -150,7 +150,7 @@ TEST_CASE("random programs on aliased and overlapping views replay as the plain 
           .build("kernel void negate(global float* x) { x[get_global_id(0)] *= -1; }")
           .kernel("negate")};
   std::size_t fused = 0, removed = 0;
-  const std::size_t programs = long_form() ? 1500 : 30;
+  const std::size_t programs = long_form() ? 5000 : 100;
   for (std::size_t seed = 0; seed < programs; ++seed) {
     CAPTURE(seed);
     const std::string text = to_string(room.check([&] {

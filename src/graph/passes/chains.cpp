@@ -79,7 +79,7 @@ SuiteCall merge_chain(const Link& link) {
   call.key.problem.code[0] = whole.formula;
   for (std::size_t i = 0; i < fusion::max_inputs; ++i)
     call.set(i, {i < whole.inputs.size() ? whole.inputs[i] : Region{}, Use::read, !reduces});
-  call.set(fusion::max_inputs, {whole.output, Use::overwrite});
+  call.set(fusion::max_inputs, {whole.output, Use::overwrite, true});
   require(!reduces || fusion::shape_of(call.key.problem) == space,
           "no array would be left to give the reduction its shape");
   return call;

@@ -117,7 +117,7 @@ SuiteCall merge_epilogue(const Link& link) {
   require(use == Use::overwrite || (match.pair_distance == 0 && is_in_place(output, link.result)),
           "beta makes the product read c, which is not where the result goes");
   call.drop(own_place);
-  call.set(fused::result_place, {output, use});
+  call.set(fused::result_place, {output, use, true});
 
   // The sums have no memory. The offset tells a partner.
   const auto sums = [&](std::size_t which) {

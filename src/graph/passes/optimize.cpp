@@ -33,8 +33,8 @@ bool has_hazard(const std::vector<Effect>& effects) {
   for (const Effect& write : effects) {
     for (const Effect& other : effects) {
       if (!write.writes() || &other == &write || !may_overlap(write.region, other.region)) continue;
-      if (other.writes() || !other.is_pointwise || !is_in_place(other.region, write.region))
-        return true;
+      const bool is_pointwise = other.is_pointwise && write.is_pointwise;
+      if (other.writes() || !is_pointwise || !is_in_place(other.region, write.region)) return true;
     }
   }
   return false;

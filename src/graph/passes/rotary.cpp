@@ -97,7 +97,7 @@ HeadWork work_of(const SuiteCall& call) {
 
 void set_work(SuiteCall& call, const HeadWork& work) {
   require(work.y.shape()[2] % 2 == 0, "a head has an odd number of columns");
-  call.set(fused::result_place, {work.y, Use::overwrite});
+  call.set(fused::result_place, {work.y, Use::overwrite, true});
   call.set(fused::positions_place, {work.positions});
   call.set(fused::frequencies_place, {work.frequencies});
   call.set(fused::slots_place, {work.slots});
