@@ -6,13 +6,23 @@
 # For blur.cl, the header "blur.spirv.hpp" then declares `weft::Spirv modules::blur()`.
 
 # Mends LLVM assembly as src/program/clang.hpp describes: casts out of constant memory go by way of an
-# integer, and Clang's own back end does not see the functions that it would get wrong.
+# integer, bit casts stay in their address space, and Clang's own back end does not see the functions
+# that it would get wrong.
 if(CMAKE_SCRIPT_MODE_FILE AND ASSEMBLY)
   file(READ ${ASSEMBLY} text)
   string(REGEX REPLACE "addrspacecast \\(([^@\n]*addrspace\\(2\\)\\*? @[^ ]+) to "
     "inttoptr (i64 ptrtoint (\\1 to i64) to " text "${text}")
   if(text MATCHES "target triple = \"spirv")
     string(REGEX REPLACE "([@$])(_Z[0-9]+(convert_|vloada_half3))" "\\1weft.\\2" text "${text}")
+  else()
+    string(REGEX REPLACE
+      "( addrspace\\([0-9]\\)\\*)( %[^ ]+ to i8)\\*([^*]*getelementptr[^*]*)\\*([^*]*= bitcast i8)\\*"
+      "\\1\\2\\1\\3\\1\\4\\1" text "${text}")
+    string(REGEX REPLACE
+      "= bitcast ([^\n]*([^)]|\\([13]\\))\\* %[^ ]+ to [^\n]* addrspace\\(4\\)\\*(\n|, !))"
+      "= addrspacecast \\1" text "${text}")
+    string(REGEX REPLACE " bitcast (\\([^@\n]*\\([13]\\)\\* @[^ ]+ to [^(\n]* addrspace\\(4\\)\\*\\))"
+      " addrspacecast \\1" text "${text}")
   endif()
   file(WRITE ${ASSEMBLY} "${text}")
   return()

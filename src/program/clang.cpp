@@ -134,6 +134,31 @@ std::string comma_list(std::string_view node) {
   return list;
 }
 
+/// Where the first of `ends` is, outside any parentheses that `text` opens. Else the line's end.
+std::size_t find_outside_parentheses(std::string_view text,
+                                     std::initializer_list<std::string_view> ends) {
+  std::size_t at = 0;
+  for (int depth = 0; at < text.size() && text[at] != '\n'; ++at) {
+    const auto is_here = [&](std::string_view end) { return text.substr(at).starts_with(end); };
+    if (depth == 0 && std::ranges::any_of(ends, is_here)) break;
+    depth += text[at] == '(' ? 1 : text[at] == ')' ? -1 : 0;
+  }
+  return at;
+}
+
+/// How the type that starts `text` ends, as " addrspace(4)*" or "*". Empty unless it is a pointer.
+std::string_view pointer_suffix(std::string_view text) {
+  constexpr std::string_view space = " addrspace(";
+  for (std::size_t at = 0; (at = text.find('*', at)) != std::string_view::npos;) {
+    const std::string_view type = text.substr(0, ++at), rest = text.substr(at);
+    const bool goes_on = rest.starts_with(space) || rest.starts_with(" }") ||
+                         (!rest.empty() && !rest.starts_with(' '));
+    if (goes_on) continue;
+    return type.substr(type.ends_with(")*") ? std::min(type.rfind(space), at - 1) : at - 1);
+  }
+  return {};
+}
+
 }  // namespace
 
 Toolchain Toolchain::find() {
@@ -202,7 +227,7 @@ ClangOutput run_clang(const Toolchain& toolchain, const DeviceInfo& device, std:
   if (!step(common, front_end_flags(device, flags), source, assembly)) return output;
   std::string llvm = without_casts_of_constants(base::read_file(assembly, spirv::max_module_bytes),
                                                 device.address_bits);
-  if (!translates) llvm = with_hidden_builtins(llvm);
+  llvm = translates ? with_valid_bit_casts(llvm) : with_hidden_builtins(llvm);
   base::replace_file(assembly, llvm, assembly);
   if (translates) {
     const std::vector<std::string> options{
@@ -235,6 +260,35 @@ std::string without_casts_of_constants(std::string_view assembly, std::size_t ad
       assembly.remove_prefix(operand.size());
     } else {
       result += cast;
+    }
+  }
+  return result.append(assembly);
+}
+
+std::string with_valid_bit_casts(std::string_view assembly) {
+  constexpr std::string_view cast = " bitcast ", to = " to ", generic = " addrspace(4)*";
+  constexpr std::string_view bytes = "i8*";
+  std::string result;
+  for (std::size_t at = 0; (at = assembly.find(cast)) != std::string_view::npos;) {
+    result += assembly.substr(0, at);
+    assembly.remove_prefix(at + cast.size());
+    const bool is_constant = assembly.starts_with('(');
+    std::string_view rest = assembly.substr(is_constant ? 1 : 0);
+    const std::string_view operand = rest.substr(0, find_outside_parentheses(rest, {to}));
+    rest.remove_prefix(operand.size());
+    rest.remove_prefix(rest.starts_with(to) ? to.size() : 0);
+    const std::string_view type = rest.substr(0, find_outside_parentheses(rest, {")", ", !"}));
+    const std::string_view from = pointer_suffix(operand);
+    const bool converts = !from.empty() && from != generic && type.ends_with(generic);
+    result += converts ? " addrspacecast " : cast;
+    if (is_constant || type != bytes || from.size() <= 1) continue;
+    // This cast, the step back to the derived class, and the cast to that.
+    for (int use = 0; use < 3; ++use) {
+      const std::size_t place = assembly.find(use == 0 ? " to i8*" : " i8* %");
+      if (place == std::string_view::npos) break;
+      const std::size_t star = assembly.find('*', place);
+      result.append(assembly.substr(0, star)).append(from);
+      assembly.remove_prefix(star + 1);
     }
   }
   return result.append(assembly);

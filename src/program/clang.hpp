@@ -46,6 +46,11 @@ ClangOutput run_clang(const Toolchain& toolchain, const DeviceInfo& device, std:
 /// copy of LLVM assembly such casts go by way of an integer, and lowering sees through that.
 std::string without_casts_of_constants(std::string_view assembly, std::size_t address_bits);
 
+/// With typed pointers, Clang writes bit casts between address spaces, which LLVM refuses: for a
+/// cast to an rvalue reference, and for one from a base that is not its class's first. In this copy
+/// of LLVM assembly the first converts its pointer, and the second stays in its space.
+std::string with_valid_bit_casts(std::string_view assembly);
+
 /// Clang's back end takes the sign of a `convert_` function's operand from its result, and reads
 /// `vloada_half3` as `vload_half3`. In this copy of LLVM assembly it does not know them.
 std::string with_hidden_builtins(std::string_view assembly);

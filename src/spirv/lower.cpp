@@ -77,9 +77,10 @@ bool is_beyond_opencl_c_1(std::string_view feature) {
 
 Lowered lower(Module module) {
   for (const auto pass :
-       {keep_reachable_functions, sink_constant_operations, forward_opaque_variables,
-        compare_pointers_directly, pin_addresses_between_barriers, remove_dead_addresses,
-        remove_unused_globals, resolve_generic_pointers, remove_unused_globals}) {
+       {keep_reachable_functions, unfold_copies_of_addresses, sink_constant_operations,
+        forward_opaque_variables, compare_pointers_directly, pin_addresses_between_barriers,
+        remove_dead_addresses, remove_unused_globals, resolve_generic_pointers,
+        remove_unused_globals}) {
     pass(module);
   }
   std::vector<std::string> kernel_names;

@@ -4,6 +4,7 @@
 #include <unordered_set>
 
 #include "spirv/analysis.hpp"
+#include "spirv/editor.hpp"
 
 namespace weft::spirv {
 namespace {
@@ -16,6 +17,45 @@ bool makes_address(Op op) {
 template <class Predicate>
 void erase_instructions(Function& function, Predicate&& predicate) {
   for (Block& block : function.blocks) std::erase_if(block.code, predicate);
+}
+
+// The globals that are, or are made from, the address of a variable in global memory.
+std::unordered_set<Id> global_addresses(const Module& module) {
+  std::unordered_set<Id> addresses;
+  for (const Instruction& global : module.globals) {
+    if (global.op != OpVariable) {
+      for_each_id(global, [&](Id part) {
+        if (addresses.contains(part)) addresses.insert(global.result);
+      });
+    } else if (global.as<StorageClass>(0) == StorageClass::CrossWorkgroup) {
+      addresses.insert(global.result);
+    }
+  }
+  return addresses;
+}
+
+const Instruction& behind_bit_casts(const Definitions& definitions, Id pointer) {
+  const Instruction* value = &definitions[pointer];
+  while (value->op == OpBitcast || (value->op == OpSpecConstantOp && value->as<Op>(0) == OpBitcast))
+    value = &definitions[value->operands.back().word];
+  return *value;
+}
+
+void store_parts(Editor& editor, Id place, Id value, const std::unordered_set<Id>& addresses) {
+  // Constants may share parts, so a small module can describe a vast object.
+  constexpr Id max_ids = Id{1} << 22;
+  if (editor.module.bound > max_ids) refuse("so many addresses in constant data");
+  const Instruction& whole = editor.definitions[value];
+  const bool is_composite = whole.op == OpConstantComposite || whole.op == OpSpecConstantComposite;
+  if (!is_composite || !addresses.contains(value))
+    return editor.emit({OpStore, 0, 0, {{place}, {value}}});
+  for (std::size_t index = 0; index < whole.size(); ++index) {
+    const Id type = editor.pointer_type(editor.definitions.storage_of(place),
+                                        editor.definitions[whole[index]].type);
+    const Id part =
+        editor.emit(OpInBoundsAccessChain, type, {{place}, {editor.integer(32, index)}});
+    store_parts(editor, part, whole[index], addresses);
+  }
 }
 
 }  // namespace
@@ -38,6 +78,30 @@ void keep_reachable_functions(Module& module) {
   kept.reserve(reached.size());
   for (const std::size_t index : reached) kept.push_back(std::move(module.functions[index]));
   module.functions = std::move(kept);
+}
+
+void unfold_copies_of_addresses(Module& module) {
+  const std::unordered_set<Id> addresses = global_addresses(module);
+  const auto holds_address = [&](const Instruction& data) {
+    return data.op == OpVariable && data.as<StorageClass>(0) == StorageClass::UniformConstant &&
+           data.size() > 1 && addresses.contains(data[1]);
+  };
+  if (std::ranges::none_of(module.globals, holds_address)) return;
+  Editor editor{module};
+  const Definitions& definitions = editor.definitions;
+  const auto layouts = lay_out_types(module, definitions);
+  for (Function& function : module.functions) {
+    editor.rewrite(function, [&](const Instruction& copy, Id) {
+      if (copy.op != OpCopyMemorySized) return editor.emit(copy);
+      const Instruction& data = behind_bit_casts(definitions, copy[1]);
+      if (!holds_address(data)) return editor.emit(copy);
+      const Id type = definitions[data[1]].type;
+      if (definitions.constant(copy[2]) != layouts.at(type).bytes) return editor.emit(copy);
+      const Id pointer = editor.pointer_type(definitions.storage_of(copy[0]), type);
+      store_parts(editor, editor.bit_cast(copy[0], pointer), data[1], addresses);
+    });
+  }
+  editor.finish();
 }
 
 void sink_constant_operations(Module& module) {

@@ -9,6 +9,10 @@ namespace weft::spirv {
 /// Drops the functions that no kernel reaches, and puts each of the rest before its callers.
 void keep_reachable_functions(Module& module);
 
+/// Clang fills a variable such as `Span s{table, 3}` by copying constant data, in which an address
+/// could not change its space. This stores the parts one by one instead.
+void unfold_copies_of_addresses(Module& module);
+
 /// Copies each OpSpecConstantOp that is left into the functions that use it, as an ordinary
 /// instruction.
 void sink_constant_operations(Module& module);

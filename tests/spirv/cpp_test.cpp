@@ -123,6 +123,63 @@ TEST_CASE("C++: classes, references and constants work in every address space") 
   });
 }
 
+TEST_CASE("C++: references and pointers are cast in every address space") {
+  const Source source = cpp(R"cpp(
+    struct First {
+      int a;
+    };
+    struct Second {
+      int b;
+    };
+    struct Both : First, Second {
+      int c;
+    };
+    int take(int&& n) {
+      return n;
+    }
+    int last(Second& base) {
+      return static_cast<Both&>(base).c;
+    }
+    kernel void k(global int* x) {
+      local Both shared;
+      local int number;
+      Both own;
+      shared.c = 10, own.c = 20, number = 30;
+      x[0] = last(shared), x[1] = last(own);
+      local Second* base = &shared;
+      x[2] = static_cast<local Both*>(base)->c;
+      x[3] = take(static_cast<int&&>(own.c)) + take(static_cast<int&&>(x[0]));
+      x[4] = take(static_cast<int&&>(number)) + take(static_cast<int&&>(shared.c));
+    })cpp");
+  with_each_clang([&] {
+    CHECK(run_on(module_queue().context().build(source), {0, 0, 0, 0, 0}) ==
+          std::vector{10, 20, 10, 30, 40});
+  });
+}
+
+TEST_CASE("C++: a variable may start with the addresses of constants") {
+  const Source source = cpp(R"cpp(
+    constexpr int low[] = {1, 2, 3}, high[] = {40, 50, 60};
+    struct View {
+      const int* data;
+      long size;
+      int spare[2];
+    };
+    kernel void k(global int* x) {
+      const int* rows[] = {low, high + 1, nullptr};
+      View views[] = {{high, 3, {7, 8}}, {low, 2}};
+      const int i = x[0];
+      x[1] = rows[i][i], x[2] = rows[2 * i] == nullptr;
+      x[3] = views[i].data[views[i].size] + views[i - 1].spare[i];
+      views[1].data = x;
+      x[4] = views[i].data[1];
+    })cpp");
+  with_each_clang([&] {
+    CHECK(run_on(module_queue().context().build(source), {1, 0, 0, 0, 0}) ==
+          std::vector{1, 60, 1, 11, 60});
+  });
+}
+
 #if __has_include("moments.spirv.hpp")
 TEST_CASE("C++: a pointer whose space is known carries none at run time") {
   const std::string text = compiled::moments().lower();
