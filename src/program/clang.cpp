@@ -134,6 +134,22 @@ std::string comma_list(std::string_view node) {
   return list;
 }
 
+/// LLVM quotes a name that is not ASCII, and writes such bytes as `\C3`.
+std::string unquoted(std::string_view name) {
+  std::string plain;
+  for (std::size_t at = 0; at < name.size(); ++at) {
+    if (name[at] == '\\' && at + 2 < name.size()) {
+      unsigned byte = 0;
+      std::from_chars(name.data() + at + 1, name.data() + at + 3, byte, 16);
+      plain += static_cast<char>(byte);
+      at += 2;
+    } else if (name[at] != '"') {
+      plain += name[at];
+    }
+  }
+  return plain;
+}
+
 /// Where the first of `ends` is, outside any parentheses that `text` opens. Else the line's end.
 std::size_t find_outside_parentheses(std::string_view text,
                                      std::initializer_list<std::string_view> ends) {
@@ -322,7 +338,8 @@ std::vector<std::string> kernel_argument_strings(std::string_view assembly) {
   for (const std::string_view kernel : kernels) {
     for (const char* list : {"kernel_arg_type", "kernel_arg_type_qual"}) {
       const std::string_view node = nodes[between(kernel, fmt::format("!{} !", list), " ")];
-      strings.push_back(fmt::format("{}.{}.{}", list, between(kernel, "@", "("), comma_list(node)));
+      strings.push_back(
+          fmt::format("{}.{}.{}", list, unquoted(between(kernel, "@", "(")), comma_list(node)));
     }
   }
   return strings;

@@ -133,7 +133,9 @@ void Writer::assign(const Instruction& instruction, std::string_view expression)
     refuse("a computed image or sampler");
   const std::string& name = value(instruction.result);
   const std::string target =
-      body.declared.contains(instruction.result) ? name : types.name(instruction.type) + ' ' + name;
+      body.declared.contains(instruction.result)
+          ? name
+          : types.name(instruction.type) + ' ' + pinning_qualifier(*this, instruction) + name;
   const Shape shape = definitions.shape(instruction.type);
   line(shape.is_odd() ? fmt::format("{} = ({}) & {};", target, expression,
                                     literal(shape, low_bits(shape.bits)))

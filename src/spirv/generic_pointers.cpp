@@ -175,8 +175,10 @@ class PointerCasts {
   explicit PointerCasts(Editor& editor) : editor_{editor} {}
 
   Id tagged_address(const Pointer& pointer) {
-    const Id address = editor_.emit(OpConvertPtrToU, address_type(), {{pointer.id}});
+    Id address = editor_.emit(OpConvertPtrToU, address_type(), {{pointer.id}});
     if (tag_of(pointer.storage) == 0) return address;
+    // PoCL crashes on a constant expression that uses a local variable's address twice.
+    if (pointer.storage == StorageClass::Workgroup) address = pinned(address);
     const Id tagged = arithmetic(OpIAdd, address, tag_of(pointer.storage) << tag_shift);
     if ((pointer.spaces & at_null) == 0) return tagged;
     // A null pointer to local or private memory need not be zero.
@@ -218,6 +220,13 @@ class PointerCasts {
   Id bool_type() { return editor_.type({Shape::Kind::boolean, 1}); }
 
  private:
+  // A copy that a CPU's compiler cannot see through.
+  Id pinned(Id address) {
+    const Id copy = editor_.emit(OpCopyObject, address_type(), {{address}});
+    editor_.module.decorate(copy, Decoration::Volatile);
+    return editor_.emit(OpCopyObject, address_type(), {{copy}});
+  }
+
   Id arithmetic(Op op, Id address, std::uint64_t constant) {
     return editor_.emit(op, address_type(), {{address}, {editor_.integer(64, constant)}});
   }

@@ -37,7 +37,36 @@ bool counts_bytes(const Definitions& definitions, const Instruction& chain) {
   return (whole.op != OpTypeArray && whole.op != OpTypeVector) || whole[0] != byte;
 }
 
+// Or such an address has the type of the whole that it points into.
+bool counts_bytes_in_own_type(const Definitions& definitions, const Instruction& chain) {
+  return (chain.as<Op>(0) == OpPtrAccessChain || chain.as<Op>(0) == OpInBoundsPtrAccessChain) &&
+         chain.size() == 4 && definitions.constant(chain[2]) == 0U &&
+         definitions[chain[1]].type == chain.type;
+}
+
+bool is_byte_type(const Instruction& type) {
+  return type.op == OpTypeInt && type[0] == 8;
+}
+
+// Adds the steps that give such an address, and makes it a cast of the last.
+void step_by_bytes(Module& module, std::vector<Instruction>& globals, Instruction& chain,
+                   StorageClass storage) {
+  const auto add = [&](Op op, Id type, std::vector<Operand> operands) {
+    return globals.emplace_back(Instruction{op, type, module.new_id(), std::move(operands)}).result;
+  };
+  const auto known = std::ranges::find_if(globals, is_byte_type);
+  const Id byte = known != globals.end()
+                      ? known->result
+                      : add(OpTypeInt, 0, {literal_operand(8), literal_operand(0)});
+  const Id type = add(OpTypePointer, 0, {literal_operand(storage), {byte}});
+  const Id start = add(OpSpecConstantOp, type, {literal_operand(OpBitcast), chain.operands[1]});
+  const Id end = add(OpSpecConstantOp, type, {chain.operands[0], {start}, chain.operands[3]});
+  chain.operands = {literal_operand(OpBitcast), {end}};
+}
+
 void repair_constants(Module& module) {
+  // So that it is there before any address needs it.
+  if (module.from_back_end) std::ranges::stable_partition(module.globals, is_byte_type);
   const Definitions definitions{module};
   std::vector<Instruction> globals;
   for (Instruction global : module.globals) {
@@ -59,6 +88,10 @@ void repair_constants(Module& module) {
       } else if (global.op == OpSpecConstantOp && counts_bytes(definitions, global)) {
         global.operands = {global.operands[0], global.operands[1], global.operands.back()};
         cast(global.operands[1], global.type);
+      } else if (global.op == OpSpecConstantOp && module.from_back_end &&
+                 counts_bytes_in_own_type(definitions, global)) {
+        note_repair(module, global);
+        step_by_bytes(module, globals, global, definitions.storage_of(global.result));
       } else if (global.op == OpVariable && global.size() > 1) {
         cast(global.operands[1], definitions.pointee_of(global.result));
       } else if (global.op == OpConstantComposite || global.op == OpSpecConstantComposite) {

@@ -65,6 +65,14 @@ TEST_CASE("C++: templates and lambdas run, and parameters keep their names and t
   });
 }
 
+TEST_CASE("C++: a kernel whose name is not ASCII keeps its parameters' types") {
+  with_each_clang([] {
+    const Program program =
+        module_queue().context().build(cpp("kernel void größe(global uint* x) { *x = 1; }"));
+    CHECK(program.signatures().at(0).parameters.at(0).type_name == "uint*");
+  });
+}
+
 #if __has_include("moments.spirv.hpp")
 TEST_CASE("C++: what was compiled ahead needs no Clang") {
   const ScopedEnvironment choice{"WEFT_CLANG", "no-such-clang"};
@@ -177,6 +185,22 @@ TEST_CASE("C++: a variable may start with the addresses of constants") {
   with_each_clang([&] {
     CHECK(run_on(module_queue().context().build(source), {1, 0, 0, 0, 0}) ==
           std::vector{1, 60, 1, 11, 60});
+  });
+}
+
+TEST_CASE("C++: a local variable's address survives arithmetic and a copy by bytes") {
+  const Source source = cpp(R"cpp(
+    kernel void k(global int* x) {
+      local int shared[2];
+      int own[2] = {1, 2};
+      shared[0] = x[0], shared[1] = x[1];
+      int *first = shared, *second = own, *copy = nullptr;
+      for (int i = 0; i < sizeof copy; ++i) ((char*)&copy)[i] = ((char*)&first)[i];
+      const ulong both = (ulong)first ^ (ulong)second;
+      x[0] = copy[1], x[1] = *(int*)(both ^ (ulong)first), x[2] = *(int*)(both ^ (ulong)second);
+    })cpp");
+  with_each_clang([&] {
+    CHECK(run_on(module_queue().context().build(source), {10, 20, 0}) == std::vector{20, 1, 10});
   });
 }
 
