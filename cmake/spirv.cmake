@@ -21,7 +21,9 @@ if(CMAKE_SCRIPT_MODE_FILE AND ASSEMBLY)
     string(REGEX REPLACE
       "= bitcast ([^\n]*([^)]|\\([13]\\))\\* %[^ ]+ to [^\n]* addrspace\\(4\\)\\*(\n|, !))"
       "= addrspacecast \\1" text "${text}")
-    string(REGEX REPLACE " bitcast (\\([^@\n]*\\([13]\\)\\* @[^ ]+ to [^(\n]* addrspace\\(4\\)\\*\\))"
+    set(address "(@[^ ]+|getelementptr [^@\n]*@[^)\n]*\\))")
+    string(REGEX REPLACE
+      " bitcast (\\([^@\n]*\\([13]\\)\\* ${address} to [^(\n]* addrspace\\(4\\)\\*\\))"
       " addrspacecast \\1" text "${text}")
   endif()
   file(WRITE ${ASSEMBLY} "${text}")
