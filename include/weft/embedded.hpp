@@ -24,7 +24,7 @@ class WEFT_API EmbeddedFiles {
 
   /// These throw InvalidArgument, with the names that there are, if this is not one of them.
   std::string_view bytes(std::string_view name) const;
-  /// `.cu` and `.hip` are CUDA-style.
+  /// `.cu` and `.hip` are CUDA-style, and `.clcpp` is C++.
   Source source(std::string_view name) const;
   /// Throws SpirvError if the file is no module.
   Spirv spirv(std::string_view name) const;
