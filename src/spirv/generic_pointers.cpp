@@ -69,8 +69,8 @@ bool move_constants_to_constant_memory(Module& module) {
   }
   editor.finish();
   // Each follows its new type.
-  std::ranges::stable_partition(
-      module.globals, [&](const Instruction& global) { return !moved.contains(global.result); });
+  std::stable_partition(module.globals.begin(), module.globals.end(),
+                        [&](const Instruction& global) { return !moved.contains(global.result); });
   return !moved.empty();
 }
 

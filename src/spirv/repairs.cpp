@@ -66,7 +66,8 @@ void step_by_bytes(Module& module, std::vector<Instruction>& globals, Instructio
 
 void repair_constants(Module& module) {
   // So that it is there before any address needs it.
-  if (module.from_back_end) std::ranges::stable_partition(module.globals, is_byte_type);
+  if (module.from_back_end)
+    std::stable_partition(module.globals.begin(), module.globals.end(), is_byte_type);
   const Definitions definitions{module};
   std::vector<Instruction> globals;
   for (Instruction global : module.globals) {

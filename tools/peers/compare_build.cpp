@@ -24,17 +24,17 @@ weft::Source unseen_source() {
           "peers_add.cl"};
 }
 
-/// Eight kernels of a few thousand operations each, with a typedef and a struct in each signature.
+/// Sixteen kernels of a few hundred operations each, with a typedef and a struct in each signature.
 weft::Source unseen_large_source() {
   weft::Source source = unseen_source();
   source.text += "\ntypedef uint word;\ntypedef struct { word seed; float4 scale; } Settings;\n";
   std::random_device random;
-  for (int kernel = 0; kernel < 8; ++kernel) {
+  for (int kernel = 0; kernel < 16; ++kernel) {
     source.text += fmt::format(
         "kernel void mix{}(global word* x, Settings settings) {{\n"
         "  word a = x[0], b = settings.seed, c = get_global_id(0);\n",
         kernel);
-    for (int round = 0; round < 400; ++round) {
+    for (int round = 0; round < 40; ++round) {
       source.text += fmt::format(
           "  a = (a ^ (b >> 3)) * {}u + c; b = (b + a) ^ (c << 5); c += x[a & 255];\n", random());
     }

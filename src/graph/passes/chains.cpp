@@ -20,7 +20,7 @@ std::vector<std::string> function_sources(const Elementwise& elementwise) {
     if (instruction.callee.function) digests.push_back(instruction.callee.function->digest);
   }
   std::ranges::sort(digests);
-  digests.erase(std::ranges::unique(digests).begin(), digests.end());
+  digests.erase(std::unique(digests.begin(), digests.end()), digests.end());
   return digests;
 }
 
