@@ -9,6 +9,7 @@
 #include "program/program.hpp"
 #include "program/source_frontend.hpp"
 #include "program/spirv_frontend.hpp"
+#include "program/workers.hpp"
 #include "source/flag_words.hpp"
 #include "spirv/binary.hpp"
 
@@ -120,7 +121,14 @@ class CppFrontend : public SourceFrontend {
     }
   }
 
-  Compiled compile(const Target& target) const override { return compile_cpp(target, job()); }
+  /// Always by a worker. Otherwise every static program that builds source would hold SPIRV-Tools.
+  Compiled compile(const Target& target) const override {
+    if (auto compiled = Workers::of(target.context).compile(target, job()))
+      return std::move(*compiled);
+    return {
+        .entry = {.diagnostics = {{.message = "C++ is compiled by weft-worker, which is missing or "
+                                              "cannot use this device; WEFT_LOG=info says why"}}}};
+  }
 
   Job job() const override {
     std::string command =

@@ -88,7 +88,8 @@ std::optional<Compiled> Workers::compile(const Target& target, const Job& job) {
 }
 
 std::optional<cache::Entry> Workers::run(const Target& target, const Job& job) {
-  const auto pool = limit(target.device) > 0 ? pool_for(target) : nullptr;
+  const bool is_wanted = limit(target.device) > 0 || job.kind == Job::Kind::cpp;
+  const auto pool = is_wanted ? pool_for(target) : nullptr;
   if (!pool) return std::nullopt;
   using Then = base::WorkerPool::Then;
   // See DriverCache::shape_variable.
@@ -120,7 +121,7 @@ std::shared_ptr<base::WorkerPool> Workers::pool_for(const Target& target) {
     base::WorkerPool::Options options{.arguments = {base::to_text(*program_)},
                                       .environment = {"WEFT_TRACE="},
                                       .greeting = greeting,
-                                      .max_workers = limit(target.device),
+                                      .max_workers = std::max<std::size_t>(limit(target.device), 1),
                                       .patience = timeout_};
     team = {std::move(greeting), std::make_shared<base::WorkerPool>(std::move(options), log_)};
   }

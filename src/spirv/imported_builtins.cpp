@@ -159,7 +159,7 @@ class BuiltinExpander {
   }
 
   Operand order(std::size_t at, Semantics otherwise) {
-    using enum Semantics;
+    using enum spv::MemorySemanticsMask;
     if (at >= call_.size()) return word(otherwise);
     return word(row_for(at, std::array{MaskNone, Acquire, Acquire, Release, AcquireRelease,
                                        SequentiallyConsistent}));

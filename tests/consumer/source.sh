@@ -24,7 +24,8 @@ check_route() {
   caches $result "$project/build/$program"
 
   local commands=$project/build/compile_commands.json
-  if grep -E '"command".*/main\.c(pp)?\b' "$commands" | grep -E -e ' -(DWEFT|DCL_TARGET|[WwfO])'; then
+  if grep -E '"command".*/main\.c(pp)?\b' "$commands" | grep -v tools/worker/ |
+    grep -E -e ' -(DWEFT|DCL_TARGET|[WwfO])'; then
     fail "Weft's flags reached the application"
   elif grep -E '"command".*weft_objects' "$commands" | grep -e -DCL_HPP; then
     fail "the application's CLHPP settings reached Weft"
