@@ -93,6 +93,9 @@ function(weft_add_objects target)
   if(NOT MSVC)
     # -O3 makes it a tenth larger, and no faster.
     target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O2>)
+    # GCC's cold halves of functions, with their own unwind tables, and its padding add a twentieth.
+    target_compile_options(${target} PRIVATE "$<$<COMPILE_LANG_AND_ID:CXX,GNU>:\
+-fno-reorder-blocks-and-partition;-fno-align-functions;-fno-align-jumps>")
   endif()
   if(NOT WIN32)
     # A layer is one object file, so only sections let the linker drop what a program never calls.
