@@ -43,9 +43,9 @@ endif()
 
 get_directory_property(targets DIRECTORY ${WEFT_SOURCE} BUILDSYSTEM_TARGETS)
 get_directory_property(folders DIRECTORY ${WEFT_SOURCE} SUBDIRECTORIES)
-list(REMOVE_ITEM targets weft weft_internal weft_objects weft_static)
+list(REMOVE_ITEM targets weft weft_internal weft_objects weft_static weft_worker)
 if(targets OR folders)
-  message(FATAL_ERROR "Weft builds more than its library: ${targets} ${folders}")
+  message(FATAL_ERROR "Weft builds more than its library and its worker: ${targets} ${folders}")
 endif()
 
 add_executable(app main.cpp)
