@@ -80,7 +80,8 @@ print(result[0]))"};
 TEST_CASE("clpeak launches what came from the cache") {
   SKIP_UNLESS(long_form() && runs({"clpeak", "--version"}),
               "it is long, or clpeak is not installed");
-  CHECK_CONTAINS(check_cached(Bench{}, {"clpeak", "--kernel-latency"}, false),
+  // By itself too, it fails at a platform without devices.
+  CHECK_CONTAINS(check_cached(Bench{}, {"clpeak", "-p", "0", "--kernel-latency"}, false),
                  "Kernel launch latency");
 }
 
