@@ -18,8 +18,7 @@ std::string why_not_decode(const dispatch::Problem& problem, const DeviceInfo& d
   // One compute unit reads so much in about the time that a second launch, to join splits, takes.
   constexpr std::size_t most_bytes = std::size_t{512} << 10, least_rows = 32;
   const Sizes sizes{problem};
-  const std::size_t window = std::min(sizes.window.value_or(sizes.keys), sizes.keys);
-  const std::size_t keys = std::min(sizes.causal ? window : 2 * window, sizes.keys);
+  const std::size_t keys = keys_of_a_query(sizes);
   const std::size_t head_dim = decode_head_dim(sizes);
   if (sizes.batches * sizes.heads * sizes.queries >
       std::max<std::size_t>(device.compute_units, least_rows))

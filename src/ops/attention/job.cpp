@@ -111,6 +111,11 @@ bool has_aligned_rows(const dispatch::Problem& problem, std::size_t width) {
   });
 }
 
+std::size_t keys_of_a_query(const Sizes& sizes) {
+  const std::size_t window = std::min(sizes.window.value_or(sizes.keys), sizes.keys);
+  return std::min(sizes.causal ? window : 2 * window, sizes.keys);
+}
+
 std::size_t padded_head_dim(const Sizes& sizes) {
   return base::round_up(sizes.head_dim, 64);
 }

@@ -29,6 +29,9 @@ std::vector<Define> job_defines(const dispatch::Problem& problem);
 /// which is a power of two.
 bool has_aligned_rows(const dispatch::Problem& problem, std::size_t width);
 
+/// The most that one query sees.
+std::size_t keys_of_a_query(const Sizes& sizes);
+
 /// The head dimension that a GPU's kernel is built for: rounded up to a multiple of 64.
 std::size_t padded_head_dim(const Sizes& sizes);
 

@@ -49,9 +49,8 @@ std::size_t accurate_splits(const Sizes& sizes, std::size_t keys) {
 
 /// The most keys that the rows of one tile see between them.
 std::size_t keys_in_reach(const Sizes& sizes, const Tile& tile) {
-  const std::size_t window = std::min(sizes.window.value_or(sizes.keys), sizes.keys);
   const std::size_t queries = std::min(tile.rows / tile.bundle + 1, sizes.queries);
-  return std::min((sizes.causal ? window : 2 * window) + queries - 1, sizes.keys);
+  return std::min(keys_of_a_query(sizes) + queries - 1, sizes.keys);
 }
 
 }  // namespace
