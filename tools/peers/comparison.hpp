@@ -18,12 +18,24 @@ struct LlmChoice {
   std::string activations{};
 };
 
+/// What it asks of the job "sweep".
+struct SweepChoice {
+  std::uint32_t seed = 0;
+  /// The calls of a rare operation. Common ones get more.
+  std::size_t draws = 5;
+  /// By default all. Those that are named run even without PyTorch, unchecked.
+  std::vector<std::string> operations{};
+};
+
+std::vector<std::string> swept_operations();
+
 struct Session {
   weft::Queue& queue;
   /// The other libraries that are present, by name.
   std::map<std::string, std::unique_ptr<Peer>> peers{};
   unsigned rounds = 1;
   LlmChoice llm{};
+  SweepChoice sweep{};
 
   bool on_gpu() const { return queue.device().info().type == weft::DeviceType::gpu; }
 
@@ -42,6 +54,16 @@ struct Row {
   Milliseconds peer_time;
   /// The least ratio of the peer's time to Weft's that the project aims at, if it has one here.
   std::optional<double> target{};
+};
+
+/// Of the times in a family of jobs.
+class GeometricMean {
+ public:
+  void add(Milliseconds weft_time, Milliseconds peer_time);
+  Row row(std::string job, std::string peer, std::optional<double> target = {}) const;
+
+ private:
+  double weft_logarithms_ = 0, peer_logarithms_ = 0, count_ = 0;
 };
 
 void print_heading();

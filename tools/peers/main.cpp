@@ -5,6 +5,7 @@
 #include <CLI/CLI.hpp>
 #include <algorithm>
 #include <array>
+#include <random>
 
 #include "comparison.hpp"
 
@@ -51,6 +52,7 @@ struct Options {
   std::vector<std::string> without;
   unsigned rounds = 7;
   LlmChoice llm;
+  SweepChoice sweep{.seed = std::random_device{}()};
 };
 
 template <class Table>
@@ -86,7 +88,8 @@ void compare_all(const Options& options) {
   fmt::print("{:<15}{}, {} compute units, driver {}\n", "Device", info.name, info.compute_units,
              info.driver_version);
 
-  Session session{.queue = queue, .rounds = options.rounds, .llm = options.llm};
+  Session session{
+      .queue = queue, .rounds = options.rounds, .llm = options.llm, .sweep = options.sweep};
   open_peers(session, options);
   print_heading();
   for (const Comparison& comparison : comparisons) {
@@ -107,6 +110,17 @@ void add_llm_options(CLI::App& app, LlmChoice& llm) {
       ->check(CLI::IsMember({"f32", "f16", "bf16"}));
 }
 
+void add_sweep_options(CLI::App& app, SweepChoice& sweep) {
+  app.add_option("--sweep-seed", sweep.seed, "By default a fresh one");
+  app.add_option("--sweep-draws", sweep.draws, "Calls of each rare operation; common ones get more")
+      ->check(CLI::Range(1, 1000))
+      ->capture_default_str();
+  app.add_option("--sweep-only", sweep.operations, "Operations, with commas between them")
+      ->delimiter(',')
+      ->allow_extra_args(false)
+      ->check(CLI::IsMember(swept_operations()));
+}
+
 int run_command_line(int argc, char** argv) {
   Options options;
   CLI::App app{"Checks and times Weft beside the other libraries that this machine has."};
@@ -124,6 +138,7 @@ int run_command_line(int argc, char** argv) {
       ->check(CLI::Range(1, 1000))
       ->capture_default_str();
   add_llm_options(app, options.llm);
+  add_sweep_options(app, options.sweep);
   try {
     app.parse(argc, argv);
     compare_all(options);

@@ -14,13 +14,6 @@ constexpr std::size_t sampled_entries = 2000;
 constexpr std::size_t calls_in_turn = 6;
 constexpr Milliseconds turn_length{250};
 
-std::vector<std::size_t> sample_indices(std::size_t count) {
-  std::mt19937_64 random{count};
-  std::vector<std::size_t> indices{0, count - 1};
-  while (indices.size() < sampled_entries) indices.push_back(random() % count);
-  return indices;
-}
-
 void check_result(const std::string& name, const Contender& contender, const Answer& answer) {
   const std::vector<std::size_t> indices = sample_indices(answer.count);
   contender.run();
@@ -51,8 +44,19 @@ void take_turn(const Contender& contender, std::vector<Milliseconds>& times) {
 
 }  // namespace
 
+std::vector<std::size_t> sample_indices(std::size_t count) {
+  std::mt19937_64 random{count};
+  std::vector<std::size_t> indices{0, count - 1};
+  while (indices.size() < sampled_entries) indices.push_back(random() % count);
+  return indices;
+}
+
 void Race::enter(const std::string& name, Contender contender, const Answer& answer) {
   check_result(name, contender, answer);
+  enter_checked(name, std::move(contender));
+}
+
+void Race::enter_checked(const std::string& name, Contender contender) {
   contenders_[name] = std::move(contender);
 }
 

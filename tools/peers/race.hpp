@@ -19,11 +19,16 @@ struct Answer {
   std::function<std::string(std::span<const double>)> flaw_of_sample{};
 };
 
+/// The places of an output with so many entries at which it is checked.
+std::vector<std::size_t> sample_indices(std::size_t count);
+
 /// Contenders that are timed together.
 class Race {
  public:
   /// Runs the contender once and checks a sample of its output. Throws if that is wrong.
   void enter(const std::string& name, Contender contender, const Answer& answer);
+  /// For one whose output the caller has checked.
+  void enter_checked(const std::string& name, Contender contender);
 
   /// Each contender's median time, by name. They take turns, `rounds` times, so that a change in
   /// the machine's speed reaches them all.

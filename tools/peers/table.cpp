@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include <cmath>
 #include <cstdio>
 
 #include "comparison.hpp"
@@ -15,6 +16,17 @@ void print_cells(std::string_view job, std::string_view weft_time, std::string_v
 }
 
 }  // namespace
+
+void GeometricMean::add(Milliseconds weft_time, Milliseconds peer_time) {
+  weft_logarithms_ += std::log(weft_time.count());
+  peer_logarithms_ += std::log(peer_time.count());
+  ++count_;
+}
+
+Row GeometricMean::row(std::string job, std::string peer, std::optional<double> target) const {
+  return {std::move(job), Milliseconds{std::exp(weft_logarithms_ / count_)}, std::move(peer),
+          Milliseconds{std::exp(peer_logarithms_ / count_)}, target};
+}
 
 void print_heading() {
   fmt::print("\nThe ratio is the peer's time over Weft's: above 1, Weft is faster.\n\n");

@@ -104,21 +104,15 @@ void compare_half_gemm(Session& session) {
 
 void compare_transformer_gemm(Session& session) {
   if (!session.peers.contains("cuBLAS")) return;
-  double our_logarithms = 0;
-  double their_logarithms = 0;
+  GeometricMean mean;
   for (const GemmShape& layer : transformer_layers) {
     const GemmJob job{layer, true};
     constexpr std::array<std::string_view, 1> variants{};
     const auto times = half_race<weft::Half>(session, job, variants).run(session.rounds);
     print_row({half_name<weft::Half>(job), times.at("Weft"), "cuBLAS", times.at("cuBLAS")});
-    our_logarithms += std::log(times.at("Weft").count());
-    their_logarithms += std::log(times.at("cuBLAS").count());
+    mean.add(times.at("Weft"), times.at("cuBLAS"));
   }
-  const auto mean = [](double logarithms) {
-    return Milliseconds{std::exp(logarithms / transformer_layers.size())};
-  };
-  print_row({"gemm f16 layers, geometric mean", mean(our_logarithms), "cuBLAS",
-             mean(their_logarithms), 0.8});
+  print_row(mean.row("gemm f16 layers, geometric mean", "cuBLAS", 0.8));
 }
 
 }  // namespace peers

@@ -28,13 +28,17 @@ class Bench:
         elif not self.torch.cuda.is_available():
             raise ImportError("this PyTorch has no CUDA")
 
-    def input(self, operand: int, *shape: int) -> Tensor:
-        """The values of input_at in inputs.hpp."""
-        bits = self.torch.arange(math.prod(shape), device=self.device)
+    def bits(self, operand: int, count: int) -> Tensor:
+        """The values of bits_at in inputs.hpp."""
+        bits = self.torch.arange(count, device=self.device)
         bits = (bits + operand * 0x9E3779B9) & 0xFFFFFFFF
         for _ in range(2):
             bits = ((bits ^ (bits >> 16)) * 0x45D9F3B) & 0xFFFFFFFF
-        bits ^= bits >> 16
+        return bits ^ (bits >> 16)
+
+    def input(self, operand: int, *shape: int) -> Tensor:
+        """The values of input_at."""
+        bits = self.bits(operand, math.prod(shape))
         return ((bits >> 8).float() * 2.0**-23 - 1).reshape(shape)
 
     def poison(self, *shape: int) -> Tensor:

@@ -1,4 +1,4 @@
-"""PyTorch's side of weft-peers. The job NAME is in jobs/NAME.py."""
+"""PyTorch's side of weft-peers. The job NAME is `prepare` in jobs/NAME.py, and NAME.F is F."""
 
 import importlib
 import importlib.util
@@ -15,9 +15,11 @@ class PyTorch:
         return f"{self.bench.torch.__version__} on {self.bench.device}"
 
     def prepare(self, name: str, sizes: list[int]) -> Contender | None:
-        if importlib.util.find_spec(f"jobs.{name}") is None:
+        module, _, function = name.partition(".")
+        if importlib.util.find_spec(f"jobs.{module}") is None:
             return None
-        job: Job | None = importlib.import_module(f"jobs.{name}").prepare(self.bench, *sizes)
+        prepare = getattr(importlib.import_module(f"jobs.{module}"), function or "prepare")
+        job: Job | None = prepare(self.bench, *sizes)
         if job is None:
             return None
         call, output = job
