@@ -1,4 +1,6 @@
 // Matrix products, plain and quantised, and attention.
+#include "products.hpp"
+
 #include <array>
 
 #include <weft/weft.hpp>
@@ -11,13 +13,6 @@ namespace {
 using weft::Queue;
 using weft::Scalar;
 using weft::Shape;
-
-struct Product {
-  std::size_t batch, m, n, k;
-
-  std::size_t multiply_adds() const { return batch * m * n * k; }
-  std::size_t elements() const { return batch * (m * k + k * n + m * n); }
-};
 
 Product draw_layer(Draw& draw) {
   const std::size_t width = draw.model_width();
@@ -64,26 +59,10 @@ Call draw_gemm(Draw& draw) {
   Product product = kind(draw);
   while (product.multiply_adds() > most_work || product.elements() > 1 << 29) product = kind(draw);
 
-  const auto matrix = [&](std::size_t rows, std::size_t columns, double transposed_share) {
-    const Shape shape =
-        product.batch > 1 ? Shape{product.batch, rows, columns} : Shape{rows, columns};
-    const Array packed{type, shape};
-    return draw.chance(transposed_share) ? packed.stored_along(shape.rank() - 2) : packed;
-  };
-  std::vector<Array> arrays{matrix(product.m, product.k, is_layer ? 0.1 : 0.25),
-                            matrix(product.k, product.n, is_layer ? 0.7 : 0.4)};
-  if (is_layer && draw.chance(0.5)) arrays.emplace_back(type, Shape{product.n});
-  arrays.push_back(matrix(product.m, product.n, 0).as_output());
-  const bool allow_tf32 = type == Scalar::f32 && draw.chance(0.4);
-  return {.function = arrays.size() == 4 ? "linear" : "gemm",
-          .arrays = arrays,
-          .options = {allow_tf32},
-          .bind = directly([allow_tf32](Queue& queue, Views v) {
-            weft::gemm(queue, v[0], v[1], v.back(),
-                       {.bias = v.size() == 4 ? std::optional{v[2]} : std::nullopt,
-                        .allow_tf32 = allow_tf32});
-          }),
-          .precision = allow_tf32 ? Scalar::f16 : type};
+  GemmForm form{type, draw.chance(is_layer ? 0.1 : 0.25), draw.chance(is_layer ? 0.7 : 0.4)};
+  form.has_bias = is_layer && draw.chance(0.5);
+  form.allow_tf32 = type == Scalar::f32 && draw.chance(0.4);
+  return gemm_call(product, form);
 }
 
 weft::QuantizedView allocate_weights(Queue& queue, std::size_t bits, const Shape& shape) {
@@ -161,6 +140,27 @@ Call draw_attention(Draw& draw) {
 }
 
 }  // namespace
+
+Call gemm_call(const Product& product, const GemmForm& form) {
+  const auto matrix = [&](std::size_t rows, std::size_t columns, bool is_transposed) {
+    const Shape shape =
+        product.batch > 1 ? Shape{product.batch, rows, columns} : Shape{rows, columns};
+    return Array{form.type, shape}.stored_along(shape.rank() - (is_transposed ? 2 : 1));
+  };
+  std::vector<Array> arrays{matrix(product.m, product.k, form.a_is_transposed),
+                            matrix(product.k, product.n, form.b_is_transposed)};
+  if (form.has_bias) arrays.emplace_back(form.type, Shape{product.n});
+  arrays.push_back(matrix(product.m, product.n, false).as_output());
+  return {.function = form.has_bias ? "linear" : "gemm",
+          .arrays = arrays,
+          .options = {form.allow_tf32},
+          .bind = directly([form](Queue& queue, Views v) {
+            weft::gemm(queue, v[0], v[1], v.back(),
+                       {.bias = form.has_bias ? std::optional{v[2]} : std::nullopt,
+                        .allow_tf32 = form.allow_tf32});
+          }),
+          .precision = form.allow_tf32 ? Scalar::f16 : form.type};
+}
 
 std::span<const Family> product_families() {
   static constexpr std::array families{

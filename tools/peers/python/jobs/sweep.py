@@ -58,12 +58,15 @@ def staged(setup: Callable[..., Work], reference: Callable[..., Tensor] | None =
         arguments = [*(read_array(bench, place, numbers) for place in range(arrays)), *numbers]
         for back_end in ("math", "flash", "mem_efficient", "cudnn"):
             getattr(torch.backends.cuda, f"enable_{back_end}_sdp")(True)
-        torch.backends.cudnn.allow_tf32 = torch.backends.cuda.matmul.allow_tf32 = False
-        torch.backends.cudnn.benchmark = False
+        matmul, cudnn = torch.backends.cuda.matmul, torch.backends.cudnn
+        matmul.allow_tf32 = cudnn.allow_tf32 = False
+        cudnn.benchmark = True
+        work = setup(*arguments)
+        work()  # cuDNN keeps its first choice for a shape, so the search must come first.
+        allow_tf32, matmul.allow_tf32, cudnn.benchmark = matmul.allow_tf32, False, False
         wide = map(widened, arguments)
         answer = reference(*wide) if reference else setup(*wide)()
-        torch.backends.cudnn.benchmark = True
-        work = setup(*arguments)
+        matmul.allow_tf32, cudnn.benchmark = allow_tf32, True
 
         def burst() -> None:
             for _ in range(repeats):
