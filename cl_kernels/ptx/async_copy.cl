@@ -19,6 +19,10 @@ static inline void ptx_copy_async_float(local float* to, const global float* fro
   PTX_COPY_ASYNC("ca", 4, to, from, wanted);
 }
 
+static inline void ptx_copy_async_double(local void* to, const global void* from, bool wanted) {
+  PTX_COPY_ASYNC("ca", 8, to, from, wanted);
+}
+
 // The same for four floats at once, which also leaves them out of the L1 cache.
 static inline void ptx_copy_async_float4(local float4* to, const global float4* from, bool wanted) {
   PTX_COPY_ASYNC("cg", 16, to, from, wanted);

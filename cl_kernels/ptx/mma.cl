@@ -33,6 +33,29 @@ WEFT_INLINE void ptx_mma_f16_k8(float* sums, const uint* a, const uint* b) {
       : "r"(a[0]), "r"(a[1]), "r"(b[0]));
 }
 
+#ifdef cl_khr_fp64
+#pragma OPENCL EXTENSION cl_khr_fp64 : enable
+
+// In f64, k is 4: a lane has column l % 4 of its two rows of a, and that row of its column of b.
+// Compute capability 9.0 does that twice as fast in one instruction, which PTX_HAS_TALL_F64 asks
+// for.
+WEFT_INLINE void ptx_mma_f64(double* sums, const double* a, double b) {
+#if PTX_HAS_TALL_F64
+  asm("mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64 {%0, %1, %2, %3}, {%4, %5}, {%6}, "
+      "{%0, %1, %2, %3};"
+      : "+d"(sums[0]), "+d"(sums[1]), "+d"(sums[2]), "+d"(sums[3])
+      : "d"(a[0]), "d"(a[1]), "d"(b));
+#else
+#pragma unroll
+  for (uint row = 0; row < 2; ++row) {
+    asm("mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64 {%0, %1}, {%2}, {%3}, {%0, %1};"
+        : "+d"(sums[2 * row]), "+d"(sums[2 * row + 1])
+        : "d"(a[row]), "d"(b));
+  }
+#endif
+}
+#endif
+
 // sums[0..3] += a[0..3] * b[0..1], for f16, bf16 or tf32.
 #define PTX_MMA(type, sums, a, b) WEFT_JOIN(ptx_mma_, type)(sums, a, b)
 

@@ -17,6 +17,7 @@ typedef struct {
   uint box[PTX_MAX_RANK];       // At most 256 each.
   uint swizzle_bytes;           // The bytes in a row of the box, as for ptx_swizzle; or 0.
   uint steps[PTX_MAX_RANK];     // From 2 to 8: only every so many elements of the box move.
+  bool is_tf32;  // The elements are floats, and are rounded to TF32 as they are loaded.
 } PtxTensor;
 
 #define PTX_SET_MAP(draft, field, bits, operands, constraint, value)                               \
@@ -52,6 +53,7 @@ WEFT_INLINE void ptx_draft_map(uint draft, const PtxTensor* tensor) {
   PTX_SET_MAP_STRIDE(draft, tensor, 3);
   if (tensor->element_bytes == 2) PTX_SET_MAP(draft, "elemtype", "b32", "%1", "n", 1);
   if (tensor->element_bytes == 4) PTX_SET_MAP(draft, "elemtype", "b32", "%1", "n", 2);
+  if (tensor->is_tf32) PTX_SET_MAP(draft, "elemtype", "b32", "%1", "n", 11);
   if (tensor->swizzle_bytes == 32) PTX_SET_MAP(draft, "swizzle_mode", "b32", "%1", "n", 1);
   if (tensor->swizzle_bytes == 64) PTX_SET_MAP(draft, "swizzle_mode", "b32", "%1", "n", 2);
   if (tensor->swizzle_bytes == 128) PTX_SET_MAP(draft, "swizzle_mode", "b32", "%1", "n", 3);

@@ -1,6 +1,7 @@
 // Products that a warpgroup has Hopper's tensor cores work out while it goes on: 64 x 16 of A times
 // 16 x n of B, in f16 or bf16, added to floats in its registers. n is 16, 32, 64, 96, 128, 160, 192
-// or 256. All 128 work-items must take part.
+// or 256. All 128 work-items must take part. In tf32 the same bytes are 8 of k, and must be
+// K-major.
 //
 // Warp w has rows 16 * w to 16 * w + 15. Its sums[4 * j] to sums[4 * j + 3] are columns 8 * j to
 // 8 * j + 7, laid out as in <weft/ptx/mma.cl>, and so is A if it comes from registers.
@@ -71,9 +72,16 @@ WEFT_INLINE void ptx_commit_products(void) {
 // clang-format off
 #define PTX_WGMMA_LINE(type, n, a, majors)                                                  \
   PTX_SM90A("{ .reg .pred p; setp.ne.u32 p, %[adds], 0; "                                   \
-            "wgmma.mma_async.sync.aligned.m64n" PTX_TEXT(n) "k16.f32." PTX_TEXT(type) "."   \
-            PTX_TEXT(type) " {" WEFT_JOIN(PTX_SUM_NAMES_, n) "}, " a ", %[right], p, 1, 1, " \
-            majors "; }")
+            "wgmma.mma_async.sync.aligned.m64n" PTX_TEXT(n) PTX_WGMMA_K_##type ".f32."       \
+            #type "." #type " {" WEFT_JOIN(PTX_SUM_NAMES_, n) "}, " a ", %[right], p, 1, 1" \
+            PTX_MAJORS_##type(majors) "; }")
+
+#define PTX_WGMMA_K_f16 "k16"
+#define PTX_WGMMA_K_bf16 "k16"
+#define PTX_WGMMA_K_tf32 "k8"
+#define PTX_MAJORS_f16(majors) ", " majors
+#define PTX_MAJORS_bf16(majors) ", " majors
+#define PTX_MAJORS_tf32(majors)
 
 #define PTX_FOUR_SUMS(s, i) "+f"((s)[i]), "+f"((s)[i + 1]), "+f"((s)[i + 2]), "+f"((s)[i + 3])
 #define PTX_EIGHT_SUMS(s, i) PTX_FOUR_SUMS(s, i), PTX_FOUR_SUMS(s, i + 4)

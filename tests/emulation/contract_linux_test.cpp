@@ -221,6 +221,54 @@ TEST_CASE("a persistent group takes several panels of q4_0 weights") {
   });
 }
 
+TEST_CASE("operands and results whose rows start anywhere need no copy") {
+  for_each_subject([](const Subject& subject) {
+    if (subject.contract.operation.name != "gemm") return;
+    std::vector<verify::Case> cases;
+    for (const char* order : {"nnn", "ntn", "tnn", "ttt"}) {
+      for (const std::size_t n : {70U, 77U}) {
+        cases.push_back(verify::gemm::make_case(
+            49, n, 131, {.type = Scalar::f16, .order = order, .offset = n % 4, .batch = {2}}));
+      }
+    }
+    for (const verify::Case& each : long_form() ? cases : subject.one_of(cases)) {
+      CHECK(subject.plan(each.problem).plan.steps.size() == 1);
+      CHECK(subject.check(each) > 0);
+    }
+  });
+}
+
+TEST_CASE("NVIDIA's register tiles are right in f32, and on tensor cores in TF32 and f64") {
+  for_each_subject([](const Subject& mma) {
+    if (mma.contract.operation.name != "gemm" || mma.target.name() != "sm_80") return;
+    const Subject subject{mma.target, mma.contract, mma.queue, ops::gemm::nvidia_variant};
+    for (const verify::gemm::Recipe& recipe :
+         {verify::gemm::Recipe{.order = "tnn"},
+          {.order = "nnn", .alpha = 2, .beta = 1, .allows_tf32 = true},
+          {.type = Scalar::f64, .order = "ntn", .bias = Shape{68}}}) {
+      const verify::Case awkward = verify::gemm::make_case(133, 68, 37, recipe);
+      const std::vector<Settings> all = settings_to_try(subject, awkward.problem);
+      for (const Settings& settings : long_form() ? all : subject.one_of(all))
+        subject.check(awkward, settings);
+    }
+  });
+}
+
+TEST_CASE("a product whose scratch would exceed the largest buffer is right in pieces") {
+  for_each_subject([](const Subject& roomy) {
+    if (roomy.contract.operation.name != "gemm" || roomy.target.name() != "sm_80") return;
+    Target target = roomy.target;
+    target.device.max_allocation_bytes = 20'000;
+    const Subject subject{target, roomy.contract, roomy.queue};
+    const verify::Case shaped = verify::gemm::make_case(
+        67, 131, 140, {.type = Scalar::f16, .beta = 0.5, .batch = {3}, .bias = Shape{131}});
+    const Settings settings{{"k_splits", 2}, {"tile_m", 32}, {"tile_n", 32}};
+    CHECK(std::ranges::max(roomy.plan(shaped.problem, settings).plan.scratch_bytes) > 200'000);
+    CHECK(std::ranges::max(subject.plan(shaped.problem, settings).plan.scratch_bytes) <= 20'000);
+    CHECK(subject.check(shaped, settings) > 0);
+  });
+}
+
 TEST_CASE("the matrix kernels keep the subnormals of f16 in either operand") {
   for_each_subject([](const Subject& subject) {
     // It alone has an instruction that would lose them.

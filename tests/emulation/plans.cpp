@@ -53,7 +53,8 @@ std::size_t emulate_step(const Target& target, Queue& queue, const dispatch::Ste
 }  // namespace
 
 bool is_emulated(const dispatch::Step& step) {
-  return std::ranges::count(step.defines, "WEFT_MATRIX_UNIT", &Define::name) > 0;
+  return std::ranges::count(step.defines, "WEFT_MATRIX_UNIT", &Define::name) > 0 ||
+         step.file.ends_with("/nvidia.cl");
 }
 
 std::size_t run_plan(const Target& target, Queue& queue, const dispatch::Plan& plan,

@@ -20,7 +20,10 @@ geometry::DeviceLimits gpu_limits(std::size_t group_items = 1024, std::size_t lo
 dispatch::Plan plan_of(const dispatch::Variant& variant, const verify::Case& shaped,
                        const geometry::DeviceLimits& limits = gpu_limits(),
                        const Settings& settings = {}) {
-  const DeviceInfo device{.name = "a small GPU", .inline_ptx = true, .compute_capability = {9, 0}};
+  const DeviceInfo device{.name = "a small GPU",
+                          .max_allocation_bytes = std::size_t{1} << 30,
+                          .inline_ptx = true,
+                          .compute_capability = {9, 0}};
   dispatch::Planner planner{device, limits, settings};
   return variant.plan(shaped.problem, planner);
 }
@@ -57,8 +60,9 @@ TEST_CASE("gemm takes the highest tier that the device and the type allow") {
   CHECK(variant_for({Scalar::f32}, {7, 5}) == "portable");
   CHECK(variant_for({.type = Scalar::f16, .b_type = Scalar::f32}, {9, 0}) == "portable");
   CHECK(variant_for({.allows_tf32 = true, .b_type = Scalar::f16}, {9, 0}) == "portable");
-  CHECK(variant_for({.allows_tf32 = true}, {9, 0}) == "mma");
-  CHECK(variant_for({.type = Scalar::f64, .allows_tf32 = true}, {9, 0}) == "portable");
+  CHECK(variant_for({.allows_tf32 = true}, {9, 0}) == "hopper");
+  CHECK(variant_for({.allows_tf32 = true}, {8, 0}) == "mma");
+  CHECK(variant_for({.type = Scalar::f64, .allows_tf32 = true}, {9, 0}) == "nvidia");
 }
 
 TEST_CASE("aligned operands reach the tensor cores in one launch, and others after a copy") {
@@ -68,6 +72,30 @@ TEST_CASE("aligned operands reach the tensor cores in one launch, and others aft
           plan_of(*variant, make_case(2048, 2048, 2048, {.type = Scalar::f16, .offset = offset}));
       CHECK(plan.steps.size() == (offset == 0 ? 1 : 3));
       CHECK(plan.steps.back().kernel.name == "gemm_" + std::string{variant->name});
+    }
+  }
+}
+
+TEST_CASE("an operand that is used too little to repay a copy is read where it lies") {
+  const auto kernels = [](const verify::Case& shaped) {
+    std::string names;
+    for (const dispatch::Step& step : plan_of(hopper_variant, shaped).steps)
+      names += std::string{step.kernel.name} + " ";
+    return names;
+  };
+  CHECK(kernels(make_case(197, 64, 197, {.type = Scalar::f16, .batch = {768}})) == "gemm_mma ");
+  CHECK(kernels(make_case(35, 53, 71, {.batch = {999}, .allows_tf32 = true})) == "gemm_nvidia ");
+  CHECK(kernels(make_case(256, 32768, 1024, {.allows_tf32 = true})) == "gemm_hopper ");
+}
+
+TEST_CASE("no scratch exceeds the largest buffer, though the operands come near it") {
+  const Recipe unaligned{Scalar::f16};
+  for (const verify::Case& shaped :
+       {make_case(520'000, 1024, 1025, unaligned), make_case(1024, 1025, 523'000, unaligned),
+        make_case(1025, 523'001, 1024, unaligned)}) {
+    for (const dispatch::Variant* variant : {&hopper_variant, &mma_variant, &portable_variant}) {
+      for (const std::size_t bytes : plan_of(*variant, shaped).scratch_bytes)
+        CHECK(bytes <= std::size_t{1} << 30);
     }
   }
 }

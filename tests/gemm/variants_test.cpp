@@ -49,15 +49,24 @@ void check_tilings(const dispatch::Variant& variant, const std::vector<verify::C
 
 /// Whole and partial tiles of every size, a short first k-tile, and more k-tiles than stages. Each
 /// way to read A, to read B and to write C comes up.
-std::vector<verify::Case> k_tile_cases() {
-  return {make_case(132, 260, 69, {f32, "nnn", 1, 3, 1, -1.5, 0.25}),
-          make_case(132, 260, 69, {f32, "tnn", 4, 8, 1, -1.5, 0.25}),
-          make_case(132, 260, 69, {f32, "ttn", 1, 3, 1, -1.5, 0.25})};
+std::vector<verify::Case> k_tile_cases(Scalar type = f32) {
+  return {make_case(132, 260, 69, {type, "nnn", 1, 3, 1, -1.5, 0.25}),
+          make_case(132, 260, 69, {type, "tnn", 4, 8, 1, -1.5, 0.25}),
+          make_case(132, 260, 69, {type, "ttn", 1, 3, 1, -1.5, 0.25})};
+}
+
+std::vector<verify::Case> tf32_cases() {
+  std::vector<verify::Case> cases;
+  for (const char* order : {"nnn", "ntn", "tnn", "ttn"}) {
+    cases.push_back(
+        make_case(140, 268, 548, {.order = order, .padding = 4, .beta = 0.5, .allows_tf32 = true}));
+  }
+  return cases;
 }
 
 /// The same for tensor cores, with each layout of each operand, and rows that end within 16 bytes.
 std::vector<verify::Case> tensor_cases() {
-  return {make_case(136, 264, 1096, {f16, "nnn", 8, 8, 1, -1.5, 0.25}),
+  return {make_case(136, 264, 1096, {f16, "nnn", 8, 8, 1, -1.5, 0.25, {}, {}, Shape{264}}),
           make_case(141, 269, 1101, {bf16, "ttn", 3, 8}),
           make_case(141, 269, 1101, {f16, "tnn", 3, 8}),
           make_case(136, 264, 1096, {bf16, "ntn", 8, 8, 1, 2, -1})};
@@ -90,15 +99,20 @@ TEST_CASE("every tiling of the portable GEMM is right") {
 
 TEST_CASE("every tiling of the nvidia GEMM is right") {
   check_tilings(nvidia_variant, k_tile_cases());
+  check_tilings(nvidia_variant, k_tile_cases(f64));
+  check_tilings(nvidia_variant, tf32_cases());
 }
 
 TEST_CASE("every tiling of the mma GEMM is right") {
   check_tilings(mma_variant, tensor_cases());
+  check_tilings(mma_variant, {make_case(141, 269, 301, {f16, "nnn", 0, 1}),
+                              make_case(141, 270, 301, {bf16, "ttn", 2, 2, 1, 2, -1})});
   check_tilings(mma_variant, quantized_cases());
 }
 
 TEST_CASE("every tiling of the hopper GEMM is right") {
   check_tilings(hopper_variant, tensor_cases());
+  check_tilings(hopper_variant, tf32_cases());
   check_tilings(hopper_variant, quantized_cases());
 }
 

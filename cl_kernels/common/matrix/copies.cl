@@ -10,11 +10,23 @@
 
 #define WEFT_PACK_NUMBERS 8
 
+// The first `bytes`, an even number, and zeros for the rest.
+WEFT_INLINE uint4 weft_load_pack(const global void* from, uint bytes) {
+  if (bytes == 16) return *(const global uint4*)from;
+  ushort8 numbers = 0;
+#pragma unroll 1
+  for (uint i = bytes / 2; i-- > 0;) {
+    numbers = numbers.s00123456;
+    numbers.s0 = ((const global ushort*)from)[i];
+  }
+  return as_uint4(numbers);
+}
+
 #if WEFT_UNIT_IS(ampere)
 
 #include <weft/ptx/async_copy.cl>
 
-// Takes the first `bytes`, an even number, and zeros for the rest.
+// Takes as many bytes as `weft_load_pack`.
 WEFT_INLINE void weft_start_copy(uint4* held, local ushort* to, const global void* from,
                                  uint bytes) {
   ptx_copy_async_16(ptx_shared_address(to), from, bytes);
@@ -29,18 +41,7 @@ WEFT_INLINE void weft_finish_copy(const uint4* held, local ushort* to) {}
 
 WEFT_INLINE void weft_start_copy(uint4* held, local ushort* to, const global void* from,
                                  uint bytes) {
-  *held = 0;
-  if (bytes == 16) {
-    *held = *(const global uint4*)from;
-  } else if (bytes != 0) {
-    ushort8 numbers = 0;
-#pragma unroll 1
-    for (uint i = bytes / 2; i-- > 0;) {
-      numbers = numbers.s00123456;
-      numbers.s0 = ((const global ushort*)from)[i];
-    }
-    *held = as_uint4(numbers);
-  }
+  *held = weft_load_pack(from, bytes);
 }
 
 WEFT_INLINE void weft_finish_copy(const uint4* held, local ushort* to) {

@@ -1,8 +1,9 @@
-// GEMM in f16 or bf16 on Hopper, with wgmma and the copy engine. Needs the Hopper step.
+// GEMM in f16, bf16 or TF32 on Hopper, with wgmma and the copy engine. Needs the Hopper step.
 //
 // There is one group for each compute unit, and it takes one job (jobs.cl) after another.
 //  - In warpgroup 0, one work-item has the copy engine keep a ring of STAGES stages full, each with
-//    64 of k for both operands. It runs ahead into the next job while the last is being stored.
+//    128 bytes of k for both operands. It runs ahead into the next job while the last is being
+//    stored.
 //  - Each other warpgroup owns 64 rows of the tile, whose accumulators stay in its registers.
 //  - Each of their warps has BOXES boxes of 16 x 64 results, which it fills in turn for the copy
 //    engine to store. With none, the work-items store their results themselves.
@@ -43,15 +44,48 @@ WEFT_INLINE void load_operand(bool is_k_major, uint tile_width, uint to, uint ba
   if (is_k_major) return ptx_load_box_3d(to, barrier, map, k, x, plane);
 #pragma unroll
   for (uint panel = 0; panel < tile_width / ROW; ++panel) {
-    ptx_load_box_3d(to + panel * PANEL_BYTES, barrier, map, x + panel * ROW, k, plane);
+    ptx_load_box_3d(to + panel * ROW * ROW_BYTES, barrier, map, x + panel * ROW, k, plane);
   }
 }
 
-// From one 16 of k to the next.
+// From one instruction's part of k to the next.
 WEFT_INLINE uint slice_bytes(bool is_k_major) {
   return is_k_major ? 32 : 16 * ROW_BYTES;
 }
 
+#if OPERAND_IS_TF32 && !A_IS_K_MAJOR
+// The tensor cores cannot transpose TF32, so the lanes fetch their fragments of A themselves. While
+// they do, the other warpgroup's products run.
+WEFT_INLINE void multiply(float accumulators[ACCUMULATORS], Job job, PtxPipeline* pipeline,
+                          uint memory, uint consumer) {
+  const uint lane = get_local_id(0) % PTX_WARP;
+  const uint row = 64 * consumer + get_local_id(0) / PTX_WARP % 4 * 16 + lane / 4;
+  const uint first = (row / ROW * ROW + lane % 4) * ROW_BYTES + row % ROW * 4;
+  const ulong b = ptx_describe_tile(memory + A_BYTES, ROW_BYTES, PANEL_BYTES);
+#pragma unroll 1
+  for (uint k = job.first_k; k < job.end_k; k += ROW) {
+    const uint stage = pipeline->stage * STAGE_BYTES;
+    ptx_await_full(*pipeline);
+    uint a[16];
+    WEFT_EACH(i, 16) {
+      const uint place = ptx_swizzle(first + i % 2 * 32 + i / 2 % 2 * 4 * ROW_BYTES, ROW_BYTES);
+      a[i] = *PTX_SHARED_POINTER(uint, memory + stage + place + i / 4 * 8 * ROW_BYTES);
+    }
+    PTX_PIN_BITS(a, 16);
+    PTX_BEGIN_PRODUCTS(accumulators, TILE_N);
+    WEFT_EACH(slice, 4) {
+      PTX_WGMMA_FROM_REGISTERS(tf32, TILE_N, accumulators, a + 4 * slice,
+                               ptx_move_in_tile(b, stage + 32 * slice), PTX_K_MAJOR,
+                               slice > 0 || k != job.first_k);
+    }
+    ptx_commit_products();
+    PTX_AWAIT_PRODUCTS_EXCEPT(0);
+    PTX_PIN(accumulators, ACCUMULATORS);
+    if (lane == 0) ptx_release(*pipeline);
+    ptx_advance(pipeline);
+  }
+}
+#else
 // Works through a job's stages. One stage's products run while the warpgroup waits for the next.
 WEFT_INLINE void multiply(float accumulators[ACCUMULATORS], Job job, PtxPipeline* pipeline,
                           uint memory, uint consumer) {
@@ -66,8 +100,8 @@ WEFT_INLINE void multiply(float accumulators[ACCUMULATORS], Job job, PtxPipeline
     ptx_await_full(*pipeline);
     PTX_BEGIN_PRODUCTS(accumulators, TILE_N);
 #pragma unroll
-    for (uint slice = 0; slice < ROW / 16; ++slice) {
-      PTX_WGMMA(OPERAND, TILE_N, accumulators,
+    for (uint slice = 0; slice < ROW_BYTES / 32; ++slice) {
+      PTX_WGMMA(OPERAND_TYPE, TILE_N, accumulators,
                 ptx_move_in_tile(a, stage + slice * slice_bytes(A_IS_K_MAJOR)), A_MAJOR,
                 ptx_move_in_tile(b, stage + slice * slice_bytes(B_IS_K_MAJOR)), B_MAJOR,
                 slice > 0 || !is_first);
@@ -82,6 +116,28 @@ WEFT_INLINE void multiply(float accumulators[ACCUMULATORS], Job job, PtxPipeline
   PTX_PIN(accumulators, ACCUMULATORS);
   if (releases) ptx_release(previous);
 }
+#endif
+
+// A bias for each column is fetched ahead of the job's products: lane l holds those of the columns
+// l, l + 32 and so on.
+#define HOLDS_BIASES (HAS_BIAS && !BIAS_HAS_ROWS)
+
+WEFT_INLINE void fetch_biases(float held[TILE_N / PTX_WARP], const Output* out, uint left, uint n) {
+  WEFT_EACH(i, TILE_N / PTX_WARP) {
+    const uint column = left + i * PTX_WARP + get_local_id(0) % PTX_WARP;
+    held[i] = WEFT_LOAD(BIAS, bias_of(out, 0, min(column, n - 1)));
+  }
+}
+
+WEFT_INLINE void add_held_biases(float accumulators[ACCUMULATORS], const float* held) {
+  WEFT_EACH(i, ACCUMULATORS) {
+    if (weft_c_slot(i) != 0) continue;
+    const float bias = as_float(
+        ptx_shuffle_from(as_uint(held[weft_c_shift(i) / PTX_WARP]), weft_c_column(i) % PTX_WARP));
+    accumulators[i] += bias;
+    accumulators[i + 2] += bias;
+  }
+}
 
 #if BOXES > 0
 // Stores a warp's 16 rows through its boxes, of which `used` have been filled so far.
@@ -90,12 +146,12 @@ WEFT_INLINE void store_boxes(const float results[ACCUMULATORS], uint boxes, uint
   const uint lane = get_local_id(0) % PTX_WARP;
   const uint lane_place = ptx_swizzle(lane % 16 * ROW_BYTES + lane / 16 * 16, ROW_BYTES);
 #pragma unroll
-  for (uint column = 0; column < TILE_N; column += ROW) {
+  for (uint column = 0; column < TILE_N; column += 64) {
     const uint box = boxes + (*used)++ % BOXES * BOX_BYTES;
     PTX_AWAIT_STORES_EXCEPT(BOXES - 1);
     ptx_sync_warp();
 #pragma unroll
-    for (uint piece = 0; piece < ROW / 16; ++piece) {
+    for (uint piece = 0; piece < 4; ++piece) {
       const float* eight = results + column / 2 + 8 * piece;
       uint blocks[4];
 #pragma unroll
@@ -130,8 +186,8 @@ gemm_hopper(PRODUCT_PARAMETERS, uint jobs, ulong a_plane_stride, ulong b_plane_s
              operand_array(B_IS_K_MAJOR, b + b_offset, n, k, b_strides.column, b_strides.row,
                            PLANE_OF(b, last) + 1, b_plane_stride, TILE_N));
   } else if (warp == 2 && BOXES > 0) {
-    const Array array = {c + c_offset,   m, n, PLANE_OF(c, last) + 1, c_strides.row,
-                         c_plane_stride, 16};
+    const Array array = {c + c_offset,   m,  n,        PLANE_OF(c, last) + 1, c_strides.row,
+                         c_plane_stride, 16, sizeof *c};
     make_map(maps + 2 * PTX_MAP_BYTES, drafts + 2 * PTX_MAP_BYTES, array);
   } else if (warp == 3 && ptx_elect()) {
     ptx_init_pipeline(pipeline, 1, 4 * CONSUMERS);
@@ -163,15 +219,21 @@ gemm_hopper(PRODUCT_PARAMETERS, uint jobs, ulong a_plane_stride, ulong b_plane_s
     if (BOXES > 0 && ptx_elect()) ptx_acquire_map(maps + 2 * PTX_MAP_BYTES);
     for (uint index = get_group_id(0); index < jobs; index += get_num_groups(0)) {
       const Job job = job_at(index, m, n, k, split_length);
-      float accumulators[ACCUMULATORS];
+      const uint batch = job.batch;
+      const Output out = OUTPUT_AT(job.split);
+      float biases[TILE_N / PTX_WARP], accumulators[ACCUMULATORS];
+      if (HOLDS_BIASES) fetch_biases(biases, &out, job.column, n);
       multiply(accumulators, job, &pipeline, memory, strip_index / 4);
 
       const uint top = job.row + 16 * strip_index;
       if (top >= m) continue;
-      const uint batch = job.batch;
-      const Output out = OUTPUT_AT(job.split);
       const Strip strip = strip_at(top, job.column, m, n);
-      strip_epilogue(&out, strip, accumulators, ACCUMULATORS);
+      scale_strip(&out, strip, accumulators, ACCUMULATORS);
+      if (HOLDS_BIASES)
+        add_held_biases(accumulators, biases);
+      else
+        add_biases(&out, strip, accumulators, ACCUMULATORS);
+      activate_strip(&out, strip, accumulators, ACCUMULATORS);
 #if BOXES > 0
       store_boxes(accumulators, memory + BOXES_START + strip_index * BOXES * BOX_BYTES, &boxes_used,
                   maps + 2 * PTX_MAP_BYTES, top, job.column, PLANE_OF(c, job.batch));

@@ -6,10 +6,10 @@
 
 #include "product.cl"
 
-// Whatever lies in local memory has rows of 64 numbers.
-#define ROW 64
+// Whatever lies in local memory has rows of 128 bytes, and a panel has 64 of them.
 #define ROW_BYTES 128
-#define PANEL_BYTES (ROW * ROW_BYTES)
+#define ROW (ROW_BYTES / WEFT_BYTES(OPERAND))
+#define PANEL_BYTES (64 * ROW_BYTES)
 
 // The plane of one matrix of a kernel's parameter.
 #define PLANE_OF(name, batch) \
@@ -21,16 +21,19 @@ typedef struct {
   uint rows, columns, planes;
   ulong row_stride, plane_stride;
   uint box_rows;
+  uint bytes;  // Of an entry.
 } Array;
 
 WEFT_INLINE void make_map(global uchar* map, uint draft, Array array) {
-  const PtxTensor tensor = {array.first,
-                            2,
-                            3,
-                            {array.columns, array.rows, array.planes},
-                            {0, 2 * max(array.row_stride, 8ul), 2 * array.plane_stride},
-                            {ROW, array.box_rows, 1},
-                            ROW_BYTES};
+  const PtxTensor tensor = {
+      .first = array.first,
+      .element_bytes = array.bytes,
+      .rank = 3,
+      .sizes = {array.columns, array.rows, array.planes},
+      .strides = {0, max(array.bytes * array.row_stride, 16ul), array.bytes * array.plane_stride},
+      .box = {ROW_BYTES / array.bytes, array.box_rows, 1},
+      .swizzle_bytes = ROW_BYTES,
+      .is_tf32 = array.bytes == 4};
   ptx_make_map(map, draft, &tensor);
 }
 
@@ -39,7 +42,8 @@ WEFT_INLINE void make_map(global uchar* map, uint draft, Array array) {
 WEFT_INLINE Array operand_array(bool is_k_major, const global Operand* first, uint width, uint k,
                                 ulong width_stride, ulong k_stride, uint planes, ulong plane_stride,
                                 uint tile_width) {
-  const Array k_major = {first, width, k, planes, width_stride, plane_stride, tile_width};
-  const Array other = {first, k, width, planes, k_stride, plane_stride, ROW};
+  const Array k_major = {first,        width,        k,          planes,
+                         width_stride, plane_stride, tile_width, sizeof *first};
+  const Array other = {first, k, width, planes, k_stride, plane_stride, ROW, sizeof *first};
   return is_k_major ? k_major : other;
 }

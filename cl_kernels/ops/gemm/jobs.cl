@@ -14,6 +14,13 @@
 #include <weft/ptx/quad.cl>
 #endif
 
+#define OPERAND_IS_TF32 (WEFT_BYTES(OPERAND) == 4)
+#if OPERAND_IS_TF32
+#define OPERAND_TYPE tf32
+#else
+#define OPERAND_TYPE OPERAND
+#endif
+
 #define C_HAS_RUNS (C_RUN >= WEFT_MATRIX_RUN)
 #define C_HAS_PACKS (C_RUN == 8)
 
@@ -69,8 +76,7 @@ WEFT_INLINE global Result* entry_for(const Output* out, Strip strip, uint sum) {
          column_of(strip, sum) * (C_HAS_RUNS ? 1 : out->column_stride);
 }
 
-// Turns a lane's `count` sums into results, where they are.
-WEFT_INLINE void strip_epilogue(const Output* out, Strip strip, float* accumulators, uint count) {
+WEFT_INLINE void scale_strip(const Output* out, Strip strip, float* accumulators, uint count) {
 #pragma unroll
   for (uint i = 0; i < count; ++i) accumulators[i] *= out->alpha;
   if (out->beta != 0) {
@@ -80,6 +86,9 @@ WEFT_INLINE void strip_epilogue(const Output* out, Strip strip, float* accumulat
         accumulators[i] += out->beta * WEFT_LOAD(RESULT, entry_for(out, strip, i));
     }
   }
+}
+
+WEFT_INLINE void add_biases(const Output* out, Strip strip, float* accumulators, uint count) {
 #if HAS_BIAS
   float biases[16];  // Unless the bias has rows, a column's serves each of the lane's rows.
 #pragma unroll
@@ -91,12 +100,22 @@ WEFT_INLINE void strip_epilogue(const Output* out, Strip strip, float* accumulat
     accumulators[i] += *bias;
   }
 #endif
+}
+
+WEFT_INLINE void activate_strip(const Output* out, Strip strip, float* accumulators, uint count) {
 #pragma unroll
   for (uint i = 0; i < count; ++i) {
     accumulators[i] = FINISH_SUM(
         &out->epilogue, ACTIVATE(accumulators[i]),
         INDEX_OF(min(row_of(strip, i), strip.m - 1), min(column_of(strip, i), strip.n - 1)));
   }
+}
+
+// Turns a lane's `count` sums into results, where they are.
+WEFT_INLINE void strip_epilogue(const Output* out, Strip strip, float* accumulators, uint count) {
+  scale_strip(out, strip, accumulators, count);
+  add_biases(out, strip, accumulators, count);
+  activate_strip(out, strip, accumulators, count);
 }
 
 #if WEFT_UNIT_IS_NVIDIA && WEFT_BYTES(RESULT) == 2

@@ -6,7 +6,8 @@
 //  - Past the edge of C, x stays at its last value. The sums that this spoils are never stored.
 //  - The first k-tile is the short one, filled up with zeros. All that follow are whole.
 //
-// Defines: TILE_K; and A_READ and B_READ, each one of the READ_ values.
+// Defines: TILE_K; ON_TENSOR_CORES, for warp_tile.cl; and A_READ and B_READ, each one of the READ_
+// values.
 #pragma once
 
 #include "tile.cl"
@@ -19,7 +20,11 @@
 #define ITEMS_ALONG_K 8
 
 // Entries from one line to the next. Padding spreads a transposing write over the memory banks.
+#if ON_TENSOR_CORES
+#define PITCH(width, read) ((width) + WEFT_PACK(OPERAND))
+#else
 #define PITCH(width, read) ((width) + ((read) == READ_ALONG_K ? 4 : 0))
+#endif
 #define A_PITCH PITCH(TILE_M, A_READ)
 #define B_PITCH PITCH(TILE_N, B_READ)
 

@@ -1,37 +1,53 @@
-// GEMM on NVIDIA GPUs of compute capability 8.0 and later, in true single
-// precision: the tensor cores, which round their inputs, are not used.
+// GEMM in f32 or f64 on NVIDIA GPUs of compute capability 8.0 and later, for any strides. It is in
+// true single precision, or else ON_TENSOR_CORES (warp_tile.cl).
 //
 // A group computes one tile of C (tile.cl) from k-tiles of A and B in local memory (k_tile.cl). Two
 // pipelines keep the multipliers busy:
 //  - Local memory is a ring of STAGES stages. While one is multiplied, asynchronous copies fill the
-//    others, a few pieces after each line so that they never queue up.
-//  - While one line is multiplied, the next is loaded from local memory into registers.
+//    others, a few pieces after each slice so that they never queue up.
+//  - While one slice of k is multiplied, the next is loaded from local memory into registers.
 
 #include <weft/ptx/async_copy.cl>
 
 #include "k_tile.cl"
 
+#if ON_TENSOR_CORES
+#include "warp_tile.cl"
+#else
+// A slice is one line.
+#define SLICES TILE_K
+typedef Fragments Slice;
+#define multiply_slice accumulate
+#define item_blocks blocks_of_four
+
+WEFT_INLINE void load_slice(Slice* slice, const local float* stage, uint line) {
+  const Corner item = item_corner();
+  load_fragments(slice, stage + item.row + line * A_PITCH,
+                 stage + A_K_TILE_SIZE + item.column + line * B_PITCH);
+}
+#endif
+
 // Starts one of `parts` equal parts of the work-item's copies for a k-tile of `depth` lines. Past
 // the last k-tile nothing is `wanted`: copying zeros then keeps the main loop free of branches.
-WEFT_INLINE void copy_k_tile(const Reader* reader, local float* k_tile, uint depth, bool wanted,
+WEFT_INLINE void copy_k_tile(const Reader* reader, local Operand* k_tile, uint depth, bool wanted,
                              uint part, uint parts) {
 #pragma unroll
   for (uint piece = 0; piece < MAX_PIECES; ++piece) {
     if (piece < reader->pieces && piece * parts / reader->pieces == part) {
-      local float* to = piece_target(reader, piece, k_tile);
-      const global float* from = piece_source(reader, piece);
+      local Operand* to = piece_target(reader, piece, k_tile);
+      const global Operand* from = piece_source(reader, piece);
       const bool exists = wanted && has_piece(reader, piece, depth);
       if (reader->vectors) {
         ptx_copy_async_float4((local float4*)to, (const global float4*)from, exists);
       } else {
-        ptx_copy_async_float(to, from, exists);
+        WEFT_JOIN(ptx_copy_async_, WEFT_VALUE(OPERAND))(to, from, exists);
       }
     }
   }
 }
 
 // The same for both operands. All the parts of one stage make one batch.
-WEFT_INLINE void copy_stage(Reader* a, Reader* b, local float* stage, uint depth, bool wanted,
+WEFT_INLINE void copy_stage(Reader* a, Reader* b, local Operand* stage, uint depth, bool wanted,
                             uint part, uint parts) {
   copy_k_tile(a, stage, depth, wanted, part, parts);
   copy_k_tile(b, stage + A_K_TILE_SIZE, depth, wanted, part, parts);
@@ -54,7 +70,6 @@ kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void gemm_nvidia(
 
   const uint m = sizes.m, n = sizes.n, batch = get_group_id(2);
   const Corner tile = tile_corner(n);
-  const Corner item = item_corner();
   const Split split = group_split(k, split_length);
   a = MATRIX_AT(a, batch) + split.first_line * a_strides.column;
   b = MATRIX_AT(b, batch) + split.first_line * b_strides.row;
@@ -71,34 +86,31 @@ kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void gemm_nvidia(
   }
   await_stage();
 
-  const local float* a_lines = stages + item.row;
-  const local float* b_lines = stages + A_K_TILE_SIZE + item.column;
-  float accumulators[ITEM_M][ITEM_N] = {{0}};
-  Fragments fragments[2];
-  load_fragments(&fragments[0], a_lines, b_lines);
+  Accumulator accumulators[ITEM_M][ITEM_N] = {{0}};
+  Slice slices[2];
+  load_slice(&slices[0], stages, 0);
 
   uint reading = 0;
   uint filling = (STAGES - 1) * STAGE_SIZE;
 #pragma unroll 1
   for (int left = split.later_k_tiles; left >= 0; --left) {
 #pragma unroll
-    for (uint line = 0; line < TILE_K; ++line) {
-      const uint next = (line + 1) % TILE_K;
+    for (uint slice = 0; slice < SLICES; ++slice) {
+      const uint next = (slice + 1) % SLICES;
       if (next == 0) {
         await_stage();
         filling = reading;
         reading = reading == (STAGES - 1) * STAGE_SIZE ? 0 : reading + STAGE_SIZE;
       }
-      load_fragments(&fragments[next % 2], a_lines + reading + next * A_PITCH,
-                     b_lines + reading + next * B_PITCH);
+      load_slice(&slices[next % 2], stages + reading, next);
       if (next != 0) {
-        copy_stage(&a_reader, &b_reader, stages + filling, TILE_K, left >= STAGES - 1, line,
-                   TILE_K - 1);
+        copy_stage(&a_reader, &b_reader, stages + filling, TILE_K, left >= STAGES - 1, slice,
+                   SLICES - 1);
       }
-      accumulate(accumulators, &fragments[line % 2]);
+      multiply_slice(accumulators, &slices[slice % 2]);
     }
   }
   PTX_AWAIT_COPIES_EXCEPT(0);  // The last zeros must land while the group still owns its memory.
   const Output out = OUTPUT_AT(split.index);
-  store_accumulators(&out, accumulators, tile, item, m, n);
+  store_accumulators(&out, accumulators, tile, item_blocks(), m, n);
 }

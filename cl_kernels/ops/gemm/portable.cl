@@ -106,5 +106,5 @@ kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void gemm_portabl
     }
   }
   const Output out = OUTPUT_AT(split.index);
-  store_accumulators(&out, accumulators, tile, item, m, n);
+  store_accumulators(&out, accumulators, tile, blocks_of_four(), m, n);
 }

@@ -10,7 +10,7 @@
 #include "skinny_sums.cl"
 
 #define PACKS_NONE 0
-#define PACKS_ALONG_K 1  // A's rows have such packs too.
+#define PACKS_ALONG_K 1  // With A_HAS_PACKS, A's rows have such packs too.
 #define PACKS_ALONG_N 2
 
 typedef WEFT_STORED(B_TYPE) EntryB;
@@ -108,9 +108,14 @@ kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void gemm_skinny(
 #ifdef HAS_NORM
       load_normalized(operands[stage][row], norm_rows + row, first + line, ITEM_DEPTH);
 #else
-      LOAD_ENTRIES(A_TYPE, operands[stage][row],
-                   a + min((ulong)row, m - 1) * a_strides.row + line * a_strides.column,
-                   ITEM_DEPTH);
+      const global WEFT_STORED(A_TYPE)* entries =
+          a + min((ulong)row, m - 1) * a_strides.row + line * a_strides.column;
+      if (A_HAS_PACKS) {
+        LOAD_ENTRIES(A_TYPE, operands[stage][row], entries, ITEM_DEPTH);
+      } else {
+        EACH(p, ITEM_DEPTH)
+        operands[stage][row][p] = WEFT_LOAD(A_TYPE, entries + p * a_strides.column);
+      }
 #endif
     }
     EACH(stage, STAGES) {

@@ -30,17 +30,12 @@ WEFT_INLINE Reader make_reader(KTile k_tile, const global Operand* matrix, ulong
   return reader;
 }
 
-// Whatever lies past an edge becomes zeros.
-WEFT_INLINE void start_k_tile(KTile k_tile, Reader* reader, uint4* held, uint copies,
-                              local ushort* stage) {
-  const uint bytes = clamp(reader->columns_left, 0, WEFT_PACK(OPERAND)) * WEFT_BYTES(OPERAND);
-  WEFT_EACH(copy, copies) {
-    const int row = copy * row_spacing(k_tile);
-    if (has_copy(k_tile, copy)) {
-      weft_start_copy(held + copy, copy_target(k_tile, stage, copy),
-                      reader->next + row * reader->row_stride, row < reader->rows_left ? bytes : 0);
-    }
-  }
+// Of the work-item's pack in each row.
+WEFT_INLINE uint bytes_left(const Reader* reader) {
+  return clamp(reader->columns_left, 0, WEFT_PACK(OPERAND)) * WEFT_BYTES(OPERAND);
+}
+
+WEFT_INLINE void advance(KTile k_tile, Reader* reader) {
   if (k_tile.is_k_major) {
     reader->next += 2 * TILE_K;
     reader->columns_left -= STEP_K;
@@ -48,4 +43,18 @@ WEFT_INLINE void start_k_tile(KTile k_tile, Reader* reader, uint4* held, uint co
     reader->next += STEP_K * reader->row_stride;
     reader->rows_left -= STEP_K;
   }
+}
+
+// Whatever lies past an edge becomes zeros.
+WEFT_INLINE void start_k_tile(KTile k_tile, Reader* reader, uint4* held, uint copies,
+                              local ushort* stage) {
+  const uint bytes = bytes_left(reader);
+  WEFT_EACH(copy, copies) {
+    const int row = copy * row_spacing(k_tile);
+    if (has_copy(k_tile, copy)) {
+      weft_start_copy(held + copy, copy_target(k_tile, stage, copy),
+                      reader->next + row * reader->row_stride, row < reader->rows_left ? bytes : 0);
+    }
+  }
+  advance(k_tile, reader);
 }

@@ -91,15 +91,27 @@ WEFT_INLINE void store_four(const Output* out, const Accumulator* accumulators, 
   *to = WEFT_NARROW(RESULT, 4, values);
 }
 
+// Where a work-item's entries lie in the tile. All but the first's place is constant.
+typedef struct {
+  Corner first, size, spacing;
+} Blocks;
+
+WEFT_INLINE Blocks blocks_of_four(void) {
+  const Blocks blocks = {item_corner(), {4, 4}, {4 * ITEMS_DOWN, 4 * ITEMS_ACROSS}};
+  return blocks;
+}
+
 // Stores those of the work-item's entries that lie within m x n.
 WEFT_INLINE void store_accumulators(const Output* out, Accumulator accumulators[ITEM_M][ITEM_N],
-                                    Corner tile, Corner item, uint m, uint n) {
+                                    Corner tile, Blocks blocks, uint m, uint n) {
+  const Corner size = blocks.size, spacing = blocks.spacing;
 #pragma unroll
   for (uint i = 0; i < ITEM_M; ++i) {
-    const uint row = tile.row + item.row + i / 4 * 4 * ITEMS_DOWN + i % 4;
+    const uint row = tile.row + blocks.first.row + i / size.row * spacing.row + i % size.row;
 #pragma unroll
     for (uint j = 0; j < ITEM_N; j += C_VECTORS ? 4 : 1) {
-      const uint column = tile.column + item.column + j / 4 * 4 * ITEMS_ACROSS + j % 4;
+      const uint column =
+          tile.column + blocks.first.column + j / size.column * spacing.column + j % size.column;
       if (row < m && column < n) {
 #if C_VECTORS
         store_four(out, accumulators[i] + j, row, column);

@@ -26,7 +26,7 @@ dispatch::Plan plan_hopper(const dispatch::Problem& problem, dispatch::Planner& 
       head_dim <= 128 ? planner.tunable("tile_keys", 128, {64, 96, 128}) : 64;
   const std::size_t units = planner.limits.compute_units;
   dispatch::Plan plan;
-  const Tasks tasks{problem, {hopper_rows, tile_keys, 1}, units, plan, planner};
+  const Tasks tasks{problem, {hopper_rows, tile_keys, 1, 12}, units, plan, planner};
 
   const dispatch::Memory maps = plan.add_scratch(3 * tensor_map_bytes);
   dispatch::Memory taken = nullptr;

@@ -75,7 +75,7 @@ dispatch::Plan plan_mma(const dispatch::Problem& problem, dispatch::Planner& pla
   const WarpShape shape = fitted_shape(padded_head_dim(sizes), unit, planner);
   dispatch::Plan plan;
   const Tasks tasks{problem,
-                    {shape.strips * warp_rows, shape.tile_keys, sizes.gqa_group()},
+                    {shape.strips * warp_rows, shape.tile_keys, sizes.gqa_group(), 8},
                     planner.limits.compute_units * 3,
                     plan,
                     planner};

@@ -23,12 +23,12 @@ constexpr std::size_t min_bounded_split_keys = 128;
 /// The number of splits with which the last task ends first. Tasks of one length run in rounds.
 /// Those of unknown lengths even out, except that the longest may start last.
 std::size_t best_splits(std::size_t tiles, std::size_t keys, std::size_t at_once, bool are_uneven,
-                        std::size_t join_keys) {
+                        std::size_t join_keys, std::size_t record_keys) {
   const auto time = [&](std::size_t splits) {
     const std::size_t longest = keys / splits + min_split_keys;
     return (are_uneven ? tiles * splits * longest / at_once + longest
                        : base::ceil_div(tiles * splits, at_once) * longest) +
-           (splits > 1 ? join_keys : 0);
+           (splits > 1 ? join_keys + tiles * splits * record_keys / at_once : 0);
   };
   // This also bounds the partial results, whatever the problem.
   const std::size_t most = std::min({keys / min_split_keys, 4 * at_once / tiles, max_splits});
@@ -86,9 +86,11 @@ void Tasks::split_keys(std::size_t at_once, dispatch::Planner& planner) {
   const std::size_t keys = std::max<std::size_t>(keys_in_reach(sizes_, tile_), 1);
   const bool are_uneven = stride_of(problem_.operands[key_lengths].layout, column_axis) != 0;
   const std::size_t join_keys = planner.device.type == DeviceType::cpu ? cpu_join_keys : 0;
-  const std::size_t wanted =
-      planner.tunable("key_splits", best_splits(count(), keys, at_once, are_uneven, join_keys),
-                      {1, 2, 4, 8, 16, 32, 64, 128, 256});
+  const std::size_t record_keys =
+      tile_.keys_per_record * std::min(tile_.rows, sizes_.queries * tile_.bundle);
+  const std::size_t wanted = planner.tunable(
+      "key_splits", best_splits(count(), keys, at_once, are_uneven, join_keys, record_keys),
+      {1, 2, 4, 8, 16, 32, 64, 128, 256});
   split_keys_ = base::round_up(
       base::ceil_div(keys, std::max(wanted, accurate_splits(sizes_, keys))), tile_.keys);
   splits_ = base::ceil_div(keys, split_keys_);

@@ -10,6 +10,8 @@ struct Tile {
   std::size_t rows, keys;
   /// How many query heads have their rows in one tile: 1, or all that share a key head.
   std::size_t bundle;
+  /// A split's record of one row takes as long to write and to join as so many keys do.
+  std::size_t keys_per_record = 0;
 };
 
 /// A problem cut into tasks: each is a tile's rows against all of their keys, or a split of them.

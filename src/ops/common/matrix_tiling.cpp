@@ -101,16 +101,19 @@ std::size_t MatrixTiling::stage_bytes() const {
 
 /// The accumulators, two slices, and a share of the stage that is on its way.
 std::size_t MatrixTiling::register_bytes() const {
-  const std::size_t held =
-      unit_->has_async_copies ? 0 : 2 * (tile_.m + tile_.n) * tile_.k / warps();
+  const std::size_t width =
+      tile_.shifted + (unit_->has_async_copies ? tile_.shifted : tile_.m + tile_.n);
+  const std::size_t held = 2 * width * tile_.k / warps();
   return sizeof(float) * tile_.warp_m * tile_.warp_n +
          2 * (tile_.warp_m + tile_.warp_n) / side * unit_->operand_bytes + held;
 }
 
 void MatrixTiling::complete(dispatch::Step& step, dispatch::Planner& planner) const {
+  const std::size_t usual = tile_.shifted > 0 || tile_.is_short ? 2 : 4;
   const std::size_t stages =
-      unit_->has_async_copies ? std::min(most_stages_, planner.tunable("stages", 4, {2, 3, 4, 6}))
-                              : 2;
+      unit_->has_async_copies
+          ? std::min(most_stages_, planner.tunable("stages", usual, {2, 3, 4, 6}))
+          : 2;
   note_registers(register_bytes(), planner);
   step.defines.insert(step.defines.end(), {unit_->define(), {"STAGES", stages}});
   const bool needs_extra =

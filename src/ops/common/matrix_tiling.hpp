@@ -29,6 +29,10 @@ struct MatrixTile {
   std::size_t warp_m, warp_n;
   bool a_is_k_major = true;
   bool b_is_k_major = true;
+  /// The part of m + n whose k-tiles wait in registers twice over, to be shifted.
+  std::size_t shifted = 0;
+  /// Whether the sum is too short to fill more than two stages.
+  bool is_short = false;
 };
 
 /// A tile as the planner's device runs it.

@@ -7,6 +7,7 @@
 
 #include "base/checked.hpp"
 #include "base/platform.hpp"
+#include "ops/gemm/pieces.hpp"
 #include "ops/gemm/split_k.hpp"
 
 namespace weft::ops::gemm {
@@ -159,6 +160,6 @@ std::size_t cores_for_each(const Product& product, std::size_t cores) {
   return product.batches() >= 8 * cores ? 1 : cores / std::gcd(cores, product.batches());
 }
 
-constinit const dispatch::Variant cpu_variant{"cpu", dispatch::needs_cpu, plan_cpu};
+constinit const dispatch::Variant cpu_variant{"cpu", dispatch::needs_cpu, in_pieces<plan_cpu>};
 
 }  // namespace weft::ops::gemm

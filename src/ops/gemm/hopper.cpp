@@ -1,7 +1,9 @@
 // The host's side of cl_kernels/ops/gemm/hopper.cl, whose workers are warpgroups.
 #include <algorithm>
 
+#include "base/checked.hpp"
 #include "ops/common/nvidia/nvidia.hpp"
+#include "ops/gemm/pieces.hpp"
 #include "ops/gemm/tensor_cores.hpp"
 #include "program/matrix_unit.hpp"
 
@@ -9,7 +11,7 @@ namespace weft::ops::gemm {
 namespace {
 
 // clang-format off
-// The speeds are an H100's.
+// The speeds are an H100's. A step along k is in 16-bit numbers, and half as long in TF32.
 constexpr std::array hopper_tilings{
     Tiling{128, 256, 64, 64, 256, 1.00},
     Tiling{128, 192, 64, 64, 192, 0.95},
@@ -44,6 +46,11 @@ dispatch::Step hopper_step(const Tiling& tiling, const Product& product, dispatc
       (hopper_tile_bytes - tiling.tile_m / 16 * boxes * box_bytes) / stage_bytes;
   const std::size_t stages = std::min(room, planner.tunable("stages", 16, {3, 4, 6, 8, 12, 16}));
   const std::size_t jobs = job_count(tiling, product);
+  // No more groups than the rounds need, so that they stay in step and share what they read.
+  const std::size_t units = planner.limits.compute_units;
+  const std::size_t groups = planner.tunable("even", 0, {0, 1})
+                                 ? base::ceil_div(jobs, base::ceil_div(jobs, units))
+                                 : std::min(jobs, units);
   return {.file = "ops/gemm/hopper.cl",
           .defines = {{"STAGES", stages}, {"BOXES", boxes}},
           .kernel = kernels::gemm_hopper{.product = product.parameters(),
@@ -52,14 +59,15 @@ dispatch::Step hopper_step(const Tiling& tiling, const Product& product, dispatc
                                          .b_plane_stride = plane_stride(product.b),
                                          .c_plane_stride = plane_stride(product.c),
                                          .maps = plan.add_scratch(3 * map_bytes)},
-          .geometry = GridBlock{Grid{std::min(jobs, planner.limits.compute_units)},
-                                Block{(tiling.workers() + 1) * warpgroup_items}},
+          .geometry = GridBlock{Grid{groups}, Block{(tiling.workers() + 1) * warpgroup_items}},
           .feature = &nvidia::hopper};
 }
 
 std::string why_not_hopper(const dispatch::Problem& problem, const DeviceInfo& device) {
   if (std::string why = nvidia::needs_hopper(problem, device); !why.empty()) return why;
-  return is_short_float(operand_type(problem)) ? "" : "it is for f16 and bf16";
+  const bool is_tf32 = may_use_tf32(problem) && !problem.options.as<Options>().format;
+  if (is_short_float(operand_type(problem)) || is_tf32) return "";
+  return "it is for f16 and bf16, and for plain f32 with allow_tf32";
 }
 
 dispatch::Plan plan_hopper(const dispatch::Problem& problem, dispatch::Planner& planner) {
@@ -72,12 +80,15 @@ dispatch::Plan plan_hopper(const dispatch::Problem& problem, dispatch::Planner& 
   }
   constexpr CostModel costs{
       .line = 4000, .lines_to_start = 128, .launch = 1.5e7, .partial_sum = 2500, .operand = 300};
-  return plan_on_tensor_cores({hopper_tilings, costs, hopper_fits, hopper_step}, problem, planner);
+  return plan_on_tensor_cores({hopper_tilings, costs, hopper_fits, hopper_step, true}, problem,
+                              planner);
 }
 
 }  // namespace
 
-constinit const dispatch::Variant hopper_variant{
-    .name = "hopper", .why_not = why_not_hopper, .plan = plan_hopper, .feature = &nvidia::hopper};
+constinit const dispatch::Variant hopper_variant{.name = "hopper",
+                                                 .why_not = why_not_hopper,
+                                                 .plan = in_pieces<plan_hopper>,
+                                                 .feature = &nvidia::hopper};
 
 }  // namespace weft::ops::gemm

@@ -1,5 +1,6 @@
 // The host's side of cl_kernels/ops/gemm/mma.cl, whose workers are warps.
 #include "ops/common/matrix_tiling.hpp"
+#include "ops/gemm/pieces.hpp"
 #include "ops/gemm/quantized.hpp"
 #include "ops/gemm/tensor_cores.hpp"
 
@@ -13,20 +14,29 @@ constexpr std::array mma_tilings{
     Tiling{128, 128, 32, 64, 64, 0.93},
     Tiling{64, 128, 64, 32, 64, 0.70},
     Tiling{64, 64, 64, 32, 32, 0.56},
+    Tiling{64, 64, 32, 32, 32, 0.52},
     Tiling{32, 64, 64, 16, 32, 0.37},
+    Tiling{32, 32, 32, 16, 16, 0.24},
     Tiling{16, 64, 64, 16, 16, 0.23},
+    Tiling{64, 16, 32, 16, 16, 0.22},
 };
 // clang-format on
 
 MatrixTiling on_device(const Tiling& tiling, const Product& product,
                        const dispatch::Planner& planner) {
+  const std::size_t shifted =
+      (has_aligned_a(product) ? 0 : tiling.tile_m) + (has_aligned_b(product) ? 0 : tiling.tile_n);
   return {{tiling.tile_m, tiling.tile_n, tiling.tile_k, tiling.worker_m, tiling.worker_n,
-           is_k_major(product.a.transposed(), product.k), is_k_major(product.b, product.k)},
+           is_k_major(product.a.transposed(), product.k), is_k_major(product.b, product.k), shifted,
+           product.k <= 3 * tiling.tile_k},
           planner};
 }
 
+/// Shifting would leave large k-tiles too few registers for several groups to share a unit.
 bool mma_fits(const Tiling& tiling, const Product& product, const dispatch::Planner& planner) {
-  return on_device(tiling, product, planner).fits();
+  const MatrixTiling fitted = on_device(tiling, product, planner);
+  const std::size_t shifted = fitted.tile().shifted * tiling.tile_k;
+  return fitted.fits() && (shifted == 0 || (tiling.tile_m < 128 && shifted <= 96 * 64));
 }
 
 dispatch::Step mma_step(const Tiling& tiling, const Product& product, dispatch::Plan&,
@@ -36,7 +46,10 @@ dispatch::Step mma_step(const Tiling& tiling, const Product& product, dispatch::
       .file = "ops/gemm/mma.cl",
       .defines = {{"TILE_K", tiling.tile_k},
                   {"WARP_M", fitted.tile().warp_m},
-                  {"WARP_N", fitted.tile().warp_n}},
+                  {"WARP_N", fitted.tile().warp_n},
+                  {"A_IS_ALIGNED", has_aligned_a(product)},
+                  {"B_IS_ALIGNED", has_aligned_b(product)},
+                  {"C_IS_STAGED", has_ragged_result(product)}},
       .kernel = kernels::gemm_mma{product.parameters()},
       .geometry = GridBlock{Grid{job_count(tiling, product)}, Block{fitted.group_items()}}};
   fitted.complete(step, planner);
@@ -61,14 +74,20 @@ dispatch::Plan plan_mma(const dispatch::Problem& problem, dispatch::Planner& pla
     }
     return plan_on_tensor_cores(quantized_mma_kernel, problem, planner);
   }
-  constexpr CostModel costs{
-      .line = 8000, .lines_to_start = 128, .launch = 8e6, .partial_sum = 1200, .operand = 150};
-  return plan_on_tensor_cores({mma_tilings, costs, mma_fits, mma_step}, problem, planner);
+  return plan_on_tensor_cores(mma_kernel, problem, planner);
 }
 
 }  // namespace
 
-constinit const dispatch::Variant mma_variant{
-    .name = "mma", .why_not = why_not_mma, .plan = plan_mma, .feature = &program::matrix_unit};
+constinit const TensorKernel mma_kernel{
+    mma_tilings,
+    {.line = 8000, .lines_to_start = 128, .launch = 8e6, .partial_sum = 1200, .operand = 150},
+    mma_fits,
+    mma_step};
+
+constinit const dispatch::Variant mma_variant{.name = "mma",
+                                              .why_not = why_not_mma,
+                                              .plan = in_pieces<plan_mma>,
+                                              .feature = &program::matrix_unit};
 
 }  // namespace weft::ops::gemm

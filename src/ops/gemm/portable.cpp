@@ -1,5 +1,7 @@
 #include "ops/gemm/tiled.hpp"
 
+#include "ops/gemm/pieces.hpp"
+
 namespace weft::ops::gemm {
 namespace {
 
@@ -30,6 +32,6 @@ dispatch::Plan plan_portable(const dispatch::Problem& problem, dispatch::Planner
 }  // namespace
 
 constinit const dispatch::Variant portable_variant{"portable", dispatch::runs_anywhere,
-                                                   plan_portable};
+                                                   in_pieces<plan_portable>};
 
 }  // namespace weft::ops::gemm

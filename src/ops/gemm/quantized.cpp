@@ -7,6 +7,7 @@
 #include "ops/common/operations.hpp"
 #include "ops/common/quantized/quantized.hpp"
 #include "ops/gemm/fused.hpp"
+#include "ops/gemm/pieces.hpp"
 #include "ops/gemm/skinny.hpp"
 #include "ops/gemm/split_k.hpp"
 
@@ -48,16 +49,6 @@ dispatch::Plan plan_quantized_skinny(const Product& product, dispatch::Planner& 
          .geometry = GridBlock{Grid{groups, part.splits(), part.batches()}, Block{items, 1, 1}}});
   });
   return plan;
-}
-
-/// Some of an operand's columns, or all if it is broadcast along them.
-dispatch::Operand panel_of(dispatch::Operand operand, std::size_t first, std::size_t count) {
-  Layout& layout = operand.layout;
-  const std::size_t rank = layout.shape.rank();
-  if (rank == 0 || layout.shape[rank - 1] == 1) return operand;
-  layout.shape[rank - 1] = count;
-  layout.offset += first * layout.strides[rank - 1];
-  return operand;
 }
 
 dispatch::Operand transposed(dispatch::Operand operand) {
@@ -108,14 +99,15 @@ std::optional<dispatch::Plan> plan_dequantized(const dispatch::Variant& dense,
                                     Layout::packed(whole.without(last).with(last - 1, count))};
     add_part(plan, planner,
              {.operation = dequantize_operation,
-              .problem = {{transposed(panel_of(problem.operands[b_place], first, count)), numbers},
+              .problem = {{transposed(slice_from_end(problem.operands[b_place], 0, first, count)),
+                           numbers},
                           quantized::Options{format}},
               .operands = {dispatch::OperandAt{b_place}, scratch}});
     const dispatch::Part product{
         .operation = gemm_operation,
         .problem = {{problem.operands[a_place], transposed(numbers),
-                     panel_of(problem.operands[bias_place], first, count),
-                     panel_of(problem.operands[c_place], first, count)},
+                     slice_from_end(problem.operands[bias_place], 0, first, count),
+                     slice_from_end(problem.operands[c_place], 0, first, count)},
                     options},
         .operands = {dispatch::OperandAt{a_place}, scratch, dispatch::OperandAt{bias_place},
                      dispatch::OperandAt{c_place}},

@@ -30,7 +30,7 @@ Sweep choose_sweep(const Product& product, dispatch::Planner& planner) {
   const bool is_wide = product.n * product.batches() >= 96 * limits.compute_units;
   Sweep sweep;
   if (product.b.transposed().has_vector_rows(product.k, pack) &&
-      product.a.has_vector_rows(product.k, pack)) {
+      (pack <= 4 || product.a.has_vector_rows(product.k, pack))) {
     const std::size_t columns = is_wide && product.m == 1 ? 8 : 4;
     sweep = {Packs::along_k, planner.tunable("item_columns", columns, {1, 2, 4, 8}), pack};
   } else if (product.b.has_vector_rows(product.n, pack)) {
@@ -47,8 +47,12 @@ Sweep choose_sweep(const Product& product, dispatch::Planner& planner) {
       {planner.tunable("group_items", runs_along_k ? deep_items : 256, {32, 64, 128, 256, 512}),
        limits.max_group_items, limits.max_group_extent[0],
        limits.local_memory_bytes / item_bytes}));
-  if (!runs_along_k)
-    sweep.items_across = std::min(items, planner.tunable("items_across", 8, {2, 4, 8, 16, 32}));
+  if (!runs_along_k) {
+    // Rows that start anywhere waste less at the ends of a longer stretch.
+    const std::size_t across = sweep.packs == Packs::none && product.n > 64 ? 32 : 8;
+    sweep.items_across =
+        std::min(items, planner.tunable("items_across", across, {2, 4, 8, 16, 32}));
+  }
   sweep.items_deep = items / sweep.items_across;
   sweep.stages =
       planner.tunable("blocks_ahead", sweep.packs == Packs::along_k ? 1 : 8, {1, 2, 4, 8});
@@ -86,23 +90,26 @@ std::optional<dispatch::Plan> plan_skinny(const Product& product, bool uses_ptx,
                                    sweep.items_across * sweep.item_columns);
 
   dispatch::Plan plan;
-  add_split_k(plan, with_few_row_fusions(*skinny, split_length >= skinny->k ? run : 0),
-              split_length, [&](const Product& part) {
-                dispatch::Step step = part.complete(
-                    {.file = "ops/gemm/skinny.cl",
-                     .defines = {{"ROWS", std::bit_ceil(part.m)},
-                                 {"PACKS", static_cast<int>(sweep.packs)},
-                                 {"ITEM_COLUMNS", sweep.item_columns},
-                                 {"ITEM_DEPTH", sweep.item_depth},
-                                 {"ITEMS_ACROSS", sweep.items_across},
-                                 {"ITEMS_DEEP", sweep.items_deep},
-                                 {"STAGES", sweep.stages}},
-                     .kernel = kernels::gemm_skinny{part.parameters()},
-                     .geometry = GridBlock{Grid{groups, part.splits(), part.batches()},
-                                           Block{sweep.items_across * sweep.items_deep, 1, 1}}});
-                if (uses_ptx) step.defines.emplace_back("WEFT_USE_PTX");
-                return step;
-              });
+  add_split_k(
+      plan, with_few_row_fusions(*skinny, split_length >= skinny->k ? run : 0), split_length,
+      [&](const Product& part) {
+        dispatch::Step step = part.complete(
+            {.file = "ops/gemm/skinny.cl",
+             .defines = {{"ROWS", std::bit_ceil(part.m)},
+                         {"PACKS", static_cast<int>(sweep.packs)},
+                         {"A_HAS_PACKS", sweep.packs == Packs::along_k &&
+                                             part.a.has_vector_rows(part.k, sweep.item_depth)},
+                         {"ITEM_COLUMNS", sweep.item_columns},
+                         {"ITEM_DEPTH", sweep.item_depth},
+                         {"ITEMS_ACROSS", sweep.items_across},
+                         {"ITEMS_DEEP", sweep.items_deep},
+                         {"STAGES", sweep.stages}},
+             .kernel = kernels::gemm_skinny{part.parameters()},
+             .geometry = GridBlock{Grid{groups, part.splits(), part.batches()},
+                                   Block{sweep.items_across * sweep.items_deep, 1, 1}}});
+        if (uses_ptx) step.defines.emplace_back("WEFT_USE_PTX");
+        return step;
+      });
   return plan;
 }
 

@@ -26,7 +26,8 @@ double estimated_time(const Tiling& tiling, std::size_t splits, const CostModel&
   const std::size_t turns =
       base::ceil_div(tiling.tiles(product) * product.batches() * splits, units);
   const double line = real(turns * tiling.tile_m * tiling.tile_n) / tiling.speed;
-  const double lines = real(base::ceil_div(product.k, splits)) + costs.lines_to_start;
+  const double lines =
+      real(base::round_up(base::ceil_div(product.k, splits), tiling.tile_k)) + costs.lines_to_start;
   const double reading = costs.operand * real(product.m + product.n) * real(product.k) * share;
   const double time = std::max(std::hypot(line, costs.line) * lines, reading);
   if (splits == 1) return time;

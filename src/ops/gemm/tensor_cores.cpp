@@ -57,20 +57,35 @@ bool is_usable(const Matrix& operand, std::size_t width, const Product& product)
   return !must_be_k_major(product) && suits_copy_engine(operand, product.k, width, product);
 }
 
-Matrix usable(dispatch::Plan& plan, const dispatch::Planner& planner, const Matrix& operand,
-              std::size_t width, const Product& product) {
-  if (operand.format || is_usable(operand, width, product)) return operand;
+enum class Access { aligned, by_copy, in_place };
+
+/// For an operand that is k x width, and whose entries each meet `uses` of the other's.
+Access choose_access(const Matrix& operand, std::size_t width, std::size_t uses,
+                     std::size_t most_uses, const Product& product,
+                     const dispatch::Planner& planner) {
+  if (operand.format || is_usable(operand, width, product)) return Access::aligned;
+  const bool has_rows = is_k_major(operand, product.k) || operand.column_stride == 1 || width == 1;
+  if (product.a.format || !has_rows || !planner.has(program::matrix_unit)) return Access::by_copy;
+  const bool is_shared =
+      std::ranges::count(operand.batch_strides, 0) == std::ssize(operand.batch_strides);
+  return uses * (is_shared ? product.batches() : 1) > most_uses ? Access::by_copy
+                                                                : Access::in_place;
+}
+
+Matrix copy_of(dispatch::Plan& plan, const dispatch::Planner& planner, const Matrix& operand,
+               std::size_t width, const Product& product) {
   if (!must_be_k_major(product) && operand.column_stride == 1 && !is_k_major(operand, product.k))
     return add_aligned_copy(plan, planner, operand, product.k, width, product);
   return add_aligned_copy(plan, planner, operand.transposed(), width, product.k, product)
       .transposed();
 }
 
-/// A narrow side goes down, where the tilings are lowest.
+/// A narrow side goes down, where the tilings are lowest, unless writing c is much of the work.
 Product oriented(const Product& product) {
-  constexpr std::size_t narrow = 16;
+  constexpr std::size_t narrow = 16, short_k = 256;
   if (product.b.format) return product.mirrored();
-  if (std::min(product.m, product.n) > narrow) return product.with_row_major_result();
+  if (std::min(product.m, product.n) > narrow || product.k <= short_k)
+    return product.with_row_major_result();
   return product.m <= product.n ? product : product.mirrored();
 }
 
@@ -78,6 +93,23 @@ std::size_t result_run(const Product& product) {
   std::size_t run = 8;
   while (run > 1 && !product.c.has_vector_rows(product.n, run)) run /= 2;
   return run;
+}
+
+/// For a kernel that can transpose a alone. It then writes c down its columns, which is slower.
+bool spares_copy_if_mirrored(const Product& product, dispatch::Planner& planner) {
+  constexpr std::size_t most_rows = 2048;
+  if (is_k_major(product.b, product.k) ||
+      !suits_copy_engine(product.b, product.k, product.n, product))
+    return false;
+  const bool has_larger_a = !has_aligned_a(product) && product.m >= product.n;
+  const bool pays = !has_larger_a && product.m <= std::min(most_rows, 8 * product.k);
+  return planner.tunable("mirrored", pays ? 1 : 0, {0, 1}) != 0;
+}
+
+bool is_bound_by_ragged_stores(const Product& product, const dispatch::Planner& planner) {
+  constexpr std::size_t short_k = 512;
+  return has_ragged_result(product) && product.k <= short_k && !product.a.format &&
+         planner.has(program::matrix_unit);
 }
 
 bool streams_better(const Product& product, dispatch::Planner& planner) {
@@ -107,7 +139,19 @@ bool suits_copy_engine(const Matrix& matrix, std::size_t rows, std::size_t colum
          (matrix.row_stride != 0 || rows == 1) && last / plane_stride(matrix) < (1U << 31);
 }
 
-dispatch::Plan plan_on_tensor_cores(const TensorKernel& kernel, const dispatch::Problem& problem,
+bool has_aligned_a(const Product& product) {
+  return is_usable(product.a.transposed(), product.m, product);
+}
+
+bool has_aligned_b(const Product& product) {
+  return is_usable(product.b, product.n, product);
+}
+
+bool has_ragged_result(const Product& product) {
+  return is_short_float(product.c.type) && product.c.column_stride == 1 && result_run(product) < 8;
+}
+
+dispatch::Plan plan_on_tensor_cores(const TensorKernel& preferred, const dispatch::Problem& problem,
                                     dispatch::Planner& planner) {
   Product product = oriented(Product{problem});
   if (product.k == 0) return portable_variant.plan(problem, planner);
@@ -117,9 +161,28 @@ dispatch::Plan plan_on_tensor_cores(const TensorKernel& kernel, const dispatch::
     return skinny ? std::move(*skinny) : portable_variant.plan(problem, planner);
   }
 
+  const bool is_tf32 = !is_short_float(product.operand_type());
+  const bool transposes_a = is_tf32 && preferred.transposes_any_a;
+  if (transposes_a && spares_copy_if_mirrored(product, planner)) product = product.mirrored();
+  const std::size_t most_uses =
+      planner.tunable("uses_in_place", is_tf32 ? 128 : 320, {0, 128, 320, 1024});
+  const Access a_access =
+      transposes_a && suits_copy_engine(product.a.transposed(), product.k, product.m, product)
+          ? Access::aligned
+          : choose_access(product.a.transposed(), product.m, product.n, most_uses, product,
+                          planner);
+  const Access b_access =
+      choose_access(product.b, product.n, product.m, most_uses, product, planner);
+  const bool reads_in_place = a_access == Access::in_place || b_access == Access::in_place;
+  if (reads_in_place && is_tf32) return nvidia_variant.plan(problem, planner);
+  const TensorKernel& kernel =
+      reads_in_place || is_bound_by_ragged_stores(product, planner) ? mma_kernel : preferred;
+
   dispatch::Plan plan;
-  product.a = usable(plan, planner, product.a.transposed(), product.m, product).transposed();
-  product.b = usable(plan, planner, product.b, product.n, product);
+  if (a_access == Access::by_copy)
+    product.a = copy_of(plan, planner, product.a.transposed(), product.m, product).transposed();
+  if (b_access == Access::by_copy)
+    product.b = copy_of(plan, planner, product.b, product.n, product);
   if (product.a.format && planner.has(program::matrix_unit) &&
       suits_quantized_gemv(product, planner)) {
     add_quantized_gemv(plan, product, planner);

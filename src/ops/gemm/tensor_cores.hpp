@@ -17,14 +17,24 @@ std::size_t plane_stride(const Matrix& matrix);
 bool suits_copy_engine(const Matrix& matrix, std::size_t rows, std::size_t columns,
                        const Product& product);
 
+/// Whether the rows of an operand, as it lies, start at packs.
+bool has_aligned_a(const Product& product);
+bool has_aligned_b(const Product& product);
+/// Whether c has rows of 16-bit numbers that are not whole packs.
+bool has_ragged_result(const Product& product);
+
 struct TensorKernel {
   std::span<const Tiling> tilings;
   CostModel costs;
   bool (*fits)(const Tiling&, const Product&, const dispatch::Planner&);
   /// All but the defines of jobs.cl and what `Product::complete` adds.
   dispatch::Step (*step)(const Tiling&, const Product&, dispatch::Plan&, dispatch::Planner&);
+  /// Whether a, even in TF32, may have its neighbouring entries along m.
+  bool transposes_any_a = false;
 };
 
+/// It alone takes operands that are not aligned.
+extern const TensorKernel mma_kernel;
 /// For products that are mirrored so that a is quantised.
 extern const TensorKernel quantized_mma_kernel;
 extern const TensorKernel quantized_hopper_kernel;
@@ -34,8 +44,9 @@ inline constexpr std::size_t map_bytes = 128;
 /// What Hopper's local memory leaves for tiles, beside the barriers and the maps' drafts.
 inline constexpr std::size_t hopper_tile_bytes = 225 * 1024;
 
-/// An operand that is not aligned is copied to scratch first. Products that gain nothing from
-/// tensor cores get the portable plan.
+/// An operand that the kernel cannot take as it lies is copied to scratch first, if it is used
+/// often enough to repay that. Otherwise a kernel that can takes over. Products that gain nothing
+/// from tensor cores get the portable plan.
 dispatch::Plan plan_on_tensor_cores(const TensorKernel& kernel, const dispatch::Problem& problem,
                                     dispatch::Planner& planner);
 

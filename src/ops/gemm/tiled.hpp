@@ -28,6 +28,8 @@ struct TiledKernel {
   /// How many k-tiles of each operand it keeps in local memory.
   std::size_t stages;
   std::span<const Tiling> tilings;
+  /// A work-item's entries are then its share of a warp's, as in warp_tile.cl.
+  bool on_tensor_cores = false;
 };
 
 /// Skinny and quantised products get their own plans, and one that no tiling fits the naive one.

@@ -32,6 +32,7 @@
 
 NUMBER(uchar, char) NUMBER(short, short) NUMBER(ushort, short) NUMBER(int, int) NUMBER(uint, int)
 NUMBER(long, long)  NUMBER(ulong, long)  NUMBER(half, short)   NUMBER(float, int)
+FOR_VECTORS(STORE, double, private)
 
 #define INTEGER(T, Unsigned, Wide)                                    \
   UNARY(Unsigned, abs, T, x < 0 ? -(Unsigned)x : x)                   \

@@ -43,4 +43,10 @@ constinit const dispatch::Feature hopper{.name = "the Hopper tier",
 constinit const dispatch::Feature extra_local_memory{
     .name = "extra local memory", .adapt = program::waive_local_limit, .is_expected = false};
 
+std::size_t most_local_bytes(const dispatch::Planner& planner) {
+  const geometry::DeviceLimits& limits = planner.limits;
+  if (!limits.unit || !planner.has(extra_local_memory)) return limits.local_memory_bytes;
+  return limits.unit->local_memory_bytes - limits.unit->reserved_local_bytes;
+}
+
 }  // namespace weft::ops::nvidia

@@ -17,6 +17,9 @@ extern const dispatch::Feature hopper;
 /// what the device reports. Older drivers refuse to build it.
 extern const dispatch::Feature extra_local_memory;
 
+/// What a group may declare, with that feature if it works.
+std::size_t most_local_bytes(const dispatch::Planner& planner);
+
 /// Builds a small product with the Hopper step, runs it on a queue of its own and checks the
 /// result. Throws Error if any part fails.
 void prove_hopper(const Context& context, const Device& device);

@@ -19,6 +19,10 @@ static inline void ptx_copy_async_float(local float* to, const global float* fro
   emulated_copy_async(ptx_shared_address(to), from, 4, wanted ? 4 : 0);
 }
 
+static inline void ptx_copy_async_double(local void* to, const global void* from, bool wanted) {
+  emulated_copy_async(ptx_shared_address(to), from, 8, wanted ? 8 : 0);
+}
+
 static inline void ptx_copy_async_float4(local float4* to, const global float4* from, bool wanted) {
   emulated_copy_async(ptx_shared_address(to), from, 16, wanted ? 16 : 0);
 }
