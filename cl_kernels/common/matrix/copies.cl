@@ -10,9 +10,8 @@
 
 #define WEFT_PACK_NUMBERS 8
 
-// The first `bytes`, an even number, and zeros for the rest.
-WEFT_INLINE uint4 weft_load_pack(const global void* from, uint bytes) {
-  if (bytes == 16) return *(const global uint4*)from;
+// The first `bytes`, an even number, one number at a time, and zeros for the rest.
+WEFT_INLINE uint4 weft_load_numbers(const global void* from, uint bytes) {
   ushort8 numbers = 0;
 #pragma unroll 1
   for (uint i = bytes / 2; i-- > 0;) {
@@ -26,7 +25,7 @@ WEFT_INLINE uint4 weft_load_pack(const global void* from, uint bytes) {
 
 #include <weft/ptx/async_copy.cl>
 
-// Takes as many bytes as `weft_load_pack`.
+// Takes the first `bytes`, an even number, and zeros for the rest.
 WEFT_INLINE void weft_start_copy(uint4* held, local ushort* to, const global void* from,
                                  uint bytes) {
   ptx_copy_async_16(ptx_shared_address(to), from, bytes);
@@ -41,7 +40,7 @@ WEFT_INLINE void weft_finish_copy(const uint4* held, local ushort* to) {}
 
 WEFT_INLINE void weft_start_copy(uint4* held, local ushort* to, const global void* from,
                                  uint bytes) {
-  *held = weft_load_pack(from, bytes);
+  *held = bytes == 16 ? *(const global uint4*)from : weft_load_numbers(from, bytes);
 }
 
 WEFT_INLINE void weft_finish_copy(const uint4* held, local ushort* to) {

@@ -5,7 +5,8 @@
 //    128 bytes of k for both operands. It runs ahead into the next job while the last is being
 //    stored.
 //  - Each other warpgroup owns 64 rows of the tile, whose accumulators stay in its registers.
-//  - Each of their warps has BOXES boxes of 16 x 64 results, which it fills in turn for the copy
+//  - Each of their warps has BOXES boxes of 16 x 128 bytes of results, which it fills in turn for
+//  the copy
 //    engine to store. With none, the work-items store their results themselves.
 //
 // A_IS_K_MAJOR and B_IS_K_MAJOR give the operands' layouts.
@@ -140,27 +141,50 @@ WEFT_INLINE void add_held_biases(float accumulators[ACCUMULATORS], const float* 
 }
 
 #if BOXES > 0
+#define BOX_COLUMNS (ROW_BYTES / WEFT_BYTES(RESULT))
+
+WEFT_INLINE void fill_box(uint box, const float results[BOX_COLUMNS / 2]) {
+#if WEFT_BYTES(RESULT) == 2
+  const uint lane = get_local_id(0) % PTX_WARP;
+  const uint lane_place = ptx_swizzle(lane % 16 * ROW_BYTES + lane / 16 * 16, ROW_BYTES);
+  WEFT_EACH(piece, 4) {
+    const float* eight = results + 8 * piece;
+    uint blocks[4];
+    WEFT_EACH(i, 4) blocks[i] = PTX_PAIR(RESULT, eight[2 * i], eight[2 * i + 1]);
+    ptx_store_blocks(box + (lane_place ^ 32 * piece), blocks);
+  }
+#else
+  const uint lane_place = ptx_swizzle(weft_c_row(0) * ROW_BYTES + weft_c_column(0) * 4, ROW_BYTES);
+  WEFT_EACH(pair, 8) {
+    *PTX_SHARED_POINTER(float2, box + (lane_place ^ pair / 2 * 32) + pair % 2 * 8 * ROW_BYTES) =
+        (float2)(results[2 * pair], results[2 * pair + 1]);
+  }
+#endif
+}
+
 // Stores a warp's 16 rows through its boxes, of which `used` have been filled so far.
 WEFT_INLINE void store_boxes(const float results[ACCUMULATORS], uint boxes, uint* used,
                              const global void* map, uint top, uint left, uint plane) {
-  const uint lane = get_local_id(0) % PTX_WARP;
-  const uint lane_place = ptx_swizzle(lane % 16 * ROW_BYTES + lane / 16 * 16, ROW_BYTES);
 #pragma unroll
-  for (uint column = 0; column < TILE_N; column += 64) {
+  for (uint column = 0; column < TILE_N; column += BOX_COLUMNS) {
     const uint box = boxes + (*used)++ % BOXES * BOX_BYTES;
     PTX_AWAIT_STORES_EXCEPT(BOXES - 1);
     ptx_sync_warp();
-#pragma unroll
-    for (uint piece = 0; piece < 4; ++piece) {
-      const float* eight = results + column / 2 + 8 * piece;
-      uint blocks[4];
-#pragma unroll
-      for (uint i = 0; i < 4; ++i) blocks[i] = PTX_PAIR(RESULT, eight[2 * i], eight[2 * i + 1]);
-      ptx_store_blocks(box + (lane_place ^ 32 * piece), blocks);
-    }
+    fill_box(box, results + column / 2);
     ptx_fence_for_async();
     ptx_sync_warp();
+#if HINT
+    if (ptx_elect())
+      asm volatile(
+          "{ .reg .b64 p; createpolicy.fractional.L2::evict_first.b64 p, 1.0; "
+          "cp.async.bulk.tensor.3d.global.shared::cta.bulk_group.L2::cache_hint [%1, {%2,%3,%4}], "
+          "[%0], p; }"
+          :
+          : "r"(box), "l"(map), "r"(left + column), "r"(top), "r"(plane)
+          : "memory");
+#else
     if (ptx_elect()) ptx_store_box_3d(box, map, left + column, top, plane);
+#endif
     ptx_commit_stores();
   }
 }

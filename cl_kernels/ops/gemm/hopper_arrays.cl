@@ -22,6 +22,7 @@ typedef struct {
   ulong row_stride, plane_stride;
   uint box_rows;
   uint bytes;  // Of an entry.
+  bool is_tf32;
 } Array;
 
 WEFT_INLINE void make_map(global uchar* map, uint draft, Array array) {
@@ -33,7 +34,7 @@ WEFT_INLINE void make_map(global uchar* map, uint draft, Array array) {
       .strides = {0, max(array.bytes * array.row_stride, 16ul), array.bytes * array.plane_stride},
       .box = {ROW_BYTES / array.bytes, array.box_rows, 1},
       .swizzle_bytes = ROW_BYTES,
-      .is_tf32 = array.bytes == 4};
+      .is_tf32 = array.is_tf32};
   ptx_make_map(map, draft, &tensor);
 }
 
@@ -42,8 +43,10 @@ WEFT_INLINE void make_map(global uchar* map, uint draft, Array array) {
 WEFT_INLINE Array operand_array(bool is_k_major, const global Operand* first, uint width, uint k,
                                 ulong width_stride, ulong k_stride, uint planes, ulong plane_stride,
                                 uint tile_width) {
-  const Array k_major = {first,        width,        k,          planes,
-                         width_stride, plane_stride, tile_width, sizeof *first};
-  const Array other = {first, k, width, planes, k_stride, plane_stride, ROW, sizeof *first};
+  const Array k_major = {first,      width,         k,
+                         planes,     width_stride,  plane_stride,
+                         tile_width, sizeof *first, sizeof *first == 4};
+  const Array other = {
+      first, k, width, planes, k_stride, plane_stride, ROW, sizeof *first, sizeof *first == 4};
   return is_k_major ? k_major : other;
 }

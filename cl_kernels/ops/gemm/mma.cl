@@ -1,8 +1,9 @@
 // GEMM in f16 or bf16 on any matrix unit, and in TF32 on NVIDIA's. A group has one job (jobs.cl),
 // and runs <weft/ops/common/matrix/main_loop.cl>.
 //
-// Defines: A_IS_ALIGNED and B_IS_ALIGNED, if that operand's rows start at packs; and C_IS_STAGED,
-// if C's rows of 16-bit numbers do not, and so go by way of local memory to be written along.
+// Defines: A_RUN and B_RUN, the numbers up to a pack's that divide the start of each of that
+// operand's rows; and C_IS_STAGED, if C's rows of 16-bit numbers are not whole packs, and so go by
+// way of local memory to be written along.
 
 #include "shifting_reader.cl"
 
@@ -12,36 +13,48 @@
 typedef struct {
   Reader reader;
   uint4 packs[MOST_OF_EITHER];
-  // If it is not aligned.
+  // If its rows do not start at packs.
   Straddle straddles[MOST_OF_EITHER];
-  uint bytes;
   const global Operand* end;
 } Transfer;
 
 typedef struct {
   Transfer a, b;
+  int k_tiles_left;  // With the one on its way.
 } Copier;
 
-WEFT_INLINE void start(KTile k_tile, bool is_aligned, uint copies, Transfer* own,
-                       local ushort* stage) {
-  if (is_aligned) return start_k_tile(k_tile, &own->reader, own->packs, copies, stage);
-  own->bytes = start_shifted(k_tile, &own->reader, own->end, own->straddles, copies);
+#define IS_SHIFTED(run) ((run) < WEFT_PACK(OPERAND))
+
+// Shifting takes too long to be spent on k-tiles past the end, which nothing multiplies.
+WEFT_INLINE bool is_done(const Copier* copier) {
+  return (IS_SHIFTED(A_RUN) || IS_SHIFTED(B_RUN)) && copier->k_tiles_left <= 0;
 }
 
-WEFT_INLINE void finish(KTile k_tile, bool is_aligned, uint copies, const Transfer* own,
-                        local ushort* stage) {
-  if (is_aligned) return finish_k_tile(k_tile, own->packs, copies, stage);
-  finish_shifted(k_tile, own->straddles, copies, own->bytes, stage);
+WEFT_INLINE void start(KTile k_tile, uint run, uint copies, Transfer* own, local ushort* stage) {
+  if (IS_SHIFTED(run))
+    start_shifted(k_tile, &own->reader, run, own->end, own->straddles, copies);
+  else
+    start_k_tile(k_tile, &own->reader, own->packs, copies, stage);
+}
+
+WEFT_INLINE void finish(KTile k_tile, uint run, uint copies, Transfer* own, local ushort* stage) {
+  if (IS_SHIFTED(run))
+    finish_shifted(k_tile, &own->reader, run, own->straddles, copies, stage);
+  else
+    finish_k_tile(k_tile, own->packs, copies, stage);
 }
 
 WEFT_INLINE void start_stage(Copier* copier, local ushort* stage) {
-  start(A_K_TILE, A_IS_ALIGNED, MOST_COPIES(TILE_M), &copier->a, stage);
-  start(B_K_TILE, B_IS_ALIGNED, MOST_COPIES(TILE_N), &copier->b, stage);
+  if (is_done(copier)) return;
+  start(A_K_TILE, A_RUN, MOST_COPIES(TILE_M), &copier->a, stage);
+  start(B_K_TILE, B_RUN, MOST_COPIES(TILE_N), &copier->b, stage);
 }
 
-WEFT_INLINE void finish_stage(const Copier* copier, local ushort* stage) {
-  finish(A_K_TILE, A_IS_ALIGNED, MOST_COPIES(TILE_M), &copier->a, stage);
-  finish(B_K_TILE, B_IS_ALIGNED, MOST_COPIES(TILE_N), &copier->b, stage);
+WEFT_INLINE void finish_stage(Copier* copier, local ushort* stage) {
+  if (is_done(copier)) return;
+  finish(A_K_TILE, A_RUN, MOST_COPIES(TILE_M), &copier->a, stage);
+  finish(B_K_TILE, B_RUN, MOST_COPIES(TILE_N), &copier->b, stage);
+  --copier->k_tiles_left;
 }
 
 #include <weft/ops/common/matrix/main_loop.cl>
@@ -66,6 +79,7 @@ WEFT_INLINE void store_staged(const Output* out, uint top, uint left, uint m, ui
         WEFT_ROUND_RUN(RESULT, results + i);
   }
   barrier(CLK_LOCAL_MEM_FENCE);
+  if (top >= m || left >= n) return;
 
   const uint step = WEFT_MATRIX_LANES * sizeof(Piece) / 2,
              own = weft_matrix_lane() * sizeof(Piece) / 2;
@@ -92,7 +106,9 @@ kernel WEFT_MATRIX_KERNEL(WARPS) void gemm_mma(PRODUCT_PARAMETERS) {
   local ushort stages[STAGES * STAGE_SIZE] __attribute__((aligned(128)));
   const uint m = sizes.m, n = sizes.n;
   const Job job = job_at(get_group_id(0), m, n, k, split_length);
+  const uint k_tiles = WEFT_CEIL_DIV(job.end_k - job.first_k, STEP_K);
   Copier copier;
+  copier.k_tiles_left = k_tiles;
   copier.a.reader = make_reader(A_K_TILE, MATRIX_AT(a, job.batch), a_strides.row, a_strides.column,
                                 job.row, m, job);
   copier.b.reader = make_reader(B_K_TILE, MATRIX_AT(b, job.batch), b_strides.column, b_strides.row,
@@ -102,7 +118,7 @@ kernel WEFT_MATRIX_KERNEL(WARPS) void gemm_mma(PRODUCT_PARAMETERS) {
   fill_stages(&copier, stages);
 
   float accumulators[STRIPS][STRIP_SUMS] = {{0}};
-  multiply_k_tiles(accumulators, &copier, stages, WEFT_CEIL_DIV(job.end_k - job.first_k, STEP_K));
+  multiply_k_tiles(accumulators, &copier, stages, k_tiles);
 
   const uint batch = job.batch;
   const Output out = OUTPUT_AT(job.split);

@@ -20,6 +20,10 @@
 #define LANE_LINES (PACK / 2)
 #define SLICES (TILE_K / (4 * LANE_LINES))
 
+// If C's rows are not vectors, neighbouring lanes take neighbouring columns instead, so that their
+// single stores fill a sector together.
+#define BLOCK_COLUMNS (C_VECTORS ? 2 * PACK : 1)
+
 typedef struct {
   Accumulator a[LANE_LINES][ITEM_M], b[LANE_LINES][ITEM_N / 2];
 } Slice;
@@ -40,12 +44,18 @@ WEFT_INLINE void load_slice(Slice* slice, const local Accumulator* stage, uint i
   const uint lane = get_local_id(0) % PTX_WARP, x = lane / 4 * PACK, k = lane % 4 * 2;
   const Corner warp = warp_corner();
   const local Accumulator* a = stage + (k * A_PITCH + warp.row + x);
-  const local Accumulator* b = stage + A_K_TILE_SIZE + (k * B_PITCH + warp.column + x);
+  const uint column = warp.column + (C_VECTORS ? x : lane / 8 + lane / 4 % 2 * 4);
+  const local Accumulator* b = stage + A_K_TILE_SIZE + (k * B_PITCH + column);
 #pragma unroll
   for (uint i = 0; i < LANE_LINES; ++i) {
     const uint count = index * LANE_LINES + i, line = count / 2 * 8 + count % 2;
     load_packs(slice->a[i], a + line * A_PITCH, ITEM_M);
+#if C_VECTORS
     load_packs(slice->b[i], b + line * B_PITCH, ITEM_N / 2);
+#else
+#pragma unroll
+    for (uint j = 0; j < ITEM_N / 2; ++j) slice->b[i][j] = b[line * B_PITCH + 8 * j];
+#endif
   }
 }
 
@@ -68,13 +78,13 @@ WEFT_INLINE void multiply_slice(Accumulator accumulators[ITEM_M][ITEM_N], const 
   for (uint i = 0; i < ITEM_M; i += 2) {
 #pragma unroll
     for (uint j = 0; j < ITEM_N / 2; ++j) {
-      const uint column = j / PACK * 2 * PACK + j % PACK;
+      const uint run = C_VECTORS ? PACK : 1, column = j / run * 2 * run + j % run;
       Accumulator sums[4];
 #pragma unroll
-      for (uint p = 0; p < 4; ++p) sums[p] = accumulators[i + p / 2][column + p % 2 * PACK];
+      for (uint p = 0; p < 4; ++p) sums[p] = accumulators[i + p / 2][column + p % 2 * run];
       multiply_pair(sums, slice, i, j);
 #pragma unroll
-      for (uint p = 0; p < 4; ++p) accumulators[i + p / 2][column + p % 2 * PACK] = sums[p];
+      for (uint p = 0; p < 4; ++p) accumulators[i + p / 2][column + p % 2 * run] = sums[p];
     }
   }
 }
@@ -82,8 +92,8 @@ WEFT_INLINE void multiply_slice(Accumulator accumulators[ITEM_M][ITEM_N], const 
 WEFT_INLINE Blocks item_blocks(void) {
   const uint lane = get_local_id(0) % PTX_WARP;
   const Corner warp = warp_corner();
-  const Blocks blocks = {{warp.row + lane / 4 * PACK, warp.column + lane % 4 * 2 * PACK},
-                         {PACK, 2 * PACK},
-                         {8 * PACK, 8 * PACK}};
+  const Blocks blocks = {{warp.row + lane / 4 * PACK, warp.column + lane % 4 * BLOCK_COLUMNS},
+                         {PACK, BLOCK_COLUMNS},
+                         {8 * PACK, 4 * BLOCK_COLUMNS}};
   return blocks;
 }

@@ -33,8 +33,9 @@ bool hopper_fits(const Tiling& tiling, const Product& product, const dispatch::P
 }
 
 bool can_store_boxes(const Tiling& tiling, const Product& product) {
-  return is_short_float(product.c.type) && tiling.tile_n % panel_columns == 0 &&
-         product.n % 8 == 0 && suits_copy_engine(product.c, product.m, product.n, product);
+  return product.splits() == 1 && tiling.tile_n % panel_columns == 0 &&
+         product.n * size_of(product.c.type) % 16 == 0 &&
+         suits_copy_engine(product.c, product.m, product.n, product);
 }
 
 dispatch::Step hopper_step(const Tiling& tiling, const Product& product, dispatch::Plan& plan,
@@ -52,7 +53,9 @@ dispatch::Step hopper_step(const Tiling& tiling, const Product& product, dispatc
                                  ? base::ceil_div(jobs, base::ceil_div(jobs, units))
                                  : std::min(jobs, units);
   return {.file = "ops/gemm/hopper.cl",
-          .defines = {{"STAGES", stages}, {"BOXES", boxes}},
+          .defines = {{"STAGES", stages},
+                      {"BOXES", boxes},
+                      {"HINT", planner.tunable("hint", 0, {0, 1})}},
           .kernel = kernels::gemm_hopper{.product = product.parameters(),
                                          .jobs = jobs,
                                          .a_plane_stride = plane_stride(product.a),

@@ -13,6 +13,9 @@ constexpr std::array mma_tilings{
     Tiling{128, 256, 32, 64, 64, 1.00},
     Tiling{128, 128, 32, 64, 64, 0.93},
     Tiling{64, 128, 64, 32, 64, 0.70},
+    Tiling{64, 128, 32, 32, 64, 0.66},
+    Tiling{128, 64, 32, 32, 64, 0.66},
+    Tiling{64, 32, 32, 16, 32, 0.35},
     Tiling{64, 64, 64, 32, 32, 0.56},
     Tiling{64, 64, 32, 32, 32, 0.52},
     Tiling{32, 64, 64, 16, 32, 0.37},
@@ -24,8 +27,11 @@ constexpr std::array mma_tilings{
 
 MatrixTiling on_device(const Tiling& tiling, const Product& product,
                        const dispatch::Planner& planner) {
-  const std::size_t shifted =
-      (has_aligned_a(product) ? 0 : tiling.tile_m) + (has_aligned_b(product) ? 0 : tiling.tile_n);
+  const auto is_shifted = [&](const Matrix& operand, std::size_t width) {
+    return row_alignment(operand, width, product.k) * size_of(operand.type) < 16;
+  };
+  const std::size_t shifted = (is_shifted(product.a.transposed(), product.m) ? tiling.tile_m : 0) +
+                              (is_shifted(product.b, product.n) ? tiling.tile_n : 0);
   return {{tiling.tile_m, tiling.tile_n, tiling.tile_k, tiling.worker_m, tiling.worker_n,
            is_k_major(product.a.transposed(), product.k), is_k_major(product.b, product.k), shifted,
            product.k <= 3 * tiling.tile_k},
@@ -36,7 +42,7 @@ MatrixTiling on_device(const Tiling& tiling, const Product& product,
 bool mma_fits(const Tiling& tiling, const Product& product, const dispatch::Planner& planner) {
   const MatrixTiling fitted = on_device(tiling, product, planner);
   const std::size_t shifted = fitted.tile().shifted * tiling.tile_k;
-  return fitted.fits() && (shifted == 0 || (tiling.tile_m < 128 && shifted <= 96 * 64));
+  return fitted.fits() && shifted <= 256 * 32 && (shifted == 0 || tiling.tile_n < 256);
 }
 
 dispatch::Step mma_step(const Tiling& tiling, const Product& product, dispatch::Plan&,
@@ -47,8 +53,8 @@ dispatch::Step mma_step(const Tiling& tiling, const Product& product, dispatch::
       .defines = {{"TILE_K", tiling.tile_k},
                   {"WARP_M", fitted.tile().warp_m},
                   {"WARP_N", fitted.tile().warp_n},
-                  {"A_IS_ALIGNED", has_aligned_a(product)},
-                  {"B_IS_ALIGNED", has_aligned_b(product)},
+                  {"A_RUN", row_alignment(product.a.transposed(), product.m, product.k)},
+                  {"B_RUN", row_alignment(product.b, product.n, product.k)},
                   {"C_IS_STAGED", has_ragged_result(product)}},
       .kernel = kernels::gemm_mma{product.parameters()},
       .geometry = GridBlock{Grid{job_count(tiling, product)}, Block{fitted.group_items()}}};

@@ -101,7 +101,8 @@ bool spares_copy_if_mirrored(const Product& product, dispatch::Planner& planner)
   if (is_k_major(product.b, product.k) ||
       !suits_copy_engine(product.b, product.k, product.n, product))
     return false;
-  const bool has_larger_a = !has_aligned_a(product) && product.m >= product.n;
+  const bool has_larger_a =
+      !is_k_major(product.a.transposed(), product.k) && product.m >= product.n;
   const bool pays = !has_larger_a && product.m <= std::min(most_rows, 8 * product.k);
   return planner.tunable("mirrored", pays ? 1 : 0, {0, 1}) != 0;
 }
@@ -139,12 +140,12 @@ bool suits_copy_engine(const Matrix& matrix, std::size_t rows, std::size_t colum
          (matrix.row_stride != 0 || rows == 1) && last / plane_stride(matrix) < (1U << 31);
 }
 
-bool has_aligned_a(const Product& product) {
-  return is_usable(product.a.transposed(), product.m, product);
-}
-
-bool has_aligned_b(const Product& product) {
-  return is_usable(product.b, product.n, product);
+std::size_t row_alignment(const Matrix& operand, std::size_t width, std::size_t k) {
+  const bool along_k = is_k_major(operand, k);
+  const Matrix stored = along_k ? operand.transposed() : operand;
+  std::size_t run = piece_entries(operand);
+  while (run > 1 && !stored.has_aligned_rows(along_k ? k : width, run)) run /= 2;
+  return run;
 }
 
 bool has_ragged_result(const Product& product) {

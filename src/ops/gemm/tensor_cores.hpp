@@ -17,9 +17,9 @@ std::size_t plane_stride(const Matrix& matrix);
 bool suits_copy_engine(const Matrix& matrix, std::size_t rows, std::size_t columns,
                        const Product& product);
 
-/// Whether the rows of an operand, as it lies, start at packs.
-bool has_aligned_a(const Product& product);
-bool has_aligned_b(const Product& product);
+/// For such an operand that is k x width: the most numbers, up to a pack's, that divide the start
+/// of each row.
+std::size_t row_alignment(const Matrix& operand, std::size_t width, std::size_t k);
 /// Whether c has rows of 16-bit numbers that are not whole packs.
 bool has_ragged_result(const Product& product);
 

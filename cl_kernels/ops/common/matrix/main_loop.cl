@@ -2,17 +2,16 @@
 // by k x TILE_N, and each of its warps keeps WARP_M x WARP_N accumulators. Two pipelines keep the
 // unit busy:
 //  - Local memory is a ring of STAGES stages, each with a k-tile of both operands. A stage is
-//  filled
-//    again as soon as the group has read it.
+//    filled again as soon as the group has read it.
 //  - While one slice of 16 of k is multiplied, the next is loaded into registers.
 //
 // The kernel first includes <weft/ops/common/matrix/stage.cl>, and defines OPERAND_TYPE and a
 // Copier with
 //
 //   void start_stage(Copier*, local ushort* stage);   which starts the copies of the next k-tile
-//   void finish_stage(const Copier*, local ushort* stage);
+//   void finish_stage(Copier*, local ushort* stage);
 //
-// Past the end of k they copy zeros, which keeps the loop free of branches.
+// They are called past the end of k too, which keeps the loop free of branches.
 #pragma once
 
 #define SLICES (TILE_K / 16)
