@@ -28,5 +28,6 @@ install_zig() {
 tools/setup.sh macos
 [[ -x $zig/bin/aarch64-macos-ranlib ]] || install_zig
 export PATH=$PATH:$zig/bin ZIG_GLOBAL_CACHE_DIR=$zig/cache ZIG_LOCAL_CACHE_DIR=$zig/cache
-tools/cross.sh macos -DCMAKE_BUILD_TYPE=None -DWEFT_WERROR=ON -DWEFT_BUILD_TESTS=OFF "$@" \
-  weft weft_shared weft_tool
+# Zig's linker makes no bundles, so the loader layer becomes an ordinary shared library.
+tools/cross.sh macos -DCMAKE_BUILD_TYPE=None -DWEFT_WERROR=ON -DWEFT_BUILD_TESTS=OFF \
+  -DCMAKE_MODULE_LINKER_FLAGS=-shared "$@" weft weft_shared weft_tool
