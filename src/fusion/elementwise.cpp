@@ -1,5 +1,6 @@
 // The plan that `evaluate` and `add` share.
 #include <algorithm>
+#include <limits>
 
 #include <weft/planners.hpp>
 
@@ -38,6 +39,15 @@ bool follow_transposed_input(Walk& walk, std::size_t inputs) {
   return false;
 }
 
+/// Whether a GPU's vectors should run on from one row into the next, as wrapping.cl lets them.
+bool suits_wrapping(const Fused& fused, const Walk& walk, const Layout& output) {
+  const bool has_gaps = output.end() - output.offset != output.count();
+  return fused.target == Target::gpu && (walk.size() == 2 || walk.size() == 3) &&
+         walk[0].size % fused.vector_width != 0 && !has_gaps &&
+         output.offset % fused.vector_width == 0 &&
+         output.count() <= std::numeric_limits<std::uint32_t>::max();
+}
+
 }  // namespace
 
 dispatch::Plan plan_elementwise(const Formula& formula, const dispatch::Problem& problem,
@@ -52,11 +62,13 @@ dispatch::Plan plan_elementwise(const Formula& formula, const dispatch::Problem&
   const std::size_t columns = walk[0].size;
   const std::size_t rows = layout.count() / columns;
   const std::size_t row_vectors = base::ceil_div(columns, fused.vector_width);
+  const bool is_crosswise = follow_transposed_input(walk, inputs.size());
+  const bool wraps = !is_crosswise && suits_wrapping(fused, walk, layout);
   const std::size_t strip =
-      follow_transposed_input(walk, inputs.size())
-          ? std::min(planner.tunable("strip", 8, {2, 4, 8, 16, 32, 64}), row_vectors)
-          : row_vectors;
-  const std::size_t vectors = base::round_up(row_vectors, strip) * rows;
+      is_crosswise ? std::min(planner.tunable("strip", 8, {2, 4, 8, 16, 32, 64}), row_vectors)
+                   : row_vectors;
+  const std::size_t vectors = wraps ? base::ceil_div(layout.count(), fused.vector_width)
+                                    : base::round_up(row_vectors, strip) * rows;
 
   dispatch::Step step = fused.step("ops/evaluate/evaluate.cl");
   step.defines.emplace_back("OUTPUT_CARRIER", carrier_of(fused.vector_width * size_of(type)));
@@ -81,8 +93,12 @@ dispatch::Plan plan_elementwise(const Formula& formula, const dispatch::Problem&
                                        planner.limits.max_group_items);
     const bool is_packed = walk.size() == 1 && fused.are_inputs_packed(walk) &&
                            fused.is_packed(walk, max_inputs, layout.offset);
-    step.kernel = kernels::evaluate_vectors{.evaluate = common,
-                                            .packed = is_packed ? columns / fused.vector_width : 0};
+    if (wraps) {
+      step.kernel = kernels::evaluate_wrapped{.evaluate = common, .count = layout.count()};
+    } else {
+      step.kernel = kernels::evaluate_vectors{
+          .evaluate = common, .packed = is_packed ? columns / fused.vector_width : 0};
+    }
     dispatch::set_folded_grid(step, base::ceil_div(vectors, group), group, planner.limits);
   }
   return {{std::move(step)}};

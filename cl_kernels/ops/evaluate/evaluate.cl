@@ -78,6 +78,8 @@ kernel void evaluate_runs(EVALUATE_PARAMETERS, uint run, int is_large) {
 
 #else
 
+#include "wrapping.cl"
+
 // Each work-item owns one vector. The first `packed` are whole and in row 0, for every operand.
 kernel void evaluate_vectors(EVALUATE_PARAMETERS, ulong packed) {
   Inputs inputs = INPUTS;
@@ -89,6 +91,17 @@ kernel void evaluate_vectors(EVALUATE_PARAMETERS, ulong packed) {
   } else if (mine < vectors) {
     evaluate_in_row(&inputs, shape, output, offset, output_strides, rows, strip, mine, 1, false);
   }
+}
+
+// For rows that are not whole vectors. Each work-item owns one vector of all the `count` elements.
+kernel void evaluate_wrapped(EVALUATE_PARAMETERS, uint count) {
+  const Inputs inputs = INPUTS;
+  if (weft_item_number() >= vectors) return;
+  const uint first = weft_item_number() * FUSION_WIDTH;
+  const uint components = min(count - first, (uint)FUSION_WIDTH);
+  write_vector(output, offset + first, 1,
+               wrapped_formula_at(&inputs, shape, output_strides, first, components), components,
+               false, false);
 }
 
 #endif

@@ -173,18 +173,7 @@ WEFT_INLINE void store_boxes(const float results[ACCUMULATORS], uint boxes, uint
     fill_box(box, results + column / 2);
     ptx_fence_for_async();
     ptx_sync_warp();
-#if HINT
-    if (ptx_elect())
-      asm volatile(
-          "{ .reg .b64 p; createpolicy.fractional.L2::evict_first.b64 p, 1.0; "
-          "cp.async.bulk.tensor.3d.global.shared::cta.bulk_group.L2::cache_hint [%1, {%2,%3,%4}], "
-          "[%0], p; }"
-          :
-          : "r"(box), "l"(map), "r"(left + column), "r"(top), "r"(plane)
-          : "memory");
-#else
     if (ptx_elect()) ptx_store_box_3d(box, map, left + column, top, plane);
-#endif
     ptx_commit_stores();
   }
 }

@@ -17,9 +17,7 @@
 #define READ_VECTORS 2  // As along x, where the lines are aligned vectors of four.
 
 // How many neighbours read along k. Eight floats are one sector of a GPU's cache line.
-#ifndef ITEMS_ALONG_K
 #define ITEMS_ALONG_K 8
-#endif
 
 // Entries from one line to the next. Padding spreads a transposing write over the memory banks.
 #if ON_TENSOR_CORES

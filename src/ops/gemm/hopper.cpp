@@ -1,9 +1,9 @@
 // The host's side of cl_kernels/ops/gemm/hopper.cl, whose workers are warpgroups.
 #include <algorithm>
 
-#include "base/checked.hpp"
 #include "ops/common/nvidia/nvidia.hpp"
 #include "ops/gemm/pieces.hpp"
+#include "ops/gemm/quantized.hpp"
 #include "ops/gemm/tensor_cores.hpp"
 #include "program/matrix_unit.hpp"
 
@@ -47,22 +47,16 @@ dispatch::Step hopper_step(const Tiling& tiling, const Product& product, dispatc
       (hopper_tile_bytes - tiling.tile_m / 16 * boxes * box_bytes) / stage_bytes;
   const std::size_t stages = std::min(room, planner.tunable("stages", 16, {3, 4, 6, 8, 12, 16}));
   const std::size_t jobs = job_count(tiling, product);
-  // No more groups than the rounds need, so that they stay in step and share what they read.
-  const std::size_t units = planner.limits.compute_units;
-  const std::size_t groups = planner.tunable("even", 0, {0, 1})
-                                 ? base::ceil_div(jobs, base::ceil_div(jobs, units))
-                                 : std::min(jobs, units);
   return {.file = "ops/gemm/hopper.cl",
-          .defines = {{"STAGES", stages},
-                      {"BOXES", boxes},
-                      {"HINT", planner.tunable("hint", 0, {0, 1})}},
+          .defines = {{"STAGES", stages}, {"BOXES", boxes}},
           .kernel = kernels::gemm_hopper{.product = product.parameters(),
                                          .jobs = jobs,
                                          .a_plane_stride = plane_stride(product.a),
                                          .b_plane_stride = plane_stride(product.b),
                                          .c_plane_stride = plane_stride(product.c),
                                          .maps = plan.add_scratch(3 * map_bytes)},
-          .geometry = GridBlock{Grid{groups}, Block{(tiling.workers() + 1) * warpgroup_items}},
+          .geometry = GridBlock{Grid{std::min(jobs, planner.limits.compute_units)},
+                                Block{(tiling.workers() + 1) * warpgroup_items}},
           .feature = &nvidia::hopper};
 }
 
@@ -78,6 +72,11 @@ dispatch::Plan plan_hopper(const dispatch::Problem& problem, dispatch::Planner& 
     // With few rows the time goes into dequantising, for which mma has more warps.
     constexpr std::size_t few_rows = 24;
     const bool uses_mma = product.m <= few_rows && planner.has(program::matrix_unit);
+    // With very many, each weight would be dequantised too often.
+    constexpr std::size_t most_rows = 768;
+    if (product.m > most_rows) {
+      if (auto plan = plan_dequantized(hopper_variant, problem, planner)) return std::move(*plan);
+    }
     return plan_on_tensor_cores(uses_mma ? quantized_mma_kernel : quantized_hopper_kernel, problem,
                                 planner);
   }

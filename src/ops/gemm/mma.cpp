@@ -15,13 +15,14 @@ constexpr std::array mma_tilings{
     Tiling{64, 128, 64, 32, 64, 0.70},
     Tiling{64, 128, 32, 32, 64, 0.66},
     Tiling{128, 64, 32, 32, 64, 0.66},
-    Tiling{64, 32, 32, 16, 32, 0.35},
     Tiling{64, 64, 64, 32, 32, 0.56},
     Tiling{64, 64, 32, 32, 32, 0.52},
     Tiling{32, 64, 64, 16, 32, 0.37},
+    Tiling{64, 32, 32, 16, 32, 0.35},
     Tiling{32, 32, 32, 16, 16, 0.24},
     Tiling{16, 64, 64, 16, 16, 0.23},
     Tiling{64, 16, 32, 16, 16, 0.22},
+    Tiling{16, 16, 32, 16, 16, 0.12},
 };
 // clang-format on
 
@@ -38,11 +39,14 @@ MatrixTiling on_device(const Tiling& tiling, const Product& product,
           planner};
 }
 
-/// Shifting would leave large k-tiles too few registers for several groups to share a unit.
+/// Shifting would leave large k-tiles too few registers for several groups to share a unit. A lone
+/// warp is for small matrices: it would wait too long for the k-tiles of others.
 bool mma_fits(const Tiling& tiling, const Product& product, const dispatch::Planner& planner) {
+  constexpr std::size_t short_k = 128;
   const MatrixTiling fitted = on_device(tiling, product, planner);
-  const std::size_t shifted = fitted.tile().shifted * tiling.tile_k;
-  return fitted.fits() && shifted <= 256 * 32 && (shifted == 0 || tiling.tile_n < 256);
+  const bool has_large_k_tiles = tiling.tile_n > 128 || (tiling.tile_k > 32 && tiling.tile_m > 32);
+  return fitted.fits() && (fitted.tile().shifted == 0 || !has_large_k_tiles) &&
+         (tiling.workers() > 1 || product.k <= short_k);
 }
 
 dispatch::Step mma_step(const Tiling& tiling, const Product& product, dispatch::Plan&,

@@ -17,7 +17,7 @@ constexpr std::array nvidia_tilings{
 };
 constexpr std::array tensor_core_tilings{
     Tiling{128, 128, 16, 8, 8, 1.00},
-    Tiling{128, 64, 16, 8, 8, 0.95},
+    Tiling{128, 64, 16, 4, 8, 0.90},
     Tiling{64, 64, 16, 4, 8, 0.85},
     Tiling{32, 64, 16, 4, 8, 0.65},
     Tiling{64, 32, 16, 4, 8, 0.65},

@@ -95,21 +95,24 @@ std::size_t result_run(const Product& product) {
   return run;
 }
 
-/// For a kernel that can transpose a alone. It then writes c down its columns, which is slower.
+/// For a kernel that can transpose a alone. It then writes c down its columns, which a short k
+/// does not repay.
 bool spares_copy_if_mirrored(const Product& product, dispatch::Planner& planner) {
-  constexpr std::size_t most_rows = 2048;
   if (is_k_major(product.b, product.k) ||
       !suits_copy_engine(product.b, product.k, product.n, product))
     return false;
   const bool has_larger_a =
       !is_k_major(product.a.transposed(), product.k) && product.m >= product.n;
-  const bool pays = !has_larger_a && product.m <= std::min(most_rows, 8 * product.k);
+  const bool pays = !has_larger_a && product.m <= 4 * product.k;
   return planner.tunable("mirrored", pays ? 1 : 0, {0, 1}) != 0;
 }
 
-bool is_bound_by_ragged_stores(const Product& product, const dispatch::Planner& planner) {
+/// Many small groups then beat a persistent one, which stores one tile at a time.
+bool is_bound_by_stores(const Product& product, const dispatch::Planner& planner) {
   constexpr std::size_t short_k = 512;
-  return has_ragged_result(product) && product.k <= short_k && !product.a.format &&
+  const bool is_tiny =
+      std::max(product.m, product.n) <= 32 && is_short_float(product.operand_type());
+  return (is_tiny || has_ragged_result(product)) && product.k <= short_k && !product.a.format &&
          planner.has(program::matrix_unit);
 }
 
@@ -177,7 +180,7 @@ dispatch::Plan plan_on_tensor_cores(const TensorKernel& preferred, const dispatc
   const bool reads_in_place = a_access == Access::in_place || b_access == Access::in_place;
   if (reads_in_place && is_tf32) return nvidia_variant.plan(problem, planner);
   const TensorKernel& kernel =
-      reads_in_place || is_bound_by_ragged_stores(product, planner) ? mma_kernel : preferred;
+      reads_in_place || is_bound_by_stores(product, planner) ? mma_kernel : preferred;
 
   dispatch::Plan plan;
   if (a_access == Access::by_copy)

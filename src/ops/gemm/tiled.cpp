@@ -50,7 +50,7 @@ std::size_t tiled_registers(const TiledKernel& kernel, const Tiling& tiling, Sca
 }
 
 dispatch::Step tiled_step(const TiledKernel& kernel, const Tiling& tiling, const Product& product,
-                          dispatch::Planner& planner) {
+                          const dispatch::Planner& planner) {
   dispatch::Step step = product.complete(
       {.file = std::string{kernel.file},
        .defines = {{"TILE_M", tiling.tile_m},
@@ -70,8 +70,6 @@ dispatch::Step tiled_step(const TiledKernel& kernel, const Tiling& tiling, const
   if (kernel.on_tensor_cores)
     step.defines.emplace_back("PTX_HAS_TALL_F64",
                               planner.device.compute_capability >= Version{9, 0});
-  if (kernel.on_tensor_cores)
-    step.defines.emplace_back("ITEMS_ALONG_K", planner.tunable("along", 8, {8, 16}));  // TEMP
   if (k_tile_bytes(kernel, tiling, product) > planner.limits.local_memory_bytes)
     step.feature = &nvidia::extra_local_memory;
   return step;

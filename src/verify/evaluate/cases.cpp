@@ -110,6 +110,9 @@ std::vector<Case> contract_cases() {
        gated_case("with a short row", {700, 3}, Layout::packed({3})),
        gated_case("with a column", {33, 41}, Layout::packed({33, 1})),
        gated_case("with a column, in several runs", {1500, 301}, Layout::packed({1500, 1})),
+       gated_case("with channels", {5, 3, 7, 7}, Layout::packed({3, 1, 1})),
+       make_case("with short rows, at an odd offset", {{9, 2, 3}, {6, 3, 1}, 1},
+                 Layout::packed({9, 1, 3}), Layout::packed({9, 2, 3}), mixed),
        gated_case("with a transpose", {45, 77}, {{45, 77}, {1, 45}}),
        gated_case("with transposes", {3, 40, 128}, {{3, 40, 128}, {5120, 1, 40}}),
        gated_case("with every other dimension", deep, Layout::packed({3, 1, 2, 1, 2, 1, 5})),
@@ -123,6 +126,7 @@ std::vector<Case> contract_cases() {
        iota_case(Layout::packed({1, 4099}), 0, 1),
        iota_case(Layout::packed({4099, 1}), 1, 0),
        iota_case(Layout::packed({700, 3}), 0, 1),
+       iota_case(Layout::packed({3, 5, 7}), 2, 0),
        iota_case(Layout::packed({3, 5, 7, 9}), 1, 0),
        iota_case(Layout::packed(deep), 7, 4),
        iota_case({{4, 45, 37}, {1, 4, 200}, 3}, 2, 1)});
