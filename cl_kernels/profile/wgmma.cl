@@ -1,6 +1,6 @@
-// The rate of Hopper's wgmma, for TYPE: f16 or bf16. Each round, both warpgroups add the product of
-// 64 x 64 and 64 x 256 ones, which lie in local memory, to their sums. A work-item gives the total
-// of its part of them. `one` is four bytes of ones.
+// The rate of Hopper's wgmma, for TYPE: f16, bf16 or tf32. Each round, both warpgroups add the
+// product of 64 and 256 rows of 128 bytes of ones, which lie in local memory, to their sums. A
+// work-item gives the total of its part of them. `one` is four bytes of ones.
 #include <weft/ptx/wgmma.cl>
 
 #define GROUP_ITEMS (2 * PTX_WARPGROUP)

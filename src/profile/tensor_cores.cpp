@@ -18,13 +18,14 @@ struct Operands {
   /// As PTX calls them.
   std::string_view name;
   Scalar type;
-  /// Four bytes of ones.
+  /// Four bytes of ones, or the upper four of one.
   Word one;
 };
 
 constexpr Operands f16_operands{"f16", Scalar::f16, 0x3c003c00};
 constexpr Operands bf16_operands{"bf16", Scalar::bf16, 0x3f803f80};
 constexpr Operands tf32_operands{"tf32", Scalar::f32, 0x3f800000};
+constexpr Operands f64_operands{"f64", Scalar::f64, 0x3ff00000};
 
 /// A kernel whose work-items each have `sums`, to which a round adds `depth` products of ones.
 struct Products {
@@ -59,8 +60,12 @@ double rate_of(BenchContext& bench, const Operands& operands, const Products& pr
 
 double mma_rate(BenchContext& bench, const Operands& operands) {
   constexpr Word chains = 8;
-  const Kernel kernel =
-      bench.build("mma.cl", {{"TYPE", operands.name}, {"CHAINS", chains}}).kernel("products");
+  const Kernel kernel = bench
+                            .build("mma.cl", {{"TYPE", operands.name},
+                                              {"CHAINS", chains},
+                                              {"IS_F64", operands.type == Scalar::f64},
+                                              ops::nvidia::tall_f64_define(bench.device())})
+                            .kernel("products");
   const auto depth = static_cast<Word>(32 / size_of(operands.type));
   return rate_of(bench, operands,
                  {kernel, bench.one_wave(kernel), 4 * chains, depth, 2 * chains * (chains - 1)});
@@ -74,13 +79,20 @@ double wgmma_rate(BenchContext& bench, const Operands& operands) {
           .kernel("products");
   hopper.adapt(kernel);
   return rate_of(bench, operands,
-                 {kernel, {Grid{bench.device().compute_units}, Block{256}}, 128, 64, 0});
+                 {kernel,
+                  {Grid{bench.device().compute_units}, Block{256}},
+                  128,
+                  static_cast<Word>(128 / size_of(operands.type)),
+                  0});
 }
 
 double suite_gemm_rate(BenchContext& bench, const Operands& operands) {
   const suite::BenchResult result =
       suite::bench(bench.queue, "gemm",
-                   {.shape = {4096, 4096, 4096}, .type = operands.type, .variant = "hopper"})
+                   {.shape = {4096, 4096, 4096},
+                    .type = operands.type,
+                    .form = operands.type == Scalar::f32 ? "tf32" : "",
+                    .variant = "hopper"})
           .at(0);
   if (!result.failure.empty()) throw Error{result.failure};
   return result.flops / result.min_ms / 1e6;
@@ -109,19 +121,21 @@ bool may_use_wgmma(const Queue& queue) {
 
 void add_tensor_roofs(BenchContext& bench, roofline::Roofs& roofs) {
   if (!ops::nvidia::needs_ptx({}, bench.device()).empty()) return;
-  constexpr std::string_view by_mma = "tensor cores (mma.sync)";
-  for (const Operands& operands : {f16_operands, bf16_operands}) {
-    ComputeRoof roof = roofs.compute_for(operands.type);
-    try_method(bench, operands, by_mma, mma_rate, roof);
-    if (may_use_wgmma(bench.queue) &&
+  const auto raised = [&](const Operands& operands, ComputeRoof roof) {
+    try_method(bench, operands, "tensor cores (mma.sync)", mma_rate, roof);
+    if (may_use_wgmma(bench.queue) && operands.type != Scalar::f64 &&
         !try_method(bench, operands, "tensor cores (wgmma)", wgmma_rate, roof)) {
       try_method(bench, operands, "the suite's GEMM", suite_gemm_rate, roof);
     }
+    return roof;
+  };
+  for (const Operands& operands : {f16_operands, bf16_operands, f64_operands}) {
+    const ComputeRoof roof = raised(operands, roofs.compute_for(operands.type));
     if (roof.type != operands.type) continue;
     std::erase_if(roofs.compute, [&](const ComputeRoof& old) { return old.type == roof.type; });
     roofs.compute.push_back(roof);
   }
-  if (ComputeRoof roof; try_method(bench, tf32_operands, by_mma, mma_rate, roof)) roofs.tf32 = roof;
+  if (const ComputeRoof roof = raised(tf32_operands, {}); roof.gflops > 0) roofs.tf32 = roof;
 }
 
 }  // namespace weft::profile

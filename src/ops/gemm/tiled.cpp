@@ -67,9 +67,7 @@ dispatch::Step tiled_step(const TiledKernel& kernel, const Tiling& tiling, const
        .kernel = kernel.call(product),
        .geometry = GridBlock{Grid{tiling.tiles(product), product.splits(), product.batches()},
                              Block{tiling.workers(), 1, 1}}});
-  if (kernel.on_tensor_cores)
-    step.defines.emplace_back("PTX_HAS_TALL_F64",
-                              planner.device.compute_capability >= Version{9, 0});
+  if (kernel.on_tensor_cores) step.defines.push_back(nvidia::tall_f64_define(planner.device));
   if (k_tile_bytes(kernel, tiling, product) > planner.limits.local_memory_bytes)
     step.feature = &nvidia::extra_local_memory;
   return step;

@@ -17,6 +17,11 @@ extern const dispatch::Feature hopper;
 /// what the device reports. Older drivers refuse to build it.
 extern const dispatch::Feature extra_local_memory;
 
+/// For `ptx_mma_f64` of <weft/ptx/mma.cl>.
+inline Define tall_f64_define(const DeviceInfo& device) {
+  return {"PTX_HAS_TALL_F64", device.compute_capability >= Version{9, 0}};
+}
+
 /// What a group may declare, with that feature if it works.
 std::size_t most_local_bytes(const dispatch::Planner& planner);
 
