@@ -154,7 +154,7 @@ TEST_CASE(
   const auto launches = [](std::size_t m, std::size_t n, std::size_t k) {
     return plan_of(portable_variant, make_case(m, n, k)).steps.size();
   };
-  CHECK(launches(64, 64, 65'536) == 2);
+  CHECK(launches(64, 64, 65'536) == 3);
   CHECK(launches(64, 64, 64) == 1);
   CHECK(launches(4096, 4096, 65'536) == 1);
   CHECK(launches(4096, 4096, 100'000) == 2);

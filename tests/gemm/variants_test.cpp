@@ -182,6 +182,13 @@ TEST_CASE("GEMM is right for quantised weights") {
        make_case(49, 4100, 8192, {.offset = 1, .beta = 1, .bias = Shape{4100}, .weights = q4_0})});
 }
 
+TEST_CASE("many splits of few entries are folded, and none is lost") {
+  Queue queue = make_queue();
+  const verify::Case shaped = make_case(5, 9, 4100, {.beta = 0.5, .batch = {2}, .bias = Shape{9}});
+  for (const std::int64_t splits : {128, 256})
+    check_case(queue, portable_variant, shaped, {{"k_splits", splits}});
+}
+
 TEST_CASE("GEMM is right for batches") {
   check_variants(
       {make_case(200, 264, 72,

@@ -10,6 +10,9 @@
 #include "portable_k_tiles.cl"
 
 #define TILE_KEYS (ITEMS_ACROSS * 4)
+// A tile whose rows all lie among so many of each work-item's leaves out the products of the
+// others.
+#define LOW_ROWS (ITEM_ROWS / 2)
 #define ITEM_FOURS (HEAD_DIM / 4 / ITEMS_ACROSS)
 
 // In float4s. The padding spreads neighbouring rows over the memory banks.
@@ -27,12 +30,12 @@ WEFT_INLINE uint item_row(uint i) {
 }
 
 WEFT_INLINE void add_scores(float scores[ITEM_ROWS][4], const local float4* queries,
-                            const local float4* keys) {
+                            const local float4* keys, uint rows) {
   UNROLL(2)
   for (uint four = 0; four < K_TILE_FOURS; ++four) {
     float4 k[4];
     EACH(j, 4) k[j] = keys[(item_across() + j * ITEMS_ACROSS) * K_TILE_PITCH + four];
-    EACH(i, ITEM_ROWS) {
+    EACH(i, rows) {
       const float4 q = queries[item_row(i) * K_TILE_PITCH + four];
       EACH(j, 4) {
         scores[i][j] =
@@ -43,13 +46,13 @@ WEFT_INLINE void add_scores(float scores[ITEM_ROWS][4], const local float4* quer
 }
 
 WEFT_INLINE void add_values(float4 accumulators[ITEM_ROWS][ITEM_FOURS], const local float4* weights,
-                            const local float4* values) {
+                            const local float4* values, uint rows) {
 #pragma unroll 1
   for (uint four = 0; four < K_TILE_KEYS / 4; ++four) {
     EACH(c, ITEM_FOURS) {
       float4 v[4];
       EACH(j, 4) v[j] = values[(4 * four + j) * (HEAD_DIM / 4) + c * ITEMS_ACROSS + item_across()];
-      EACH(i, ITEM_ROWS) {
+      EACH(i, rows) {
         const float4 w = weights[item_row(i) * WEIGHT_PITCH + four];
         accumulators[i][c] =
             accumulators[i][c] + w.s0 * v[0] + w.s1 * v[1] + w.s2 * v[2] + w.s3 * v[3];
@@ -97,6 +100,8 @@ kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void attention_po
     EACH(c, ITEM_FOURS) accumulators[i][c] = 0;
   }
 
+  const bool is_low = !KEEP_LOOPS && ITEM_ROWS > 1 && task.rows <= LOW_ROWS * ITEMS_DOWN;
+
   // A task without keys still takes one tile, all of it masked, so no path leads round a barrier.
   const KeyTiles tiles = key_tiles_of(&job, &task, TILE_KEYS);
   uint key = skip_hidden_tiles(&tiles, task.first_key);
@@ -114,7 +119,10 @@ kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void attention_po
       deposit_queries(q_held, TILE_ROWS, K_TILE_FOURS, k_tile, K_TILE_PITCH);
       deposit_keys(k_held, TILE_KEYS, K_TILE_FOURS, keys, K_TILE_PITCH);
       barrier(CLK_LOCAL_MEM_FENCE);
-      add_scores(scores, k_tile, keys);
+      if (is_low)
+        add_scores(scores, k_tile, keys, LOW_ROWS);
+      else
+        add_scores(scores, k_tile, keys, ITEM_ROWS);
     } while ((column += K_TILE_DEPTH) < job.sizes.head_dim);
 
     if (has_addends(&tiles, key)) apply_addends(&job, &task, key, scores);
@@ -149,7 +157,11 @@ kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void attention_po
       barrier(CLK_LOCAL_MEM_FENCE);
       deposit_keys(v_held, K_TILE_KEYS, HEAD_DIM / 4, k_tile, HEAD_DIM / 4);
       barrier(CLK_LOCAL_MEM_FENCE);
-      add_values(accumulators, weights + done / 4, k_tile);
+      if (is_low)
+        add_values(accumulators, weights + done / 4, k_tile, LOW_ROWS);
+      else
+        add_values(accumulators, weights + done / 4, k_tile, ITEM_ROWS);
+      if (!KEEP_LOOPS && key + done + K_TILE_KEYS >= task.end_key) break;
     }
   } while ((key = next_tile(&tiles, key)) < task.end_key);
 

@@ -1,6 +1,7 @@
 #include "ops/gemm/product.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 
 #include "base/checked.hpp"
@@ -80,6 +81,25 @@ void add_fused_members(Product& product, std::vector<Member>& members,
   } else {
     members.push_back({&fusions.result, fused::result_place});
   }
+}
+
+/// A few work-items would take long over many splits each, so more of them first fold those into
+/// fewer. Gives how many are left.
+std::size_t add_fold(dispatch::Plan& plan, const Product& partial) {
+  constexpr std::size_t many_splits = 64, few_entries = 1 << 15;
+  const std::size_t splits = partial.splits();
+  if (splits < many_splits || partial.m * partial.n * partial.batches() > few_entries)
+    return splits;
+  const auto left = static_cast<std::size_t>(std::sqrt(static_cast<double>(splits)));
+  Product fold = partial;
+  fold.a = fold.b = {.type = partial.c.type};
+  fold.m = left * partial.m;
+  fold.k = splits * partial.m;
+  fold.fusions = {};
+  plan.steps.push_back(fold.complete({.file = "ops/gemm/combine.cl",
+                                      .kernel = kernels::gemm_fold{fold.parameters()},
+                                      .geometry = entries_of(fold)}));
+  return left;
 }
 
 }  // namespace
@@ -216,7 +236,7 @@ void add_split_k(dispatch::Plan& plan, const Product& product, std::size_t split
   plan.steps.push_back(multiply(partial));
 
   Product total = product;
-  total.k = partial.splits();
+  total.k = add_fold(plan, partial);
   total.a = partial.c;
   total.b = {.type = partial.c.type};
   total.fusions.has_norm = false;

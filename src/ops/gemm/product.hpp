@@ -90,7 +90,7 @@ struct Product {
 Geometry entries_of(const Product& product);
 
 /// Adds the step that `multiply` makes of the product. If `split_length` is less than k, that step
-/// writes partial sums to scratch, and a second one adds them up.
+/// writes partial sums to scratch, and one or two more add them up.
 void add_split_k(dispatch::Plan& plan, const Product& product, std::size_t split_length,
                  const std::function<dispatch::Step(const Product&)>& multiply);
 

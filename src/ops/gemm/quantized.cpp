@@ -62,7 +62,7 @@ dispatch::Operand transposed(dispatch::Operand operand) {
 
 dispatch::Plan plan_quantized(const dispatch::Variant& dense, const dispatch::Problem& problem,
                               dispatch::Planner& planner) {
-  constexpr std::size_t few_rows = 48;
+  constexpr std::size_t few_rows = 32;
   const Product product{problem};
   const bool can_stream = product.batches() <= planner.limits.max_groups[2] &&
                           product.m * product.n <= planner.limits.max_groups[0];

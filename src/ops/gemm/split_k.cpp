@@ -25,7 +25,9 @@ double estimated_time(const Tiling& tiling, std::size_t splits, const CostModel&
   const double share = real(product.batches()) / real(units);
   const std::size_t turns =
       base::ceil_div(tiling.tiles(product) * product.batches() * splits, units);
-  const double line = real(turns * tiling.tile_m * tiling.tile_n) / tiling.speed;
+  const bool stalls = splits > 1 && turns * tiling.workers() < costs.busy_workers;
+  const double speed = tiling.speed * (stalls ? 0.8 : 1);
+  const double line = real(turns * tiling.tile_m * tiling.tile_n) / speed;
   const double lines =
       real(base::round_up(base::ceil_div(product.k, splits), tiling.tile_k)) + costs.lines_to_start;
   const double reading = costs.operand * real(product.m + product.n) * real(product.k) * share;

@@ -32,6 +32,8 @@ struct CostModel {
   double partial_sum;
   /// To read an entry of A or B for the first time.
   double operand = 0;
+  /// If splits leave it fewer workers than this, a compute unit stalls for a fifth of the time.
+  std::size_t busy_workers = 0;
 };
 
 struct SplitK {

@@ -9,7 +9,7 @@ namespace weft::ops::gemm {
 namespace {
 
 constexpr CostModel tiled_costs{
-    .line = 3500, .lines_to_start = 32, .launch = 1.5e6, .partial_sum = 150};
+    .line = 3500, .lines_to_start = 32, .launch = 1.5e6, .partial_sum = 150, .busy_workers = 256};
 
 /// The READ_ values of k_tile.cl.
 enum class KTileRead { along_x, along_k, vectors };
