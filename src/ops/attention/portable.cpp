@@ -50,9 +50,11 @@ PortableTiling choose_portable_tiling(const Sizes& sizes, dispatch::Planner& pla
            bookkeeping_registers;
   };
   const std::size_t item_rows = fit_to_registers(few_rows ? 1 : 4, row_counts, registers, planner);
+  // A long head takes so many registers that only smaller groups can share a compute unit.
+  const std::size_t many_down = head_dim > 128 && !wants_one_plain_form(planner.device) ? 8 : 16;
   PortableTiling tiling{
       .head_dim = head_dim,
-      .items_down = planner.tunable("items_down", few_rows ? few_down : 16, {4, 8, 16}),
+      .items_down = planner.tunable("items_down", few_rows ? few_down : many_down, {4, 8, 16}),
       .items_across = items_across,
       .item_rows = planner.tunable("item_rows", item_rows, row_counts),
       .k_tile_depth = planner.tunable("k_tile_depth", few_rows ? 64 : 32, {16, 32, 64})};
