@@ -86,13 +86,24 @@ TEST_CASE("an operand that is used too little to repay a copy is read where it l
   CHECK(kernels(make_case(197, 64, 197, {.type = Scalar::f16, .batch = {768}})) == "gemm_mma ");
   CHECK(kernels(make_case(35, 53, 71, {.batch = {999}, .allows_tf32 = true})) == "gemm_nvidia ");
   CHECK(kernels(make_case(256, 32768, 1024, {.allows_tf32 = true})) == "gemm_hopper ");
+  // The kernel of `mma` could not transpose this one.
+  CHECK(kernels(make_case(512, 100, 256,
+                          {.order = "tnn", .c_type = Scalar::f16, .allows_tf32 = true})) ==
+        "copy_tiles gemm_hopper ");
+}
+
+TEST_CASE("a variant's settings never reach another's kernel") {
+  const verify::Case ragged = make_case(4096, 4095, 512, {Scalar::f16, "ntn"});
+  CHECK(plan_of(hopper_variant, ragged).steps.back().kernel.name == "gemm_mma");
+  CHECK(plan_of(hopper_variant, ragged, gpu_limits(), {{"tile_m", 64}}).steps.back().kernel.name ==
+        "gemm_hopper");
 }
 
 TEST_CASE("no scratch exceeds the largest buffer, though the operands come near it") {
   const Recipe unaligned{Scalar::f16};
   for (const verify::Case& shaped :
-       {make_case(520'000, 1024, 1025, unaligned), make_case(1024, 1025, 523'000, unaligned),
-        make_case(1025, 523'001, 1024, unaligned)}) {
+       {make_case(523'000, 1024, 1025, unaligned), make_case(1024, 1025, 523'000, unaligned),
+        make_case(1024, 523'769, 1025, unaligned)}) {
     for (const dispatch::Variant* variant : {&hopper_variant, &mma_variant, &portable_variant}) {
       for (const std::size_t bytes : plan_of(*variant, shaped).scratch_bytes)
         CHECK(bytes <= std::size_t{1} << 30);

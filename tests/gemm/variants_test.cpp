@@ -153,7 +153,8 @@ TEST_CASE("GEMM is right for operands of two types") {
   for (const char* order : {"nnn", "ntn", "ttt"}) {
     cases.push_back(make_case(132, 260, 72, {.order = order, .beta = 1, .b_type = f16}));
     cases.push_back(make_case(2, 264, 1032, {.type = bf16, .order = order, .b_type = f32}));
-    cases.push_back(make_case(132, 264, 72, {.order = order, .c_type = f16, .allows_tf32 = true}));
+    for (const std::size_t n : {264U, 100U})
+      cases.push_back(make_case(132, n, 72, {.order = order, .c_type = f16, .allows_tf32 = true}));
   }
   check_variants(cases);
 }

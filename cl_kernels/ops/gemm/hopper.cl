@@ -6,8 +6,7 @@
 //    stored.
 //  - Each other warpgroup owns 64 rows of the tile, whose accumulators stay in its registers.
 //  - Each of their warps has BOXES boxes of 16 x 128 bytes of results, which it fills in turn for
-//  the copy
-//    engine to store. With none, the work-items store their results themselves.
+//    the copy engine to store. With none, the work-items store their results themselves.
 //
 // A_IS_K_MAJOR and B_IS_K_MAJOR give the operands' layouts.
 

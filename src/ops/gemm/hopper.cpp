@@ -82,8 +82,12 @@ dispatch::Plan plan_hopper(const dispatch::Problem& problem, dispatch::Planner& 
   }
   constexpr CostModel costs{
       .line = 4000, .lines_to_start = 128, .launch = 1.5e7, .partial_sum = 2500, .operand = 300};
-  return plan_on_tensor_cores({hopper_tilings, costs, hopper_fits, hopper_step, true}, problem,
-                              planner);
+  return plan_on_tensor_cores({.tilings = hopper_tilings,
+                               .costs = costs,
+                               .fits = hopper_fits,
+                               .step = hopper_step,
+                               .transposes_any_a = true},
+                              problem, planner);
 }
 
 }  // namespace

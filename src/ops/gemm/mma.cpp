@@ -84,16 +84,17 @@ dispatch::Plan plan_mma(const dispatch::Problem& problem, dispatch::Planner& pla
     }
     return plan_on_tensor_cores(quantized_mma_kernel, problem, planner);
   }
-  return plan_on_tensor_cores(mma_kernel, problem, planner);
+  constexpr CostModel costs{
+      .line = 8000, .lines_to_start = 128, .launch = 8e6, .partial_sum = 1200, .operand = 150};
+  return plan_on_tensor_cores({.tilings = mma_tilings,
+                               .costs = costs,
+                               .fits = mma_fits,
+                               .step = mma_step,
+                               .shifts_operands = true},
+                              problem, planner);
 }
 
 }  // namespace
-
-constinit const TensorKernel mma_kernel{
-    mma_tilings,
-    {.line = 8000, .lines_to_start = 128, .launch = 8e6, .partial_sum = 1200, .operand = 150},
-    mma_fits,
-    mma_step};
 
 constinit const dispatch::Variant mma_variant{.name = "mma",
                                               .why_not = why_not_mma,

@@ -110,10 +110,28 @@ bool spares_copy_if_mirrored(const Product& product, dispatch::Planner& planner)
 /// Many small groups then beat a persistent one, which stores one tile at a time.
 bool is_bound_by_stores(const Product& product, const dispatch::Planner& planner) {
   constexpr std::size_t short_k = 512;
-  const bool is_tiny =
-      std::max(product.m, product.n) <= 32 && is_short_float(product.operand_type());
-  return (is_tiny || has_ragged_result(product)) && product.k <= short_k && !product.a.format &&
+  const bool is_tiny = std::max(product.m, product.n) <= 32;
+  return (is_tiny || has_ragged_result(product)) && product.k <= short_k &&
+         is_short_float(product.operand_type()) && !product.a.format &&
          planner.has(program::matrix_unit);
+}
+
+/// Whether the settings say nothing about a kernel, but at most about the way to one.
+bool leaves_kernel_open(const dispatch::Planner& planner) {
+  return std::ranges::all_of(planner.settings, [&](const auto& setting) {
+    return std::ranges::count(planner.tunables, setting.first, &dispatch::Tunable::name) > 0;
+  });
+}
+
+/// Its parameters stay out of this variant's tuning, where their names mean another kernel's.
+dispatch::Plan hand_over(const dispatch::Variant& other, const dispatch::Problem& problem,
+                         dispatch::Planner& planner) {
+  const Settings none;
+  dispatch::Planner own{planner.device,  planner.limits, none,
+                        planner.why_off, false,          planner.max_registers};
+  dispatch::Plan plan = other.plan(problem, own);
+  planner.tiling_registers = own.tiling_registers;
+  return plan;
 }
 
 bool streams_better(const Product& product, dispatch::Planner& planner) {
@@ -155,7 +173,7 @@ bool has_ragged_result(const Product& product) {
   return is_short_float(product.c.type) && product.c.column_stride == 1 && result_run(product) < 8;
 }
 
-dispatch::Plan plan_on_tensor_cores(const TensorKernel& preferred, const dispatch::Problem& problem,
+dispatch::Plan plan_on_tensor_cores(const TensorKernel& kernel, const dispatch::Problem& problem,
                                     dispatch::Planner& planner) {
   Product product = oriented(Product{problem});
   if (product.k == 0) return portable_variant.plan(problem, planner);
@@ -166,10 +184,13 @@ dispatch::Plan plan_on_tensor_cores(const TensorKernel& preferred, const dispatc
   }
 
   const bool is_tf32 = !is_short_float(product.operand_type());
-  const bool transposes_a = is_tf32 && preferred.transposes_any_a;
+  const bool transposes_a = is_tf32 && kernel.transposes_any_a;
   if (transposes_a && spares_copy_if_mirrored(product, planner)) product = product.mirrored();
-  const std::size_t most_uses =
+  const std::size_t wished_uses =
       planner.tunable("uses_in_place", is_tf32 ? 128 : 320, {0, 128, 320, 1024});
+  const bool shifts = kernel.shifts_operands && !is_tf32;
+  const bool may_hand_over = !shifts && leaves_kernel_open(planner);
+  const std::size_t most_uses = shifts || may_hand_over ? wished_uses : 0;
   const Access a_access =
       transposes_a && suits_copy_engine(product.a.transposed(), product.k, product.m, product)
           ? Access::aligned
@@ -178,9 +199,8 @@ dispatch::Plan plan_on_tensor_cores(const TensorKernel& preferred, const dispatc
   const Access b_access =
       choose_access(product.b, product.n, product.m, most_uses, product, planner);
   const bool reads_in_place = a_access == Access::in_place || b_access == Access::in_place;
-  if (reads_in_place && is_tf32) return nvidia_variant.plan(problem, planner);
-  const TensorKernel& kernel =
-      reads_in_place || is_bound_by_stores(product, planner) ? mma_kernel : preferred;
+  if (may_hand_over && (reads_in_place || is_bound_by_stores(product, planner)))
+    return hand_over(is_tf32 ? nvidia_variant : mma_variant, problem, planner);
 
   dispatch::Plan plan;
   if (a_access == Access::by_copy)

@@ -31,10 +31,10 @@ struct TensorKernel {
   dispatch::Step (*step)(const Tiling&, const Product&, dispatch::Plan&, dispatch::Planner&);
   /// Whether a, even in TF32, may have its neighbouring entries along m.
   bool transposes_any_a = false;
+  /// Whether it takes rows of 16-bit numbers that start anywhere.
+  bool shifts_operands = false;
 };
 
-/// It alone takes operands that are not aligned.
-extern const TensorKernel mma_kernel;
 /// For products that are mirrored so that a is quantised.
 extern const TensorKernel quantized_mma_kernel;
 extern const TensorKernel quantized_hopper_kernel;
@@ -45,8 +45,8 @@ inline constexpr std::size_t map_bytes = 128;
 inline constexpr std::size_t hopper_tile_bytes = 225 * 1024;
 
 /// An operand that the kernel cannot take as it lies is copied to scratch first, if it is used
-/// often enough to repay that. Otherwise a kernel that can takes over. Products that gain nothing
-/// from tensor cores get the portable plan.
+/// often enough to repay that. Otherwise a variant that can takes over, unless there are settings
+/// for this one. Products that gain nothing from tensor cores get the portable plan.
 dispatch::Plan plan_on_tensor_cores(const TensorKernel& kernel, const dispatch::Problem& problem,
                                     dispatch::Planner& planner);
 

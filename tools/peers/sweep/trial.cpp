@@ -57,6 +57,10 @@ void print_outcome_heading() {
 }
 
 void print_outcome(const Outcome& outcome) {
+  if (outcome.theirs == Milliseconds{}) {
+    fmt::print("{:>9.1f}{:>19}  {}\n", 1e3 * outcome.ours.count(), "unchecked", outcome.call);
+    return;
+  }
   fmt::print("{:>9.1f}{:>12.1f}{:>7.2f}  {}\n", 1e3 * outcome.ours.count(),
              1e3 * outcome.theirs.count(), outcome.ratio(), outcome.call);
   if (!outcome.flaw.empty()) fmt::print("WRONG: {}\n", outcome.flaw);
