@@ -1,5 +1,6 @@
 // The contract meets only the types, layouts and tilings that its few builds allow. These tests
 // reach the others, where that is quick or asked for.
+#include <cmath>
 #include <random>
 
 #include "support/device.hpp"
@@ -78,6 +79,50 @@ TEST_CASE("every tiling of conv2d is right at the edges") {
   check_variants(
       queue, "conv2d",
       make_case(Scalar::bf16, {{3, 6, 13, 19}, 70, 2, options, true, scattered}, nchw, nchw), true);
+}
+
+TEST_CASE("every tiling of conv2d is right on three channels, and on bundles of narrow groups") {
+  Queue queue = make_queue();
+  SKIP_UNLESS(long_form() || queue.device().info().type == DeviceType::gpu,
+              "on a CPU, the tilings' builds are for WEFT_TEST_LONG");
+  using verify::conv2d::make_case;
+  check_variants(
+      queue, "conv2d",
+      make_case(Scalar::f16, {{40, 3, 45, 52}, 136, 7, {.stride = 2, .padding = 3}, true}, nhwc,
+                nhwc),
+      true);
+  // Bundles in halo.cl, which must keep a NaN to its own group.
+  verify::Case bundled =
+      make_case(Scalar::f16, {{24, 128, 20, 20}, 128, 3, {.padding = 1, .groups = 32}, true, nhwc},
+                nhwc, nhwc);
+  bundled.yields_nan = true;
+  bundled.fill = [](std::span<verify::HostArray> operands) {
+    for (std::size_t i = 0; i < 24 * 20; ++i) operands[0].set({i / 20, 5, i % 20, i % 19}, NAN);
+  };
+  check_variants(queue, "conv2d", bundled, true);
+}
+
+TEST_CASE("what conv2d keeps for large layers is right on small ones") {
+  Queue queue = make_queue();
+  const verify::Contract& contract = verify::find_contract("conv2d");
+  const auto check = [&](Scalar type, const verify::conv2d::Layer& layer,
+                         verify::images::ImageStorage storage, const Settings& settings) {
+    const verify::Case test_case = make_case(type, layer, storage, storage);
+    INFO(test_case.description, " ", to_string(settings));
+    verify::Trial trial{queue, contract, test_case};
+    CHECK(trial.verify(trial.call(ops::conv2d::portable_variant, settings)) == "");
+  };
+  const Conv2dOptions dilated{.stride = {2, 1}, .padding = 3, .dilation = {3, 2}, .groups = 36};
+  check(Scalar::f16, {{2, 36, 23, 11}, 36, {3, 2}, dilated, true, nhwc}, nhwc,
+        {{"item_rows", 2}, {"item_columns", 2}});
+  // More channels than local memory holds at once.
+  check(Scalar::f32, {{2, 420, 5, 6}, 16, 2, {.padding = 1}}, nhwc,
+        {{"sliding", 1}, {"item_rows", 2}});
+  // A window so large that local memory holds only a few filters.
+  check(Scalar::f32, {{1, 4, 11, 11}, 8, 10}, nhwc, {{"sliding", 1}});
+  check(Scalar::f32,
+        {{2, 48, 7, 9}, 38, 3, {.padding = 1, .activation = Activation::relu}, true, nchw}, nchw,
+        {{"k_splits", 4}});
 }
 
 TEST_CASE("random layers agree with the reference") {

@@ -186,6 +186,20 @@ TEST_CASE("attention keeps to its lengths, window, mask and bias on every vendor
   });
 }
 
+TEST_CASE("few channels and narrow groups reach every vendor's instructions") {
+  for_each_subject([](const Subject& subject) {
+    if (subject.contract.operation.name != "conv2d") return;
+    std::vector<verify::Case> cases = subject.contract.contract_cases();
+    std::erase_if(cases, [&](const verify::Case& each) {
+      return !subject.takes(each.problem) ||
+             verify::conv2d::Convolution{each.problem}.channels() >= 8;
+    });
+    REQUIRE(cases.size() >= 2);
+    for (const verify::Case& each : long_form() ? cases : subject.one_of(cases))
+      CHECK(subject.check(each) > 0);
+  });
+}
+
 TEST_CASE("quantised weights reach every vendor's instructions in each format") {
   for_each_subject([](const Subject& subject) {
     if (subject.contract.operation.name != "gemm") return;

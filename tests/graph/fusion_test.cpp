@@ -179,6 +179,8 @@ TEST_CASE("elementwise work becomes a convolution's epilogue") {
       all.push_back({.filters = 16, .groups = 16, .variant = variant});
       all.push_back({.filters = 16, .groups = 16, .is_nhwc = false, .variant = variant});
       all.push_back({.channels = 3, .side = 40, .type = Scalar::f16, .variant = variant});
+      all.push_back({.channels = 256, .variant = variant});
+      all.push_back({.channels = 24, .groups = 6, .type = Scalar::f16, .variant = variant});
     }
     all.push_back({.channels = 64, .filters = 64, .side = 56, .type = Scalar::f16});
     all.push_back({.channels = 512, .filters = 128, .side = 7, .type = Scalar::f16});

@@ -13,7 +13,8 @@ inline std::set<Settings> tilings_of(const Queue& queue, const dispatch::Variant
   const auto sizes_with = [&](const Settings& settings) {
     auto tunables = dispatch::tunables_of(queue, variant, problem, settings);
     std::erase_if(tunables, [](const dispatch::Tunable& tunable) {
-      return !tunable.name.starts_with("tile_") && !tunable.name.starts_with("halo_");
+      return !tunable.name.starts_with("tile_") && !tunable.name.starts_with("halo_") &&
+             !tunable.name.starts_with("shallow_");
     });
     return tunables;
   };

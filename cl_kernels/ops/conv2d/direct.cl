@@ -1,12 +1,11 @@
-// Convolution with too few filters in a group to make a matrix product of, as a depthwise one has.
+// Direct convolution of any size, which leaves the reuse of pixels to the caches. A CPU uses it for
+// groups with very few filters, and a GPU for what its other kernels refuse.
 //
 // A work-item owns a vector of neighbouring outputs (<weft/ops/common/image_vectors.cl>). They are
 // neighbouring filters only where each filter has one channel to itself. The weights are one panel
 // of pack_filters.cl that is `pitch` wide, with the filters of all groups side by side.
 
-#include <weft/ops/common/image_vectors.cl>
-
-#include "convolution.cl"
+#include "finish_vector.cl"
 
 #define VECTOR_FILTERS WEFT_ALONG(VECTOR_WIDTH, 1, 1)
 
@@ -18,7 +17,7 @@ kernel void conv_direct(CONVOLUTION_PARAMETERS, const global Value* restrict wei
   const WeftPlace place = weft_place(get_global_id(0), walk, conv.output, VECTOR_WIDTH);
   const uint step = WEFT_ALONG(1, window.stride_y, window.stride_x);
   uint group = place.channel;
-  const uint filter = weft_take_small_digit(&group, conv.filters);
+  weft_take_small_digit(&group, conv.filters);
   const uint channels = WEFT_ALONG(1, conv.channels.value, conv.channels.value);
 
   Vector sums = 0, excess = 0;
@@ -40,22 +39,5 @@ kernel void conv_direct(CONVOLUTION_PARAMETERS, const global Value* restrict wei
       }
     }
   }
-
-  if (bias) {
-    Value biases[VECTOR_WIDTH];
-#pragma unroll
-    for (uint component = 0; component < VECTOR_WIDTH; ++component) {
-      const uint ahead = WEFT_ALONG(min(component, place.components - 1), 0, 0);
-      biases[component] = bias_of(&conv, bias, group + ahead, filter);
-    }
-    sums += WEFT_JOIN(vload, VECTOR_WIDTH)(0, biases);
-  }
-  if (HAS_RESIDUAL) sums += weft_load_vector(residual, conv.residual, place, 1, 0);
-  sums = ACTIVATE(sums);
-#if HAS_EPILOGUE
-  sums = apply_epilogue(&epilogue, sums, 0, (ulong4)(place.image, place.channel, place.y, place.x),
-                        (ulong4)(0, WEFT_ALONG(1, 0, 0), WEFT_ALONG(0, 1, 0), WEFT_ALONG(0, 0, 1)),
-                        place.components);
-#endif
-  weft_store_vector(output, conv.output, place, sums);
+  finish_vector(sums, place, &conv, bias, residual, &epilogue, output);
 }

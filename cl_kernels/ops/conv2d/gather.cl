@@ -18,6 +18,7 @@ typedef struct {
   const global float4 *input, *weights;  // As packs.
   Origin origins[PIXEL_COPIES];
   uint filters[FILTER_COPIES];  // Their first packs.
+  uint rows_present;            // How many filters there are from the work-item's first on.
   uint row, k;
 } Gatherer;
 
@@ -28,6 +29,7 @@ WEFT_INLINE void start_gathering(Gatherer* gatherer, const Convolution* conv, Ti
   gatherer->input = (const global float4*)input;
   gatherer->weights = (const global float4*)weights;
   gatherer->row = item / ROW_PACKS;
+  gatherer->rows_present = sub_sat(conv->filters.value, tile.filter + gatherer->row);
   gatherer->k = item % ROW_PACKS * PACK;
 #pragma unroll
   for (uint i = 0; i < PIXEL_COPIES; ++i) {
@@ -55,8 +57,9 @@ WEFT_INLINE Pack patch_pack(const Gatherer* gatherer, const Convolution* conv, T
   return pack;
 }
 
+// Filters past the last are not read: every group would queue for the same line of the cache.
 WEFT_INLINE Pack filter_pack(const Gatherer* gatherer, const Convolution* conv, uint copy) {
   const Pack pack = {gatherer->weights + (gatherer->filters[copy] + gatherer->k / PACK),
-                     gatherer->k < conv->depth};
+                     gatherer->k < conv->depth && copy * ROWS_AT_ONCE < gatherer->rows_present};
   return pack;
 }

@@ -17,7 +17,7 @@
 #include <weft/ptx/tensor_copy.cl>
 #include <weft/ptx/wgmma.cl>
 
-#include "strip.cl"
+#include "bundles.cl"
 
 #define CONSUMER_WARPS (TILE_PIXELS / 16)
 #define CHANNELS 64
@@ -140,12 +140,11 @@ WEFT_INLINE void multiply_half(float sums[FILTER_SUMS], uint address, uint weigh
 }
 
 WEFT_INLINE void compute_tile(const Convolution* conv, Tile tile, uint warp, Ring* halos,
-                              Ring* weights, uint memory, const global Stored* bias,
-                              const global Stored* residual, const Epilogue* epilogue,
-                              global Stored* output) {
+                              Ring* weights, uint memory, const Terms* terms,
+                              const Epilogue* epilogue, global Stored* output) {
   const Tile strip = {tile.pixel + 16 * warp, tile.filter, tile.group};
   float sums[FILTER_SUMS];
-  start_strip(sums, conv, bias, residual, strip);
+  start_strip(sums, conv, terms->bias, terms->residual, strip);
   const uint number = strip.pixel + weft_matrix_lane() % 16;
   const Pixel pixel = pixel_of(conv, number);
   const uint place = number - first_row(conv, tile) * conv->output.width;
@@ -177,6 +176,7 @@ WEFT_INLINE void compute_tile(const Convolution* conv, Tile tile, uint warp, Rin
   if (releases) ptx_release(previous);
 
   PTX_PIN(sums, FILTER_SUMS);
+  mend_leaks(sums, conv, terms, strip);
   store_strip(sums, conv, epilogue, output, strip,
               PTX_SHARED_POINTER(uchar, memory + STRIPS_START + warp * STRIP_BYTES));
 }
@@ -242,9 +242,10 @@ kernel __attribute__((reqd_work_group_size((CONSUMER_WARPS + 2) * PTX_WARP, 1, 1
   barrier(CLK_LOCAL_MEM_FENCE);
 
   if (warp < CONSUMER_WARPS) {
+    const Terms terms = TERMS;
     for (uint number = get_group_id(0); number < tiles; number += get_num_groups(0)) {
       compute_tile(&conv, tile_at(grid, number, TILE_PIXELS, TILE_FILTERS), warp, &halo_ring,
-                   &weights_ring, memory, bias, residual, &epilogue, output);
+                   &weights_ring, memory, &terms, &epilogue, output);
     }
   } else if (ptx_elect()) {
     ptx_acquire_map(map);

@@ -10,8 +10,8 @@
 #include <weft/ptx/async_copy.cl>
 #include <weft/ptx/wgmma.cl>
 
+#include "bundles.cl"
 #include "gather.cl"
-#include "strip.cl"
 
 #define ROW_BYTES (2 * TILE_DEPTH)
 #define PATCHES_BYTES (TILE_PIXELS * ROW_BYTES)
@@ -85,6 +85,8 @@ kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void conv_hopper(
   PTX_AWAIT_COPIES_EXCEPT(0);
   barrier(CLK_LOCAL_MEM_FENCE);
   PTX_PIN(sums, FILTER_SUMS);
+  const Terms terms = TERMS;
+  mend_leaks(sums, &conv, &terms, strip);
   store_strip(sums, &conv, &epilogue, output, strip,
               PTX_SHARED_POINTER(uchar, stages + warp * STRIP_BYTES));
 }

@@ -14,8 +14,8 @@
 
 #include <weft/ops/common/matrix/stage.cl>
 
+#include "bundles.cl"
 #include "gather.cl"
-#include "strip.cl"
 
 typedef struct {
   const Convolution* conv;
@@ -61,9 +61,11 @@ kernel WEFT_MATRIX_KERNEL(WARPS) void conv_mma(TENSOR_PARAMETERS) {
   Tile strip = {tile.pixel + corner.row, tile.filter + corner.column, tile.group};
   if (JOINS_PAIRS) barrier(CLK_LOCAL_MEM_FENCE);
   local uchar* own_memory = (local uchar*)stages + weft_matrix_warp() * STRIP_BYTES;
+  const Terms terms = TERMS;
   WEFT_EACH(i, STRIPS) {
     add_bias(sums[i], &conv, bias, strip);
     add_residual(sums[i], &conv, residual, strip);
+    mend_leaks(sums[i], &conv, &terms, strip);
     store_strip(sums[i], &conv, &epilogue, output, strip, own_memory);
     strip.pixel += 16;
   }

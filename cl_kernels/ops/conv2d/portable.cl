@@ -8,7 +8,13 @@
 // Patches are gathered from the input in quads of four consecutive k, by the table of taps that
 // pack_filters.cl made along with the panels of weights. With QUADS_ARE_VECTORS a quad is four
 // aligned channels, and neighbouring work-items take neighbouring quads; otherwise they take
-// neighbouring pixels. RESIDUAL_HAS_QUADS says the like of the residual.
+// neighbouring pixels. RESIDUAL_HAS_QUADS and OUTPUT_HAS_QUADS are alike. If
+// K_TILE_IS_ONE_TAP, its k differ only in the channel, and so meet the padding together.
+//
+// With STORES_ALONG_PIXELS, as for NCHW, eight work-items in a row own neighbouring pixels.
+// Otherwise they own neighbouring filters.
+//
+// If IS_SPLIT, the grid's second dimension counts the splits of k, and each has its own output.
 
 #include "convolution.cl"
 
@@ -41,6 +47,16 @@ typedef struct {
   Quad weights[READER_WEIGHTS];
 } Reader;
 
+// Where a pixel of the tile lies in a row of a k-tile, and the reverse. To be stored along the
+// pixels, a quad's are eight apart.
+WEFT_INLINE uint slot_of(uint pixel) {
+  return STORES_ALONG_PIXELS ? pixel / 32 * 32 + pixel % 8 * 4 + pixel / 8 % 4 : pixel;
+}
+
+WEFT_INLINE uint pixel_in(uint quad, uint component) {
+  return STORES_ALONG_PIXELS ? quad / 8 * 32 + quad % 8 + 8 * component : 4 * quad + component;
+}
+
 WEFT_INLINE Quad load_aligned_quad(const global Stored* from) {
 #if WEFT_BYTES(TYPE) == 2
   return WEFT_WIDEN(TYPE, 4, as_ushort4(*(const global uint2*)from));
@@ -50,13 +66,15 @@ WEFT_INLINE Quad load_aligned_quad(const global Stored* from) {
 }
 
 WEFT_INLINE Quad gather_quad(const Convolution* conv, const global Stored* input, Origin origin,
-                             const global Tap* taps) {
+                             const global Tap* taps, uint k) {
+  const long channel_stride = QUADS_ARE_VECTORS ? 1 : conv->input.channel_stride;
   Value values[4];
 #pragma unroll
   for (uint i = 0; i < 4; ++i) {
-    const Tap tap = taps[i];
+    const Tap tap = taps[K_TILE_IS_ONE_TAP ? 0 : k + i];
     const bool exists = meets_image(conv, origin, tap);
-    const long index = origin.index + tap.index;
+    const long index =
+        origin.index + tap.index + (K_TILE_IS_ONE_TAP ? (k + i) * channel_stride : 0);
     if (QUADS_ARE_VECTORS) return exists ? load_aligned_quad(input + index) : (Quad)0;
     values[i] = exists ? WEFT_LOAD(TYPE, input + index) : 0;
   }
@@ -69,8 +87,8 @@ WEFT_INLINE void fetch(Reader* reader, const Convolution* conv, const global Sto
   for (uint q = 0; q < READER_QUADS; ++q) {
 #pragma unroll
     for (uint p = 0; p < READER_PIXELS; ++p) {
-      reader->patches[p][q] = gather_quad(conv, input, reader->origins[p],
-                                          taps + 4 * (reader->quad + q * READERS_ALONG_K));
+      reader->patches[p][q] = gather_quad(conv, input, reader->origins[p], taps,
+                                          4 * (reader->quad + q * READERS_ALONG_K));
     }
   }
 #pragma unroll
@@ -84,11 +102,11 @@ WEFT_INLINE void deposit(const Reader* reader, local KTile* k_tile) {
 #pragma unroll
     for (uint p = 0; p < READER_PIXELS; ++p) {
       const uint k = 4 * (reader->quad + q * READERS_ALONG_K);
-      const uint pixel = reader->pixel + p * READERS_DOWN;
-      ((local Value*)k_tile->patches[k + 0])[pixel] = reader->patches[p][q].s0;
-      ((local Value*)k_tile->patches[k + 1])[pixel] = reader->patches[p][q].s1;
-      ((local Value*)k_tile->patches[k + 2])[pixel] = reader->patches[p][q].s2;
-      ((local Value*)k_tile->patches[k + 3])[pixel] = reader->patches[p][q].s3;
+      const uint slot = slot_of(reader->pixel + p * READERS_DOWN);
+      ((local Value*)k_tile->patches[k + 0])[slot] = reader->patches[p][q].s0;
+      ((local Value*)k_tile->patches[k + 1])[slot] = reader->patches[p][q].s1;
+      ((local Value*)k_tile->patches[k + 2])[slot] = reader->patches[p][q].s2;
+      ((local Value*)k_tile->patches[k + 3])[slot] = reader->patches[p][q].s3;
     }
   }
 #pragma unroll
@@ -139,11 +157,10 @@ WEFT_INLINE Quad load_residual(const global Stored* from, long stride, uint coun
   return (Quad)(values[0], values[1], values[2], values[3]);
 }
 
-// Stores the first `count` of four filters' results, at once if `is_aligned`.
-WEFT_INLINE void store_quad(global Stored* to, long stride, Quad values, uint count,
-                            bool is_aligned) {
+// Stores the first `count` of four filters' results.
+WEFT_INLINE void store_quad(global Stored* to, long stride, Quad values, uint count) {
   const WEFT_JOIN(WEFT_STORED(TYPE), 4) stored = WEFT_NARROW(TYPE, 4, values);
-  if (is_aligned) {
+  if (OUTPUT_HAS_QUADS) {
     *(global WEFT_JOIN(WEFT_STORED(TYPE), 4)*)to = stored;
     return;
   }
@@ -155,14 +172,18 @@ WEFT_INLINE void store_quad(global Stored* to, long stride, Quad values, uint co
 
 kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void conv_portable(
     CONVOLUTION_PARAMETERS, const global Quad* restrict weights, const global Tap* restrict taps,
-    TileGrid grid, uint output_has_quads) {
+    TileGrid grid, uint split_k_tiles, ulong split_stride) {
   local KTile k_tiles[2];
   START_CONVOLUTION();
   const Tile tile = tile_at(grid, get_group_id(0), TILE_PIXELS, TILE_FILTERS);
   const uint item = get_local_id(0);
-  const uint k_tile_count = WEFT_CEIL_DIV(conv.depth, TILE_DEPTH);
-  weights +=
-      (tile.group * grid.across.value + tile.filter / TILE_FILTERS) * k_tile_count * WEIGHT_QUADS;
+  const uint all_k_tiles = WEFT_CEIL_DIV(conv.depth, TILE_DEPTH);
+  const uint split = IS_SPLIT ? get_group_id(1) : 0, first_k_tile = split * split_k_tiles;
+  const uint k_tile_count = IS_SPLIT ? min(split_k_tiles, all_k_tiles - first_k_tile) : all_k_tiles;
+  const ulong panel = tile.group * grid.across.value + tile.filter / TILE_FILTERS;
+  weights += (panel * all_k_tiles + first_k_tile) * WEIGHT_QUADS;
+  taps += first_k_tile * TILE_DEPTH;
+  output += split * split_stride;
 
   Reader reader;
   reader.pixel = QUADS_ARE_VECTORS ? item / READERS_ALONG_K : item % READERS_DOWN;
@@ -173,8 +194,12 @@ kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void conv_portabl
   fetch(&reader, &conv, input, taps, weights);
 
   // Four consecutive work-items form a square, so that each read of local memory is shared.
-  const uint down = item / (2 * ITEMS_ACROSS) * 2 + item / 2 % 2;
-  const uint across = item / 4 % (ITEMS_ACROSS / 2) * 2 + item % 2;
+  const uint square = item / 4;
+  const uint squares_down =
+      STORES_ALONG_PIXELS ? square % (ITEMS_DOWN / 2) : square / (ITEMS_ACROSS / 2);
+  const uint squares_across =
+      STORES_ALONG_PIXELS ? square / (ITEMS_DOWN / 2) : square % (ITEMS_ACROSS / 2);
+  const uint down = 2 * squares_down + item / 2 % 2, across = 2 * squares_across + item % 2;
   Quad sums[ITEM_PIXELS][ITEM_FILTERS / 4] = {{0}}, totals[ITEM_PIXELS][ITEM_FILTERS / 4] = {{0}};
   for (uint next = 1; next <= k_tile_count; ++next) {
     deposit(&reader, &k_tiles[next % 2]);
@@ -194,7 +219,7 @@ kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void conv_portabl
         bias_of(&conv, bias, tile.group, filter + 2), bias_of(&conv, bias, tile.group, filter + 3)};
 #pragma unroll
     for (uint i = 0; i < ITEM_PIXELS; ++i) {
-      const uint pixel = tile.pixel + 4 * (down + i / 4 * ITEMS_DOWN) + i % 4;
+      const uint pixel = tile.pixel + pixel_in(down + i / 4 * ITEMS_DOWN, i % 4);
       Quad values = (LONG_SUMS ? totals[i][j] + sums[i][j] : sums[i][j]) + biases;
       if (pixel < conv.pixels && filter < conv.filters.value) {
         const uint number = tile.group * conv.filters.value + filter;
@@ -209,7 +234,7 @@ kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void conv_portabl
                                 NEXT_FILTER, min(count, 4u));
 #endif
         store_quad(output + index_in(conv.output, &conv, pixel, number), conv.output.channel_stride,
-                   values, count, output_has_quads);
+                   values, count);
       }
     }
   }

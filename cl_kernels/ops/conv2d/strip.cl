@@ -1,7 +1,8 @@
 // A warp's sums on a matrix unit: strips of 16 pixels x WARP_FILTERS.
 //
 // OUTPUT_HAS_PACKS is true if each pixel's results are whole, aligned packs of 16 bytes, and
-// RESIDUAL_HAS_PACKS likewise.
+// RESIDUAL_HAS_PACKS likewise. OUTPUT_HAS_PIXEL_PAIRS is true if an even pixel's result and the
+// next one's are an aligned word, as in NCHW.
 #pragma once
 
 #include <weft/common/matrix.cl>
@@ -99,6 +100,29 @@ WEFT_INLINE void store_pixel(const float results[FILTER_SUMS], uint slot, const 
 #endif
 }
 
+#if OUTPUT_HAS_PIXEL_PAIRS && WEFT_UNIT_IS_NVIDIA
+// Lanes with neighbouring pixels trade halves, so that a store fills whole sectors.
+WEFT_INLINE void store_pixel_pairs(const float results[FILTER_SUMS], const Convolution* conv,
+                                   global Stored* output, uint first_pixel, uint first_filter,
+                                   uint filters) {
+  const bool is_odd = weft_slot_row(0) % 2 != 0;
+  const uint pixel = first_pixel + weft_slot_row(is_odd) - is_odd, own = weft_c_column(0);
+  const long stride = conv->output.channel_stride;
+  output += index_in(conv->output, conv, pixel, first_filter + own);
+  filters = pixel < conv->pixels ? sub_sat(filters, own) : 0;
+  WEFT_EACH(j, WARP_FILTERS / 8) {
+    const uint upper = WEFT_ROUND_RUN(TYPE, results + 4 * j);
+    const uint lower = WEFT_ROUND_RUN(TYPE, results + 4 * j + 2);
+    const uint traded = weft_matrix_shuffle_xor(is_odd ? upper : lower, WEFT_ROW_LANES);
+    const ushort2 left = as_ushort2(is_odd ? traded : upper);
+    const ushort2 right = as_ushort2(is_odd ? lower : traded);
+    global Stored* to = output + 8 * j * stride;
+    if (8 * j < filters) *(global uint*)to = as_uint((ushort2)(left.x, right.x));
+    if (8 * j + 1 < filters) *(global uint*)(to + stride) = as_uint((ushort2)(left.y, right.y));
+  }
+}
+#endif
+
 WEFT_INLINE void store_strip(float sums[FILTER_SUMS], const Convolution* conv,
                              const Epilogue* epilogue, global Stored* output, Tile strip,
                              local uchar* own_memory) {
@@ -113,7 +137,11 @@ WEFT_INLINE void store_strip(float sums[FILTER_SUMS], const Convolution* conv,
           coordinates_of(conv, pixel,
                          filter_number(conv, strip.group, strip.filter + weft_c_column(i))));
     }
+#if OUTPUT_HAS_PIXEL_PAIRS && WEFT_UNIT_IS_NVIDIA
+    if (slot == 1) store_pixel_pairs(sums, conv, output, strip.pixel, first_filter, filters);
+#else
     store_pixel(sums, slot, conv, output + index_in(conv->output, conv, pixel, first_filter),
                 pixel < conv->pixels ? filters : 0, own_memory);
+#endif
   }
 }

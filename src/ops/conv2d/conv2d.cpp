@@ -14,7 +14,8 @@ namespace {
 
 constexpr std::array<std::string_view, 5> operand_names{"input", "weights", "bias", "residual",
                                                         "output"};
-constexpr std::array variants{&hopper_variant, &mma_variant, &cpu_variant, &portable_variant};
+constexpr std::array variants{&gemm_variant, &hopper_variant, &mma_variant, &cpu_variant,
+                              &portable_variant};
 
 Conv2dOptions options_of(const dispatch::Problem& problem) {
   const auto options = problem.options.as<Options>();
@@ -103,6 +104,21 @@ Convolution::Convolution(const dispatch::Problem& problem)
       activation{options_of(problem).activation},
       epilogue{fused_epilogue(problem)} {}
 
+bool Convolution::has_pixel_pairs() const {
+  const auto& [shape, strides, offset] = output.layout();
+  const bool rows_join = shape[2] == 1 || strides[2] == shape[3];
+  const bool has_pairs =
+      rows_join ? shape[2] * shape[3] % 2 == 0 : shape[3] % 2 == 0 && strides[2] % 2 == 0;
+  return has_pairs && strides[3] == 1 && (strides[0] | strides[1] | offset) % 2 == 0;
+}
+
+bool Convolution::has_filter_runs() const {
+  const Shape& strides = weights.layout().strides;
+  return (channels() == 1 || strides[1] == 1) &&
+         (weights.width() == 1 || strides[3] == channels()) &&
+         (weights.height() == 1 || strides[2] == weights.width() * channels());
+}
+
 bool Convolution::can_be_tiled() const {
   constexpr std::size_t least_tile_side = 4;
   const std::size_t most_tiles = groups * base::ceil_div(pixels(), least_tile_side) *
@@ -131,11 +147,13 @@ kernels::Convolution Convolution::record() const {
 kernels::ConvolutionParameters Convolution::parameters() const {
   std::vector<dispatch::Vararg> arrays;
   if (epilogue) epilogue->add_arguments(arrays);
+  dispatch::Memory bias_memory = nullptr;
+  if (bias.is_given()) bias_memory = dispatch::OperandAt{bias_operand};
   return {.epilogue = std::move(arrays),
           .input = input.memory,
           .input_offset = input.offset(),
-          .bias = dispatch::OperandAt{bias_operand},
-          .bias_offset = dispatch::OffsetAt{bias_operand, bias.layout.offset},
+          .bias = bias_memory,
+          .bias_offset = offset_in(bias_memory, bias.layout.offset),
           .residual = residual.memory,
           .residual_offset = residual.offset(),
           .output = output.memory,

@@ -41,12 +41,20 @@ struct Convolution {
   /// What a graph has fused into it.
   std::optional<fused::EpilogueCode> epilogue;
 
+  /// The size of a group that is bundled with others: see cl_kernels/ops/conv2d/bundles.cl.
+  struct OwnGroup {
+    std::size_t channels, filters;
+  };
+  /// If this is set, what is called a group here is a bundle.
+  std::optional<OwnGroup> bundled{};
+
   Scalar type() const { return input.operand.type; }
   /// In one group.
   std::size_t channels() const { return weights.channels(); }
   std::size_t filters() const { return weights.count() / groups; }
   std::size_t pixels() const { return output.count() * output.height() * output.width(); }
-  std::size_t depth() const { return window.size.height * window.size.width * channels(); }
+  std::size_t taps() const { return window.size.height * window.size.width; }
+  std::size_t depth() const { return taps() * channels(); }
   bool has_long_sums() const { return depth() > dispatch::max_serial_terms; }
   bool has_residual() const { return residual.operand.is_given(); }
 
@@ -55,6 +63,15 @@ struct Convolution {
   bool has_filter_packs(const images::Images& images, std::size_t pack) const {
     return images.operand.is_given() && images.has_channel_packs(pack) && filters() % pack == 0;
   }
+
+  /// Whether the residual allows a GPU vectors along the channels, which are packs of every array.
+  bool suits_channel_vectors() const {
+    return !has_residual() || residual.has_channel_packs(16 / size_of(type()));
+  }
+  /// Whether the output's pixels, as they are numbered, lie in aligned pairs.
+  bool has_pixel_pairs() const;
+  /// Whether each filter's weights are one run, in the order of k.
+  bool has_filter_runs() const;
 
   /// Whether the kernels that work in tiles can take it: there is something to multiply, and they
   /// can count the pixels and the tiles in 31 bits.
@@ -67,6 +84,7 @@ struct Convolution {
   dispatch::Step step(std::string_view file, std::size_t vector_width = 2) const;
 };
 
+extern const dispatch::Variant gemm_variant;
 extern const dispatch::Variant hopper_variant;
 extern const dispatch::Variant mma_variant;
 extern const dispatch::Variant cpu_variant;

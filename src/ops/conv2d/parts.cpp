@@ -31,6 +31,8 @@ dispatch::ScratchAt add_packed_filters(dispatch::Plan& plan, const Convolution& 
                                        .taps = panels.taps,
                                        .runs = count / run,
                                        .run_length = run,
+                                       .taps_per_channel = images::divisor(
+                                           conv.weights.is_channels_last() ? 1 : conv.taps()),
                                        .padded_depth = images::divisor(panels.depth),
                                        .panel_runs = images::divisor(panels.filters / run),
                                        .group_panels = images::divisor(group_panels)},
@@ -67,9 +69,7 @@ double estimated_time(const TileSpeed& tile, const Convolution& conv,
 dispatch::Plan plan_direct(const Convolution& conv, bool is_for_cpu,
                            const dispatch::Planner& planner) {
   const bool is_depthwise = conv.channels() == 1 && conv.filters() == 1;
-  // On a GPU, a vector along the channels is a pack of every array.
-  const bool suits_residual = is_for_cpu || !conv.has_residual() ||
-                              conv.residual.has_channel_packs(16 / size_of(conv.type()));
+  const bool suits_residual = is_for_cpu || conv.suits_channel_vectors();
   const auto vector = images::ImageVector::choose(
       conv.input, conv.output, is_depthwise && suits_residual, is_for_cpu, planner.device);
   const auto walk = image_walk(conv.output, vector.along, vector.count);

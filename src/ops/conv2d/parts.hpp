@@ -48,6 +48,10 @@ struct TileSpeed {
 double estimated_time(const TileSpeed& tile, const Convolution& conv,
                       const geometry::DeviceLimits& limits);
 
+/// Whether sliding.cl can take the problem: its window is small, and its counts fit 31 bits.
+bool can_slide(const Convolution& conv, const geometry::DeviceLimits& limits);
+dispatch::Plan plan_sliding(const Convolution& conv, dispatch::Planner& planner);
+
 /// The plan of direct.cl, which takes every problem.
 dispatch::Plan plan_direct(const Convolution& conv, bool is_for_cpu,
                            const dispatch::Planner& planner);

@@ -43,6 +43,7 @@ constexpr std::array mma_tilings{
     MmaTiling{{160, 64, 0.74}, 80, 32},
     MmaTiling{{64, 64, 0.51}, 32, 32},
     MmaTiling{{128, 32, 0.41}, 32, 32},
+    MmaTiling{{64, 32, 0.25}, 16, 32},
 };
 // clang-format on
 
@@ -68,9 +69,12 @@ std::string needs_tensor_problem(const dispatch::Problem& problem) {
   return {};
 }
 
-images::Images add_packed_copy(dispatch::Plan& plan, const images::Images& images,
-                               std::size_t groups, const dispatch::Planner& planner) {
-  const Shape shape = padded_shape(images, groups);
+/// Copies images into the shape, with each group's channels padded. The weights of a `bundle` of
+/// groups, each with `own_filters`, become block-diagonal.
+images::Images add_padded_copy(dispatch::Plan& plan, const images::Images& images,
+                               const Shape& shape, std::size_t groups,
+                               const dispatch::Planner& planner, std::size_t own_filters = 1,
+                               std::size_t bundle = 1) {
   if (shape == images.layout().shape) return add_channels_last_copy(plan, images, planner);
 
   const Layout layout = images::channels_last_layout(shape);
@@ -87,21 +91,51 @@ images::Images add_packed_copy(dispatch::Plan& plan, const images::Images& image
                                        .group_packs = images::divisor(shape[1] / groups / pack),
                                        .groups = images::divisor(groups),
                                        .width = images::divisor(shape[3]),
-                                       .height = images::divisor(shape[2])},
+                                       .height = images::divisor(shape[2]),
+                                       .own_filters = images::divisor(own_filters),
+                                       .bundle = images::divisor(bundle)},
        .geometry = images::image_groups(packs, planner.limits)});
   return {padded, {images.operand.type, layout}};
 }
 
+/// How many groups to take as one, for a kernel that costs about the same for any group with up to
+/// `side` channels and filters.
+std::size_t choose_bundle(const Convolution& conv, std::size_t side, dispatch::Planner& planner) {
+  if (conv.groups == 1 || 2 * conv.channels() >= side || 2 * conv.filters() > side) return 1;
+  const auto cost = [&](std::size_t bundle) {
+    const std::size_t channels = bundle * conv.channels(), filters = bundle * conv.filters();
+    const std::size_t passes = 1 + (channels % pack != 0 ? 1 : 0) + (filters % pack != 0 ? 1 : 0);
+    return passes * conv.groups / bundle * base::ceil_div(channels, side) *
+           base::ceil_div(filters, side);
+  };
+  // While the device has room for all the groups' tiles, packing the weights is a launch too many.
+  const bool is_small = TileGrid{conv, 128, side}.count <= 6 * planner.limits.compute_units;
+  const bool is_ready = conv.channels() % pack == 0 && conv.has_filter_runs();
+  constexpr std::size_t most_sides = 4;
+  const std::size_t width = planner.tunable(
+      "bundle_width", is_small && is_ready ? 0 : most_sides * side, {0, 16, 32, 64, 128, 256});
+  std::size_t best = 1;
+  for (std::size_t bundle = 2; bundle * conv.channels() <= width; ++bundle) {
+    if (conv.groups % bundle == 0 && cost(bundle) < cost(best)) best = bundle;
+  }
+  return best;
+}
+
 /// Adds whatever copies it takes to give gather.cl its operands, and gives the problem with those.
-Convolution with_packs(dispatch::Plan& plan, Convolution conv, const dispatch::Planner& planner) {
-  const images::Images& weights = conv.weights;
-  const bool filters_are_runs =
-      (weights.width() == 1 || weights.layout().strides[3] == conv.channels()) &&
-      (weights.height() == 1 || weights.layout().strides[2] == weights.width() * conv.channels());
-  if (!conv.input.has_channel_packs(pack) || conv.channels() % pack != 0)
-    conv.input = add_packed_copy(plan, conv.input, conv.groups, planner);
-  if (!weights.has_channel_packs(pack) || !filters_are_runs)
-    conv.weights = add_packed_copy(plan, weights, 1, planner);
+Convolution with_packs(dispatch::Plan& plan, Convolution conv, std::size_t bundle,
+                       const dispatch::Planner& planner) {
+  const std::size_t channels = bundle * conv.channels(), own_filters = conv.filters();
+  if (bundle > 1) conv.bundled = {conv.channels(), own_filters};
+  conv.groups /= bundle;
+  if (!conv.input.has_channel_packs(pack) || channels % pack != 0) {
+    conv.input = add_padded_copy(plan, conv.input, padded_shape(conv.input, conv.groups),
+                                 conv.groups, planner);
+  }
+  if (bundle > 1 || !conv.weights.has_channel_packs(pack) || !conv.has_filter_runs()) {
+    Shape shape = conv.weights.layout().shape;
+    shape[1] = base::round_up(channels, pack);
+    conv.weights = add_padded_copy(plan, conv.weights, shape, 1, planner, own_filters, bundle);
+  }
   // A lone row or column may have any stride, but the padding beside it must be whole packs away.
   for (const std::size_t dimension : {2U, 3U}) {
     std::size_t& stride = conv.input.operand.layout.strides[dimension];
@@ -162,8 +196,11 @@ std::string why_not_hopper(const dispatch::Problem& problem, const DeviceInfo& d
 }
 
 dispatch::Plan plan_hopper(const dispatch::Problem& problem, dispatch::Planner& planner) {
+  const Convolution given{problem};
+  if (auto shallow = plan_shallow(given, planner)) return std::move(*shallow);
   dispatch::Plan plan;
-  const Convolution conv = with_packs(plan, Convolution{problem}, planner);
+  const Convolution conv =
+      with_packs(plan, given, choose_bundle(given, hopper_depth, planner), planner);
   if (!add_halo_step(plan, conv, planner)) plan.steps.push_back(hopper_step(conv, planner));
   plan.steps.back().feature = &nvidia::hopper;
   return plan;
@@ -175,14 +212,23 @@ std::string why_not_mma(const dispatch::Problem& problem, const DeviceInfo& devi
 }
 
 dispatch::Plan plan_mma(const dispatch::Problem& problem, dispatch::Planner& planner) {
+  const Convolution given{problem};
+  if (auto shallow = plan_shallow(given, planner)) return std::move(*shallow);
   dispatch::Plan plan;
-  const Convolution conv = with_packs(plan, Convolution{problem}, planner);
+  const Convolution conv =
+      with_packs(plan, given, choose_bundle(given, mma_depth, planner), planner);
   const auto on_device = [&](const MmaTiling& row) {
     return MatrixTiling{
         {row.tile.pixels, row.tile.filters, mma_depth, row.warp_pixels, row.warp_filters}, planner};
   };
-  const MmaTiling* tiling = best_tiling(
-      mma_tilings, [&](const MmaTiling& row) { return on_device(row).fits(); }, conv, planner);
+  // Mending a bundle's leaks takes registers and code for each of a lane's sums.
+  const std::size_t most_sums =
+      32 * std::max<std::size_t>(program::find_matrix_unit(planner.device)->lanes, 16);
+  const auto fits = [&](const MmaTiling& row) {
+    return on_device(row).fits() &&
+           (!conv.bundled || row.warp_pixels * row.warp_filters <= most_sums);
+  };
+  const MmaTiling* tiling = best_tiling(mma_tilings, fits, conv, planner);
   if (tiling == nullptr) return portable_variant.plan(problem, planner);
 
   const MatrixTiling fitted = on_device(*tiling);
@@ -200,7 +246,12 @@ dispatch::Step tensor_step(std::string_view file, const Convolution& conv, const
                       {{"TILE_PIXELS", tile.pixels},
                        {"TILE_FILTERS", tile.filters},
                        {"RESIDUAL_HAS_PACKS", conv.has_filter_packs(conv.residual, pack)},
-                       {"OUTPUT_HAS_PACKS", conv.has_filter_packs(conv.output, pack)}});
+                       {"OUTPUT_HAS_PACKS", conv.has_filter_packs(conv.output, pack)},
+                       {"OUTPUT_HAS_PIXEL_PAIRS", conv.has_pixel_pairs()}});
+  if (conv.bundled) {
+    step.defines.insert(step.defines.end(), {{"OWN_CHANNELS", conv.bundled->channels},
+                                             {"OWN_FILTERS", conv.bundled->filters}});
+  }
   return step;
 }
 

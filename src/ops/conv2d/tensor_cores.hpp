@@ -5,9 +5,12 @@
 
 namespace weft::ops::conv2d {
 
-/// A step with the defines that all three kernels have.
+/// A step with the defines that all their kernels have.
 dispatch::Step tensor_step(std::string_view file, const Convolution& conv, const TileSpeed& tile);
 kernels::TensorParameters tensor_parameters(const Convolution& conv, const TileGrid& grid);
+
+/// The plan of shallow.cl, if that suits the problem. It alone takes the operands as they are.
+std::optional<dispatch::Plan> plan_shallow(const Convolution& conv, dispatch::Planner& planner);
 
 /// Adds the step of halo.cl if that suits the problem, and says whether it did.
 bool add_halo_step(dispatch::Plan& plan, const Convolution& conv, dispatch::Planner& planner);

@@ -5,6 +5,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
+#include <numeric>
 
 #include <fmt/core.h>
 
@@ -76,6 +78,16 @@ Reference reference(const Case& test_case, std::span<const HostArray> operands) 
   };
 }
 
+/// It must reach no other group's outputs, though a kernel may bundle the groups.
+Case with_nan_in_one_group(Case made) {
+  made.description += ", with a NaN";
+  made.yields_nan = true;
+  made.fill = [](std::span<HostArray> operands) {
+    operands[input_operand].set({0, 5, 2, 3}, std::numeric_limits<double>::quiet_NaN());
+  };
+  return made;
+}
+
 // Each type keeps to a few kernels, so that the cases share their builds.
 std::vector<Case> contract_cases() {
   constexpr Scalar f16 = Scalar::f16, bf16 = Scalar::bf16, f32 = Scalar::f32, f64 = Scalar::f64;
@@ -86,6 +98,7 @@ std::vector<Case> contract_cases() {
   const Conv2dOptions sparse{
       .stride = {1, 2}, .padding = 2, .dilation = 2, .groups = 2, .activation = relu};
   const Conv2dOptions halving{.stride = 2, .padding = 1, .groups = 2, .activation = relu};
+  const Conv2dOptions narrow{.padding = 1, .groups = 8, .activation = relu};
   const Conv2dOptions dilated{.padding = 2, .dilation = {2, 1}, .activation = relu};
   const Conv2dOptions depthwise{.stride = {2, 1}, .padding = 1, .groups = 40, .activation = gelu};
   return {
@@ -101,6 +114,7 @@ std::vector<Case> contract_cases() {
       make_case(f32, {{2, 3, 17, 15}, 37, {4, 3}, uneven, true}, nchw, nchw),
       make_case(f32, {{3, 7, 5, 6}, 45, 3, same}, scattered, scattered),
       make_case(f32, {{1, 150, 5, 7}, 40, 1, {}, true}, nchw, nhwc),
+      make_case(f32, {{2, 19, 23, 25}, 21, 1, {}, true}, nchw, nchw),
       make_case(f32, {{2, 3, 9, 8}, 64, 5, {.stride = 2, .padding = 2}}, nhwc, nchw),
       make_case(f32, {{2, 134, 10, 15}, 340, 3, {.padding = 1, .groups = 2}, true}, nchw, nchw),
       make_case(f16, {{4, 8, 7, 9}, 40, 3, rectified, true}, nhwc, nhwc),
@@ -116,19 +130,21 @@ std::vector<Case> contract_cases() {
       make_case(f16, {{4, 8, 7, 9}, 40, 3, rectified, true, cropped}, nhwc, nhwc),
       make_case(f16, {{1, 16, 11, 13}, 70, {2, 3}, sparse, false, nchw}, cropped, nhwc),
       make_case(f16, {{7, 112, 14, 10}, 272, 3, halving, true, nhwc}, nhwc, nhwc),
+      with_nan_in_one_group(make_case(f16, {{2, 32, 6, 7}, 48, 3, narrow, true, nhwc}, nhwc, nhwc)),
+      make_case(f16, {{2, 3, 11, 12}, 40, {5, 4}, {.stride = 2, .padding = 2}, true}, nchw, nchw),
       make_case(f64, {{2, 9, 8, 7}, 21, 3, {.padding = 1, .groups = 3, .activation = gelu}, true},
                 nhwc, nhwc),
   };
 }
 
 Case bench_case(const Benchmark& asked) {
-  const Shape input{asked.shape.first(4)};
+  Shape input{asked.shape.first(4)};
+  if (asked.form == "rgb") input[1] = 3;
   const std::size_t size = asked.shape[5];
   const images::ImageStorage storage = asked.form.starts_with("nchw") ? nchw : nhwc;
-  const Conv2dOptions options{
-      .stride = asked.form.ends_with("stride2") ? 2 : 1,
-      .padding = size / 2,
-      .groups = asked.form.ends_with("depthwise") ? std::max<std::size_t>(input[1], 1) : 1};
+  Conv2dOptions options{.stride = asked.form.ends_with("stride2") ? 2 : 1, .padding = size / 2};
+  if (asked.form.ends_with("depthwise")) options.groups = std::max<std::size_t>(input[1], 1);
+  if (asked.form == "grouped") options.groups = std::gcd(std::gcd(input[1], asked.shape[4]), 32);
   Layer layer{input, asked.shape[4], size, options};
   if (asked.form == "residual") layer.residual = storage;
   return make_case(asked.type, layer, storage, storage);
@@ -148,8 +164,8 @@ std::vector<std::size_t> default_shape(const DeviceInfo& device) {
 }
 
 /// The plain benchmark has stride 1, NHWC operands, and padding that keeps the image's size.
-constexpr std::array<std::string_view, 6> forms{"nchw",      "stride2",        "nchw_stride2",
-                                                "depthwise", "nchw_depthwise", "residual"};
+constexpr std::array<std::string_view, 8> forms{
+    "nchw", "stride2", "nchw_stride2", "depthwise", "nchw_depthwise", "residual", "grouped", "rgb"};
 
 }  // namespace
 
