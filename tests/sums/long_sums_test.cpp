@@ -229,8 +229,10 @@ TEST_CASE(
       CHECK(is_right());
   };
   check("conv2d", [&] {
-    const View ones = terms.filled({1, 1 << 18, 1, 1}, 1), y = terms.filled({1, 1, 1, 1}, 0);
-    conv2d(queue, ones, ones, y);
+    // Groups of one filter are not split along their sums.
+    const View y = terms.filled({1, 2, 1, 1}, 0);
+    conv2d(queue, terms.filled({1, 2 << 18, 1, 1}, 1), terms.filled({2, 1 << 18, 1, 1}, 1), y,
+           {.groups = 2});
     return terms.last(y) == 1 << 18;
   });
   // Vertex 1 is a hub, whose last edge alone leads to vertex 2.
