@@ -10,6 +10,7 @@ struct ArgumentOf {
   Argument operator()(OperandAt at) const { return bound.operands[at.index]; }
   Argument operator()(const OffsetAt& at) const { return at.shifted(bound.shifts[at.index]); }
   Argument operator()(ScratchAt at) const { return bound.scratch[at.index]; }
+  Argument operator()(TableAt at) const { return bound.tables[at.index]->memory.get(); }
   Argument operator()(ScalarAt at) const { return bound.scalars[at.index].argument(); }
   Argument operator()(RecordAt at) const { return RawValue{at.type, &records[at.start]}; }
   Argument operator()(const Argument& argument) const { return argument; }

@@ -5,6 +5,7 @@
 #include <span>
 
 #include "dispatch/operation.hpp"
+#include "dispatch/table_cache.hpp"
 
 namespace weft::dispatch {
 
@@ -13,6 +14,7 @@ struct Bound {
   /// The allocations that the operands lie in. Null for one that is empty or left out.
   std::array<cl_mem, max_operands> operands{};
   std::array<cl_mem, max_scratches> scratch{};
+  std::span<const TableMemory> tables{};
   const Shifts& shifts;
   const Scalars& scalars;
 };

@@ -100,7 +100,7 @@ Event execute(Queue& queue, const Call& call) {
   const auto prepared = PlanCache::of(queue.context()).get(queue, key);
   const Plan& plan = prepared->plan;
 
-  Bound bound{.shifts = shifts, .scalars = call.scalars};
+  Bound bound{.tables = prepared->tables, .shifts = shifts, .scalars = call.scalars};
   for (std::size_t i = 0; i < call.views.size(); ++i) bound.operands[i] = allocation_of(call, i);
   // Given back on return: the pool lets only later commands of this queue have it.
   std::array<runtime::Pool::Lease, max_scratches> scratch;

@@ -5,6 +5,7 @@ namespace weft::dispatch {
 Binding binding_of(const Memory& memory) {
   if (const auto* operand = std::get_if<OperandAt>(&memory)) return *operand;
   if (const auto* scratch = std::get_if<ScratchAt>(&memory)) return *scratch;
+  if (const auto* table = std::get_if<TableAt>(&memory)) return *table;
   return Argument{nullptr};
 }
 

@@ -40,13 +40,17 @@ struct OffsetAt {
 struct ScratchAt {
   std::size_t index;
 };
+/// Constants in device memory, from `Plan::add_table`.
+struct TableAt {
+  std::size_t index;
+};
 /// One of the call's Scalars.
 struct ScalarAt {
   std::size_t index;
 };
 
 /// For a `global` pointer.
-using Memory = std::variant<std::nullptr_t, OperandAt, ScratchAt>;
+using Memory = std::variant<std::nullptr_t, OperandAt, ScratchAt, TableAt>;
 /// For a number.
 using Value = std::variant<Number, OffsetAt, ScalarAt>;
 /// For a `ulong8`, which has a component for each dimension.
@@ -84,7 +88,7 @@ struct RecordAt {
 };
 
 /// What a parameter gets. A plain Argument is a number, local memory or null.
-using Binding = std::variant<OperandAt, OffsetAt, ScratchAt, ScalarAt, RecordAt, Argument>;
+using Binding = std::variant<OperandAt, OffsetAt, ScratchAt, TableAt, ScalarAt, RecordAt, Argument>;
 
 Binding binding_of(const Memory& memory);
 Binding binding_of(const Value& value);

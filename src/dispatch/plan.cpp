@@ -20,6 +20,13 @@ ScratchAt Plan::add_zeroed_scratch(std::size_t bytes) {
   return scratch;
 }
 
+TableAt Plan::add_table(Table table) {
+  const auto same = std::ranges::find(tables, table.name, &Table::name);
+  const TableAt at{static_cast<std::size_t>(same - tables.begin())};
+  if (same == tables.end()) tables.push_back(std::move(table));
+  return at;
+}
+
 std::size_t Planner::tunable(std::string_view name, std::size_t default_value,
                              std::initializer_list<std::int64_t> candidates) {
   const auto setting = settings.find(name);
@@ -73,6 +80,8 @@ void add_planned_part(Plan& plan, Plan own, const Part& part) {
     for (Binding& binding : step.kernel.arguments) {
       if (auto* scratch = std::get_if<ScratchAt>(&binding)) {
         *scratch = plan.part_scratches[scratch->index];
+      } else if (auto* table = std::get_if<TableAt>(&binding)) {
+        *table = plan.add_table(own.tables[table->index]);
       } else if (const auto* scalar = std::get_if<ScalarAt>(&binding)) {
         binding = binding_of(part.scalars.at(scalar->index));
       }

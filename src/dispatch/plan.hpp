@@ -64,12 +64,21 @@ struct Step {
   const Feature* feature = nullptr;
 };
 
+/// Constants that the host works out once, and that stay on the device with the plan.
+struct Table {
+  /// It identifies the contents: plans share the tables of one name.
+  std::string name;
+  std::size_t bytes;
+  std::function<void(std::span<std::byte>)> fill;
+};
+
 /// How to solve one problem on one device. The steps run in order.
 struct Plan {
   std::vector<Step> steps{};
   std::vector<std::size_t> scratch_bytes{};
   /// Those that its parts use. Parts run one after another, so they share them.
   std::vector<ScratchAt> part_scratches{};
+  std::vector<Table> tables{};
 
   ScratchAt add_scratch(std::size_t bytes) {
     scratch_bytes.push_back(bytes);
@@ -77,6 +86,7 @@ struct Plan {
   }
   /// The same, with a step that fills it with zeros.
   ScratchAt add_zeroed_scratch(std::size_t bytes);
+  TableAt add_table(Table table);
 };
 
 /// A parameter of a variant that may be tuned.

@@ -80,7 +80,9 @@ std::shared_ptr<const Prepared> PlanCache::get(const Queue& queue, const PlanKey
   std::unique_lock lock{mutex_};
   if (const auto* found = plans_.find(packed)) return *found;
   lock.unlock();
-  auto prepared = std::make_shared<const Prepared>(prepare(queue, key));
+  auto prepared = std::make_shared<Prepared>(prepare(queue, key));
+  for (const Table& table : prepared->plan.tables)
+    prepared->tables.push_back(tables_.get(queue.context(), table));
   lock.lock();
   plans_.insert(packed.kept(), prepared);
   plans_.shrink_to(capacity_.plans);
@@ -88,7 +90,17 @@ std::shared_ptr<const Prepared> PlanCache::get(const Queue& queue, const PlanKey
   constexpr int most_evictions = 8;
   for (int i = 0; i < most_evictions && !programs_.shrink_to(capacity_.programs); ++i)
     plans_.shrink_to(std::max<std::size_t>(plans_.size() - 1, 1));
+  if (!prepared->tables.empty()) make_room_for_tables(*prepared, queue.device().info());
   return prepared;
+}
+
+void PlanCache::make_room_for_tables(const Prepared& newest, const DeviceInfo& device) {
+  const auto may_go = [&](const std::shared_ptr<const Prepared>& plan) {
+    return plan.get() != &newest && !plan->tables.empty();
+  };
+  while (tables_.bytes() > device.global_memory_bytes / capacity_.memory_per_table_byte) {
+    if (!plans_.evict_if(may_go)) return;
+  }
 }
 
 Plan PlanCache::draft(const Queue& queue, const PlanKey& key) {

@@ -8,6 +8,7 @@
 #include "base/lru_map.hpp"
 #include "dispatch/plan_key.hpp"
 #include "dispatch/program_cache.hpp"
+#include "dispatch/table_cache.hpp"
 #include "dispatch/tuned_values.hpp"
 
 namespace weft::dispatch {
@@ -18,6 +19,7 @@ struct Prepared {
   const Variant* variant = nullptr;
   Plan plan{};
   std::vector<Kernel> kernels{};
+  std::vector<TableMemory> tables{};
   std::vector<Tunable> tunables{};
   /// The planner's estimate for its tiling; 0 if it has no choice, or was given values.
   std::size_t tiling_registers = 0;
@@ -36,6 +38,8 @@ class PlanCache {
   struct Capacity {
     std::size_t plans = 4096;
     std::size_t programs = 512;
+    /// The device's memory over what the plans' tables may take of it.
+    std::size_t memory_per_table_byte = 8;
   };
 
   static PlanCache& of(const Context& context);
@@ -56,16 +60,20 @@ class PlanCache {
 
   TunedValues& tuned_values() { return tuned_values_; }
   ProgramCache& programs() { return programs_; }
+  TableCache& tables() { return tables_; }
 
  private:
   Prepared prepare(const Queue& queue, const PlanKey& key);
   /// With smaller tilings while a kernel spills heavily.
   Prepared prepare_variant(const Queue& queue, const PlanKey& key);
   Prepared prepare_within(const Queue& queue, const PlanKey& key, std::size_t max_registers);
+  /// Evicts plans with tables, other than the newest, until those fit. The mutex must be held.
+  void make_room_for_tables(const Prepared& newest, const DeviceInfo& device);
 
   Capacity capacity_;
   TunedValues tuned_values_;
   ProgramCache programs_;
+  TableCache tables_;
   std::mutex mutex_;
   base::LruMap<PackedKey, std::shared_ptr<const Prepared>, PackedKey::Hash> plans_;
 };

@@ -132,7 +132,9 @@ class Binder {
     const dispatch::Prepared& prepared = *plans_[index_];
     dispatch::Problem problem = call.key.problem;
     const dispatch::Shifts shifts = take_shifts(problem);
-    dispatch::Bound bound{.shifts = shifts, .scalars = call.scalars};
+    dispatch::Bound bound{.tables = prepared.tables, .shifts = shifts, .scalars = call.scalars};
+    lowered_.allocations.insert(lowered_.allocations.end(), prepared.tables.begin(),
+                                prepared.tables.end());
     for (std::size_t i = 0; i < bound.operands.size(); ++i)
       bound.operands.at(i) = memory_.of_storage(call.region(i).storage);
     for (std::size_t i = 0; i < prepared.plan.scratch_bytes.size(); ++i) {
