@@ -309,6 +309,16 @@ WEFT_C_API weft_status weft_stencil(weft_queue* queue, const weft_view* in, cons
                                     const weft_view* out, const weft_named* options,
                                     struct _cl_event** event);
 
+/// The option "axes" is given once for each axis.
+WEFT_C_API weft_status weft_fft(weft_queue* queue, const weft_view* x, const weft_view* y,
+                                const weft_named* options, struct _cl_event** event);
+WEFT_C_API weft_status weft_ifft(weft_queue* queue, const weft_view* x, const weft_view* y,
+                                 const weft_named* options, struct _cl_event** event);
+WEFT_C_API weft_status weft_rfft(weft_queue* queue, const weft_view* x, const weft_view* y,
+                                 const weft_named* options, struct _cl_event** event);
+WEFT_C_API weft_status weft_irfft(weft_queue* queue, const weft_view* x, const weft_view* y,
+                                  const weft_named* options, struct _cl_event** event);
+
 typedef struct weft_csr weft_csr;
 
 /// A sparse matrix that shares the buffers. Waits while the device checks them. A graph's `values`

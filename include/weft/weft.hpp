@@ -27,6 +27,7 @@
 #include <weft/ops/conv2d.hpp>
 #include <weft/ops/copy.hpp>
 #include <weft/ops/evaluate.hpp>
+#include <weft/ops/fft.hpp>
 #include <weft/ops/gather.hpp>
 #include <weft/ops/gemm.hpp>
 #include <weft/ops/histogram.hpp>

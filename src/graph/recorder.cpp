@@ -15,9 +15,9 @@ constexpr std::size_t widest_vector = 16;
 
 /// The others count as updates, which is safe for any.
 bool overwrites_outputs(const dispatch::Call& call) {
-  constexpr std::array<std::string_view, 11> operations{
-      "add",    "attention", "conv2d", "copy",    "evaluate", "layer_norm",
-      "reduce", "rms_norm",  "rope",   "softmax", "transpose"};
+  constexpr std::array<std::string_view, 12> operations{
+      "add",        "attention", "conv2d",   "copy", "evaluate", "fft",
+      "layer_norm", "reduce",    "rms_norm", "rope", "softmax",  "transpose"};
   if (call.operation.name == "gemm") return call.scalars[ops::gemm::beta_place].real() == 0;
   return std::ranges::count(operations, call.operation.name) > 0;
 }

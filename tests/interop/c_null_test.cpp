@@ -95,6 +95,8 @@ TEST_CASE_FIXTURE(CApi, "C: null pointers are errors") {
   for (const auto function : {weft_compact, weft_sort_by_key, weft_attention}) {
     check_nulls(function, queue, v, v, v, v, none, none);
   }
+  for (const auto function : {weft_fft, weft_ifft, weft_rfft, weft_irfft})
+    check_nulls(function, queue, v, v, none, none);
   check_nulls(weft_random, queue, v, none, none);
   const std::size_t no_rows[] = {0, 32};
   const weft_view weights{nullptr, WEFT_Q8_0, 2, no_rows, nullptr, 0};

@@ -1,0 +1,126 @@
+// Moves a tile between memory and a CPU's vectors. A tile is an array of Complex, with a point of
+// one line in each lane.
+#pragma once
+
+#include <weft/common/cache_lines.cl>
+#include <weft/ops/fft/complex.cl>
+
+#define LOAD_REAL(from) WEFT_LOAD_VECTOR(TYPE, LANES, from)
+#define STORE_REAL(to, value) WEFT_STORE_VECTOR(TYPE, LANES, to, value)
+
+// Where the lanes' lines lie, in Numbers: point j starts at first[lane] + j * step. Lines may have
+// fewer points in memory than the tile has.
+typedef struct {
+  long first[LANES];
+  uint points[LANES];
+  long step, part_stride;
+  bool is_real;
+} Places;
+
+// The points that every line has.
+static inline uint common_points(const Places* places) {
+  uint least = places->points[0];
+  for (uint lane = 1; lane < LANES; ++lane) least = min(least, places->points[lane]);
+  return least;
+}
+
+static inline bool are_apart(const Places* places, long distance) {
+  long differences = 0;
+  for (uint lane = 1; lane < LANES; ++lane)
+    differences |= places->first[lane] - places->first[lane - 1] - distance;
+  return differences == 0;
+}
+
+WEFT_INLINE void transpose(Real* rows) {
+#pragma unroll
+  for (uint done = 1; done < LANES; done *= 2) {
+    Real next[LANES];
+#pragma unroll
+    for (uint i = 0; i < LANES / 2; ++i) {
+      next[i] = (Real)(rows[2 * i].even, rows[2 * i + 1].even);
+      next[i + LANES / 2] = (Real)(rows[2 * i].odd, rows[2 * i + 1].odd);
+    }
+#pragma unroll
+    for (uint i = 0; i < LANES; ++i) rows[i] = next[i];
+  }
+}
+
+// Point j goes to tile[j * direction], or zero if the line lacks it. Whole vectors are loaded
+// where the pairs of a line or those of neighbouring lines lie together.
+__attribute__((noinline)) static void read_tile(local Complex* tile, int direction, int length,
+                                                global const Number* from, const Places* places) {
+  const bool is_paired = !places->is_real && places->part_stride == 1;
+  const int common = common_points(places);
+  const long step = places->step;
+  int j = 0;
+  if (is_paired && are_apart(places, 2)) {
+    for (global const Number* at = from + places->first[0]; j < common; ++j, at += step) {
+      const Real low = LOAD_REAL(at), high = LOAD_REAL(at + LANES);
+      tile[j * direction] = complex_of((Real)(low.even, high.even), (Real)(low.odd, high.odd));
+    }
+  } else if (is_paired && are_apart(places, 0)) {
+    for (global const Number* at = from + places->first[0]; j < common; ++j, at += step)
+      tile[j * direction] = complex_of((Real)at[0], (Real)at[1]);
+  } else if (is_paired && step == 2) {
+    for (; j + LANES / 2 <= common; j += LANES / 2) {
+      Real rows[LANES];
+#pragma unroll
+      for (int lane = 0; lane < LANES; ++lane)
+        rows[lane] = LOAD_REAL(from + places->first[lane] + 2 * j);
+      transpose(rows);
+#pragma unroll
+      for (int i = 0; i < LANES / 2; ++i)
+        tile[(j + i) * direction] = complex_of(rows[2 * i], rows[2 * i + 1]);
+    }
+  }
+  for (; j < length; ++j) {
+    tile[j * direction] = complex_of(0, 0);
+    if (j > common) continue;
+    local Number* parts = (local Number*)(tile + j * direction);
+    for (int lane = 0; lane < LANES; ++lane) {
+      if (j >= places->points[lane]) continue;
+      global const Number* at = from + places->first[lane] + j * step;
+      parts[lane] = at[0];
+      if (!places->is_real) parts[LANES + lane] = at[places->part_stride];
+    }
+  }
+}
+
+__attribute__((noinline)) static void write_tile(local const Complex* tile, int length,
+                                                 global Number* to, const Places* places,
+                                                 Number re_scale, Number im_scale) {
+  const bool is_paired = !places->is_real && places->part_stride == 1;
+  const int common = common_points(places);
+  const long step = places->step;
+  int j = 0;
+  if (is_paired && are_apart(places, 2)) {
+    for (global Number* at = to + places->first[0]; j < common; ++j, at += step) {
+      const Complex z = scaled(tile[j], re_scale, im_scale);
+      Real low = 0, high = 0;
+      low.even = z.re.lo, low.odd = z.im.lo;
+      high.even = z.re.hi, high.odd = z.im.hi;
+      STORE_REAL(at, low);
+      STORE_REAL(at + LANES, high);
+    }
+  } else if (is_paired && step == 2) {
+    for (; j + LANES / 2 <= common; j += LANES / 2) {
+      Real rows[LANES];
+#pragma unroll
+      for (int i = 0; i < LANES / 2; ++i)
+        rows[2 * i] = tile[j + i].re * re_scale, rows[2 * i + 1] = tile[j + i].im * im_scale;
+      transpose(rows);
+#pragma unroll
+      for (int lane = 0; lane < LANES; ++lane)
+        STORE_REAL(to + places->first[lane] + 2 * j, rows[lane]);
+    }
+  }
+  for (; j < min(length, common + 1); ++j) {
+    local const Number* parts = (local const Number*)(tile + j);
+    for (int lane = 0; lane < LANES; ++lane) {
+      if (j >= places->points[lane]) continue;
+      global Number* at = to + places->first[lane] + j * step;
+      at[0] = parts[lane] * re_scale;
+      if (!places->is_real) at[places->part_stride] = parts[LANES + lane] * im_scale;
+    }
+  }
+}

@@ -1,0 +1,120 @@
+#include <algorithm>
+#include <bit>
+
+#include <fmt/core.h>
+
+#include "base/checked.hpp"
+#include "dispatch/folded_grid.hpp"
+#include "ops/common/nvidia/nvidia.hpp"
+#include "ops/fft/butterflies.hpp"
+#include "ops/fft/fft.hpp"
+#include "ops/fft/tables.hpp"
+#include "ops/fft/tiling.hpp"
+
+namespace weft::ops::fft {
+namespace {
+
+Header stages_header(const Tiling& tiling) {
+  std::string text = "#define STAGES(each)";
+  for (const Stage& stage : tiling.stages) {
+    text += fmt::format(" each({}, {}, {}, {}, {}", stage.radix, stage.span, stage.deals_across,
+                        stage.turns, stage.returns);
+    for (const Exchange& exchange : {stage.from, stage.to})
+      text += fmt::format(", {}, {}, {}", exchange.pitch, exchange.run, exchange.padding);
+    text += ')';
+  }
+  return {"stages.cl", text + '\n'};
+}
+
+std::vector<Define> defines_of(const Pass& pass, const Tiling& tiling) {
+  std::vector<Define> defines = pass.line_defines();
+  const std::size_t points = pass.length * pass.columns;
+  defines.insert(defines.end(), {{"LENGTH", pass.length},
+                                 {"COLUMNS", pass.columns},
+                                 {"LINES", tiling.lines},
+                                 {"GROUP", tiling.group_items},
+                                 {"ITEM_POINTS", tiling.item_points(pass.length)},
+                                 {"LOCAL_POINTS", tiling.local_points()},
+                                 {"FROM_PAIRED", pass.reads_pairs()},
+                                 {"FROM_PADS", pass.from.count < points},
+                                 {"TO_PAIRED", pass.writes_pairs()},
+                                 {"TO_TRUNCATES", pass.to.count < points},
+                                 {"TO_ACROSS", pass.writes_across()}});
+  const auto add_end = [&](const std::string& name, const End& end) {
+    defines.insert(defines.end(), {{name + "_FORM", static_cast<int>(end.form)},
+                                   {name + "_CHIRPS", end.chirps},
+                                   {name + "_SPAN", end.span},
+                                   {name + "_STRIDE", end.stride <= 2 ? end.stride : 0}});
+  };
+  add_end("FROM", pass.from);
+  add_end("TO", pass.to);
+  return defines;
+}
+
+void add_portable_pass(dispatch::Plan& plan, const Pass& pass, const TilingChoices& choices,
+                       const geometry::DeviceLimits& limits) {
+  const Tiling tiling{pass, choices, limits};
+  const Factors backwards{tiling.radices.rbegin(), tiling.radices.rend()};
+  dispatch::Memory return_twiddles;
+  if (pass.convolves()) return_twiddles = plan.add_table(twiddle_table(pass.type, backwards));
+  dispatch::Step step{
+      .file = "ops/fft/portable.cl",
+      .defines = defines_of(pass, tiling),
+      .kernel =
+          kernels::transform_tiles{
+              .pass = pass.parameters(plan.add_table(twiddle_table(pass.type, tiling.radices))),
+              .return_twiddles = return_twiddles,
+              .sizes = pass.sizes(),
+              .lines = pass.lines_record()},
+      .headers = {butterflies_header(tiling.radices), stages_header(tiling)}};
+  if (tiling.local_points() * 2 * size_of(pass.type) > limits.local_memory_bytes)
+    step.feature = &nvidia::extra_local_memory;
+  dispatch::set_folded_grid(step, base::ceil_div(pass.lines(), tiling.lines), tiling.group_items,
+                            limits);
+  plan.steps.push_back(std::move(step));
+}
+
+std::size_t usable_local_bytes(const dispatch::Planner& planner) {
+  const geometry::DeviceLimits& limits = planner.limits;
+  if (!planner.device.inline_ptx || !limits.unit || !planner.has(nvidia::extra_local_memory))
+    return limits.local_memory_bytes;
+  return limits.unit->local_memory_bytes - limits.unit->reserved_local_bytes;
+}
+
+}  // namespace
+
+dispatch::Plan plan_portable(const dispatch::Problem& problem, dispatch::Planner& planner) {
+  const std::size_t point_bytes = 2 * size_of(problem.operands[0].type);
+  const auto points_in = [&](std::size_t kib) { return (kib << 10) / point_bytes; };
+  // Points may fill a quarter of the registers, and no more than 64 of them.
+  const std::size_t register_points =
+      std::min<std::size_t>(planner.max_registers, 256) / point_bytes;
+
+  TilingChoices choices{
+      .tile_points = points_in(planner.tunable("tile_kib", 16, {8, 16, 32, 64})),
+      .row_bytes = planner.tunable("row_bytes", 128, {32, 64, 128, 256}),
+      .item_points = std::min(planner.tunable("radix", 16, {8, 16, 32}), register_points),
+      .most_item_points =
+          std::min(planner.tunable("largest_radix", 32, {8, 16, 32}), register_points),
+      .most_tile_points = points_in(planner.tunable("largest_tile_kib", 128, {32, 64, 128, 160})),
+      .local_bytes = usable_local_bytes(planner)};
+  // Padding adds at most an eighth to a line.
+  choices.most_tile_points =
+      std::min({choices.most_tile_points, choices.local_bytes / point_bytes * 8 / 9,
+                std::max<std::size_t>(planner.limits.max_group_items * register_points, 32)});
+  const std::size_t most = choices.most_tile_points;
+
+  return plan_passes(
+      problem, planner,
+      {.largest_prime = register_points >= 32 ? 31U : 13U,
+       .longest_along = most,
+       .longest_across = std::max<std::size_t>(
+           most * point_bytes / planner.tunable("least_row_bytes", 32, {16, 32, 64, 128}), 32),
+       .longest_of_several = planner.tunable("longest", 2048, {128, 256, 512, 1024, 2048, 4096}),
+       .scratch_bytes = planner.tunable("scratch_mib", 512, {8, 16, 32, 512}) << 20,
+       .add_pass = [&](dispatch::Plan& plan, const Pass& pass) {
+         add_portable_pass(plan, pass, choices, planner.limits);
+       }});
+}
+
+}  // namespace weft::ops::fft
