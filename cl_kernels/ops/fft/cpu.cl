@@ -1,6 +1,6 @@
-// A pass on a CPU: Stockham's autosort FFT of mixed radix, on LANES lines at once with a line in
-// each lane of the vectors. A work-item takes `share` such tiles in turn, and each goes back and
-// forth between two arrays that stay in the cache.
+// A pass on a CPU: the Cooley-Tukey FFT of mixed radix, by decimation in time and depth first, so that
+// most stages stay in the first cache. It runs on LANES lines at once, with a line in each lane of
+// the vectors, and a work-item takes `share` such tiles in turn.
 //
 // Only the type is compiled in, so one build serves every length and layout.
 #include <weft/common/work_group.cl>
@@ -10,24 +10,23 @@
 #include "butterflies.cl"
 
 #define LARGEST_RADIX 13
+#define MOST_STAGES 16
 
-WEFT_INLINE void run_stage(local const Complex* from, local Complex* to, uint radix, uint span,
-                           uint length, global const Pair* twiddles) {
-  const size_t apart = length / radix;
-  for (local const Complex* end = from + apart; from < end; to += (radix - 1) * span) {
-    for (size_t k = 0; k < span; ++k, ++from, ++to) {
-      Complex points[LARGEST_RADIX];
+// Joins `radix` transforms of `span` points, which lie `apart`, into one.
+WEFT_INLINE void join(local const Complex* from, size_t apart, local Complex* to, uint radix,
+                      size_t span, global const Pair* twiddles) {
+  ROLLED for (size_t k = 0; k < span; ++k) {
+    Complex points[LARGEST_RADIX];
 #pragma unroll
-      for (uint j = 0; j < radix; ++j) points[j] = from[j * apart];
-      if (k > 0) {
+    for (uint j = 0; j < radix; ++j) points[j] = from[j * apart + k];
+    if (k > 0) {
 #pragma unroll
-        for (uint j = 1; j < radix; ++j)
-          points[j] = times(points[j], from_pair(twiddles[j * span + k]));
-      }
-      butterfly(points, radix);
-#pragma unroll
-      for (uint j = 0; j < radix; ++j) to[j * span] = points[j];
+      for (uint j = 1; j < radix; ++j)
+        points[j] = times(points[j], from_pair(twiddles[j * span + k]));
     }
+    butterfly(points, radix);
+#pragma unroll
+    for (uint j = 0; j < radix; ++j) to[j * span + k] = points[j];
   }
 }
 
@@ -36,16 +35,33 @@ typedef struct {
   local Complex *points, *spare;
 } Tiles;
 
-// `radices` has four bits for each stage, the first lowest.
-__attribute__((noinline)) static void transform(Tiles* tiles, uint length, ulong radices,
-                                                global const Pair* twiddles) {
-  for (uint span = 1; span < length; span *= radices & 15, radices >>= 4) {
-    local Complex *from = tiles->points, *to = tiles->spare;
-#define STAGE_CASE(radix) \
-  case radix: run_stage(from, to, radix, span, length, twiddles); break;
-    switch (radices & 15) { RADICES(STAGE_CASE) }
-    tiles->points = to, tiles->spare = from;
+// The recursion as a loop: a stage joins its parts as soon as they are all there. `radices` has four
+// bits for each stage, the first lowest.
+static void transform(Tiles* tiles, uint length, ulong radices, global const Pair* twiddles) {
+  if (length == 1) return;
+  // For each stage: how far apart its parts begin in the input, and how many it has.
+  uint steps[MOST_STAGES], parts[MOST_STAGES];
+  ROLLED for (uint stage = 0, rest = length; rest > 1; ++stage)
+    steps[stage] = rest /= radices >> 4 * stage & 15, parts[stage] = 0;
+
+  local Complex *input = tiles->points, *end = tiles->spare;
+  for (uint stage = 0, span = 1;;) {
+    const uint radix = radices >> 4 * stage & 15;
+    if (stage == 0) end += radix;
+    local Complex* to = end - span * radix;
+#define JOIN_CASE(radix) \
+  case radix: join(stage == 0 ? input : to, stage == 0 ? steps[0] : span, to, radix, span, twiddles); break;
+    switch (radix) { RADICES(JOIN_CASE) }
+    ++stage, span *= radix;
+    if (span == length) break;
+    input += steps[stage];
+    if (++parts[stage] < (radices >> 4 * stage & 15)) {
+      stage = 0, span = 1;
+    } else {
+      input -= parts[stage] * steps[stage], parts[stage] = 0;
+    }
   }
+  tiles->spare = tiles->points, tiles->points = end - length;
 }
 
 // The lines of a tile. Beyond the last line, the lanes repeat it.
@@ -57,7 +73,7 @@ typedef struct {
 static void find_lanes(Lanes* lanes, const Lines* lines, const Pass* pass, ulong first) {
   Line line;
   // Along the fastest dimension, each line is a step from the one before.
-  for (uint lane = 0, steps = 0; lane < LANES; ++lane) {
+  ROLLED for (uint lane = 0, steps = 0; lane < LANES; ++lane) {
     if (steps > 0 && lines->column_dimension == 0) {
       --steps, ++line.column;
     } else if (steps > 0) {
@@ -74,144 +90,136 @@ static void find_lanes(Lanes* lanes, const Lines* lines, const Pass* pass, ulong
   }
 }
 
-// For lines at these positions and every `apart` after, in sequences that start at `starts`.
-// Without those the sequences are all one table of Pairs.
-__attribute__((noinline)) static void find_places(Places* places, const End* end,
-                                                  const long* starts, const uint* positions,
-                                                  uint apart) {
-  const long stride = starts != 0 ? end->stride : 2;
+// For lines that start at `positions`, and go on `apart`, in sequences at `starts`.
+static void find_places(Places* places, const End* end, const long* starts, const uint* positions,
+                        uint apart) {
   const uint whole = end->count / apart, rest = end->count - whole * apart;
   for (uint lane = 0; lane < LANES; ++lane) {
-    places->first[lane] = (starts != 0 ? starts[lane] : 0) + positions[lane] * stride;
+    places->first[lane] = starts[lane] + positions[lane] * end->stride;
     places->points[lane] = whole + (positions[lane] < rest);
   }
-  places->step = apart * stride;
-  places->part_stride = starts != 0 ? end->part_stride : 1;
-  places->is_real = starts != 0 && end->form == FORM_REAL;
+  places->step = apart * end->stride;
+  places->part_stride = end->part_stride;
+  places->is_real = end->form == FORM_REAL;
 }
 
-// Multiplies each point by the table's entry at its position. The signs conjugate the point before
-// that, or the product.
-__attribute__((noinline)) static void multiply(const Tiles* tiles, uint length,
-                                               global const Pair* table, const End* end,
-                                               const uint* positions, uint apart,
-                                               Number sign_before, Number sign_after) {
-  Places places;
-  find_places(&places, end, 0, positions, apart);
-  read_tile(tiles->spare, 1, length, (global const Number*)table, &places);
-  local Complex *points = tiles->points, *factors = tiles->spare;
-  for (uint j = 0; j < length; ++j)
-    points[j] = scaled(times(scaled(points[j], 1, sign_before), factors[j]), 1, sign_after);
-}
-
-__attribute__((noinline)) static void fill_roots(local Complex* roots, uint count,
-                                                 const Whole* step, uint n) {
-  for (uint j = 0; j < count; ++j) roots[j] = root_of_unity(j * *step, n);
+// Turns to the lines of the mirror images, position `count` - p for p. They are read backwards if
+// they are whole, since memory is then read forwards.
+static bool mirror_places(Places* places, const Pass* pass, const Lanes* lanes) {
+  const bool is_backwards = common_points(places) >= pass->length;
+  const long back = is_backwards ? (pass->length - 1) * places->step : 0;
+  for (uint lane = 0; lane < LANES; ++lane)
+    places->first[lane] += (pass->from.count - 2L * lanes->columns[lane]) * pass->from.stride - back;
+  if (!is_backwards) places->step = -places->step;
+  return is_backwards;
 }
 
 // Each factor is the product of two that are computed, so errors do not pile up.
-static void twiddle_between_passes(const Tiles* tiles, const Pass* pass, const Lanes* lanes) {
-  const uint length = pass->length, n = pass->from.span * length, run = length < 32 ? 1 : 16;
-  const Whole power = WEFT_JOIN(vload, LANES)(0, lanes->columns) % pass->from.span;
-  const Whole leap = run * power;
-  local Complex *points = tiles->points, *low = tiles->spare, *high = low + run;
-  fill_roots(low, run, &power, n);
-  fill_roots(high, WEFT_CEIL_DIV(length, run), &leap, n);
-  for (uint first = 0; first < length; first += run, ++high) {
-    for (uint j = 0; j < min(run, length - first); ++j)
-      points[first + j] = times(points[first + j], times(low[j], *high));
+static void twiddle_between_passes(const Tiles* tiles, const Pass* pass, Whole columns) {
+  const uint length = pass->length, run = length < 32 ? 1 : length < 256 ? 8 : 32;
+  const Whole power = columns - columns / pass->from.span * pass->from.span;
+  local Complex *points = tiles->points, *roots = tiles->spare;
+  ROLLED for (uint j = 0; j < run + WEFT_CEIL_DIV(length, run); ++j)
+    roots[j] = root_of_unity((j < run ? j : (j - run) * run) * power, pass->from.span * length);
+  for (uint first = 0, high = run; first < length; first += run, ++high) {
+    ROLLED for (uint j = 0; j < min(run, length - first); ++j)
+      points[first + j] = times(points[first + j], times(roots[j], roots[high]));
   }
 }
 
-__attribute__((noinline)) static void untangle_at(local Complex* entry, local Complex* mirror,
-                                                  const Whole* k, uint n) {
-  Complex first = *entry, second = *mirror;
-  untangle(&first, &second, *k, n);
-  *entry = first, *mirror = second;
-}
-
-// Untangles points that were read from half a spectrum with their mirror images, which lie
-// backwards along lines of their own.
-static void untangle_input(const Tiles* tiles, const Pass* pass, const Lanes* lanes,
-                           global const Number* from, Places* places, Number sign) {
-  const uint n = pass->from.count, length = min(pass->length, WEFT_CEIL_DIV(n, pass->columns));
-  const Whole columns = WEFT_JOIN(vload, LANES)(0, lanes->columns);
-  const bool is_backwards = common_points(places) >= length;
-  for (uint lane = 0; lane < LANES; ++lane) {
-    places->first[lane] = lanes->from[lane] + ((long)n - lanes->columns[lane]) * pass->from.stride -
-                          (is_backwards ? (length - 1) * places->step : 0);
-  }
-  if (!is_backwards) places->step = -places->step;
-  read_tile(tiles->spare + (is_backwards ? length - 1 : 0), is_backwards ? -1 : 1, length, from,
-            places);
-  tiles->points[0].im = TO_CONDITION(columns == 0u) ? 0 : tiles->points[0].im;
-  tiles->spare[0].im = TO_CONDITION(columns == 0u) ? 0 : tiles->spare[0].im;
-  for (uint j = 0; j < length; ++j) {
-    const Whole k = columns + j * pass->columns;
-    tiles->spare[j].im *= sign;
-    untangle_at(tiles->points + j, tiles->spare + j, &k, n);
+// Entry j with mirror j * direction, for `count` of them.
+static void untangle_all(local Complex* entries, local Complex* mirrors, int direction, int count,
+                         Whole k, uint step, uint n) {
+  ROLLED for (int j = 0; j < count; ++j, k += step) {
+    Complex entry = entries[j], mirror = mirrors[j * direction];
+    untangle(&entry, &mirror, k, n);
+    entries[j] = entry, mirrors[j * direction] = mirror;
   }
 }
 
-static void load(const Tiles* tiles, const Pass* pass, const Lanes* lanes,
-                 global const Number* from, Number sign) {
-  local Complex* points = tiles->points;
+// What a tile may read from memory, in this order. The transforms come before the last two.
+enum { INPUT, MIRROR_IMAGES, INPUT_CHIRP, SPECTRUM, OUTPUT_CHIRP, SOURCES };
+
+static bool reads(const Pass* pass, uint source, bool has_spectrum) {
+  return source == INPUT || (source == MIRROR_IMAGES && pass->from.form == FORM_UNTANGLED) ||
+         (source == INPUT_CHIRP && pass->from.chirps) || (source == SPECTRUM && has_spectrum) ||
+         (source == OUTPUT_CHIRP && pass->to.chirps);
+}
+
+// The input goes to the points, and anything else to the spare array.
+static void read_source(const Tiles* tiles, const Pass* pass, const Lanes* lanes, uint source,
+                        global const Number* from, Number sign) {
+  const bool is_table = source >= INPUT_CHIRP;
+  const long table_starts[LANES] = {0};
+  const End table = {.stride = 2,
+                     .part_stride = 1,
+                     .count = source == INPUT_CHIRP ? pass->from.count
+                              : source == SPECTRUM  ? pass->length * pass->columns
+                                                    : pass->to.count};
   Places places;
-  find_places(&places, &pass->from, lanes->from, lanes->columns, pass->columns);
-  read_tile(points, 1, pass->length, from, &places);
-  if (sign < 0) {
-    for (uint j = 0; j < pass->length; ++j) points[j].im = -points[j].im;
-  }
-  if (pass->from.form == FORM_UNTANGLED) untangle_input(tiles, pass, lanes, from, &places, sign);
-  if (pass->from.form == FORM_HALF_SPECTRUM) {
-    const Whole columns = WEFT_JOIN(vload, LANES)(0, lanes->columns);
-    points[0] = complex_of(TO_CONDITION(columns == 0u) ? points[0].re / 2 : points[0].re,
-                           TO_CONDITION(columns == 0u) ? 0 : points[0].im);
+  find_places(&places, is_table ? &table : &pass->from, is_table ? table_starts : lanes->from,
+              lanes->columns, pass->columns);
+  const bool is_backwards = source == MIRROR_IMAGES && mirror_places(&places, pass, lanes);
+  local Complex* tile = source == INPUT ? tiles->points : tiles->spare;
+  read_tile(is_backwards ? tile + pass->length - 1 : tile, is_backwards ? -1 : 1, pass->length, from,
+            &places, is_table ? 1 : sign);
+}
+
+// Brings what has been read to bear on the points.
+static void apply_source(const Tiles* tiles, const Pass* pass, Whole columns, uint source) {
+  local Complex *points = tiles->points, *spare = tiles->spare;
+  if (source == INPUT && pass->from.form == FORM_HALF_SPECTRUM) {
+    points->re = TO_CONDITION(columns == 0u) ? points->re / 2 : points->re;
+    points->im = TO_CONDITION(columns == 0u) ? 0 : points->im;
+  } else if (source == MIRROR_IMAGES) {
+    points->im = TO_CONDITION(columns == 0u) ? 0 : points->im;
+    spare->im = TO_CONDITION(columns == 0u) ? 0 : spare->im;
+    untangle_all(points, spare, 1, pass->length, columns, pass->columns, pass->from.count);
+  } else if (source != INPUT) {
+    const Number before = source == OUTPUT_CHIRP ? -1 : 1, after = source == SPECTRUM ? -1 : 1;
+    ROLLED for (uint j = 0; j < pass->length; ++j)
+      points[j] = scaled(times(scaled(points[j], 1, before), spare[j]), 1, after);
   }
 }
 
 static void store(const Tiles* tiles, const Pass* pass, const Lanes* lanes, global Number* to,
                   Number re_scale, Number im_scale) {
+  local Complex* points = tiles->points;
   uint length = pass->length;
-  End end = pass->to;
-  if (end.form == FORM_UNTANGLED) {
-    tiles->points[length] = tiles->points[0];
-    for (uint j = 0; 2 * j <= length; ++j) {
-      const Whole k = j;
-      untangle_at(tiles->points + j, tiles->points + length - j, &k, length);
-    }
-    end.count = ++length;
+  if (pass->to.form == FORM_UNTANGLED) {
+    points[length] = points[0];
+    untangle_all(points, points + length, -1, length / 2 + 1, 0, 1, length);
+    ++length;
   }
   Places places;
-  find_places(&places, &end, lanes->to, lanes->to_positions, end.span);
-  if (end.span != pass->columns) {
+  find_places(&places, &pass->to, lanes->to, lanes->to_positions, pass->to.span);
+  if (pass->to.count >= pass->length * pass->columns) {
     for (uint lane = 0; lane < LANES; ++lane) places.points[lane] = length;
   }
-  write_tile(tiles->points, length, to, &places, re_scale, im_scale);
+  write_tile(points, length, to, &places, re_scale, im_scale);
 }
 
-// `room` holds two arrays of one point more than a line.
+// `room` holds two arrays of one point more than a line. The loop over the sources leaves each
+// large function a single call, since PoCL inlines them all and its build time goes by the size.
 kernel void transform_lanes(PASS_PARAMETERS, Pass sizes, Lines lines, ulong radices, uint share,
                             local Real* room) {
   WEFT_ONE_WIDE();
-  const uint length = sizes.length;
-  Tiles tiles = {(local Complex*)room, (local Complex*)room + length + 1};
+  Tiles tiles = {(local Complex*)room, (local Complex*)room + sizes.length + 1};
   const ulong end = min((ulong)(get_group_id(0) + 1) * share * LANES, lines.count);
   for (ulong first = (ulong)get_group_id(0) * share * LANES; first < end; first += LANES) {
     Lanes lanes;
     find_lanes(&lanes, &lines, &sizes, first);
-    load(&tiles, &sizes, &lanes, from + from_offset, sign);
-    if (sizes.from.chirps)
-      multiply(&tiles, length, chirp, &sizes.from, lanes.columns, sizes.columns, 1, 1);
-    if (sizes.from.span > 1) twiddle_between_passes(&tiles, &sizes, &lanes);
-    transform(&tiles, length, radices, twiddles);
-    if (spectrum != 0) {
-      const End whole = {.count = length * sizes.columns};
-      multiply(&tiles, length, spectrum, &whole, lanes.columns, sizes.columns, 1, -1);
-      transform(&tiles, length, radices, twiddles);
+    const Whole columns = WEFT_JOIN(vload, LANES)(0, lanes.columns);
+    ROLLED for (uint source = INPUT; source < SOURCES; ++source) {
+      if (source == SPECTRUM && sizes.from.span > 1) twiddle_between_passes(&tiles, &sizes, columns);
+      if (source == SPECTRUM || (source == OUTPUT_CHIRP && spectrum != 0))
+        transform(&tiles, sizes.length, radices, twiddles);
+      if (!reads(&sizes, source, spectrum != 0)) continue;
+      global const Number* table = (global const Number*)(source == SPECTRUM ? spectrum : chirp);
+      read_source(&tiles, &sizes, &lanes, source, source < INPUT_CHIRP ? from + from_offset : table,
+                  sign);
+      apply_source(&tiles, &sizes, columns, source);
     }
-    if (sizes.to.chirps)
-      multiply(&tiles, length, chirp, &sizes.to, lanes.columns, sizes.columns, -1, 1);
     store(&tiles, &sizes, &lanes, to + to_offset, re_scale, im_scale);
   }
 }

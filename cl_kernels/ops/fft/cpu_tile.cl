@@ -5,6 +5,9 @@
 #include <weft/common/cache_lines.cl>
 #include <weft/ops/fft/complex.cl>
 
+// Unrolling such a loop would only lengthen the build.
+#define ROLLED _Pragma("nounroll")
+
 #define LOAD_REAL(from) WEFT_LOAD_VECTOR(TYPE, LANES, from)
 #define STORE_REAL(to, value) WEFT_STORE_VECTOR(TYPE, LANES, to, value)
 
@@ -45,22 +48,22 @@ WEFT_INLINE void transpose(Real* rows) {
   }
 }
 
-// Point j goes to tile[j * direction], or zero if the line lacks it. Whole vectors are loaded
+// Point j goes to tile[j * direction], or zero if the line lacks it, with `sign` times its imaginary part. Whole vectors are loaded
 // where the pairs of a line or those of neighbouring lines lie together.
-__attribute__((noinline)) static void read_tile(local Complex* tile, int direction, int length,
-                                                global const Number* from, const Places* places) {
+static void read_tile(local Complex* tile, int direction, int length,
+                                                global const Number* from, const Places* places, Number sign) {
   const bool is_paired = !places->is_real && places->part_stride == 1;
   const int common = common_points(places);
   const long step = places->step;
   int j = 0;
   if (is_paired && are_apart(places, 2)) {
-    for (global const Number* at = from + places->first[0]; j < common; ++j, at += step) {
+    ROLLED for (global const Number* at = from + places->first[0]; j < common; ++j, at += step) {
       const Real low = LOAD_REAL(at), high = LOAD_REAL(at + LANES);
-      tile[j * direction] = complex_of((Real)(low.even, high.even), (Real)(low.odd, high.odd));
+      tile[j * direction] = complex_of((Real)(low.even, high.even), (Real)(low.odd, high.odd) * sign);
     }
   } else if (is_paired && are_apart(places, 0)) {
-    for (global const Number* at = from + places->first[0]; j < common; ++j, at += step)
-      tile[j * direction] = complex_of((Real)at[0], (Real)at[1]);
+    ROLLED for (global const Number* at = from + places->first[0]; j < common; ++j, at += step)
+      tile[j * direction] = complex_of((Real)at[0], (Real)(at[1] * sign));
   } else if (is_paired && step == 2) {
     for (; j + LANES / 2 <= common; j += LANES / 2) {
       Real rows[LANES];
@@ -70,23 +73,23 @@ __attribute__((noinline)) static void read_tile(local Complex* tile, int directi
       transpose(rows);
 #pragma unroll
       for (int i = 0; i < LANES / 2; ++i)
-        tile[(j + i) * direction] = complex_of(rows[2 * i], rows[2 * i + 1]);
+        tile[(j + i) * direction] = complex_of(rows[2 * i], rows[2 * i + 1] * sign);
     }
   }
-  for (; j < length; ++j) {
+  ROLLED for (; j < length; ++j) {
     tile[j * direction] = complex_of(0, 0);
     if (j > common) continue;
     local Number* parts = (local Number*)(tile + j * direction);
-    for (int lane = 0; lane < LANES; ++lane) {
+    ROLLED for (int lane = 0; lane < LANES; ++lane) {
       if (j >= places->points[lane]) continue;
       global const Number* at = from + places->first[lane] + j * step;
       parts[lane] = at[0];
-      if (!places->is_real) parts[LANES + lane] = at[places->part_stride];
+      if (!places->is_real) parts[LANES + lane] = at[places->part_stride] * sign;
     }
   }
 }
 
-__attribute__((noinline)) static void write_tile(local const Complex* tile, int length,
+static void write_tile(local const Complex* tile, int length,
                                                  global Number* to, const Places* places,
                                                  Number re_scale, Number im_scale) {
   const bool is_paired = !places->is_real && places->part_stride == 1;
@@ -94,7 +97,7 @@ __attribute__((noinline)) static void write_tile(local const Complex* tile, int 
   const long step = places->step;
   int j = 0;
   if (is_paired && are_apart(places, 2)) {
-    for (global Number* at = to + places->first[0]; j < common; ++j, at += step) {
+    ROLLED for (global Number* at = to + places->first[0]; j < common; ++j, at += step) {
       const Complex z = scaled(tile[j], re_scale, im_scale);
       Real low = 0, high = 0;
       low.even = z.re.lo, low.odd = z.im.lo;
@@ -114,9 +117,9 @@ __attribute__((noinline)) static void write_tile(local const Complex* tile, int 
         STORE_REAL(to + places->first[lane] + 2 * j, rows[lane]);
     }
   }
-  for (; j < min(length, common + 1); ++j) {
+  ROLLED for (; j < min(length, common + 1); ++j) {
     local const Number* parts = (local const Number*)(tile + j);
-    for (int lane = 0; lane < LANES; ++lane) {
+    ROLLED for (int lane = 0; lane < LANES; ++lane) {
       if (j >= places->points[lane]) continue;
       global Number* at = to + places->first[lane] + j * step;
       at[0] = parts[lane] * re_scale;

@@ -53,9 +53,7 @@ typedef struct {
 // LINE_NUMBER is `uint` where that is enough, since a GPU divides it much faster.
 WEFT_INLINE Line line_at(const Lines* lines, uint rank, uint column_dimension, LINE_NUMBER number) {
   Line line = {0, 0, 0};
-#pragma unroll
-  for (uint i = 0; i < 8; ++i) {
-    if (i >= rank) continue;
+  for (uint i = 0; i < rank; ++i) {
     const LINE_NUMBER size = (LINE_NUMBER)lines->sizes[i];
     const LINE_NUMBER rest = i + 1 < rank ? number / size : 0;
     const LINE_NUMBER index = number - rest * size;
