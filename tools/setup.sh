@@ -17,7 +17,7 @@ for group in "$@"; do
       ;;
     programs) required+=(ffmpeg python3-pyopencl clpeak hashcat python3-opencv python3-venv) ;;
     drivers) optional+=(oclgrind mesa-opencl-icd) ;;
-    peers) optional+=(libclblast-dev libopenblas-dev libboost-dev) ;;
+    peers) optional+=(libclblast-dev libopenblas-dev libboost-dev libvkfft-dev) ;;
     vendors) required+=(clang-19 python3 debian-archive-keyring) ;;
     windows) required+=(g++-mingw-w64-x86-64-posix lld llvm wine wine64 dpkg-dev) ;;
     arm) required+=(g++-aarch64-linux-gnu qemu-user) ;;

@@ -30,6 +30,11 @@ TEST_CASE("the streaming example gets every element right") {
   CHECK(outcome.out == "0 of 10000000 results are wrong\n");
 }
 
+TEST_CASE("the image filter takes out the stripes and leaves the scene") {
+  CHECK(run({binary_dir() / "tests/example_fft_filter"}).out ==
+        "the largest difference from the scene was 0.25, and is 0.00\n");
+}
+
 TEST_CASE("the GEMM on tiles prints its corners") {
   CHECK(run({binary_dir() / "tests/example_matrix_gemm"}).out ==
         "the first entry is 373, the last 385\n");

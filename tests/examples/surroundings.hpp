@@ -61,6 +61,11 @@ namespace conv_page {
 extern weft::Buffer<weft::Half> pixels, filters, means;
 }
 
+namespace fft_page {
+extern weft::View signals, image, spectrum;
+extern std::size_t batch;
+}  // namespace fft_page
+
 namespace fusion_page {
 extern weft::View matrix, peaks, indices;
 }

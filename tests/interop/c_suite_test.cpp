@@ -154,6 +154,19 @@ TEST_CASE_FIXTURE(CApi, "C: copies, indexing and the stencil") {
   CHECK(read(y) == Floats{2, 3, 2, 5, 6, 5});
 }
 
+TEST_CASE_FIXTURE(CApi, "C: Fourier transforms") {
+  const weft_view *image = array({1, 2, 3, 4}, {2, 2}), *spectrum = zeros({2, 2, 2});
+  const List both{{"axes", weft_int(0)}, {"axes", weft_int(1)}, {"norm", weft_text("ortho")}};
+  REQUIRE_OK(weft_rfft(queue, image, spectrum, both, nullptr));
+  CHECK(read(spectrum) == Floats{5, 0, -1, 0, -2, 0, 0, 0});
+  REQUIRE_OK(weft_fft(queue, spectrum, spectrum, nullptr, nullptr));
+  CHECK(read(spectrum) == Floats{4, 0, 6, 0, -2, 0, -2, 0});
+  REQUIRE_OK(weft_ifft(queue, spectrum, spectrum, nullptr, nullptr));
+  const weft_view* again = zeros({2, 2});
+  REQUIRE_OK(weft_irfft(queue, spectrum, again, both, nullptr));
+  CHECK(read(again) == Floats{1, 2, 3, 4});
+}
+
 TEST_CASE_FIXTURE(CApi, "C: sparse matrices and graphs") {
   const weft_view* offsets = array<int>({0, 1, 3, 3});
   const weft_view* indices = array<int>({1, 0, 2});

@@ -1,4 +1,4 @@
-# weft-peers: Weft beside other libraries. CLBlast and Boost.Compute are built in if they are
+# weft-peers: Weft beside other libraries. CLBlast, VkFFT and Boost.Compute are built in if they are
 # installed; the other peers are looked for at run time. To run it elsewhere, take weft-peers.d too.
 
 option(WEFT_PEERS_CUDA "Build the jobs of CUB and cuSPARSE, which needs nvcc" OFF)
@@ -40,6 +40,14 @@ if(WEFT_CLBLAST_LIBRARY AND WEFT_CLBLAST_INCLUDE_DIR)
   target_compile_definitions(weft_peers PRIVATE WEFT_PEERS_HAVE_CLBLAST)
   target_include_directories(weft_peers SYSTEM PRIVATE ${WEFT_CLBLAST_INCLUDE_DIR})
   target_link_libraries(weft_peers PRIVATE ${WEFT_CLBLAST_LIBRARY})
+endif()
+
+# VkFFT is one very long header, whose host code only writes kernels.
+find_path(WEFT_VKFFT_INCLUDE_DIR vkFFT.h)
+if(WEFT_VKFFT_INCLUDE_DIR)
+  target_include_directories(weft_peers SYSTEM PRIVATE ${WEFT_VKFFT_INCLUDE_DIR})
+  set_source_files_properties(fft/vkfft.cpp PROPERTIES
+    SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS "-O0;-w" COMPILE_DEFINITIONS WEFT_PEERS_HAVE_VKFFT)
 endif()
 
 find_path(WEFT_BOOST_INCLUDE_DIR boost/compute.hpp)

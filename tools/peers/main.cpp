@@ -30,6 +30,9 @@ constexpr std::array known_peers{
     KnownPeer{"CUB", open_cub},
     KnownPeer{"cuSPARSE", open_cusparse},
     KnownPeer{"cuBLAS", open_cublas},
+    KnownPeer{"cuFFT", open_cufft},
+    KnownPeer{"VkFFT", open_vkfft},
+    KnownPeer{"SciPy", open_scipy},
     KnownPeer{"PyTorch", open_pytorch},
     KnownPeer{"llama.cpp", open_llama_cpp},
 };

@@ -44,6 +44,9 @@ std::unique_ptr<Peer> open_boost_compute(weft::Queue& queue);
 std::unique_ptr<Peer> open_cub(weft::Queue& queue);
 std::unique_ptr<Peer> open_cusparse(weft::Queue& queue);
 std::unique_ptr<Peer> open_cublas(weft::Queue& queue);
+std::unique_ptr<Peer> open_cufft(weft::Queue& queue);
+std::unique_ptr<Peer> open_vkfft(weft::Queue& queue);
+std::unique_ptr<Peer> open_scipy(weft::Queue& queue);
 std::unique_ptr<Peer> open_pytorch(weft::Queue& queue);
 std::unique_ptr<Peer> open_llama_cpp(weft::Queue& queue);
 

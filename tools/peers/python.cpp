@@ -72,6 +72,12 @@ std::unique_ptr<Peer> open_pytorch(weft::Queue& queue) {
   return std::make_unique<PythonPeer>("pytorch.py", device, info.compute_units);
 }
 
+std::unique_ptr<Peer> open_scipy(weft::Queue& queue) {
+  const weft::DeviceInfo& info = queue.device().info();
+  if (info.type != weft::DeviceType::cpu) throw Absent{"it is a peer on CPUs only"};
+  return std::make_unique<PythonPeer>("scipy_fft.py", "cpu", info.compute_units);
+}
+
 std::unique_ptr<Peer> open_llama_cpp(weft::Queue& queue) {
   const weft::DeviceInfo& info = queue.device().info();
   if (info.type != weft::DeviceType::cpu) throw Absent{"it is a peer on CPUs only"};
