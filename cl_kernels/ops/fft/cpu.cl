@@ -1,6 +1,6 @@
-// A pass on a CPU: the Cooley-Tukey FFT of mixed radix, by decimation in time and depth first, so that
-// most stages stay in the first cache. It runs on LANES lines at once, with a line in each lane of
-// the vectors, and a work-item takes `share` such tiles in turn.
+// A pass on a CPU: the Cooley-Tukey FFT of mixed radix, by decimation in time and depth first, so
+// that most stages stay in the first cache. It runs on LANES lines at once, with a line in each
+// lane of the vectors, and a work-item takes `share` such tiles in turn.
 //
 // Only the type is compiled in, so one build serves every length and layout.
 #include <weft/common/work_group.cl>
@@ -9,48 +9,55 @@
 
 #include "butterflies.cl"
 
-#define LARGEST_RADIX 13
 #define MOST_STAGES 16
 
-// Joins `radix` transforms of `span` points, which lie `apart`, into one.
-WEFT_INLINE void join(local const Complex* from, size_t apart, local Complex* to, uint radix,
-                      size_t span, global const Pair* twiddles) {
-  ROLLED for (size_t k = 0; k < span; ++k) {
-    Complex points[LARGEST_RADIX];
-#pragma unroll
-    for (uint j = 0; j < radix; ++j) points[j] = from[j * apart + k];
-    if (k > 0) {
-#pragma unroll
-      for (uint j = 1; j < radix; ++j)
-        points[j] = times(points[j], from_pair(twiddles[j * span + k]));
-    }
-    butterfly(points, radix);
-#pragma unroll
-    for (uint j = 0; j < radix; ++j) to[j * span + k] = points[j];
+// `joinR` joins R transforms of `span` points, which lie `apart`, into one. As a parameter, the
+// radix would come too late for PoCL to unroll by it.
+#define DEFINE_JOIN(radix)                                                                        \
+  WEFT_INLINE void join##radix(local const Complex* from, size_t apart, local Complex* to,        \
+                               size_t span, global const Number* twiddles) {                      \
+    ROLLED for (size_t k = 0; k < span; ++k) {                                                    \
+      Complex points[radix];                                                                      \
+      UNROLLED for (uint j = 0; j < radix; ++j) points[j] =                                       \
+          complex_of(from[j * apart + k].re, from[j * apart + k].im);                             \
+      if (k > 0) {                                                                                \
+        UNROLLED for (uint j = 1; j < radix; ++j) {                                               \
+          global const Number* factor = twiddles + 2 * (j * span + k);                            \
+          points[j] = times(points[j], complex_of((Real)factor[0], (Real)factor[1]));             \
+        }                                                                                         \
+      }                                                                                           \
+      butterfly##radix(points);                                                                   \
+      UNROLLED for (uint j = 0; j < radix; ++j) to[j * span + k].re = points[j].re,               \
+                                                              to[j * span + k].im = points[j].im; \
+    }                                                                                             \
   }
-}
+
+RADICES(DEFINE_JOIN)
 
 // The two arrays.
 typedef struct {
   local Complex *points, *spare;
 } Tiles;
 
-// The recursion as a loop: a stage joins its parts as soon as they are all there. `radices` has four
-// bits for each stage, the first lowest.
+// The recursion as a loop: a stage joins its parts as soon as they are all there. `radices` has
+// four bits for each stage, the first lowest.
 static void transform(Tiles* tiles, uint length, ulong radices, global const Pair* twiddles) {
   if (length == 1) return;
   // For each stage: how far apart its parts begin in the input, and how many it has.
   uint steps[MOST_STAGES], parts[MOST_STAGES];
-  ROLLED for (uint stage = 0, rest = length; rest > 1; ++stage)
-    steps[stage] = rest /= radices >> 4 * stage & 15, parts[stage] = 0;
+  ROLLED for (uint stage = 0, rest = length; rest > 1; ++stage) steps[stage] = rest /=
+      radices >> 4 * stage & 15,
+                                                                parts[stage] = 0;
 
   local Complex *input = tiles->points, *end = tiles->spare;
   for (uint stage = 0, span = 1;;) {
     const uint radix = radices >> 4 * stage & 15;
     if (stage == 0) end += radix;
     local Complex* to = end - span * radix;
+    local const Complex* from = stage == 0 ? input : to;
+    const size_t apart = stage == 0 ? steps[0] : span;
 #define JOIN_CASE(radix) \
-  case radix: join(stage == 0 ? input : to, stage == 0 ? steps[0] : span, to, radix, span, twiddles); break;
+  case radix: join##radix(from, apart, to, span, (global const Number*)twiddles); break;
     switch (radix) { RADICES(JOIN_CASE) }
     ++stage, span *= radix;
     if (span == length) break;
@@ -109,7 +116,8 @@ static bool mirror_places(Places* places, const Pass* pass, const Lanes* lanes) 
   const bool is_backwards = common_points(places) >= pass->length;
   const long back = is_backwards ? (pass->length - 1) * places->step : 0;
   for (uint lane = 0; lane < LANES; ++lane)
-    places->first[lane] += (pass->from.count - 2L * lanes->columns[lane]) * pass->from.stride - back;
+    places->first[lane] +=
+        (pass->from.count - 2L * lanes->columns[lane]) * pass->from.stride - back;
   if (!is_backwards) places->step = -places->step;
   return is_backwards;
 }
@@ -119,11 +127,11 @@ static void twiddle_between_passes(const Tiles* tiles, const Pass* pass, Whole c
   const uint length = pass->length, run = length < 32 ? 1 : length < 256 ? 8 : 32;
   const Whole power = columns - columns / pass->from.span * pass->from.span;
   local Complex *points = tiles->points, *roots = tiles->spare;
-  ROLLED for (uint j = 0; j < run + WEFT_CEIL_DIV(length, run); ++j)
-    roots[j] = root_of_unity((j < run ? j : (j - run) * run) * power, pass->from.span * length);
+  ROLLED for (uint j = 0; j < run + WEFT_CEIL_DIV(length, run); ++j) roots[j] =
+      root_of_unity((j < run ? j : (j - run) * run) * power, pass->from.span * length);
   for (uint first = 0, high = run; first < length; first += run, ++high) {
-    ROLLED for (uint j = 0; j < min(run, length - first); ++j)
-      points[first + j] = times(points[first + j], times(roots[j], roots[high]));
+    ROLLED for (uint j = 0; j < min(run, length - first); ++j) points[first + j] =
+        times(points[first + j], times(roots[j], roots[high]));
   }
 }
 
@@ -161,8 +169,8 @@ static void read_source(const Tiles* tiles, const Pass* pass, const Lanes* lanes
               lanes->columns, pass->columns);
   const bool is_backwards = source == MIRROR_IMAGES && mirror_places(&places, pass, lanes);
   local Complex* tile = source == INPUT ? tiles->points : tiles->spare;
-  read_tile(is_backwards ? tile + pass->length - 1 : tile, is_backwards ? -1 : 1, pass->length, from,
-            &places, is_table ? 1 : sign);
+  read_tile(is_backwards ? tile + pass->length - 1 : tile, is_backwards ? -1 : 1, pass->length,
+            from, &places, is_table ? 1 : sign);
 }
 
 // Brings what has been read to bear on the points.
@@ -177,8 +185,8 @@ static void apply_source(const Tiles* tiles, const Pass* pass, Whole columns, ui
     untangle_all(points, spare, 1, pass->length, columns, pass->columns, pass->from.count);
   } else if (source != INPUT) {
     const Number before = source == OUTPUT_CHIRP ? -1 : 1, after = source == SPECTRUM ? -1 : 1;
-    ROLLED for (uint j = 0; j < pass->length; ++j)
-      points[j] = scaled(times(scaled(points[j], 1, before), spare[j]), 1, after);
+    ROLLED for (uint j = 0; j < pass->length; ++j) points[j] =
+        scaled(times(scaled(points[j], 1, before), spare[j]), 1, after);
   }
 }
 
@@ -211,7 +219,8 @@ kernel void transform_lanes(PASS_PARAMETERS, Pass sizes, Lines lines, ulong radi
     find_lanes(&lanes, &lines, &sizes, first);
     const Whole columns = WEFT_JOIN(vload, LANES)(0, lanes.columns);
     ROLLED for (uint source = INPUT; source < SOURCES; ++source) {
-      if (source == SPECTRUM && sizes.from.span > 1) twiddle_between_passes(&tiles, &sizes, columns);
+      if (source == SPECTRUM && sizes.from.span > 1)
+        twiddle_between_passes(&tiles, &sizes, columns);
       if (source == SPECTRUM || (source == OUTPUT_CHIRP && spectrum != 0))
         transform(&tiles, sizes.length, radices, twiddles);
       if (!reads(&sizes, source, spectrum != 0)) continue;

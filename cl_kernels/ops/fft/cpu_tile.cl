@@ -2,14 +2,45 @@
 // one line in each lane.
 #pragma once
 
-#include <weft/common/cache_lines.cl>
 #include <weft/ops/fft/complex.cl>
 
 // Unrolling such a loop would only lengthen the build.
 #define ROLLED _Pragma("nounroll")
+#define UNROLLED _Pragma("unroll")
 
-#define LOAD_REAL(from) WEFT_LOAD_VECTOR(TYPE, LANES, from)
-#define STORE_REAL(to, value) WEFT_STORE_VECTOR(TYPE, LANES, to, value)
+// PoCL's vload16 goes by halves, which spoils the shuffles that follow.
+typedef struct __attribute__((packed, may_alias)) {
+  Real value;
+} UnalignedReal;
+
+#define REAL_AT(pointer) (((global UnalignedReal*)(pointer))->value)
+
+// Orders of a vector's lanes: its halves by turns, and backwards.
+#if LANES == 16
+#define INTERLEAVED s08192a3b4c5d6e7f
+#define REVERSED sfedcba9876543210
+#elif LANES == 8
+#define INTERLEAVED s04152637
+#define REVERSED s76543210
+#elif LANES == 4
+#define INTERLEAVED s0213
+#define REVERSED s3210
+#else
+#define INTERLEAVED s01
+#define REVERSED s10
+#endif
+
+// LANES neighbouring Pairs.
+WEFT_INLINE Complex load_pairs(global const Number* from) {
+  const Real low = REAL_AT(from), high = REAL_AT(from + LANES);
+  return complex_of((Real)(low.even, high.even), (Real)(low.odd, high.odd));
+}
+
+WEFT_INLINE void store_pairs(global Number* to, Complex z) {
+  const Real low = (Real)(z.re.lo, z.im.lo), high = (Real)(z.re.hi, z.im.hi);
+  REAL_AT(to) = low.INTERLEAVED;
+  REAL_AT(to + LANES) = high.INTERLEAVED;
+}
 
 // Where the lanes' lines lie, in Numbers: point j starts at first[lane] + j * step. Lines may have
 // fewer points in memory than the tile has.
@@ -35,45 +66,40 @@ static inline bool are_apart(const Places* places, long distance) {
 }
 
 WEFT_INLINE void transpose(Real* rows) {
-#pragma unroll
-  for (uint done = 1; done < LANES; done *= 2) {
+  UNROLLED for (uint done = 1; done < LANES; done *= 2) {
     Real next[LANES];
-#pragma unroll
-    for (uint i = 0; i < LANES / 2; ++i) {
+    UNROLLED for (uint i = 0; i < LANES / 2; ++i) {
       next[i] = (Real)(rows[2 * i].even, rows[2 * i + 1].even);
       next[i + LANES / 2] = (Real)(rows[2 * i].odd, rows[2 * i + 1].odd);
     }
-#pragma unroll
-    for (uint i = 0; i < LANES; ++i) rows[i] = next[i];
+    UNROLLED for (uint i = 0; i < LANES; ++i) rows[i] = next[i];
   }
 }
 
-// Point j goes to tile[j * direction], or zero if the line lacks it, with `sign` times its imaginary part. Whole vectors are loaded
-// where the pairs of a line or those of neighbouring lines lie together.
-static void read_tile(local Complex* tile, int direction, int length,
-                                                global const Number* from, const Places* places, Number sign) {
+// Point j goes to tile[j * direction], or zero if the line lacks it, with `sign` times its
+// imaginary part. Whole vectors are loaded where the pairs of a line or those of neighbouring lines
+// lie together.
+static void read_tile(local Complex* tile, int direction, int length, global const Number* from,
+                      const Places* places, Number sign) {
   const bool is_paired = !places->is_real && places->part_stride == 1;
   const int common = common_points(places);
   const long step = places->step;
   int j = 0;
   if (is_paired && are_apart(places, 2)) {
     ROLLED for (global const Number* at = from + places->first[0]; j < common; ++j, at += step) {
-      const Real low = LOAD_REAL(at), high = LOAD_REAL(at + LANES);
-      tile[j * direction] = complex_of((Real)(low.even, high.even), (Real)(low.odd, high.odd) * sign);
+      tile[j * direction] = scaled(load_pairs(at), 1, sign);
     }
   } else if (is_paired && are_apart(places, 0)) {
     ROLLED for (global const Number* at = from + places->first[0]; j < common; ++j, at += step)
-      tile[j * direction] = complex_of((Real)at[0], (Real)(at[1] * sign));
+        tile[j * direction] = complex_of((Real)at[0], (Real)(at[1] * sign));
   } else if (is_paired && step == 2) {
     for (; j + LANES / 2 <= common; j += LANES / 2) {
       Real rows[LANES];
-#pragma unroll
-      for (int lane = 0; lane < LANES; ++lane)
-        rows[lane] = LOAD_REAL(from + places->first[lane] + 2 * j);
+      UNROLLED for (int lane = 0; lane < LANES; ++lane) rows[lane] =
+          REAL_AT(from + places->first[lane] + 2 * j);
       transpose(rows);
-#pragma unroll
-      for (int i = 0; i < LANES / 2; ++i)
-        tile[(j + i) * direction] = complex_of(rows[2 * i], rows[2 * i + 1] * sign);
+      UNROLLED for (int i = 0; i < LANES / 2; ++i) tile[(j + i) * direction] =
+          complex_of(rows[2 * i], rows[2 * i + 1] * sign);
     }
   }
   ROLLED for (; j < length; ++j) {
@@ -89,32 +115,25 @@ static void read_tile(local Complex* tile, int direction, int length,
   }
 }
 
-static void write_tile(local const Complex* tile, int length,
-                                                 global Number* to, const Places* places,
-                                                 Number re_scale, Number im_scale) {
+static void write_tile(local const Complex* tile, int length, global Number* to,
+                       const Places* places, Number re_scale, Number im_scale) {
   const bool is_paired = !places->is_real && places->part_stride == 1;
   const int common = common_points(places);
   const long step = places->step;
   int j = 0;
   if (is_paired && are_apart(places, 2)) {
     ROLLED for (global Number* at = to + places->first[0]; j < common; ++j, at += step) {
-      const Complex z = scaled(tile[j], re_scale, im_scale);
-      Real low = 0, high = 0;
-      low.even = z.re.lo, low.odd = z.im.lo;
-      high.even = z.re.hi, high.odd = z.im.hi;
-      STORE_REAL(at, low);
-      STORE_REAL(at + LANES, high);
+      store_pairs(at, scaled(tile[j], re_scale, im_scale));
     }
   } else if (is_paired && step == 2) {
     for (; j + LANES / 2 <= common; j += LANES / 2) {
       Real rows[LANES];
-#pragma unroll
-      for (int i = 0; i < LANES / 2; ++i)
-        rows[2 * i] = tile[j + i].re * re_scale, rows[2 * i + 1] = tile[j + i].im * im_scale;
+      UNROLLED for (int i = 0; i < LANES / 2; ++i) rows[2 * i] = tile[j + i].re * re_scale,
+                                                            rows[2 * i + 1] =
+                                                                tile[j + i].im * im_scale;
       transpose(rows);
-#pragma unroll
-      for (int lane = 0; lane < LANES; ++lane)
-        STORE_REAL(to + places->first[lane] + 2 * j, rows[lane]);
+      UNROLLED for (int lane = 0; lane < LANES; ++lane) REAL_AT(to + places->first[lane] + 2 * j) =
+          rows[lane];
     }
   }
   ROLLED for (; j < min(length, common + 1); ++j) {

@@ -45,6 +45,9 @@ typedef struct {
       global const Pair *twiddles, global const Pair *chirp, global const Pair *spectrum, \
       WEFT_VALUE(TYPE) sign, WEFT_VALUE(TYPE) re_scale, WEFT_VALUE(TYPE) im_scale
 
+#define UNTANGLE_PARAMETERS \
+  global Number *to, ulong to_offset, Lines lines, End end, WEFT_VALUE(TYPE) scale
+
 typedef struct {
   ulong from, to;
   uint column;

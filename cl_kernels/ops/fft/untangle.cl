@@ -4,8 +4,7 @@
 #include <weft/ops/fft/access.cl>
 #include <weft/ops/fft/pass.cl>
 
-kernel void untangle_spectra(global Number* to, ulong to_offset, Lines lines, End end,
-                             WEFT_VALUE(TYPE) scale) {
+kernel void untangle_spectra(UNTANGLE_PARAMETERS) {
   if (weft_item_number() >= lines.count) return;
   const Line line = line_at(&lines, RANK, COLUMN_DIMENSION, (LINE_NUMBER)weft_item_number());
   const uint k = line.column, n = end.count;

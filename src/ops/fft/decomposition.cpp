@@ -7,7 +7,6 @@
 #include <numeric>
 
 #include "base/checked.hpp"
-#include "dispatch/folded_grid.hpp"
 #include "ops/fft/fft.hpp"
 #include "ops/fft/pass.hpp"
 #include "ops/fft/tables.hpp"
@@ -238,22 +237,12 @@ class Decomposition {
 
   void add_untangling(const Sequences& sequences) {
     Pass pass{.type = type_,
-              .columns = sequences.length / 2 + 1,
+              .columns = base::ceil_div(sequences.length / 2 + 1, engine_.untangled_at_once),
               .to = sequences.to,
-              .dimensions = sequences.batch};
+              .dimensions = sequences.batch,
+              .scale = sequences.scale};
     add_columns(pass, sequences);
-    dispatch::Step step{.file = "ops/fft/untangle.cl",
-                        .defines = pass.line_defines(),
-                        .kernel = kernels::untangle_spectra{
-                            .to = pass.to.memory,
-                            .to_offset = dispatch::offset_in(pass.to.memory, pass.to.offset),
-                            .lines = pass.lines_record(),
-                            .end = pass.sizes().to,
-                            .scale = sequences.scale}};
-    step.defines.emplace_back("TO_PAIRED", pass.writes_pairs());
-    const std::size_t group = std::min<std::size_t>(256, planner_.limits.max_group_items);
-    dispatch::set_folded_grid(step, base::ceil_div(pass.lines(), group), group, planner_.limits);
-    plan_.steps.push_back(std::move(step));
+    engine_.add_untangling(plan_, pass);
   }
 
   Scalar type_;

@@ -66,6 +66,14 @@ kernels::PassParameters Pass::parameters(dispatch::Memory twiddles) const {
           .im_scale = conjugates_output ? -scale : scale};
 }
 
+kernels::UntangleParameters Pass::untangle_parameters() const {
+  return {.to = to.memory,
+          .to_offset = dispatch::offset_in(to.memory, to.offset),
+          .lines = lines_record(),
+          .end = record_of(to),
+          .scale = scale};
+}
+
 kernels::Pass Pass::sizes() const {
   return {.length = length, .columns = columns, .from = record_of(from), .to = record_of(to)};
 }
@@ -83,13 +91,6 @@ kernels::Lines Pass::lines_record() const {
     record.to_strides.at(i) = dimensions[i].to_stride;
   }
   return record;
-}
-
-std::vector<Define> Pass::line_defines() const {
-  return {dispatch::type_define("TYPE", type),
-          {"LINE_NUMBER", std::in_range<std::uint32_t>(lines()) ? "uint" : "ulong"},
-          {"RANK", dimensions.size()},
-          {"COLUMN_DIMENSION", column_dimension(dimensions)}};
 }
 
 }  // namespace weft::ops::fft

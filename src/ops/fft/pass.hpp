@@ -56,10 +56,9 @@ struct Pass {
   bool writes_pairs() const;
 
   kernels::PassParameters parameters(dispatch::Memory twiddles) const;
+  kernels::UntangleParameters untangle_parameters() const;
   kernels::Pass sizes() const;
   kernels::Lines lines_record() const;
-  /// For a kernel that has the number of dimensions compiled in.
-  std::vector<Define> line_defines() const;
 };
 
 /// What a variant can do in one pass.
@@ -73,6 +72,10 @@ struct PassEngine {
   std::size_t scratch_bytes;
   /// Adds a step, and the tables that only it needs.
   std::function<void(dispatch::Plan&, const Pass&)> add_pass;
+  /// Adds one that untangles the results of a real transform in place, at the pass's `to`. Each of
+  /// its columns stands for so many pairs of entries.
+  std::function<void(dispatch::Plan&, const Pass&)> add_untangling;
+  std::size_t untangled_at_once = 1;
 };
 
 dispatch::Plan plan_passes(const dispatch::Problem& problem, const dispatch::Planner& planner,

@@ -26,8 +26,17 @@ Header stages_header(const Tiling& tiling) {
   return {"stages.cl", text + '\n'};
 }
 
+std::vector<Define> line_defines(const Pass& pass) {
+  const kernels::Lines lines = pass.lines_record();
+  return {dispatch::type_define("TYPE", pass.type),
+          {"LINE_NUMBER", std::in_range<std::uint32_t>(pass.lines()) ? "uint" : "ulong"},
+          {"RANK", lines.rank.value},
+          {"COLUMN_DIMENSION", lines.column_dimension.value},
+          {"TO_PAIRED", pass.writes_pairs()}};
+}
+
 std::vector<Define> defines_of(const Pass& pass, const Tiling& tiling) {
-  std::vector<Define> defines = pass.line_defines();
+  std::vector<Define> defines = line_defines(pass);
   const std::size_t points = pass.length * pass.columns;
   defines.insert(defines.end(), {{"LENGTH", pass.length},
                                  {"COLUMNS", pass.columns},
@@ -37,7 +46,6 @@ std::vector<Define> defines_of(const Pass& pass, const Tiling& tiling) {
                                  {"LOCAL_POINTS", tiling.local_points()},
                                  {"FROM_PAIRED", pass.reads_pairs()},
                                  {"FROM_PADS", pass.from.count < points},
-                                 {"TO_PAIRED", pass.writes_pairs()},
                                  {"TO_TRUNCATES", pass.to.count < points},
                                  {"TO_ACROSS", pass.writes_across()}});
   const auto add_end = [&](const std::string& name, const End& end) {
@@ -74,6 +82,16 @@ void add_portable_pass(dispatch::Plan& plan, const Pass& pass, const TilingChoic
   plan.steps.push_back(std::move(step));
 }
 
+void add_portable_untangling(dispatch::Plan& plan, const Pass& pass,
+                             const geometry::DeviceLimits& limits) {
+  dispatch::Step step{.file = "ops/fft/untangle.cl",
+                      .defines = line_defines(pass),
+                      .kernel = kernels::untangle_spectra{pass.untangle_parameters()}};
+  const std::size_t group = std::min<std::size_t>(256, limits.max_group_items);
+  dispatch::set_folded_grid(step, base::ceil_div(pass.lines(), group), group, limits);
+  plan.steps.push_back(std::move(step));
+}
+
 std::size_t usable_local_bytes(const dispatch::Planner& planner) {
   const geometry::DeviceLimits& limits = planner.limits;
   if (!planner.device.inline_ptx || !limits.unit || !planner.has(nvidia::extra_local_memory))
@@ -86,35 +104,41 @@ std::size_t usable_local_bytes(const dispatch::Planner& planner) {
 dispatch::Plan plan_portable(const dispatch::Problem& problem, dispatch::Planner& planner) {
   const std::size_t point_bytes = 2 * size_of(problem.operands[0].type);
   const auto points_in = [&](std::size_t kib) { return (kib << 10) / point_bytes; };
-  // Points may fill a quarter of the registers, and no more than 64 of them.
+  // A work-item's points may fill a quarter of its registers.
   const std::size_t register_points =
       std::min<std::size_t>(planner.max_registers, 256) / point_bytes;
-
-  TilingChoices choices{
-      .tile_points = points_in(planner.tunable("tile_kib", 16, {8, 16, 32, 64})),
-      .row_bytes = planner.tunable("row_bytes", 128, {32, 64, 128, 256}),
-      .item_points = std::min(planner.tunable("radix", 16, {8, 16, 32}), register_points),
-      .most_item_points =
-          std::min(planner.tunable("largest_radix", 32, {8, 16, 32}), register_points),
-      .most_tile_points = points_in(planner.tunable("largest_tile_kib", 128, {32, 64, 128, 160})),
-      .local_bytes = usable_local_bytes(planner)};
   // Padding adds at most an eighth to a line.
-  choices.most_tile_points =
-      std::min({choices.most_tile_points, choices.local_bytes / point_bytes * 8 / 9,
-                std::max<std::size_t>(planner.limits.max_group_items * register_points, 32)});
-  const std::size_t most = choices.most_tile_points;
+  const std::size_t local_bytes = usable_local_bytes(planner);
+  const std::size_t most_tile_points = std::min(
+      {points_in(planner.tunable("largest_tile_kib", 128, {8, 32, 64, 128})),
+       local_bytes / point_bytes * 8 / 9, planner.limits.max_group_items * register_points});
 
-  return plan_passes(
-      problem, planner,
-      {.largest_prime = register_points >= 32 ? 31U : 13U,
-       .longest_along = most,
-       .longest_across = std::max<std::size_t>(
-           most * point_bytes / planner.tunable("least_row_bytes", 32, {16, 32, 64, 128}), 32),
-       .longest_of_several = planner.tunable("longest", 2048, {128, 256, 512, 1024, 2048, 4096}),
-       .scratch_bytes = planner.tunable("scratch_mib", 512, {8, 16, 32, 512}) << 20,
-       .add_pass = [&](dispatch::Plan& plan, const Pass& pass) {
-         add_portable_pass(plan, pass, choices, planner.limits);
-       }});
+  const TilingChoices choices{
+      .tile_points = points_in(planner.tunable("tile_kib", 16, {8, 16, 32, 64})),
+      .row_bytes = planner.tunable("row_bytes", 128, {64, 128, 256}),
+      .item_points = std::min(planner.tunable("item_points", 16, {8, 16, 32}), register_points),
+      .most_item_points = register_points,
+      .most_tile_points = most_tile_points,
+      .local_bytes = local_bytes};
+
+  // Whatever the limits, a pass takes the largest butterfly.
+  const auto longest_with_rows_of = [&](std::size_t bytes) {
+    return std::max<std::size_t>(most_tile_points * point_bytes / bytes, 32);
+  };
+  const auto add_pass = [&](dispatch::Plan& plan, const Pass& pass) {
+    add_portable_pass(plan, pass, choices, planner.limits);
+  };
+  const auto add_untangling = [&](dispatch::Plan& plan, const Pass& pass) {
+    add_portable_untangling(plan, pass, planner.limits);
+  };
+  return plan_passes(problem, planner,
+                     {.largest_prime = register_points >= 32 ? 31U : 13U,
+                      .longest_along = longest_with_rows_of(point_bytes),
+                      .longest_across = longest_with_rows_of(sector_bytes),
+                      .longest_of_several = longest_with_rows_of(2 * sector_bytes),
+                      .scratch_bytes = std::size_t{512} << 20,
+                      .add_pass = add_pass,
+                      .add_untangling = add_untangling});
 }
 
 }  // namespace weft::ops::fft

@@ -10,8 +10,6 @@ namespace {
 
 /// Local memory's banks, side by side.
 constexpr std::size_t bank_row_bytes = 128;
-/// The least that global memory moves at once.
-constexpr std::size_t sector_bytes = 32;
 
 std::size_t point_bytes(const Pass& pass) {
   return 2 * size_of(pass.type);
@@ -31,14 +29,15 @@ std::size_t choose_lines(const Pass& pass, const TilingChoices& choices,
   return lines;
 }
 
-Factors choose_radices(const Pass& pass, const TilingChoices& choices) {
+/// Beyond this many work-items, a tile does better to give each more points.
+constexpr std::size_t usual_group_items = 512;
+
+Factors choose_radices(const Pass& pass, std::size_t item_points) {
   // Along a line, the butterflies of one stage should fill a sector.
   const bool is_along = !pass.reads_across() || !pass.writes_across();
   const std::size_t most =
       is_along && pass.length >= 16 ? pass.length * point_bytes(pass) / sector_bytes : pass.length;
-  Factors usual = balanced_factors(pass.length, std::min(most, choices.item_points));
-  Factors larger = balanced_factors(pass.length, std::min(most, choices.most_item_points));
-  return larger.size() < usual.size() ? larger : usual;
+  return balanced_factors(pass.length, std::min(most, item_points));
 }
 
 std::vector<Stage> list_stages(const Pass& pass, const Factors& radices) {
@@ -98,9 +97,13 @@ Exchange exchange_after(const Stage& stage, const Pass& pass, std::size_t lines)
 
 Tiling::Tiling(const Pass& pass, const TilingChoices& choices, const geometry::DeviceLimits& limits)
     : lines{choose_lines(pass, choices, limits)},
-      group_items{std::min(limits.warp_width, limits.max_group_items)},
-      radices{choose_radices(pass, choices)},
-      stages{list_stages(pass, radices)} {
+      group_items{std::min(limits.warp_width, limits.max_group_items)} {
+  const bool is_large = lines * pass.length >
+                        choices.item_points * std::min(usual_group_items, limits.max_group_items);
+  const std::size_t points = is_large ? choices.most_item_points : choices.item_points;
+  radices = choose_radices(pass, points);
+  stages = list_stages(pass, radices);
+
   const std::size_t exchanges = stages.size() - (pass.to.form == Form::untangled ? 0 : 1);
   for (;; lines /= 2) {
     for (std::size_t i = 0; i < exchanges; ++i) {
@@ -111,7 +114,7 @@ Tiling::Tiling(const Pass& pass, const TilingChoices& choices, const geometry::D
   }
 
   const std::size_t step = group_items;
-  const std::size_t most_points = std::max(choices.item_points, radices.front());
+  const std::size_t most_points = std::max(points, radices.front());
   while (item_points(pass.length) > most_points && group_items + step <= limits.max_group_items)
     group_items += step;
 }

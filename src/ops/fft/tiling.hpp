@@ -5,6 +5,9 @@
 
 namespace weft::ops::fft {
 
+/// The least that global memory moves at once.
+inline constexpr std::size_t sector_bytes = 32;
+
 /// As in portable.cl. A pitch of 0 stands for global memory.
 struct Exchange {
   std::size_t pitch = 0, run = 1, padding = 0;
@@ -23,7 +26,7 @@ struct TilingChoices {
   std::size_t tile_points;
   /// What neighbouring lines should fill, where they are read or written across.
   std::size_t row_bytes;
-  /// A work-item holds about `item_points`, or up to `most_item_points` if that saves a stage.
+  /// A work-item holds about `item_points`, or in a large tile `most_item_points`.
   std::size_t item_points, most_item_points;
   std::size_t most_tile_points;
   std::size_t local_bytes;
@@ -31,8 +34,8 @@ struct TilingChoices {
 
 struct Tiling {
   std::size_t lines, group_items;
-  /// Of the first transform, without those of 1.
-  Factors radices;
+  /// Of the first transform, without the stages that only reorder.
+  Factors radices{};
   std::vector<Stage> stages{};
 
   Tiling(const Pass& pass, const TilingChoices& choices, const geometry::DeviceLimits& limits);
