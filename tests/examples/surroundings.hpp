@@ -62,9 +62,8 @@ extern weft::Buffer<weft::Half> pixels, filters, means;
 }
 
 namespace fft_page {
-extern weft::View signals, image, spectrum;
 extern std::size_t batch;
-}  // namespace fft_page
+}
 
 namespace fusion_page {
 extern weft::View matrix, peaks, indices;

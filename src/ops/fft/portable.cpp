@@ -132,7 +132,7 @@ dispatch::Plan plan_portable(const dispatch::Problem& problem, dispatch::Planner
     add_portable_untangling(plan, pass, planner.limits);
   };
   return plan_passes(problem, planner,
-                     {.largest_prime = register_points >= 32 ? 31U : 13U,
+                     {.largest_prime = planner.max_registers >= 256 ? 31U : 13U,
                       .longest_along = longest_with_rows_of(point_bytes),
                       .longest_across = longest_with_rows_of(sector_bytes),
                       .longest_of_several = longest_with_rows_of(2 * sector_bytes),
