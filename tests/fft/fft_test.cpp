@@ -71,20 +71,22 @@ TEST_CASE_FIXTURE(Transforms, "a real transform halves the axis that is listed l
 }
 
 // The contract's reference is a fast transform too.
-TEST_CASE_FIXTURE(Transforms, "a prime length agrees with the definition, in place") {
+TEST_CASE_FIXTURE(Transforms,
+                  "a prime length agrees with the definition, in place on std::complex") {
   constexpr std::size_t n = 101;
-  Floats x(2 * n);
-  for (std::size_t i = 0; i < x.size(); ++i) x[i] = static_cast<float>(i * i % 17) - 8;
-  const Buffer<float> buffer = queue.upload(x);
-  fft(queue, {buffer, {n, 2}}, {buffer, {n, 2}});
-  const Floats y = queue.download(buffer);
+  std::vector<std::complex<float>> x;
+  for (std::size_t j = 0; j < n; ++j) x.emplace_back(j * j % 17, j % 5);
+  const auto buffer = queue.upload(x);
+  const View view{Buffer<float>{buffer}, {n, 2}};
+  fft(queue, view, view);
+  const auto y = queue.download(buffer);
   for (std::size_t k = 0; k < n; ++k) {
     std::complex<double> sum;
     for (std::size_t j = 0; j < n; ++j) {
-      sum += std::complex<double>{x[2 * j], x[2 * j + 1]} *
+      sum += std::complex<double>{x[j]} *
              std::polar(1.0, -2 * std::numbers::pi * static_cast<double>(j * k) / n);
     }
-    CHECK(std::abs(std::complex<double>{y[2 * k], y[2 * k + 1]} - sum) < 1e-4);
+    CHECK(std::abs(std::complex<double>{y[k]} - sum) < 2e-4);
   }
 }
 

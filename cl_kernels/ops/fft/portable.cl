@@ -8,6 +8,7 @@
 //
 // The host lists the stages in STAGES(each), and the fields of a Pass that shape the code in FROM_*
 // and TO_*. A stride of 0 there is one that comes at run time.
+#include <weft/common/intel_gpu.cl>
 #include <weft/ops/common/folded_grid.cl>
 #include <weft/ops/fft/access.cl>
 #include <weft/ops/fft/pass.cl>
@@ -64,6 +65,13 @@ WEFT_INLINE Share share_of(uint round, uint butterflies, bool deals_across) {
   const uint left = LINES * butterflies - round * GROUP;
   const Share share = {deals_across ? fast : slow, deals_across ? slow : fast,
                        left >= GROUP || item < left};
+  return share;
+}
+
+// With no barrier between them, no load may meet another work-item's store.
+WEFT_INLINE Share share_in(const Tile* tile, Stage stage, uint round) {
+  Share share = share_of(round, LENGTH / stage.radix, stage.deals_across);
+  if (stage.from.pitch == 0 && stage.to.pitch == 0) share.exists &= share.line < tile->line_count;
   return share;
 }
 
@@ -194,23 +202,25 @@ WEFT_INLINE void write_butterfly(const Complex* points, const Tile* tile, const 
 }
 
 WEFT_INLINE void run_stage(const Tile* tile, const Lines* lines, local Pair* shared, Stage stage) {
-  const uint butterflies = LENGTH / stage.radix, rounds = WEFT_CEIL_DIV(LINES * butterflies, GROUP);
+  const uint rounds = WEFT_CEIL_DIV(LINES * LENGTH / stage.radix, GROUP);
   Complex points[ITEM_POINTS];
 #pragma unroll
   for (uint round = 0; round < rounds; ++round) {
-    const Share share = share_of(round, butterflies, stage.deals_across);
+    const Share share = share_in(tile, stage, round);
     if (share.exists)
       read_butterfly(points + round * stage.radix, tile, lines, shared, stage, share);
   }
   if (stage.from.pitch != 0 && stage.to.pitch != 0) barrier(CLK_LOCAL_MEM_FENCE);
 #pragma unroll
   for (uint round = 0; round < rounds; ++round) {
-    const Share share = share_of(round, butterflies, stage.deals_across);
+    const Share share = share_in(tile, stage, round);
     if (!share.exists) continue;
     compute_butterfly(points + round * stage.radix, tile, lines, stage, share);
     write_butterfly(points + round * stage.radix, tile, lines, shared, stage, share);
   }
-  if (stage.to.pitch != 0) barrier(CLK_LOCAL_MEM_FENCE);
+  // In place, what one work-item has loaded another will overwrite.
+  if (stage.to.pitch != 0)
+    barrier(CLK_LOCAL_MEM_FENCE | (stage.from.pitch == 0 ? CLK_GLOBAL_MEM_FENCE : 0));
 }
 
 // From the last stage's results in local memory, which have no padding within a line.
@@ -233,7 +243,7 @@ WEFT_INLINE void store_untangled(const Tile* tile, const Lines* lines, local con
   }
 }
 
-kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void transform_tiles(
+kernel WEFT_MANY_REGISTERS __attribute__((reqd_work_group_size(GROUP, 1, 1))) void transform_tiles(
     PASS_PARAMETERS, global const Pair* return_twiddles, Pass sizes, Lines lines) {
   local Pair shared[LOCAL_POINTS];
   const ulong first_line = (ulong)weft_group_number() * LINES;

@@ -17,6 +17,7 @@ std::vector<Case> contract_cases() {
                           packed_case(Kind::ifft, {19, 256}, {.norm = FftNorm::ortho}),
                           packed_case(Kind::fft, {2, 1 << 16}, {.norm = FftNorm::forward}),
                           packed_case(Kind::ifft, {3, 37}),
+                          packed_case(Kind::rfft, {2, 2 * 3001}),
                           packed_case(Kind::rfft, {2, 12, 40}, {.axes = {1, 2}}),
                           packed_case(Kind::irfft, {5, 120}, {}, Scalar::f64)};
 
