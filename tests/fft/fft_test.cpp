@@ -151,7 +151,8 @@ TEST_CASE_FIXTURE(Transforms, "transforms agree with the reference under any axe
       for (dispatch::Operand& operand : std::span{test_case.problem.operands}.first(2))
         operand.layout = RandomArray<float>{queue, random, operand.layout.shape}.layout;
       // Short passes make these lengths take several.
-      const Settings settings = is_cpu ? Settings{{"longest", 256}} : Settings{};
+      const Settings settings =
+          is_cpu ? Settings{{"longest", 256}} : Settings{{"largest_tile_kib", 8}};
       CAPTURE(round);
       CHECK(fault_of(test_case, variant, settings) == "");
     }

@@ -218,9 +218,12 @@ WEFT_INLINE void run_stage(const Tile* tile, const Lines* lines, local Pair* sha
     compute_butterfly(points + round * stage.radix, tile, lines, stage, share);
     write_butterfly(points + round * stage.radix, tile, lines, shared, stage, share);
   }
+  if (stage.to.pitch == 0) return;
   // In place, what one work-item has loaded another will overwrite.
-  if (stage.to.pitch != 0)
-    barrier(CLK_LOCAL_MEM_FENCE | (stage.from.pitch == 0 ? CLK_GLOBAL_MEM_FENCE : 0));
+  if (stage.from.pitch == 0)
+    barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+  else
+    barrier(CLK_LOCAL_MEM_FENCE);
 }
 
 // From the last stage's results in local memory, which have no padding within a line.
