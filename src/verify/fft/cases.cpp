@@ -80,7 +80,7 @@ Case packed_case(Kind kind, const Shape& signal, const FftOptions& options, Scal
           .problem = {.operands = {dispatch::Operand{type, Layout::packed(x)},
                                    dispatch::Operand{type, Layout::packed(y)}},
                       .options = chosen},
-          .is_large = Layout::packed(signal).count() > 50'000};
+          .is_large = Layout::packed(signal).count() > 10'000};
 }
 
 extern constinit const Contract contract{.operation = ops::fft_operation,
