@@ -74,8 +74,9 @@ TEST_CASE_FIXTURE(Transforms, "a real transform halves the axis that is listed l
 TEST_CASE_FIXTURE(Transforms,
                   "a prime length agrees with the definition, in place on std::complex") {
   constexpr std::size_t n = 101;
-  std::vector<std::complex<float>> x;
-  for (std::size_t j = 0; j < n; ++j) x.emplace_back(j * j % 17, j % 5);
+  std::vector<std::complex<float>> x(n);
+  for (std::size_t j = 0; j < n; ++j)
+    x[j] = {static_cast<float>(j * j % 17), static_cast<float>(j % 5)};
   const auto buffer = queue.upload(x);
   const View view{Buffer<float>{buffer}, {n, 2}};
   fft(queue, view, view);

@@ -13,7 +13,8 @@ using Complex = std::complex<double>;
 using Sequence = std::vector<Complex>;
 
 template <class Make>
-dispatch::Table table_of(const std::string& name, Scalar type, std::size_t count, Make make) {
+dispatch::Table table_of(const std::string& name, Scalar type, std::size_t count,
+                         const Make& make) {
   const auto fill = [type, make](std::span<std::byte> bytes) {
     const Sequence exact = make();
     if (type == Scalar::f64) {
