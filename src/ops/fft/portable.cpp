@@ -92,13 +92,6 @@ void add_portable_untangling(dispatch::Plan& plan, const Pass& pass,
   plan.steps.push_back(std::move(step));
 }
 
-std::size_t usable_local_bytes(const dispatch::Planner& planner) {
-  const geometry::DeviceLimits& limits = planner.limits;
-  if (!planner.device.inline_ptx || !limits.unit || !planner.has(nvidia::extra_local_memory))
-    return limits.local_memory_bytes;
-  return limits.unit->local_memory_bytes - limits.unit->reserved_local_bytes;
-}
-
 }  // namespace
 
 dispatch::Plan plan_portable(const dispatch::Problem& problem, dispatch::Planner& planner) {
@@ -108,7 +101,7 @@ dispatch::Plan plan_portable(const dispatch::Problem& problem, dispatch::Planner
   const std::size_t register_points =
       std::min<std::size_t>(planner.max_registers, 256) / point_bytes;
   // Padding adds at most an eighth to a line.
-  const std::size_t local_bytes = usable_local_bytes(planner);
+  const std::size_t local_bytes = nvidia::most_local_bytes(planner);
   const std::size_t most_tile_points = std::min(
       {points_in(planner.tunable("largest_tile_kib", 128, {8, 32, 64, 128})),
        local_bytes / point_bytes * 8 / 9, planner.limits.max_group_items * register_points});

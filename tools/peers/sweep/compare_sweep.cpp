@@ -16,7 +16,7 @@ constexpr std::size_t shrink_on_cpu = 32;
 std::vector<Family> all_families() {
   std::vector<Family> all;
   for (const auto some : {movement_families(), row_families(), product_families(), image_families(),
-                          sparse_families()})
+                          sparse_families(), fourier_families()})
     all.insert(all.end(), some.begin(), some.end());
   return all;
 }

@@ -111,5 +111,6 @@ std::span<const Family> row_families();
 std::span<const Family> product_families();
 std::span<const Family> image_families();
 std::span<const Family> sparse_families();
+std::span<const Family> fourier_families();
 
 }  // namespace peers::sweep

@@ -45,7 +45,8 @@ constinit const dispatch::Feature extra_local_memory{
 
 std::size_t most_local_bytes(const dispatch::Planner& planner) {
   const geometry::DeviceLimits& limits = planner.limits;
-  if (!limits.unit || !planner.has(extra_local_memory)) return limits.local_memory_bytes;
+  if (!planner.device.inline_ptx || !limits.unit || !planner.has(extra_local_memory))
+    return limits.local_memory_bytes;
   return limits.unit->local_memory_bytes - limits.unit->reserved_local_bytes;
 }
 

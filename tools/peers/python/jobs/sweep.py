@@ -281,3 +281,30 @@ def bfs(lengths: Tensor, distances: Tensor, length: int) -> Work:
         return levels
 
     return search
+
+
+def fourier(transform: Callable[..., Tensor], takes_complex: bool = True) -> Prepare:
+    """Along the `rank` dimensions after the first, of which the last has `length` points."""
+
+    def setup(x: Tensor, rank: int, length: int) -> Work:
+        signal = torch.view_as_complex(x) if takes_complex else x
+        lengths = [*signal.shape[1:rank], length]
+        return functools.partial(transform, signal, lengths, list(range(1, rank + 1)))
+
+    def reference(x: Tensor, rank: int, length: int) -> Tensor:
+        if transform is not torch.fft.irfftn:
+            return torch.view_as_real(setup(x, rank, length)())
+        # cuFFT's result is undefined if the spectrum is no real signal's, and NumPy's is not.
+        spectrum = torch.view_as_complex(x)
+        for axis in range(1, rank):
+            spectrum = torch.fft.ifft(spectrum, dim=axis)
+        mirrored = spectrum.narrow(rank, 1, (length - 1) // 2).flip(rank).conj()
+        return torch.fft.ifft(torch.cat((spectrum, mirrored), rank), dim=rank).real
+
+    return staged(setup, reference)
+
+
+fft = fourier(torch.fft.fftn)
+ifft = fourier(torch.fft.ifftn)
+rfft = fourier(torch.fft.rfftn, takes_complex=False)
+irfft = fourier(torch.fft.irfftn)
