@@ -21,7 +21,8 @@ class WEFT_API Operator : public detail::Handle<const ops::OperatorCode> {
   static Operator(min)();
   static Operator(max)();
 
-  /// The user's own, as OpenCL C expressions in which `T` is the elements' type:
+  /// The user's own, as OpenCL C expressions in which `T` is the elements' type, or float
+  /// for f16 and bf16:
   /// `Operator{"a * b", "1"}`. It need not be commutative: `a` always stands for earlier elements
   /// than `b`. `definitions` may hold functions for them to call. Make it once and keep it, so that
   /// calls find their plan without reading its text.

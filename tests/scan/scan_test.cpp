@@ -82,8 +82,8 @@ TEST_CASE("a long scan in place is right, and rounds the same way each time") {
   }
 }
 
-TEST_CASE_TEMPLATE("scan takes each type with each built-in operator", T, std::int32_t,
-                   std::uint32_t, std::int64_t, double) {
+TEST_CASE_TEMPLATE("scan takes each type with each built-in operator", T, std::int8_t, std::uint8_t,
+                   std::int16_t, std::uint16_t, std::int32_t, std::uint32_t, std::int64_t, double) {
   SKIP_UNLESS(long_form(), "it builds many programs: set WEFT_TEST_LONG");
   SKIP_UNLESS(std::is_integral_v<T> || shared_queue().device().info().has_fp64, "it needs f64");
   const auto numbers = scattered<T>(400'001);
@@ -96,6 +96,20 @@ TEST_CASE_TEMPLATE("scan takes each type with each built-in operator", T, std::i
   check(Operator::sum(), std::plus<T>{});
   check(Operator::min(), [](T a, T b) { return std::min(a, b); });
   check(Operator::max(), [](T a, T b) { return std::max(a, b); });
+}
+
+TEST_CASE("short floats are added as f32, and short integers wrap around") {
+  // Added as bf16, these would stop at 256.
+  const auto sums = scanned(std::vector<BFloat16>(100'000, BFloat16{1}));
+  std::size_t wrong = 0;
+  for (std::size_t i = 0; i < sums.size(); ++i) {
+    const BFloat16 expected{static_cast<float>(i + 1)};
+    wrong += static_cast<float>(sums[i]) == static_cast<float>(expected) ? 0U : 1U;
+  }
+  CHECK(wrong == 0);
+  using Shorts = std::vector<std::uint16_t>;
+  CHECK(scanned(Shorts{300, 300, 2}, {.op = Operator{"(uint)a * b", "1"}}) ==
+        Shorts{300, 24'464, 48'928});
 }
 
 TEST_CASE("long rows are scanned in place, however threads are held up") {
@@ -134,7 +148,6 @@ TEST_CASE("scan and compact name the shape, type or overlap that is wrong") {
   const auto count = queue.allocate<std::int32_t>(1);
   CHECK_CONTAINS(error_of([&] { scan(queue, a, b.slice(0, 7)); }), "shape 8, but 'out' has 7");
   CHECK_CONTAINS(error_of([&] { scan(queue, bytes, b); }), "'in' is u8, but 'out' is f32");
-  CHECK_CONTAINS(error_of([&] { scan(queue, bytes, bytes); }), "32 or 64 bits, not u8");
   CHECK_CONTAINS(error_of([&] { scan(queue, a, b, {.axis = 1}); }), "has no axis 1");
   CHECK_CONTAINS(error_of([&] { scan(queue, a.slice(0, 7), a.slice(1, 7)); }), "overlaps 'in'");
   CHECK_CONTAINS(error_of([&] { compact(queue, a, bytes.slice(0, 7), b, count); }),

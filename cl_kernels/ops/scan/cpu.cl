@@ -8,6 +8,8 @@
 #ifdef COMBINE
 
 typedef WEFT_VECTOR(OPERATOR_TYPE, 16) VectorOfT;
+typedef WEFT_JOIN(WEFT_STORED(OPERATOR_TYPE), 16) Elements;
+#define LOAD_VECTOR(from) WEFT_LOAD_VECTOR(OPERATOR_TYPE, 16, from)
 
 // Each component's neighbour on the left, and `first` for the first.
 static inline VectorOfT shifted(T first, VectorOfT vector) {
@@ -36,8 +38,8 @@ static inline T total_of(const Stretch* stretch) {
     VectorOfT even = identity();
     VectorOfT odd = identity();
     for (const ulong end = min(i + 32 * SERIAL_RUN, whole); i < end; i += 32) {
-      even = COMBINE(16, even, vload16(0, stretch->in + i));
-      odd = COMBINE(16, odd, vload16(1, stretch->in + i));
+      even = COMBINE(16, even, LOAD_VECTOR(stretch->in + i));
+      odd = COMBINE(16, odd, LOAD_VECTOR(stretch->in + i + 16));
     }
     total = extend_cascade(&cascade, scan_vector(COMBINE(16, even, odd)).sf);
   }
@@ -45,7 +47,7 @@ static inline T total_of(const Stretch* stretch) {
   while (i < stretch->count) {
     T run = identity();
     for (const ulong end = min(i + SERIAL_RUN, stretch->count); i < end; ++i)
-      run = combine(run, stretch->in[i * stretch->in_stride]);
+      run = combine(run, WIDEN(stretch->in[i * stretch->in_stride]));
     total = extend_cascade(&cascade, run);
   }
   return total;
@@ -53,27 +55,28 @@ static inline T total_of(const Stretch* stretch) {
 
 // Meanwhile it fetches the input that comes next, so that reading and writing memory overlap.
 static inline void scan_stretch(const Stretch* stretch, T carry, bool is_exclusive, bool streams,
-                                global const T* next) {
+                                global const Element* next) {
   ulong i = 0;
 #ifdef COMBINE
   if (stretch->in_stride == 1 && stretch->out_stride == 1) {
-    global const T* in = stretch->in;
-    global T* out = stretch->out;
+    global const Element* in = stretch->in;
+    global Element* out = stretch->out;
     const ulong whole = stretch->count / 16 * 16;
-    streams = streams && (size_t)out % sizeof(VectorOfT) == 0;
+    streams = streams && (size_t)out % sizeof(Elements) == 0;
     Cascade cascade;
     begin_cascade(&cascade, carry);
     while (i < whole) {
       T run = identity();
       for (const ulong end = min(i + 16 * SERIAL_RUN, whole); i < end; i += 16) {
-        for (uint component = 0; component < 16; component += WEFT_LINE_BYTES / sizeof(T))
+        for (uint component = 0; component < 16; component += WEFT_LINE_BYTES / sizeof(Element))
           WEFT_FETCH_LINE(next + i + component);
-        const VectorOfT own = scan_vector(vload16(0, in + i));
+        const VectorOfT own = scan_vector(LOAD_VECTOR(in + i));
         const T before = combine(carry, run);
         const VectorOfT through = COMBINE(16, (VectorOfT)before, own);
-        const VectorOfT results = is_exclusive ? shifted(before, through) : through;
+        const Elements results =
+            WEFT_NARROW(OPERATOR_TYPE, 16, is_exclusive ? shifted(before, through) : through);
         if (streams) {
-          WEFT_STREAM(results, (global VectorOfT*)(out + i));
+          WEFT_STREAM(results, (global Elements*)(out + i));
         } else {
           vstore16(results, 0, out + i);
         }
@@ -92,7 +95,7 @@ kernel void scan_whole_rows(ROWS_PARAMETERS, uint streams, ulong share) {
   const ulong first = get_global_id(0) * share;
   for (ulong number = first; number < min(first + share, rows); ++number) {
     const Stretch row = STRETCH_OF(number, 0, length);
-    scan_stretch(&row, identity(), is_exclusive, streams, row.in + 4096 / sizeof(T));
+    scan_stretch(&row, identity(), is_exclusive, streams, row.in + 4096 / sizeof(Element));
   }
 }
 

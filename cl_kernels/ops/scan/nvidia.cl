@@ -12,7 +12,7 @@
 #define BATCH PTX_WARP
 // Between polls, which would otherwise crowd out the very posts that they wait for.
 #define PAUSE_NS 400
-#define WORDS (WEFT_BYTES(OPERATOR_TYPE) / 4)
+#define WORDS WEFT_CEIL_DIV(sizeof(T), 4)
 
 // Each word holds 32 bits of a value under a mark. The host zeroes them.
 typedef struct {

@@ -4,16 +4,21 @@
 
 #include <weft/ops/scan/cascade.cl>
 
+// An element in memory. f16 and bf16 are combined as f32, and only the results are rounded.
+typedef WEFT_STORED(OPERATOR_TYPE) Element;
+#define WIDEN(element) WEFT_WIDEN(OPERATOR_TYPE, , element)
+#define NARROW(value) WEFT_NARROW(OPERATOR_TYPE, , value)
+
 // `shape` and the strides are those of the `rank` other dimensions. Component 0 varies fastest.
-#define ROWS_PARAMETERS                                                                            \
-  global const T *in, ulong in_offset, ulong in_stride, ulong8 in_strides, global T *out,          \
-      ulong out_offset, ulong out_stride, ulong8 out_strides, uint rank, ulong8 shape, ulong rows, \
-      ulong length, uint is_exclusive
+#define ROWS_PARAMETERS                                                                       \
+  global const Element *in, ulong in_offset, ulong in_stride, ulong8 in_strides,              \
+      global Element *out, ulong out_offset, ulong out_stride, ulong8 out_strides, uint rank, \
+      ulong8 shape, ulong rows, ulong length, uint is_exclusive
 
 // Consecutive elements of one row.
 typedef struct {
-  global const T* in;
-  global T* out;
+  global const Element* in;
+  global Element* out;
   ulong in_stride;
   ulong out_stride;
   ulong count;
@@ -55,8 +60,9 @@ static inline void scan_serially(const Stretch* stretch, ulong first, T carry, b
   for (ulong i = first; i < stretch->count;) {
     T run = identity();
     for (const ulong end = min(i + SERIAL_RUN, stretch->count); i < end; ++i) {
+      const T element = WIDEN(stretch->in[i * stretch->in_stride]);
       stretch->out[i * stretch->out_stride] =
-          combine(carry, advance(&run, stretch->in[i * stretch->in_stride], is_exclusive));
+          NARROW(combine(carry, advance(&run, element, is_exclusive)));
     }
     if (i < stretch->count) carry = extend_cascade(&cascade, run);
   }

@@ -16,19 +16,26 @@
 #define PACK WEFT_PACK(OPERATOR_TYPE)
 #define TILE_ELEMENTS ((uint)get_local_size(0) * PACKS * PACK)
 
+// Compilers split vectors of small numbers into several accesses.
+#if WEFT_BYTES(OPERATOR_TYPE) < 4
+typedef uint4 Pack;
+#define AS_PACK as_uint4
+#else
 typedef WEFT_VECTOR(OPERATOR_TYPE, PACK) Pack;
+#define AS_PACK
+#endif
 
 // A kernel's first parameters: `tiles` counts a row's, and `room` is for the group's scan.
 #define TILE_PARAMETERS ROWS_PARAMETERS, uint tiles, local Pack *tile, local T *room
 typedef union {
-  Pack whole;
-  T elements[PACK];
+  WEFT_JOIN(WEFT_STORED(OPERATOR_TYPE), PACK) whole;
+  Element elements[PACK];
 } OpenPack;
 
 // NETWORK is one of the WEFT_DEFINE_ macros of group_scan.cl.
 NETWORK(scan_group, T, combine)
 
-static inline bool moves_in_packs(global const T* start, ulong stride, ulong count) {
+static inline bool moves_in_packs(global const Element* start, ulong stride, ulong count) {
   return stride == 1 && count == TILE_ELEMENTS && (size_t)start % sizeof(Pack) == 0;
 }
 
@@ -57,8 +64,8 @@ static inline void load_tile(local Pack* tile, const Stretch* stretch) {
 #pragma unroll 4
     for (uint i = 0; i < PACKS * PACK; ++i) {
       const uint at = i * items + item;
-      ((local T*)tile)[at] =
-          at < stretch->count ? stretch->in[at * stretch->in_stride] : identity();
+      ((local Element*)tile)[at] =
+          at < stretch->count ? stretch->in[at * stretch->in_stride] : NARROW(identity());
     }
   }
   barrier(CLK_LOCAL_MEM_FENCE);
@@ -74,7 +81,7 @@ static inline void store_tile(local const Pack* tile, const Stretch* stretch) {
       ((global Pack*)stretch->out)[i * items + item] = tile[i * items + item];
   } else {
     for (uint at = item; at < stretch->count; at += items)
-      stretch->out[at * stretch->out_stride] = ((local const T*)tile)[at];
+      stretch->out[at * stretch->out_stride] = ((local const Element*)tile)[at];
   }
 }
 
@@ -82,9 +89,9 @@ static inline T total_of_run(local const Pack* tile) {
   T total = identity();
 #pragma unroll
   for (uint i = 0; i < PACKS; ++i) {
-    const OpenPack pack = {tile[get_local_id(0) * PACKS + i]};
+    const OpenPack pack = {WEFT_AS_PACK(OPERATOR_TYPE)(tile[get_local_id(0) * PACKS + i])};
 #pragma unroll
-    for (uint j = 0; j < PACK; ++j) total = combine(total, pack.elements[j]);
+    for (uint j = 0; j < PACK; ++j) total = combine(total, WIDEN(pack.elements[j]));
   }
   return total;
 }
@@ -95,10 +102,11 @@ static inline void scan_run(local Pack* tile, T carry, bool is_exclusive) {
   T run = identity();
 #pragma unroll
   for (uint i = 0; i < PACKS; ++i) {
-    OpenPack pack = {tile[get_local_id(0) * PACKS + i]};
+    OpenPack pack = {WEFT_AS_PACK(OPERATOR_TYPE)(tile[get_local_id(0) * PACKS + i])};
 #pragma unroll
     for (uint j = 0; j < PACK; ++j)
-      pack.elements[j] = combine(carry, advance(&run, pack.elements[j], is_exclusive));
-    tile[get_local_id(0) * PACKS + i] = pack.whole;
+      pack.elements[j] =
+          NARROW(combine(carry, advance(&run, WIDEN(pack.elements[j]), is_exclusive)));
+    tile[get_local_id(0) * PACKS + i] = AS_PACK(pack.whole);
   }
 }

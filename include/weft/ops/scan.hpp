@@ -21,8 +21,8 @@ struct ScanOptions {
 };
 
 /// out[i] = in[0] op ... op in[i], along one axis of views of any strides. Both have one shape and
-/// one type: f32, f64, or an integer of 32 or 64 bits. `out` may be `in` itself, but must not
-/// overlap it otherwise. The same call gives the same bits on the same device.
+/// one type. f16 and bf16 are combined as f32. `out` may be `in` itself, but must not overlap it
+/// otherwise. The same call gives the same bits on the same device.
 WEFT_API Event scan(Queue& queue, const View& in, const View& out, const ScanOptions& options = {});
 
 }  // namespace weft

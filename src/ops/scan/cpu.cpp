@@ -34,7 +34,7 @@ dispatch::Plan plan_cpu(const dispatch::Problem& problem, dispatch::Planner& pla
       .chunks = chunks,
       .chunk_length = chunk_length,
       .tickets = plan.add_zeroed_scratch(sizeof(std::uint32_t)),
-      .notices = plan.add_zeroed_scratch(rows.count * chunks * 2 * size_of(rows.type))};
+      .notices = plan.add_zeroed_scratch(rows.count * chunks * rows.notice_bytes())};
   plan.steps.push_back(
       rows.step(file, kernel, GridBlock{Grid{planner.limits.compute_units}, Block{1}}));
   return plan;

@@ -32,11 +32,6 @@ void validate(const dispatch::Problem& problem) {
         fmt::format("scan: 'in' is {}, but 'out' is {}", to_string(in.type), to_string(out.type)),
         "convert the input into the output with evaluate, and scan that in place"};
   }
-  if (size_of(in.type) < 4) {
-    throw InvalidArgument{
-        fmt::format("scan takes numbers of 32 or 64 bits, not {}", to_string(in.type)),
-        "convert them with evaluate, since their sums would soon lose bits"};
-  }
   if (shape.rank() == 0) {
     throw InvalidArgument{"scan: 'in' has no dimension to scan along", "reshape it to {1}"};
   }
@@ -51,6 +46,7 @@ void validate(const dispatch::Problem& problem) {
 Rows::Rows(const dispatch::Problem& problem)
     : problem{problem},
       type{problem.operands[0].type},
+      value_type{is_floating(type) && size_of(type) < 4 ? Scalar::f32 : type},
       axis{problem.options.as<Options>().axis},
       length{problem.operands[0].layout.shape[axis]},
       count{Layout::packed(problem.operands[0].layout.shape.without(axis)).count()} {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+
 #include "dispatch/operation.hpp"
 #include "kernels/scan.hpp"
 
@@ -22,8 +24,13 @@ struct Rows {
   dispatch::Step step(std::string file, dispatch::KernelCall kernel,
                       const Geometry& geometry) const;
 
+  /// The room for a value beside a mark, in words, by which groups pass it on.
+  std::size_t notice_bytes() const { return 2 * std::max<std::size_t>(size_of(value_type), 4); }
+
   const dispatch::Problem& problem;
   Scalar type;
+  /// What the elements are combined as.
+  Scalar value_type;
   std::size_t axis;
   std::size_t length;
   std::size_t count;

@@ -25,7 +25,7 @@ struct Tiling {
   void fit(const geometry::DeviceLimits& limits, std::size_t length) {
     constexpr std::size_t spare_bytes = 256;
     constexpr std::size_t small_group = 32;
-    const std::size_t item_bytes = packs * pack_bytes + size_of(type);
+    const std::size_t item_bytes = packs * pack_bytes + std::max<std::size_t>(size_of(type), 4);
     const std::size_t most =
         std::min(limits.max_group_items, (limits.local_memory_bytes - spare_bytes) / item_bytes);
     while (group > 1 && group > most) group /= 2;
@@ -42,10 +42,11 @@ struct Tiling {
 
   /// For a kernel with a group for each tile.
   kernels::TileParameters parameters(const Rows& rows) const {
+    const Scalar word = size_of(type) < 4 ? Scalar::u32 : type;
     return {.rows = rows.parameters(),
             .tiles = tiles_of(rows),
-            .tile = RawLocal{Type::of(type, pack_bytes / size_of(type)), group * packs},
-            .room = RawLocal{Type::of(type), group}};
+            .tile = RawLocal{Type::of(word, pack_bytes / size_of(word)), group * packs},
+            .room = RawLocal{Type::of(rows.value_type), group}};
   }
   dispatch::Step tile_step(const Rows& rows, const char* file, dispatch::KernelCall kernel) const {
     return step(rows, file, std::move(kernel), rows.count * tiles_of(rows));
@@ -67,18 +68,20 @@ bool suits_one_item_a_row(const Rows& rows, const geometry::DeviceLimits& limits
 void add_passes(dispatch::Plan& plan, const Rows& rows, const Tiling& tiling) {
   dispatch::Memory carries = nullptr;
   if (const std::size_t tiles = tiling.tiles_of(rows); tiles > 1) {
-    carries = plan.add_scratch(rows.count * tiles * size_of(rows.type));
+    carries = plan.add_scratch(rows.count * tiles * size_of(rows.value_type));
     plan.steps.push_back(
         tiling.tile_step(rows, passes_file,
                          kernels::total_tiles{.tile = tiling.parameters(rows), .totals = carries}));
 
-    const dispatch::Operand totals{rows.type, Layout::packed({rows.count, tiles})};
+    const dispatch::Operand totals{rows.value_type, Layout::packed({rows.count, tiles})};
     const dispatch::Problem of_totals{.operands = {totals, totals},
                                       .options = Options{.axis = 1, .exclusive = true},
                                       .code = rows.problem.code};
     Rows total_rows{of_totals};
     total_rows.memory = {carries, carries};
-    add_passes(plan, total_rows, tiling);
+    Tiling total_tiling = tiling;
+    total_tiling.type = rows.value_type;
+    add_passes(plan, total_rows, total_tiling);
   }
   plan.steps.push_back(tiling.tile_step(
       rows, passes_file, kernels::scan_tiles{.tile = tiling.parameters(rows), .carries = carries}));
@@ -110,12 +113,29 @@ dispatch::Plan plan_with(const char* network, const dispatch::Problem& problem,
   return plan_passes(rows, choose_tiling(rows, planner, 5, network), planner.limits);
 }
 
+/// Rows without gaps, too long for a work-item's accesses to coalesce and too short for a tile.
+bool suits_teams(const Rows& rows) {
+  return rows.length > 8 && rows.length <= 1024 &&
+         rows.problem.operands[1].layout.strides[rows.axis] == 1;
+}
+
+dispatch::Plan plan_teams(const Rows& rows) {
+  constexpr std::size_t group = 128;
+  const std::size_t team = rows.length <= 128 ? 8 : 32;
+  dispatch::Step step =
+      rows.step("ops/scan/short_rows.cl", kernels::scan_in_teams{rows.parameters()},
+                GridBlock{Grid{base::ceil_div(rows.count * team, group)}, Block{group}});
+  step.defines.insert(step.defines.end(), {{"WEFT_USE_PTX"}, {"TEAM", team}});
+  return {{std::move(step)}};
+}
+
 dispatch::Plan plan_nvidia(const dispatch::Problem& problem, dispatch::Planner& planner) {
   constexpr std::size_t batch_tiles = 32;
   // The tickets' counter has a line of the cache to itself.
   constexpr std::size_t first_slot = 16;
   const Rows rows{problem};
   Tiling tiling = choose_tiling(rows, planner, 11, default_network);
+  if (suits_teams(rows)) return plan_teams(rows);
   tiling.defines.emplace_back("WEFT_USE_PTX");
   if (planner.device.compute_capability >= Version{8, 0})
     tiling.defines.emplace_back("ASYNC_COPIES");
@@ -125,7 +145,7 @@ dispatch::Plan plan_nvidia(const dispatch::Problem& problem, dispatch::Planner& 
 
   dispatch::Plan plan;
   const std::size_t slots = first_slot + rows.count * (tiles + tiles / batch_tiles);
-  const dispatch::ScratchAt board = plan.add_zeroed_scratch(slots * 2 * size_of(rows.type));
+  const dispatch::ScratchAt board = plan.add_zeroed_scratch(slots * rows.notice_bytes());
   plan.steps.push_back(tiling.tile_step(
       rows, "ops/scan/nvidia.cl",
       kernels::scan_chained{

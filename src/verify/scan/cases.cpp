@@ -50,15 +50,18 @@ std::string verify_row(const HostRow<T>& row, bool mirrors) {
 
 /// Each addition rounds a partial sum, which is at most twice the largest prefix, and the errors of
 /// random data grow as the root of their number. A scan in tiles has few additions in a row.
-template <std::floating_point T>
+/// f16 and bf16 are added as f32, and each result is rounded once.
+template <class T>
 std::string verify_row(const HostRow<T>& row, bool /*mirrors*/) {
-  constexpr double roundoff = std::numeric_limits<T>::epsilon() / 2;
+  using Value = std::conditional_t<ShortFloat<T>, float, T>;
+  constexpr double roundoff = std::numeric_limits<Value>::epsilon() / 2;
+  const double last_roundoff = ShortFloat<T> ? unit_roundoff(type_of<T>().scalar) : 0;
   double sum = 0;
   double lost = 0;
   double largest = 0;
   for (std::size_t i = 0; i < row.length; ++i) {
     const double before = sum + lost;
-    const double element = row.in[i * row.in_stride];
+    const double element = static_cast<Value>(row.in[i * row.in_stride]);
     const double next = sum + element;
     const double taken = next - sum;
     lost += (sum - (next - taken)) + (element - taken);
@@ -66,13 +69,14 @@ std::string verify_row(const HostRow<T>& row, bool /*mirrors*/) {
     largest = std::max(largest, std::abs(sum));
 
     const double expected = row.is_exclusive ? before : sum + lost;
-    const double found = row.out[i * row.out_stride];
+    const double found = static_cast<Value>(row.out[i * row.out_stride]);
     const double additions =
         std::min(static_cast<double>(i), 4096.0) + static_cast<double>(i) / 1024;
-    const double step = 4 * roundoff * largest;
-    if ((found - expected) * (found - expected) <= step * step * additions) continue;
+    const double drift = 4 * roundoff * largest * std::sqrt(additions);
+    const double tolerance = drift + (std::abs(expected) + drift) * last_roundoff;
+    if (std::abs(found - expected) <= tolerance) continue;
     return fmt::format("element {} is {}, but should be {} within {:.2g}", i, found, expected,
-                       step * std::sqrt(additions));
+                       tolerance);
   }
   return {};
 }
@@ -124,6 +128,12 @@ std::string verify_outputs(const Case& test_case, std::span<const HostArray> bef
   switch (rows.type) {
     case Scalar::f32: return verify_rows<float>(rows, before[0], after[1]);
     case Scalar::f64: return verify_rows<double>(rows, before[0], after[1]);
+    case Scalar::f16: return verify_rows<Half>(rows, before[0], after[1]);
+    case Scalar::bf16: return verify_rows<BFloat16>(rows, before[0], after[1]);
+    case Scalar::i8:
+    case Scalar::u8: return verify_rows<std::uint8_t>(rows, before[0], after[1]);
+    case Scalar::i16:
+    case Scalar::u16: return verify_rows<std::uint16_t>(rows, before[0], after[1]);
     case Scalar::i32:
     case Scalar::u32: return verify_rows<std::uint32_t>(rows, before[0], after[1]);
     default: return verify_rows<std::uint64_t>(rows, before[0], after[1]);
@@ -140,6 +150,8 @@ std::vector<Case> contract_cases() {
                                                          {2560},
                                                          {9001},
                                                          {300, 7},
+                                                         {21, 100},
+                                                         {5, 777},
                                                          {3, 3500},
                                                          {3, 300'001},
                                                          {7'000'003}})
@@ -163,6 +175,10 @@ std::vector<Case> contract_cases() {
   for (const bool is_exclusive : {false, true}) {
     for (const Layout& layout : {Layout::packed({5120}), Layout{{3, 2001}, {2003, 1}, 1}})
       cases.push_back(case_of({layout}, Scalar::f32, Operator::sum(), is_exclusive));
+  }
+  for (const Scalar type : {Scalar::f16, Scalar::i8}) {
+    cases.push_back(case_of({{{3, 2001}, {2003, 1}, 1}}, type, Operator::sum(), true));
+    cases.push_back(case_of({Layout::packed({2, 300'000})}, type, Operator::sum(), false));
   }
   return cases;
 }
