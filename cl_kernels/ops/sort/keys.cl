@@ -1,7 +1,7 @@
 // What all sorting kernels share. Keys and values move as unsigned integers, so their types make no
 // new program.
 //
-// KEY    u32 or u64
+// KEY    u16 to u64
 // VALUE  u8 to u64, or undefined for keys alone
 #pragma once
 
@@ -36,12 +36,13 @@ static inline Pairs pairs_from(Pairs pairs, ulong first) {
   return pairs;
 }
 
-// A kernel's parameters for those, and the Pairs that they make.
+// A kernel's parameters for those, and the Pairs that they make. A launch's second dimension counts
+// packed rows of `count`, each of which is sorted alone.
 #define PAIRS_PARAMETERS(name)                                               \
   global Key *name##_keys, ulong name##_key_offset, ulong name##_key_stride, \
       global Value *name##_values, ulong name##_value_offset, ulong name##_value_stride
-#define PAIRS_OF(name)                                                                       \
-  {                                                                                          \
-    name##_keys + name##_key_offset, name##_key_stride, name##_values + name##_value_offset, \
-        name##_value_stride                                                                  \
+#define PAIRS_OF(name)                                                                     \
+  {                                                                                        \
+    name##_keys + name##_key_offset + get_group_id(1) * count, name##_key_stride,          \
+        name##_values + name##_value_offset + get_group_id(1) * count, name##_value_stride \
   }

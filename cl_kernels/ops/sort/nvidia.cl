@@ -12,7 +12,7 @@
 #define LOADS 8
 #define BANKS 32
 
-// It starts as zeros.
+// Each row has one. It starts as zeros.
 typedef struct {
   uint totals[PASSES][DIGITS];
   uint tickets[DIGITS];
@@ -21,6 +21,11 @@ typedef struct {
   // after its last key.
   uint posts[];
 } Ledger;
+
+static inline global Ledger* ledger_of_row(global uint* words, uint count) {
+  return (global Ledger*)(words +
+                          get_group_id(1) * DIGITS * (PASSES + 1 + WEFT_CEIL_DIV(count, TILE)));
+}
 
 #define FRESH_BIT 0x80000000u
 #define SETTLED (TILE + 1)
@@ -40,7 +45,7 @@ WEFT_INLINE void count_key(local uint* counters, Key code) {
 kernel __attribute__((reqd_work_group_size(COUNTING_ITEMS, 1, 1))) void count_all_digits(
     PAIRS_PARAMETERS(from), uint count, uint order, global uint* ledger_words) {
   local uint counters[DIGITS * BANKS];
-  global Ledger* ledger = (global Ledger*)ledger_words;
+  global Ledger* ledger = ledger_of_row(ledger_words, count);
   const Pairs from = PAIRS_OF(from);
   const Coding coding = coding_of(order);
   const uint item = get_local_id(0);
@@ -90,7 +95,7 @@ kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void sweep_tiles(
     uint to_order, global uint* ledger_words) {
   local Room room;
   local uint starts[DIGITS + 1], shifts[DIGITS], ticket;
-  global Ledger* ledger = (global Ledger*)ledger_words;
+  global Ledger* ledger = ledger_of_row(ledger_words, count);
   const Pairs from = PAIRS_OF(from), to = PAIRS_OF(to);
   const uint digit = get_local_id(0);
   if (digit == 0) ticket = atomic_inc(&ledger->tickets[pass]);

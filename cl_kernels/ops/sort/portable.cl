@@ -1,17 +1,19 @@
 // A pass of a radix sort in three launches, in which no group waits for another. Each group owns a
 // run of `run` keys, a whole number of tiles. `counts` has a row for each digit, with an entry for
-// each group and then one for the total.
+// each group and then one for the total. Each row of keys has such a table.
 #include "tile.cl"
 
 // Of each counter, so that equal digits seldom meet in one.
 #define COPIES (ITEMS < 8 ? 1 : 8)
 #define LOADS 8
+#define TABLE_START(runs) (get_group_id(1) * DIGITS * ((runs) + 1))
 
 kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void count_digits(PAIRS_PARAMETERS(from),
                                                                             ulong count, uint run,
                                                                             uint pass, uint order,
                                                                             global Index* counts) {
   local uint counters[DIGITS * COPIES];
+  counts += TABLE_START(get_num_groups(0));
   const Pairs from = PAIRS_OF(from);
   const Coding coding = coding_of(order);
   const uint item = get_local_id(0);
@@ -45,7 +47,7 @@ kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void count_digits(PAIR
 kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void sum_counts(global Index* counts,
                                                                           uint runs) {
   local Index room[ITEMS];
-  global Index* row = counts + get_group_id(0) * (runs + 1);
+  global Index* row = counts + TABLE_START(runs) + get_group_id(0) * (runs + 1);
   const uint share = WEFT_CEIL_DIV(runs, ITEMS);
   const uint first = get_local_id(0) * share, end = min(first + share, runs);
   Index own = 0, total;
@@ -80,7 +82,7 @@ kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void scatter_runs(
   local uint starts[DIGITS + 1];
   local Index next[DIGITS], shifts[DIGITS];
   const Pairs from = PAIRS_OF(from), to = PAIRS_OF(to);
-  find_places(next, counts, room.sums);
+  find_places(next, counts + TABLE_START(get_num_groups(0)), room.sums);
 
   Index first = (Index)get_group_id(0) * run;
   const Index end = min((ulong)first + run, count);

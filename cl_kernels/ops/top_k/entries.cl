@@ -9,12 +9,21 @@
 
 #if WEFT_BYTES(KEY) == 8
 typedef ulong2 Entry;
-#define ENTRY(code, index) ((Entry)(code, index))
+#define ENTRY(code, index) ((Entry)((ulong)(code), (ulong)(index)))
 #define CODE_OF(entry) ((entry).x)
 #define INDEX_OF(entry) ((entry).y)
 
 WEFT_INLINE bool precedes(Entry a, Entry b) {
   return a.x != b.x ? a.x < b.x : a.y < b.y;
+}
+
+// An entry's bytes count from the index's lowest, and the code's follow those.
+#define INDEX_BYTES 8
+WEFT_INLINE uint byte_of(Entry entry, uint byte) {
+  return (uchar)((byte < 8 ? entry.y : entry.x) >> 8 * (byte % 8));
+}
+WEFT_INLINE Entry entry_with_byte(ulong value, uint byte) {
+  return byte < 8 ? ENTRY(0, value << 8 * byte) : ENTRY(value << 8 * (byte - 8), 0);
 }
 #else
 typedef ulong Entry;
@@ -24,6 +33,14 @@ typedef ulong Entry;
 
 WEFT_INLINE bool precedes(Entry a, Entry b) {
   return a < b;
+}
+
+#define INDEX_BYTES 4
+WEFT_INLINE uint byte_of(Entry entry, uint byte) {
+  return (uchar)(entry >> 8 * byte);
+}
+WEFT_INLINE Entry entry_with_byte(ulong value, uint byte) {
+  return value << 8 * byte;
 }
 #endif
 

@@ -2,14 +2,15 @@
 // network, and their runs are then merged, with all beyond k dropped at each step. With k the row's
 // length that is a merge sort.
 //
-// A group owns a chunk of GROUP_SIZE * ITEMS entries, and has room for CAPACITY. If that is less,
-// it first finds the kth least of its work-items' own minima. Only k work-items have entries up to
-// that, so those fit, and are seldom many more than k.
+// A group owns a chunk, and has room for CAPACITY entries. With BOUND the chunk may be longer: that
+// function finds a bound that k entries and few more keep within, and only those are sorted.
 #include <weft/common/work_group.cl>
 
 #include "entries.cl"
 
-#define CHUNK (GROUP_SIZE * ITEMS)
+#define DIGITS 256
+// The digits are searched in so many sections of as many.
+#define SECTIONS 16
 
 // `count` is a power of two. The entries may be read on return.
 WEFT_INLINE void sort_entries(local Entry* entries, uint count) {
@@ -33,43 +34,99 @@ WEFT_INLINE uint power_of_two_from(uint count) {
   return 1u << (32 - clz(max(count, 2u) - 1));
 }
 
+// For a small k: the kth least of the work-items' own minima. Only k work-items have entries up to
+// that, and the host makes sure that all of theirs would fit.
+WEFT_INLINE Entry bound_by_minima(const Row* row, uint count, uint k, uint most,
+                                  local Entry* entries) {
+  Entry least = NO_ENTRY;
+#pragma unroll 8
+  for (uint i = get_local_id(0); i < count; i += GROUP_SIZE) {
+    const Entry entry = entry_at(row, i);
+    if (precedes(entry, least)) least = entry;
+  }
+  entries[get_local_id(0)] = least;
+  sort_entries(entries, GROUP_SIZE);
+  const Entry bound = WEFT_LOAD_NOW(Entry, entries + k - 1);
+  barrier(CLK_LOCAL_MEM_FENCE);
+  return bound;
+}
+
+// Moves `before` past the counts that end below `k`, and gives the place of the next.
+WEFT_INLINE uint find_count(local const uint* counts, uint k, uint* before) {
+  uint place = 0, through = *before;
+#pragma unroll
+  for (uint i = 0; i + 1 < SECTIONS; ++i) {
+    through += counts[i];
+    if (through < k) place = i + 1, *before = through;
+  }
+  return place;
+}
+
+// A radix select, for a bound that at most `most` entries keep within. Each round counts the
+// next byte of those that lie between `floor` and `bound`, and so narrows them to the kth's byte.
+// Indices count from the chunk's first, and have at most two bytes.
+WEFT_INLINE Entry bound_by_digits(const Row* row, uint count, uint k, uint most,
+                                  local Entry* entries) {
+  local uint* counts = (local uint*)entries;
+  const uint item = get_local_id(0);
+  Entry floor = ENTRY(0, 0), bound = ENTRY((Key) ~(Key)0, 0xffff);
+  uint before = 0, within = count;
+  for (uint byte = INDEX_BYTES + sizeof(Key); before + within > most;) {
+    byte = byte == INDEX_BYTES ? 1 : byte - 1;
+    for (uint i = item; i < DIGITS; i += GROUP_SIZE) counts[i] = 0;
+    barrier(CLK_LOCAL_MEM_FENCE);
+#pragma unroll 8
+    for (uint i = item; i < count; i += GROUP_SIZE) {
+      const Entry entry = entry_at(row, i);
+      if (!precedes(entry, floor) && !precedes(bound, entry))
+        atomic_inc(counts + byte_of(entry, byte));
+    }
+    barrier(CLK_LOCAL_MEM_FENCE);
+    for (uint section = item; section < SECTIONS; section += GROUP_SIZE) {
+      uint sum = 0;
+      for (uint i = 0; i < SECTIONS; ++i)
+        sum += counts[section * SECTIONS + (i + section) % SECTIONS];
+      counts[DIGITS + section] = sum;
+    }
+    barrier(CLK_LOCAL_MEM_FENCE);
+    uint digit = SECTIONS * find_count(counts + DIGITS, k, &before);
+    digit += find_count(counts + digit, k, &before);
+    within = WEFT_LOAD_NOW(uint, counts + digit);
+    floor += entry_with_byte(digit, byte);
+    bound -= entry_with_byte(DIGITS - 1 - digit, byte);
+    barrier(CLK_LOCAL_MEM_FENCE);
+  }
+  return bound;
+}
+
 // `runs` has room for `kept` entries of each chunk. It is null if a row is one chunk.
 kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void sort_chunks(
-    ROW_PARAMETERS, uint chunks, uint kept, global ulong* runs) {
+    ROW_PARAMETERS, uint chunk, uint chunks, uint kept, uint most_selected, global ulong* runs) {
   local Entry entries[CAPACITY];
   // From the work-item's number, since the group's would crowd AMD's scalar registers. A folded
   // grid's spare groups go through the motions with no entries.
   const ulong group = weft_item_number() / GROUP_SIZE, number = min(group / chunks, rows - 1);
   const bool is_spare = group >= rows * chunks;
   const WeftBlock place = weft_block(number, 1, 1, WEFT_WALK);
-  const Row row = ROW_AT(place);
-  const uint item = get_local_id(0), first = is_spare ? 0 : (group - number * chunks) * CHUNK;
-  const uint count = is_spare ? 0 : min(length - first, (uint)CHUNK);
+  Row row = ROW_AT(place);
+  const uint item = get_local_id(0), first = is_spare ? 0 : (group - number * chunks) * chunk;
+  const uint count = is_spare ? 0 : min(length - first, chunk);
+  row.x += first * x_stride;
 
-#if CAPACITY < CHUNK
+#ifdef BOUND
   local uint found;
-  Entry least = NO_ENTRY;
+  const Entry bound = BOUND(&row, count, k, most_selected, entries);
+  if (item == 0) found = 0;
+  barrier(CLK_LOCAL_MEM_FENCE);
 #pragma unroll 8
   for (uint i = item; i < count; i += GROUP_SIZE) {
-    const Entry entry = entry_at(&row, first + i);
-    if (precedes(entry, least)) least = entry;
-  }
-  entries[item] = least;
-  if (item == 0) found = 0;
-  sort_entries(entries, GROUP_SIZE);
-  const Entry bound = WEFT_LOAD_NOW(Entry, entries + k - 1);
-  barrier(CLK_LOCAL_MEM_FENCE);
-  if (!precedes(bound, least)) {
-#pragma unroll 8
-    for (uint i = item; i < count; i += GROUP_SIZE) {
-      const Entry entry = entry_at(&row, first + i);
-      if (!precedes(bound, entry)) entries[atomic_inc(&found)] = entry;
-    }
+    const Entry entry = entry_at(&row, i);
+    if (!precedes(bound, entry)) entries[atomic_inc(&found)] = entry;
   }
   barrier(CLK_LOCAL_MEM_FENCE);
   const uint filled = found;
 #else
-  for (uint i = item; i < count; i += GROUP_SIZE) entries[i] = entry_at(&row, first + i);
+  for (uint i = item; i < count; i += GROUP_SIZE) entries[i] = entry_at(&row, i);
   const uint filled = count;
 #endif
   const uint padded = power_of_two_from(filled);
@@ -78,7 +135,7 @@ kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void sort_chunks(
 
   for (uint i = item; i < min(kept, filled); i += GROUP_SIZE) {
     if (runs) {
-      ((global Entry*)runs)[group * kept + i] = entries[i];
+      ((global Entry*)runs)[group * kept + i] = entries[i] + ENTRY(0, first);
     } else {
       store_entry(&row, i, entries[i]);
     }

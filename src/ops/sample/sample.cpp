@@ -11,6 +11,7 @@
 #include "dispatch/folded_grid.hpp"
 #include "kernels/sample.hpp"
 #include "ops/common/movement/walk.hpp"
+#include "ops/common/nvidia/nvidia.hpp"
 #include "ops/common/operations.hpp"
 #include "ops/common/ordering.hpp"
 #include "ops/common/random_source.hpp"
@@ -88,6 +89,10 @@ dispatch::Plan plan_with(std::string_view variant, const dispatch::Problem& prob
   return plan;
 }
 
+dispatch::Plan plan_nvidia(const dispatch::Problem& problem, dispatch::Planner& planner) {
+  return plan_with("nvidia", problem, planner);
+}
+
 dispatch::Plan plan_cpu(const dispatch::Problem& problem, dispatch::Planner& planner) {
   return plan_with("cpu", problem, planner);
 }
@@ -97,9 +102,10 @@ dispatch::Plan plan_portable(const dispatch::Problem& problem, dispatch::Planner
 }
 
 constexpr std::array<std::string_view, 3> operand_names{"logits", "step", "tokens"};
+constexpr dispatch::Variant nvidia_variant{"nvidia", nvidia::needs_volta, plan_nvidia};
 constexpr dispatch::Variant cpu_variant{"cpu", dispatch::needs_cpu, plan_cpu};
 constexpr dispatch::Variant portable_variant{"portable", dispatch::runs_anywhere, plan_portable};
-constexpr std::array variants{&cpu_variant, &portable_variant};
+constexpr std::array variants{&nvidia_variant, &cpu_variant, &portable_variant};
 
 }  // namespace
 

@@ -17,18 +17,9 @@ constexpr std::array<std::string_view, 4> operand_names{"keys", "values", "sorte
 
 constexpr std::array variants{&nvidia_variant, &cpu_variant, &portable_variant};
 
+/// Beyond what users may ask, it takes keys of 16 bits, and packed rows: `top_k` has those.
 void validate(const dispatch::Problem& problem) {
   const dispatch::Operand& keys = problem.operands[keys_in];
-  if (size_of(keys.type) < 4) {
-    throw InvalidArgument{
-        fmt::format("sort takes keys of 32 or 64 bits, but 'keys' is {}", to_string(keys.type)),
-        "convert them to i32, u32 or f32"};
-  }
-  if (keys.layout.shape.rank() != 1) {
-    throw InvalidArgument{fmt::format("sort: 'keys' has the shape {}, and must have one dimension",
-                                      to_string(keys.layout.shape)),
-                          "flatten it with reshaped(), or take one row with at()"};
-  }
   for (const std::size_t i : {values_in, keys_out, values_out}) {
     const dispatch::Operand& operand = problem.operands[i];
     if (operand.is_given() && operand.layout.shape != keys.layout.shape) {
@@ -50,7 +41,8 @@ void validate(const dispatch::Problem& problem) {
 Array array_of(const dispatch::Problem& problem, std::size_t index) {
   const dispatch::Operand& operand = problem.operands[index];
   if (!operand.is_given()) return {};
-  return {dispatch::OperandAt{index}, operand.layout.offset, operand.layout.strides[0]};
+  return {dispatch::OperandAt{index}, operand.layout.offset,
+          operand.layout.strides[operand.layout.shape.rank() - 1]};
 }
 
 unsigned order_of(const dispatch::Problem& problem) {
@@ -69,7 +61,10 @@ kernels::PairsParameters Pairs::parameters() const {
 }
 
 Sorting::Sorting(const dispatch::Problem& problem)
-    : count{problem.operands[keys_in].layout.count()},
+    : rows{problem.operands[keys_in].layout.shape.rank() == 2
+               ? problem.operands[keys_in].layout.shape[0]
+               : 1},
+      count{problem.operands[keys_in].layout.count() / rows},
       key_bytes{size_of(problem.operands[keys_in].type)},
       value_bytes{size_of(problem.operands[values_in].type)},
       order{order_of(problem)},
@@ -89,7 +84,7 @@ bool Sorting::is_packed() const {
 
 Pairs Sorting::add_spare(dispatch::Plan& plan) const {
   const auto add = [&](std::size_t bytes) {
-    return bytes == 0 ? Array{} : Array{plan.add_scratch(count * bytes), 0, 1};
+    return bytes == 0 ? Array{} : Array{plan.add_scratch(rows * count * bytes), 0, 1};
   };
   return {add(key_bytes), add(value_bytes)};
 }
@@ -123,6 +118,17 @@ namespace {
 
 Event sort_views(Queue& queue, const std::array<const View*, 4>& views,
                  const SortOptions& options) {
+  const View& keys = *views[ops::sort::keys_in];
+  if (size_of(keys.type()) < 4) {
+    throw InvalidArgument{
+        fmt::format("sort takes keys of 32 or 64 bits, but 'keys' is {}", to_string(keys.type())),
+        "convert them to i32, u32 or f32"};
+  }
+  if (keys.shape().rank() != 1) {
+    throw InvalidArgument{fmt::format("sort: 'keys' has the shape {}, and must have one dimension",
+                                      to_string(keys.shape())),
+                          "flatten it with reshaped(), or take one row with at()"};
+  }
   if (options.axis.value_or(0) != 0) {
     throw InvalidArgument{
         fmt::format("sort: keys of one dimension have no axis {}", *options.axis)};

@@ -52,6 +52,8 @@ struct Sorting {
   /// input, and it does not write the output, so the two may be the same.
   std::vector<Pass> add_passes(dispatch::Plan& plan) const;
 
+  /// Each row is sorted alone, and has `count` keys.
+  std::size_t rows;
   std::size_t count;
   std::size_t key_bytes;
   /// 0 for keys alone.

@@ -51,14 +51,15 @@ struct Tiling {
     return {.file = std::string{file},
             .defines = std::move(defines),
             .kernel = std::move(kernel),
-            .geometry = GridBlock{Grid{groups}, Block{items}}};
+            .geometry = GridBlock{Grid{groups, sorting.rows}, Block{items, 1}}};
   }
 
   /// Padding takes as long as keys do, so a few keys get a smaller tile.
   dispatch::Plan plan_one_tile() const {
-    constexpr std::size_t few_each = 8;
     Tiling fitted = *this;
-    if (sorting.count <= items * few_each) fitted.each = std::min(each, few_each);
+    for (const std::size_t fewer : {std::size_t{16}, std::size_t{8}}) {
+      if (sorting.count <= items * fewer) fitted.each = std::min(each, fewer);
+    }
     dispatch::Step only = fitted.step(1, kernels::sort_one_tile{.from = sorting.input.parameters(),
                                                                 .to = sorting.output.parameters(),
                                                                 .count = sorting.count,
@@ -86,17 +87,19 @@ dispatch::Plan plan_nvidia(const dispatch::Problem& problem, dispatch::Planner& 
   if (tiling.tiles() == 1) return tiling.plan_one_tile();
 
   dispatch::Plan plan;
-  const auto ledger =
-      plan.add_zeroed_scratch(4 * digit_count * (sorting.key_bytes + 1 + tiling.tiles()));
+  const auto ledger = plan.add_zeroed_scratch(sorting.rows * 4 * digit_count *
+                                              (sorting.key_bytes + 1 + tiling.tiles()));
   dispatch::Step counting =
       tiling.step(1, kernels::count_all_digits{.from = sorting.input.parameters(),
                                                .count = sorting.count,
                                                .order = sorting.order,
                                                .ledger_words = ledger});
-  counting.geometry =
-      GridBlock{Grid{std::min(base::ceil_div(sorting.count, counting_items * counting_loads),
-                              counting_groups_a_unit * planner.limits.compute_units)},
-                Block{counting_items}};
+  counting.geometry = GridBlock{
+      Grid{std::min(
+               base::ceil_div(sorting.count, counting_items * counting_loads),
+               base::ceil_div(counting_groups_a_unit * planner.limits.compute_units, sorting.rows)),
+           sorting.rows},
+      Block{counting_items, 1}};
   plan.steps.push_back(std::move(counting));
   for (const Pass& pass : sorting.add_passes(plan)) {
     plan.steps.push_back(
@@ -151,7 +154,8 @@ dispatch::Plan plan_portable(const dispatch::Problem& problem, dispatch::Planner
   // kernel's loops after 65535 rounds.
   if (!planner.limits.is_cpu) {
     const std::size_t runs_a_unit = planner.tunable("runs_a_unit", 12, {4, 6, 12, 24, 48});
-    most_runs = std::min(most_runs, planner.limits.compute_units * runs_a_unit);
+    most_runs = std::min(most_runs,
+                         base::ceil_div(planner.limits.compute_units * runs_a_unit, sorting.rows));
   }
   const std::size_t run_tiles =
       std::min(base::ceil_div(tiling.tiles(), most_runs), max_narrow_count / tiling.tile());
@@ -159,7 +163,7 @@ dispatch::Plan plan_portable(const dispatch::Problem& problem, dispatch::Planner
   const std::size_t runs = base::ceil_div(sorting.count, run);
 
   dispatch::Plan plan;
-  const auto counts = plan.add_scratch(column_bytes * (runs + 1));
+  const auto counts = plan.add_scratch(sorting.rows * column_bytes * (runs + 1));
   for (const Pass& pass : sorting.add_passes(plan)) {
     plan.steps.push_back(tiling.step(runs, kernels::count_digits{.from = pass.from.parameters(),
                                                                  .count = sorting.count,

@@ -55,7 +55,7 @@ void validate(const dispatch::Problem& problem) {
 }
 
 constexpr std::array<std::string_view, 3> operand_names{"x", "values", "indices"};
-constexpr std::array variants{&cpu_variant, &portable_variant};
+constexpr std::array variants{&nvidia_variant, &cpu_variant, &portable_variant};
 
 }  // namespace
 

@@ -14,6 +14,6 @@ struct Sizes {
   std::size_t axis, length, k, rows;
 };
 
-extern const dispatch::Variant cpu_variant, portable_variant;
+extern const dispatch::Variant nvidia_variant, cpu_variant, portable_variant;
 
 }  // namespace weft::ops::top_k

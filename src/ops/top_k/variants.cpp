@@ -7,6 +7,8 @@
 #include "dispatch/folded_grid.hpp"
 #include "kernels/top_k.hpp"
 #include "ops/common/movement/walk.hpp"
+#include "ops/common/nvidia/nvidia.hpp"
+#include "ops/common/operations.hpp"
 #include "ops/top_k/top_k.hpp"
 
 namespace weft::ops::top_k {
@@ -52,39 +54,110 @@ std::pair<dispatch::Step, kernels::RowParameters> rows_step(const char* file,
            .indices_stride = layout(indices_role).strides[sizes.axis]}};
 }
 
-/// The defines of portable.cl.
-struct Chunking {
-  std::size_t group, items, capacity;
-
-  std::size_t chunk() const { return group * items; }
-};
-
-/// There are few of them, so that new lengths seldom compile.
-Chunking choose_chunking(const dispatch::Problem& problem, dispatch::Planner& planner) {
-  constexpr std::size_t most_items = 32;
-  const Sizes sizes{problem};
-  const std::size_t most_group = std::bit_floor(planner.limits.max_group_items);
-  if (constexpr std::size_t short_row = 256; sizes.length <= short_row) {
-    const std::size_t group = std::min<std::size_t>(64, most_group);
-    return {group, short_row / group, short_row};
-  }
-  const std::size_t capacity = std::min<std::size_t>(
-      2048, std::bit_floor((planner.limits.local_memory_bytes - 64) / entry_bytes(problem)));
-  const std::size_t group =
-      std::min({planner.tunable("group", 256, {128, 256, 512}), most_group, capacity});
-  const bool filters = sizes.k < group && sizes.length > capacity;
-  const std::size_t items = filters ? std::min(capacity / std::bit_ceil(sizes.k), most_items) : 1;
-  return {group, std::max(items, capacity / group), capacity};
+/// The entries that a group can sort in its local memory.
+std::size_t capacity_of(const dispatch::Problem& problem, const geometry::DeviceLimits& limits) {
+  constexpr std::size_t spare_bytes = 64;
+  // On llvmpipe, the kernel's local arrays count twice.
+  const std::size_t bytes = limits.local_memory_bytes / (limits.is_cpu ? 2 : 1) - spare_bytes;
+  return std::min<std::size_t>(2048, std::bit_floor(bytes / entry_bytes(problem)));
 }
 
-dispatch::Plan plan_portable(const dispatch::Problem& problem, dispatch::Planner& planner) {
+/// What portable.cl is built and launched with.
+struct Chunking {
+  std::size_t group, capacity, chunk = capacity;
+  /// Null if whole chunks are sorted.
+  const char* bound = nullptr;
+  std::size_t most_selected = 0;
+};
+
+/// There are few groups and capacities, so that new lengths seldom compile.
+Chunking choose_chunking(const dispatch::Problem& problem, dispatch::Planner& planner) {
+  constexpr std::size_t short_row = 256, small_group = 64;
+  const Sizes sizes{problem};
+  const std::size_t most_group = std::bit_floor(planner.limits.max_group_items);
+  if (sizes.length <= short_row) return {std::min(small_group, most_group), short_row};
+
+  const std::size_t capacity = capacity_of(problem, planner.limits);
+  const std::size_t group =
+      std::min({planner.tunable("group", 256, {128, 256, 512}), most_group, capacity});
+  // With a few to spare, a selection seldom has to tell equal keys apart.
+  const std::size_t most_selected = std::min(std::bit_ceil(sizes.k + sizes.k / 16 + 16), capacity);
+  if (sizes.k > capacity || sizes.length <= most_selected || capacity < short_row)
+    return {group, capacity};
+
+  constexpr std::size_t groups_a_unit = 8, least_chunk = 8192, most_chunk = 65'536, small_k = 64;
+  const std::size_t wanted =
+      base::ceil_div(groups_a_unit * planner.limits.compute_units, sizes.rows);
+  const bool is_small =
+      wanted == 1 && sizes.length <= least_chunk / 2 && most_selected <= short_row;
+  Chunking chunking{is_small ? std::min(small_group, most_group) : group,
+                    is_small ? short_row : capacity};
+  // Chunks should fill the device, and their indices have 16 bits.
+  std::size_t longest = std::clamp(sizes.length / wanted, least_chunk, most_chunk);
+  const std::size_t fitting = chunking.capacity / sizes.k * chunking.group;
+  const bool by_minima = sizes.k <= std::min(small_k, chunking.group) &&
+                         fitting >= std::min(sizes.length, least_chunk);
+  if (by_minima) longest = std::min(longest, fitting);
+  chunking.chunk = base::ceil_div(sizes.length, base::ceil_div(sizes.length, longest));
+  chunking.bound = by_minima ? "bound_by_minima" : "bound_by_digits";
+  chunking.most_selected = most_selected;
+  return chunking;
+}
+
+/// Whether the rows are too long for a group to sort or to select from.
+bool suits_radix_sort(const dispatch::Problem& problem, const geometry::DeviceLimits& limits) {
+  const Sizes sizes{problem};
+  return sizes.k > capacity_of(problem, limits) && sizes.rows <= limits.max_groups[1];
+}
+
+dispatch::Plan plan_radix(const dispatch::Problem& problem, const dispatch::Planner& planner,
+                          std::string_view sort_variant) {
+  constexpr std::size_t items = 4;
+  const Sizes sizes{problem};
+  const std::size_t key_bytes = size_of(problem.operands[x_role].type);
+  const Scalar code = key_bytes == 8 ? Scalar::u64 : key_bytes == 4 ? Scalar::u32 : Scalar::u16;
+  const Layout rows = Layout::packed({sizes.rows, sizes.length});
+  const bool has_indices = problem.operands[indices_role].is_given();
+  const dispatch::Operand codes{code, rows};
+  const dispatch::Operand places =
+      has_indices ? dispatch::Operand{Scalar::u32, rows} : dispatch::Operand{};
+
+  dispatch::Plan plan;
+  const auto add_array = [&](const dispatch::Operand& array) -> dispatch::Memory {
+    if (!array.is_given()) return nullptr;
+    return plan.add_scratch(
+        base::checked_multiply(rows.count(), size_of(array.type), "top_k's scratch"));
+  };
+  const dispatch::Memory code_memory = add_array(codes), place_memory = add_array(places);
+  const kernels::SortedParameters sorted{.codes = code_memory, .places = place_memory};
+  const auto made = rows_step("ops/top_k/radix.cl", problem);
+  const auto add_step = [&](dispatch::KernelCall kernel, std::size_t row_length) {
+    const std::size_t group = std::min<std::size_t>(256, planner.limits.max_group_items);
+    dispatch::Step& step = plan.steps.emplace_back(made.first);
+    step.defines.insert(step.defines.end(),
+                        {dispatch::type_define("CODE", code), {"ITEMS", items}});
+    step.kernel = std::move(kernel);
+    dispatch::set_folded_grid(step, sizes.rows * base::ceil_div(row_length, group * items), group,
+                              planner.limits);
+  };
+  add_step(kernels::pack_rows{.row = made.second, .sorted = sorted}, sizes.length);
+  add_part(plan, planner,
+           {.operation = sort_operation,
+            .problem = {.operands = {codes, places, codes, places}},
+            .operands = {code_memory, place_memory, code_memory, place_memory},
+            .variant = sort_variant});
+  add_step(kernels::unpack_rows{.row = made.second, .sorted = sorted}, sizes.k);
+  return plan;
+}
+
+dispatch::Plan plan_chunks(const dispatch::Problem& problem, dispatch::Planner& planner) {
   const Sizes sizes{problem};
   const Chunking chunking = choose_chunking(problem, planner);
   auto [step, parameters] = rows_step("ops/top_k/portable.cl", problem);
-  step.defines.insert(
-      step.defines.end(),
-      {{"GROUP_SIZE", chunking.group}, {"ITEMS", chunking.items}, {"CAPACITY", chunking.capacity}});
-  std::size_t span = chunking.chunk(), runs = base::ceil_div(sizes.length, span);
+  step.defines.insert(step.defines.end(),
+                      {{"GROUP_SIZE", chunking.group}, {"CAPACITY", chunking.capacity}});
+  if (chunking.bound != nullptr) step.defines.emplace_back("BOUND", chunking.bound);
+  std::size_t span = chunking.chunk, runs = base::ceil_div(sizes.length, span);
   std::size_t size = std::min(sizes.k, span);
 
   // Runs go back and forth between two arrays, each as large as the most that it ever holds.
@@ -99,8 +172,12 @@ dispatch::Plan plan_portable(const dispatch::Problem& problem, dispatch::Planner
   };
   dispatch::Memory sorted = room_for_runs(0);
   dispatch::Step& sorting = plan.steps.emplace_back(step);
-  sorting.kernel =
-      kernels::sort_chunks{.row = parameters, .chunks = runs, .kept = size, .runs = sorted};
+  sorting.kernel = kernels::sort_chunks{.row = parameters,
+                                        .chunk = span,
+                                        .chunks = runs,
+                                        .kept = size,
+                                        .most_selected = chunking.most_selected,
+                                        .runs = sorted};
   dispatch::set_folded_grid(sorting, sizes.rows * runs, chunking.group, planner.limits);
 
   // Most entries of short runs drop out after a few searches, so many can be merged at once.
@@ -125,6 +202,17 @@ dispatch::Plan plan_portable(const dispatch::Problem& problem, dispatch::Planner
   return plan;
 }
 
+/// Only the radix sort has PTX.
+dispatch::Plan plan_nvidia(const dispatch::Problem& problem, dispatch::Planner& planner) {
+  return suits_radix_sort(problem, planner.limits) ? plan_radix(problem, planner, {})
+                                                   : plan_chunks(problem, planner);
+}
+
+dispatch::Plan plan_portable(const dispatch::Problem& problem, dispatch::Planner& planner) {
+  return suits_radix_sort(problem, planner.limits) ? plan_radix(problem, planner, "portable")
+                                                   : plan_chunks(problem, planner);
+}
+
 dispatch::Plan plan_cpu(const dispatch::Problem& problem, dispatch::Planner& planner) {
   const Sizes sizes{problem};
   const std::size_t share = base::ceil_div(sizes.rows, 4 * planner.limits.compute_units);
@@ -146,6 +234,7 @@ dispatch::Plan plan_cpu(const dispatch::Problem& problem, dispatch::Planner& pla
 
 }  // namespace
 
+constinit const dispatch::Variant nvidia_variant{"nvidia", nvidia::needs_volta, plan_nvidia};
 constinit const dispatch::Variant cpu_variant{"cpu", dispatch::needs_cpu, plan_cpu};
 constinit const dispatch::Variant portable_variant{"portable", dispatch::runs_anywhere,
                                                    plan_portable};

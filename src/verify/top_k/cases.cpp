@@ -72,9 +72,13 @@ std::vector<Case> contract_cases() {
       filled(make_case(bf16, {2, 50}, 1, 50, false), "with ties and special values", special_key),
       make_case(i8, {90, 2}, 0, 7, false, i64), make_case(f32, {2, 8300}, 1, 50),
       // Each of the first work-items has only entries that are among the largest.
-      filled(make_case(f32, {1, 9000}, 1, 64), "in a comb",
+      filled(make_case(f32, {1, 16'384}, 1, 64), "in a comb",
              [](std::size_t i) { return -static_cast<double>(i % 256); }),
-      make_case(f64, {2100}, 0, 300), make_case(f32, {3, 40'001}, 1, 40'001, false),
+      filled(make_case(f32, {2, 5000}, 1, 2048), "with ties and special values", special_key),
+      filled(make_case(bf16, {9001, 2}, 0, 9000, true, i64), "with ties and special values",
+             special_key),
+      make_case(f32, {1100, 300}, 1, 3), make_case(f64, {2100}, 0, 300),
+      make_case(f32, {3, 40'001}, 1, 40'001, false),
       filled(make_case(f16, {2, 300'000}, 1, 5), "rising",
              [](std::size_t i) { return static_cast<double>(i) / 16; })};
 
