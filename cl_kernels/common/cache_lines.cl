@@ -1,6 +1,7 @@
 // Moving memory on a CPU, a cache line at a time.
 #pragma once
 
+#include <weft/common/arithmetic.cl>
 #include <weft/common/inline.cl>
 
 #define WEFT_LINE_BYTES 64
@@ -13,6 +14,13 @@
 #define WEFT_FETCH_LINE(address) prefetch(address, 1)
 #define WEFT_STREAM(value, address) (*(address) = (value))
 #endif
+
+// A struct for a vector of 16 at any number's address. PoCL may split vload16 and vstore16 into
+// several accesses.
+#define WEFT_DEFINE_UNALIGNED(name, T)                \
+  typedef struct __attribute__((packed, may_alias)) { \
+    WEFT_JOIN(T, 16) vector;                          \
+  } name;
 
 static inline bool weft_starts_line(global const void* address) {
   return (size_t)address % WEFT_LINE_BYTES == 0;

@@ -12,23 +12,31 @@
 
 typedef WEFT_JOIN(WEFT_VALUE(TYPE), 16) Vector;
 typedef WEFT_JOIN(WEFT_BITS(TYPE), 16) Mask;
+typedef WEFT_JOIN(WEFT_VALUE(INDEX_TYPE), 16) Indices;
+WEFT_DEFINE_UNALIGNED(UnalignedVector, WEFT_VALUE(TYPE))
+WEFT_DEFINE_UNALIGNED(UnalignedIndices, WEFT_VALUE(INDEX_TYPE))
 
 // x is volatile to keep the compiler from gather instructions, which many processors run in
-// microcode that is slower than single loads.
+// microcode that is slower than single loads. The columns are, since they are quicker to load again
+// than to take out of a vector.
 static inline void multiply(T* products, ulong count, global const T* values,
                             global const Index* indices, volatile global const T* x, ulong x_stride,
                             Index last_column) {
+  const ulong whole = x_stride == 1 ? count / VECTOR_WIDTH * VECTOR_WIDTH : 0;
   ulong i = 0;
-  for (; x_stride == 1 && i + VECTOR_WIDTH <= count; i += VECTOR_WIDTH) {
-    if (any(vload16(0, indices + i) > last_column)) break;
-#pragma unroll
-    for (uint component = 0; component < VECTOR_WIDTH; ++component) {
-      if (component * sizeof(T) % WEFT_LINE_BYTES == 0)
-        WEFT_FETCH_LINE(values + i + component + AHEAD);
-      if (component * sizeof(Index) % WEFT_LINE_BYTES == 0)
-        WEFT_FETCH_LINE(indices + i + component + AHEAD);
-      products[i + component] = values[i + component] * x[indices[i + component]];
-    }
+  for (; i < whole; i += VECTOR_WIDTH) {
+    const Indices given = ((global const UnalignedIndices*)(indices + i))->vector;
+    const ulong2 beyond = as_ulong2(convert_char16(given > last_column));
+    if (beyond.x | beyond.y) break;
+    for (uint at = 0; at < VECTOR_WIDTH; at += WEFT_LINE_BYTES / sizeof(T))
+      WEFT_FETCH_LINE(values + i + at + AHEAD);
+    for (uint at = 0; at < VECTOR_WIDTH; at += WEFT_LINE_BYTES / sizeof(Index))
+      WEFT_FETCH_LINE(indices + i + at + AHEAD);
+    volatile global const Index* columns = indices + i;
+#define FOUR_FROM(at) x[columns[at]], x[columns[at + 1]], x[columns[at + 2]], x[columns[at + 3]]
+    const Vector gathered = (Vector)(FOUR_FROM(0), FOUR_FROM(4), FOUR_FROM(8), FOUR_FROM(12));
+    ((UnalignedVector*)(products + i))->vector =
+        ((global const UnalignedVector*)(values + i))->vector * gathered;
   }
   for (; i < count; ++i) products[i] = values[i] * x[min(indices[i], last_column) * x_stride];
 }
@@ -38,7 +46,7 @@ static inline T sum_of(const T* products, uint first, uint end) {
   const Mask places = (Mask)(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15);
   Vector sum = 0;
   do {
-    sum += places < (Mask)(end - first) ? vload16(0, products + first) : 0;
+    sum += places < (Mask)(end - first) ? ((const UnalignedVector*)(products + first))->vector : 0;
     first += VECTOR_WIDTH;
   } while (first < end);
   sum.lo += sum.hi;
@@ -56,7 +64,8 @@ kernel void multiply_tiles(PRODUCT_PARAMETERS) {
   x += x_start;
   y += y_start + tile.first_row * y_stride;
 
-  T products[BLOCK + VECTOR_WIDTH] = {0};
+  Vector room[BLOCK / VECTOR_WIDTH + 1] = {0};
+  T* products = (T*)room;
   T carry = 0;
   uint row = 0;
   uint block = 0;
