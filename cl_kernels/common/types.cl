@@ -72,10 +72,9 @@
 #define WEFT_WIDEN_BF16(width, stored) as_float##width(convert_uint##width(stored) << 16)
 #define WEFT_NARROW_BF16(width, value) weft_to_bf16_##width(value)
 
-#define WEFT_DEFINE_F16(n) WEFT_DEFINE_F16_WITH(n, vload_half##n(0, (const half*)&bits))
-#define WEFT_DEFINE_F16_WITH(n, widened)                     \
+#define WEFT_DEFINE_F16(n)                                   \
   static inline float##n weft_from_f16_##n(ushort##n bits) { \
-    return widened;                                          \
+    return vload_half##n(0, (const half*)&bits);             \
   }                                                          \
   static inline ushort##n weft_to_f16_##n(float##n value) {  \
     ushort##n bits;                                          \
@@ -99,8 +98,9 @@
   }
 
 #if defined(__AVX512F__) && defined(__has_builtin)
-#if __has_builtin(__builtin_ia32_vcvtph2ps512_mask)
-#define WEFT_HAS_AVX512_WIDENING 1
+#if __has_builtin(__builtin_ia32_vcvtph2ps512_mask) && \
+    __has_builtin(__builtin_ia32_vcvtps2ph512_mask)
+#define WEFT_HAS_AVX512_HALVES 1
 #endif
 #endif
 
@@ -110,10 +110,14 @@ WEFT_DEFINE_F16(4)
 #if WEFT_ON_INTEL_GPU  // It would take longer vectors through memory.
 WEFT_DEFINE_F16_IN_PARTS(8, 4)
 WEFT_DEFINE_F16_IN_PARTS(16, 8)
-#elif defined( \
-    WEFT_HAS_AVX512_WIDENING)  // PoCL's vload_half16 takes nine instructions for this one.
+#elif defined(WEFT_HAS_AVX512_HALVES)  // PoCL takes nine instructions for each of these.
 WEFT_DEFINE_F16(8)
-WEFT_DEFINE_F16_WITH(16, __builtin_ia32_vcvtph2ps512_mask(as_short16(bits), (float16)0, 0xffff, 4))
+static inline float16 weft_from_f16_16(ushort16 bits) {
+  return __builtin_ia32_vcvtph2ps512_mask(as_short16(bits), (float16)0, 0xffff, 4);
+}
+static inline ushort16 weft_to_f16_16(float16 value) {
+  return as_ushort16(__builtin_ia32_vcvtps2ph512_mask(value, 0, (short16)0, 0xffff));
+}
 #else
 WEFT_DEFINE_F16(8)
 WEFT_DEFINE_F16(16)

@@ -9,10 +9,14 @@
 #define NEUTRAL(centre) 0
 #define find_centre(gathered, count) 0
 #define term_of(values, centre) (values)
-#define move_sums(summary, centre) (Value2)(0, (summary).square_sum)
+
+static inline Sums move_sums(Summary summary, Value centre) {
+  const Sums sums = {(Value)0, summary.square_sum};
+  return sums;
+}
 
 static inline Scaling find_scaling(Summary summary, Value epsilon) {
-  const Scaling scaling = {0, rsqrt(summary.square_sum / summary.count + epsilon)};
+  const Scaling scaling = {(Value)0, rsqrt(summary.square_sum / summary.count + epsilon)};
   return scaling;
 }
 

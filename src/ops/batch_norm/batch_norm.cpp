@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <weft/ops/norm.hpp>
 
+#include "base/checked.hpp"
 #include "dispatch/executor.hpp"
 #include "kernels/batch_norm.hpp"
 
@@ -21,8 +22,7 @@ void validate(const dispatch::Problem& problem) {
   }
 }
 
-dispatch::Plan plan(const dispatch::Problem& problem, dispatch::Planner& planner, bool on_cpu) {
-  const rows::Steps steps{rule, problem, planner, on_cpu};
+dispatch::Plan plan(const dispatch::Problem& problem, const rows::Steps& steps) {
   dispatch::Plan plan;
   const dispatch::ScratchAt summaries = steps.add_summaries(plan);
   const std::size_t channels = problem.operands[rows::x_operand].layout.shape[1];
@@ -33,8 +33,7 @@ dispatch::Plan plan(const dispatch::Problem& problem, dispatch::Planner& planner
   };
 
   if (finds_statistics(problem)) {
-    steps.summarize(plan, summaries);
-    steps.scale(plan, summaries);
+    steps.normalize(plan, summaries);
     // Last, since they may take the place of the weight or the bias.
     const kernels::write_statistics write{.channels = channels,
                                           .summaries = summaries,
@@ -47,7 +46,7 @@ dispatch::Plan plan(const dispatch::Problem& problem, dispatch::Planner& planner
                                         .mean = statistic(given_mean),
                                         .variance = statistic(given_mean + 1),
                                         .epsilon = rows::epsilon_scalar};
-    plan.steps.push_back(steps.step_for(read, AtLeast{channels}));
+    plan.steps.push_back(steps.step_for(read, AtLeast{base::round_up(channels, steps.bundle())}));
     steps.scale(plan, summaries);
   }
   return plan;
@@ -62,7 +61,7 @@ extern constinit const dispatch::Operation batch_norm_operation{
     .inputs = batch_norm::y_operand,
     .works_in_place = true,
     .only_writes_outputs = true,
-    .variants = rows::Variants<batch_norm::plan>::all,
+    .variants = rows::Variants<batch_norm::rule, batch_norm::plan>::all,
     .validate = batch_norm::validate};
 
 }  // namespace ops

@@ -70,6 +70,7 @@ std::vector<Case> contract_cases() {
       cases.push_back(complete(rows::packed_case(rule, shape), statistics));
     }
     cases.push_back(complete(rows::packed_case(rule, {3, 37, 9, 11}), statistics, true));
+    cases.push_back(complete(rows::packed_case(rule, {2, 24, 25, 25}), statistics, true));
   }
   cases.push_back(
       complete(rows::shifted_case(rule, {6, 2, 300}, 30'000, 0.05), Statistics::of_batch));

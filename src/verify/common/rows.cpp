@@ -85,6 +85,8 @@ std::vector<Case> row_cases(const Normalization& operation, Scalar other_type) {
     added.problem.operands[operation.y_operand].layout = y;
   };
   add_layouts("down columns", {{37, 300}, {1, 37}}, {{37, 300}, {1, 40}, 3});
+  add_layouts("down long columns", {{20, 1100}, {1, 20}}, {{20, 1100}, {1, 20}});
+  add_layouts("with short, padded rows", {{53, 21}, {23, 1}}, {{53, 21}, {21, 1}, 3});
   add_layouts("with gaps", {{2, 3, 4, 12}, {7, 500, 100, 2}, 5},
               {{2, 3, 4, 12}, {300, 16, 64, 1}, 4});
   add_layouts("with padded rows", {{2, 3, 20}, {24, 48, 1}, 8}, {{2, 3, 20}, {96, 32, 1}, 4});

@@ -22,16 +22,17 @@ static inline Values term_of(Values values, Value centre) {
   return values - centre;
 }
 
-static inline Value2 move_sums(Summary summary, Value centre) {
+static inline Sums move_sums(Summary summary, Value centre) {
   const Value step = summary.centre - centre;
   const Value sum = summary.sum + summary.count * step;
-  return (Value2)(sum, summary.square_sum + step * (summary.sum + sum));
+  const Sums sums = {sum, summary.square_sum + step * (summary.sum + sum)};
+  return sums;
 }
 
 static inline Value variance_of(Summary summary) {
   const Value variance =
       (summary.square_sum - summary.sum * (summary.sum / summary.count)) / summary.count;
-  return variance < 0 ? 0 : variance;
+  return variance < 0 ? (Value)0 : variance;
 }
 
 static inline Scaling find_scaling(Summary summary, Value epsilon) {

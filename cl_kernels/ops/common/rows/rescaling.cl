@@ -6,12 +6,12 @@
 
 #if WEFT_BYTES(TYPE) == 8
 #define LEAST_NORMAL DBL_MIN
-#define EXPONENT_OF(value) (as_ulong(value) & 0x7ff0000000000000)
-#define WITH_EXPONENT as_double
+#define EXPONENT_OF(value) (WEFT_JOIN(as_ulong, VALUE_WIDTH)(value) & 0x7ff0000000000000)
+#define WITH_EXPONENT WEFT_JOIN(as_double, VALUE_WIDTH)
 #else
 #define LEAST_NORMAL FLT_MIN
-#define EXPONENT_OF(value) (as_uint(value) & 0x7f800000)
-#define WITH_EXPONENT as_float
+#define EXPONENT_OF(value) (WEFT_JOIN(as_uint, VALUE_WIDTH)(value) & 0x7f800000)
+#define WITH_EXPONENT WEFT_JOIN(as_float, VALUE_WIDTH)
 #endif
 
 // 1 over the power of two at or below a normal number.
@@ -21,16 +21,9 @@ static inline Value inverse_power(Value number) {
 
 // The factor for numbers up to this size. It stops short of making epsilon overflow, by when that
 // outweighs any square that could still vanish.
-static inline Value factor_for(Value size, Value epsilon) {
-  const Value least = epsilon > 1 ? 1 : epsilon > 0 ? 0x1p-60f : LEAST_NORMAL;
+static inline Value factor_for(Value size, Number epsilon) {
+  const Number least = epsilon > 1 ? 1 : epsilon > 0 ? 0x1p-60f : LEAST_NORMAL;
   return inverse_power(fmin(fmax(size, least), 1 / LEAST_NORMAL));
-}
-
-// Adds two sums of squares, each in x with its numbers' factor in y.
-static inline Value2 add_squares(Value2 a, Value2 b) {
-  const Value2 larger = a.y < b.y ? a : b, smaller = a.y < b.y ? b : a;
-  const Value ratio = larger.y * inverse_power(smaller.y);
-  return (Value2)(larger.x + smaller.x * ratio * ratio, larger.y);
 }
 
 static inline Summary rescaled(Summary summary, Value factor) {
@@ -43,6 +36,7 @@ static inline Summary rescaled(Summary summary, Value factor) {
 }
 
 // A positive epsilon stays so, or equal numbers would give 0 / 0.
-static inline Value rescaled_epsilon(Value epsilon, Value factor) {
-  return fmax(epsilon * factor * factor, fmin(epsilon, LEAST_NORMAL));
+static inline Value rescaled_epsilon(Number epsilon, Value factor) {
+  const Value least = epsilon < LEAST_NORMAL ? epsilon : LEAST_NORMAL;
+  return LARGER(epsilon * factor * factor, least);
 }

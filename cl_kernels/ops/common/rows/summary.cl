@@ -12,9 +12,10 @@
 //   move_sums(summary, centre)         the two sums about another centre
 //   find_scaling(summary, epsilon)     shift and scale, for y = (term - shift) * scale
 //   RESCALES                           for a mean or a centre of 0: see rescaling.cl
+//   CENTRE_IS_ZERO, CENTRE_IS_LARGEST  defined unless the centre is the mean
 #pragma once
 
-#include <weft/ops/common/rows/pieces.cl>
+#include <weft/ops/common/rows/operands.cl>
 
 // Whether the square of a number of TYPE can leave the range of a Value.
 #define HAS_WIDE_RANGE !WEFT_JOIN(HAS_NARROW_RANGE_, TYPE)
@@ -30,6 +31,10 @@ typedef struct {
   // The power of two that the numbers were multiplied by.
   Value factor;
 } Summary;
+
+typedef struct {
+  Value sum, square_sum;
+} Sums;
 
 typedef struct {
   Value shift, scale;

@@ -53,6 +53,12 @@ void Normalization::validate(const dispatch::Problem& problem) const {
   }
 }
 
+dispatch::Plan plan_rows(const dispatch::Problem&, const Steps& steps) {
+  dispatch::Plan plan;
+  steps.normalize(plan);
+  return plan;
+}
+
 double checked_epsilon(const Normalization& operation, double epsilon) {
   if (epsilon >= 0 && epsilon <= std::numeric_limits<float>::max()) return epsilon;
   throw InvalidArgument{fmt::format("{}: epsilon cannot be {}", operation.name, epsilon),

@@ -5,7 +5,8 @@
 #include <optional>
 
 #include "dispatch/operation.hpp"
-#include "kernels/common.hpp"
+#include "ops/common/nvidia/nvidia.hpp"
+#include "ops/common/rows/steps.hpp"
 
 namespace weft::ops::rows {
 
@@ -30,76 +31,22 @@ struct Normalization {
   }
 };
 
-/// The steps for one problem.
-class Steps {
- public:
-  Steps(const Normalization& operation, const dispatch::Problem& problem,
-        dispatch::Planner& planner, bool on_cpu);
-
-  /// All of an operation whose sets are rows.
-  dispatch::Plan normalize() const;
-
-  /// Adds scratch that has room for a Summary of each set.
-  dispatch::ScratchAt add_summaries(dispatch::Plan& plan) const;
-  /// These add the steps that fill that scratch, and that make y from it.
-  void summarize(dispatch::Plan& plan, dispatch::ScratchAt summaries) const;
-  void scale(dispatch::Plan& plan, dispatch::ScratchAt summaries) const;
-
-  /// For a kernel of the operation's file.
-  dispatch::Step step_for(dispatch::KernelCall kernel, const Geometry& geometry) const;
-
- private:
-  void find_rows();
-  bool has_whole_packs(std::size_t pack) const;
-  void choose_teams(dispatch::Planner& planner, std::size_t vector_width, std::size_t held);
-  std::size_t row_groups() const;
-  dispatch::Step over_pieces(dispatch::KernelCall kernel) const;
-  kernels::PieceParameters piece() const;
-  kernels::AffineParameters affine(std::size_t operand) const;
-  RawLocal room() const;
-  dispatch::Value epsilon() const;
-
-  const Normalization& operation_;
-  const dispatch::Problem& problem_;
-  const dispatch::Operand& x_;
-  const dispatch::Operand& y_;
-  Scalar value_type_;
-  std::vector<Define> defines_;
-
-  /// Component 0 is along a row, and the `rank_` components after it count the rows, the fastest
-  /// first.
-  dispatch::PerDimension shape_{}, x_strides_{}, y_strides_{};
-  std::size_t rank_ = 0;
-  std::size_t rows_ = 1;
-  std::size_t sets_ = 1;
-
-  bool interleaved_ = false;
-  std::size_t group_ = 1;
-  std::size_t team_ = 1;
-  std::size_t piece_length_ = 1;
-  std::size_t pieces_ = 1;
-};
-
-/// The two variants, for a function `plan(problem, planner, on_cpu)`.
-template <dispatch::Plan (*plan)(const dispatch::Problem&, dispatch::Planner&, bool)>
+/// The variants of an operation, for a function that plans it from its steps.
+template <const Normalization& rule, dispatch::Plan (*plan)(const dispatch::Problem&, const Steps&)>
 struct Variants {
-  static constexpr dispatch::Variant cpu{
-      "cpu", dispatch::needs_cpu, [](const dispatch::Problem& problem, dispatch::Planner& planner) {
-        return plan(problem, planner, true);
-      }};
-  static constexpr dispatch::Variant portable{
-      "portable", dispatch::runs_anywhere,
-      [](const dispatch::Problem& problem, dispatch::Planner& planner) {
-        return plan(problem, planner, false);
-      }};
-  static constexpr std::array<const dispatch::Variant*, 2> all{&cpu, &portable};
+  template <MakeSteps& make>
+  static dispatch::Plan plan_with(const dispatch::Problem& problem, dispatch::Planner& planner) {
+    return plan(problem, *make(rule, problem, planner));
+  }
+  static constexpr dispatch::Variant nvidia{"nvidia", ops::nvidia::needs_ptx,
+                                            plan_with<nvidia_steps>};
+  static constexpr dispatch::Variant cpu{"cpu", dispatch::needs_cpu, plan_with<cpu_steps>};
+  static constexpr dispatch::Variant portable{"portable", dispatch::runs_anywhere,
+                                              plan_with<portable_steps>};
+  static constexpr std::array<const dispatch::Variant*, 3> all{&nvidia, &cpu, &portable};
 };
 
-template <const Normalization& operation>
-dispatch::Plan plan_rows(const dispatch::Problem& problem, dispatch::Planner& planner,
-                         bool on_cpu) {
-  return Steps{operation, problem, planner, on_cpu}.normalize();
-}
+dispatch::Plan plan_rows(const dispatch::Problem& problem, const Steps& steps);
 
 /// An operation whose sets are rows.
 template <const Normalization& rule>
@@ -109,7 +56,7 @@ constexpr dispatch::Operation operation_of() {
           .inputs = rule.y_operand,
           .works_in_place = true,
           .only_writes_outputs = true,
-          .variants = Variants<plan_rows<rule>>::all,
+          .variants = Variants<rule, plan_rows>::all,
           .validate = [](const dispatch::Problem& problem) { rule.validate(problem); }};
 }
 

@@ -1,6 +1,8 @@
+#include "ops/common/rows/steps.hpp"
+
 #include <algorithm>
 #include <bit>
-#include <numeric>
+#include <utility>
 
 #include "base/checked.hpp"
 #include "ops/common/rows/normalization.hpp"
@@ -43,36 +45,16 @@ Scalar parameter_type(const Normalization& operation, const dispatch::Problem& p
 
 }  // namespace
 
-Steps::Steps(const Normalization& operation, const dispatch::Problem& problem,
-             dispatch::Planner& planner, bool on_cpu)
+Steps::Steps(const Normalization& operation, const dispatch::Problem& problem)
     : operation_{operation},
       problem_{problem},
       x_{problem.operands[x_operand]},
       y_{problem.operands[operation.y_operand]},
-      value_type_{x_.type == Scalar::f64 ? Scalar::f64 : Scalar::f32} {
+      number_type_{x_.type == Scalar::f64 ? Scalar::f64 : Scalar::f32},
+      defines_{dispatch::type_define("TYPE", x_.type),
+               dispatch::type_define("OUTPUT_TYPE", y_.type),
+               dispatch::type_define("PARAMETER_TYPE", parameter_type(operation, problem))} {
   find_rows();
-  interleaved_ = rows_ > 1 && shape_[0] > 1 && x_strides_[1] < x_strides_[0] && x_strides_[1] != 0;
-
-  std::size_t vector_width = 1;
-  std::size_t held = 0;
-  if (on_cpu) {
-    // A piece stays in the first cache. One that is spread out has a whole line for each number.
-    vector_width = std::clamp<std::size_t>(planner.device.float_vector_width, 4, 16);
-    held = 4096 / vector_width;
-    piece_length_ = interleaved_ ? 256 : 4096;
-  } else {
-    const std::size_t pack = 16 / std::max(size_of(x_.type), size_of(y_.type));
-    if (has_whole_packs(pack)) vector_width = pack;
-    held = planner.tunable("item_values", 16, {16, 32, 64}) / vector_width;
-    choose_teams(planner, vector_width, held);
-  }
-  pieces_ = base::ceil_div(shape_[0], piece_length_);
-  defines_ = {dispatch::type_define("TYPE", x_.type),
-              dispatch::type_define("OUTPUT_TYPE", y_.type),
-              dispatch::type_define("PARAMETER_TYPE", parameter_type(operation, problem)),
-              {"WIDTH", vector_width == 1 ? "" : std::to_string(vector_width)},
-              {"HELD", held},
-              {"ON_CPU", int{on_cpu}}};
 }
 
 void Steps::find_rows() {
@@ -98,38 +80,17 @@ void Steps::find_rows() {
   sets_ = operation_.by_channel ? own_axis.size : rows_;
 }
 
-bool Steps::has_whole_packs(std::size_t pack) const {
-  std::size_t starts = shape_[0] | x_.layout.offset | y_.layout.offset;
-  bool dense = x_strides_[0] == 1 && y_strides_[0] == 1;
-  for (std::size_t i = 1; i <= rank_; ++i) starts |= x_strides_[i] | y_strides_[i];
-  for (std::size_t i = weight_operand; i < operation_.y_operand && !operation_.by_channel; ++i) {
-    if (!problem_.operands[i].is_given()) continue;
-    starts |= problem_.operands[i].layout.offset;
-    dense = dense && problem_.operands[i].layout.strides[0] == 1;
-  }
-  return dense && starts % pack == 0;
+bool Steps::is_side_by_side() const {
+  return shape_[1] > 1 && x_strides_[1] == 1 && y_strides_[1] == 1 && x_strides_[0] != 1;
 }
 
-void Steps::choose_teams(dispatch::Planner& planner, std::size_t vector_width, std::size_t held) {
-  const std::size_t room_items = planner.limits.local_memory_bytes / (4 * size_of(value_type_));
-  const std::size_t largest =
-      std::bit_floor(std::min({planner.limits.max_group_items, room_items, std::size_t{1024}}));
-  group_ = std::min(planner.tunable("group", 256, {64, 128, 256, 512}), largest);
-
-  const std::size_t vectors = shape_[0] / vector_width;
-  const std::size_t wanted = base::ceil_div(vectors, held);
-  if (interleaved_) {
-    // Enough rows side by side for their accesses to coalesce.
-    const std::size_t teams = std::min({std::bit_ceil(rows_), std::size_t{32}, group_});
-    team_ = std::min(std::bit_ceil(wanted), group_ / teams);
-  } else if (wanted > group_ && wanted <= largest) {
-    // A larger group saves reading the row twice.
-    team_ = group_ = base::round_up(wanted, std::min<std::size_t>(group_, 64));
-  } else {
-    // A few items side by side make whole accesses of a short row.
-    team_ = std::min(std::bit_ceil(std::max(wanted, std::min<std::size_t>(vectors, 4))), group_);
-  }
-  piece_length_ = team_ * held * vector_width;
+void Steps::bundle_rows(std::size_t width) {
+  const std::size_t neighbours = std::exchange(shape_[1], base::ceil_div(shape_[1], width));
+  bundle_ = width;
+  x_strides_[1] *= width;
+  y_strides_[1] *= width;
+  rows_ = rows_ / neighbours * shape_[1];
+  sets_ = sets_ / neighbours * shape_[1];
 }
 
 dispatch::Step Steps::step_for(dispatch::KernelCall kernel, const Geometry& geometry) const {
@@ -139,20 +100,9 @@ dispatch::Step Steps::step_for(dispatch::KernelCall kernel, const Geometry& geom
           .geometry = geometry};
 }
 
-std::size_t Steps::row_groups() const {
-  return base::ceil_div(rows_, group_ / team_);
-}
-
-dispatch::Step Steps::over_pieces(dispatch::KernelCall kernel) const {
-  return step_for(std::move(kernel), GridBlock{Grid{row_groups() * pieces_}, Block{group_}});
-}
-
-kernels::PieceParameters Steps::piece() const {
-  return {.team_size = team_,
-          .interleaved = interleaved_,
-          .row_groups = row_groups(),
-          .piece_length = piece_length_,
-          .rows = rows_,
+kernels::LayoutParameters Steps::layout() const {
+  return {.rows = rows_,
+          .sets = sets_,
           .rank = rank_,
           .shape = shape_,
           .x_offset = offset_of(problem_, x_operand),
@@ -171,8 +121,11 @@ kernels::AffineParameters Steps::affine(std::size_t operand) const {
           .is_given = true};
 }
 
-RawLocal Steps::room() const {
-  return {Type::of(value_type_, 2), group_};
+kernels::ScaleParameters Steps::scaling() const {
+  return {.y = dispatch::OperandAt{operation_.y_operand},
+          .epsilon = epsilon(),
+          .weight = affine(weight_operand),
+          .bias = affine(bias_operand)};
 }
 
 dispatch::Value Steps::epsilon() const {
@@ -180,56 +133,31 @@ dispatch::Value Steps::epsilon() const {
 }
 
 dispatch::ScratchAt Steps::add_summaries(dispatch::Plan& plan) const {
-  return plan.add_scratch(sets_ * summary_values * size_of(value_type_));
+  return add_parts(plan, sets_);
 }
 
-void Steps::summarize(dispatch::Plan& plan, dispatch::ScratchAt summaries) const {
-  const dispatch::ScratchAt parts =
-      plan.add_scratch(rows_ * pieces_ * summary_values * size_of(value_type_));
-  plan.steps.push_back(over_pieces(kernels::summarize_pieces{
-      .piece = piece(), .room = room(), .summaries = parts, .epsilon = epsilon()}));
+dispatch::ScratchAt Steps::add_parts(dispatch::Plan& plan, std::size_t count) const {
+  return plan.add_scratch(count * summary_values * bundle_ * size_of(number_type_));
+}
 
-  const std::size_t count = rows_ / sets_ * pieces_;
-  const std::size_t group = std::bit_floor(group_);
+dispatch::Step Steps::merge(dispatch::ScratchAt parts, std::size_t count,
+                            dispatch::ScratchAt merged, std::size_t group) const {
   const std::size_t team = std::min(std::bit_ceil(base::ceil_div(count, 4)), group);
-  plan.steps.push_back(
-      step_for(kernels::merge_summaries{.team_size = team,
-                                        .sets = sets_,
-                                        .count = count,
-                                        .numbers = x_.layout.count() / sets_,
-                                        .summaries = parts,
-                                        .room = room(),
-                                        .merged = summaries},
-               GridBlock{Grid{base::ceil_div(sets_, group / team)}, Block{group}}));
+  return step_for(kernels::merge_summaries{.team_size = team,
+                                           .sets = sets_,
+                                           .count = count,
+                                           .numbers = rows_ / sets_ * shape_[0],
+                                           .summaries = parts,
+                                           .room = room(group),
+                                           .merged = merged},
+                  GridBlock{Grid{base::ceil_div(sets_, group / team)}, Block{group}});
 }
 
-void Steps::scale(dispatch::Plan& plan, dispatch::ScratchAt summaries) const {
-  plan.steps.push_back(
-      over_pieces(kernels::scale_pieces{.piece = piece(),
-                                        .sets = sets_,
-                                        .merged = summaries,
-                                        .y = dispatch::OperandAt{operation_.y_operand},
-                                        .epsilon = epsilon(),
-                                        .weight = affine(weight_operand),
-                                        .bias = affine(bias_operand)}));
-}
-
-dispatch::Plan Steps::normalize() const {
-  dispatch::Plan plan;
-  if (pieces_ == 1) {
-    plan.steps.push_back(
-        over_pieces(kernels::normalize_rows{.piece = piece(),
-                                            .room = room(),
-                                            .y = dispatch::OperandAt{operation_.y_operand},
-                                            .epsilon = epsilon(),
-                                            .weight = affine(weight_operand),
-                                            .bias = affine(bias_operand)}));
-  } else {
-    const dispatch::ScratchAt summaries = add_summaries(plan);
-    summarize(plan, summaries);
-    scale(plan, summaries);
-  }
-  return plan;
+void Steps::normalize(dispatch::Plan& plan, std::optional<dispatch::ScratchAt> summaries) const {
+  if (add_one_pass(plan, summaries ? dispatch::Memory{*summaries} : nullptr)) return;
+  const dispatch::ScratchAt merged = summaries ? *summaries : add_summaries(plan);
+  summarize(plan, merged);
+  scale(plan, merged);
 }
 
 }  // namespace weft::ops::rows
