@@ -9,6 +9,7 @@ cmake_dependent_option(WEFT_BUILD_TESTS "Build the tests and the examples" ${PRO
   WEFT_SPIRV OFF)
 option(WEFT_INSTALL "Add the rules for installing" ${PROJECT_IS_TOP_LEVEL})
 option(WEFT_BUILD_PEERS "Build the benchmarks against other libraries" OFF)
+option(WEFT_BUILD_PYTHON "Build the Python package, which needs nanobind" OFF)
 option(WEFT_UNITY_BUILD "Compile each layer as one file, which is several times faster" ON)
 option(WEFT_WERROR "Treat compiler warnings as errors" OFF)
 option(WEFT_FUZZ "Link tests/fuzz with libFuzzer (needs Clang)" OFF)
@@ -49,6 +50,10 @@ if(WEFT_BUILD_TOOL)
   if(TARGET weft_layer)
     add_dependencies(weft_tool weft_layer)
   endif()
+endif()
+
+if(WEFT_BUILD_PYTHON)
+  add_subdirectory(python)
 endif()
 
 if(WEFT_BUILD_TESTS OR WEFT_BUILD_PEERS)

@@ -120,6 +120,11 @@ Expression cast(const Expression& x) {
   return cast(x, detail::scalar_of<T>());
 }
 
+/// A host number, cast to a type and compiled into the kernel. It counts as an array of that type,
+/// and not among a kernel's numbers, but each value costs a build. Throws InvalidArgument if
+/// `number` is no host number, or does not fit.
+WEFT_API Expression literal(const Expression& number, Scalar type);
+
 #define WEFT_UNARY(name)              \
   template <detail::Terms X>          \
   Expression name(const X& x) {       \
@@ -144,7 +149,7 @@ WEFT_BINARY(operator<<) WEFT_BINARY(operator>>)
 /// These give 1 or 0, and take all but 0 as true. Both sides are always evaluated.
 WEFT_BINARY(operator<) WEFT_BINARY(operator<=) WEFT_BINARY(operator>) WEFT_BINARY(operator>=)
 WEFT_BINARY(operator==) WEFT_BINARY(operator!=) WEFT_UNARY(isnan) WEFT_UNARY(isinf)
-WEFT_BINARY(operator&&) WEFT_BINARY(operator||) WEFT_UNARY(operator!)
+WEFT_UNARY(signbit) WEFT_BINARY(operator&&) WEFT_BINARY(operator||) WEFT_UNARY(operator!)
 
 /// A NaN wins.
 WEFT_BINARY(minimum) WEFT_BINARY(maximum) WEFT_UNARY(relu)
@@ -157,7 +162,8 @@ WEFT_UNARY(sqrt) WEFT_UNARY(rsqrt) WEFT_BINARY(pow) WEFT_UNARY(exp) WEFT_UNARY(e
 WEFT_UNARY(expm1) WEFT_UNARY(log) WEFT_UNARY(log2) WEFT_UNARY(log10) WEFT_UNARY(log1p)
 WEFT_UNARY(sin) WEFT_UNARY(cos) WEFT_UNARY(tan) WEFT_UNARY(asin) WEFT_UNARY(acos) WEFT_UNARY(atan)
 WEFT_BINARY(atan2) WEFT_UNARY(sinh) WEFT_UNARY(cosh) WEFT_UNARY(tanh) WEFT_UNARY(erf)
-WEFT_UNARY(sigmoid) WEFT_UNARY(gelu)
+WEFT_UNARY(asinh) WEFT_UNARY(acosh) WEFT_UNARY(atanh) WEFT_BINARY(hypot) WEFT_BINARY(copysign)
+WEFT_BINARY(nextafter) WEFT_UNARY(sigmoid) WEFT_UNARY(gelu)
 
 #undef WEFT_UNARY
 #undef WEFT_BINARY

@@ -105,4 +105,8 @@ class WEFT_API View {
   Layout layout_;
 };
 
+/// Whether two views might share a byte. The answer is exact, except that it errs towards yes where
+/// long dimensions with unrelated strides interleave.
+WEFT_API bool may_overlap(const View& a, const View& b);
+
 }  // namespace weft

@@ -37,6 +37,21 @@ struct LoadedOpenCl {
 
 EntryPoints given_entry_points{};
 
+/// The Python package brings a loader for systems that have a driver alone. Its files' run paths
+/// lead to that.
+base::SharedLibrary open_loader(const base::LoadOptions& options) {
+  try {
+    return base::SharedLibrary{system_loader.name, options};
+  } catch (const base::LoadError& error) {
+    if (error.fault != base::LoadFault::absent || base::is_windows || base::is_macos) throw;
+    try {
+      return base::SharedLibrary{"libweft_loader.so", options};
+    } catch (const base::LoadError&) {
+    }
+    throw;
+  }
+}
+
 /// Gives what linking would have: the program's own functions and preloaded ones come first.
 LoadedOpenCl load_opencl() {
   if (given_entry_points != EntryPoints{}) return {given_entry_points};
@@ -52,7 +67,7 @@ LoadedOpenCl load_opencl() {
   try {
     // A function that stands before the loader's may look for the next of its name.
     const bool is_interposed = addresses != EntryPoints{};
-    const base::SharedLibrary loader{system_loader.name, {.is_global = is_interposed}};
+    const base::SharedLibrary loader = open_loader({.is_global = is_interposed});
     look_up([&](const char* name) { return loader.find(name); });
   } catch (const FileError& error) {
     fault = fmt::format("is missing or does not load ({})", error.what());

@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "base/checked.hpp"
+#include "runtime/buffer.hpp"
 
 namespace weft::dispatch {
 namespace {
@@ -104,3 +105,17 @@ bool may_repeat(const Layout& layout) {
 }
 
 }  // namespace weft::dispatch
+
+bool weft::may_overlap(const View& a, const View& b) {
+  if (a.buffer().empty() || b.buffer().empty()) return false;
+  const runtime::BufferState &first = *a.buffer().state(), &second = *b.buffer().state();
+  if (first.allocation->memory.get() != second.allocation->memory.get()) return false;
+  if (first.offset_bytes % size_of(a.type()) != 0 || second.offset_bytes % size_of(b.type()) != 0)
+    return true;
+  const auto in_allocation = [](const View& view) {
+    dispatch::Operand operand{view.type(), view.layout()};
+    operand.layout.offset += view.buffer().state()->offset_bytes / size_of(view.type());
+    return operand;
+  };
+  return dispatch::may_overlap(in_allocation(a), in_allocation(b));
+}

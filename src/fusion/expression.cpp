@@ -1,5 +1,6 @@
 // How expressions are made, and the rules for their types.
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <limits>
 #include <utility>
@@ -146,6 +147,23 @@ Expression cast(const Expression& x, Scalar type) {
   }
   if (x.type() == type && !fusion::is_weak(x)) return x;
   return fusion::make_node({&fusion::find_primitive("cast", 1)}, type, {x});
+}
+
+Expression literal(const Expression& number, Scalar type) {
+  if (fusion::constant_of(number) == nullptr)
+    throw InvalidArgument{"literal takes a host number, not an array", "cast() an array"};
+  const auto bits_of = [&]<class T>(T value) -> std::uint64_t {
+    if constexpr (std::is_integral_v<T>) {
+      return static_cast<std::uint64_t>(value);
+    } else {
+      return type == Scalar::f64 ? std::bit_cast<std::uint64_t>(value)
+                                 : std::bit_cast<std::uint32_t>(static_cast<float>(value));
+    }
+  };
+  const Expression typed = cast(number, type);
+  return fusion::make_node({.primitive = &fusion::find_primitive("literal", 0),
+                            .literal = std::visit(bits_of, fusion::constant_of(typed)->value)},
+                           type, {});
 }
 
 Expression detail::apply(std::string_view name, std::initializer_list<Expression> given) {

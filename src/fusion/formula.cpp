@@ -23,6 +23,7 @@ std::string signature_of(std::span<const Instruction> instructions) {
       case InstructionKind::operation: text += callee.name(); break;
     }
     if (callee.function) text.append("@").append(callee.function->digest);
+    if (callee.literal) text.append("=").append(std::to_string(*callee.literal));
     for (const std::size_t operand : operands) text.append(" ").append(std::to_string(operand));
     text += ';';
   }

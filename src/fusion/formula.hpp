@@ -34,6 +34,8 @@ struct UserFunction {
 struct Callee {
   const Primitive* primitive = nullptr;
   std::shared_ptr<const UserFunction> function{};
+  /// The bits of the primitive "literal", in the type that it is computed with.
+  std::optional<std::uint64_t> literal{};
 
   std::string_view name() const { return function ? function->name : primitive->name; }
 };

@@ -12,6 +12,7 @@ using Rule = Primitive::Rule;
 // may be 0, nor -1 under the least integer: a CPU traps on both.
 constexpr Primitive primitives[] = {
     {"cast", 1, Rule::cast},
+    {"literal", 0, Rule::cast},
     {"operator+", 2, Rule::common, "{a} + {b}", "as_{T}(as_{U}({a}) + as_{U}({b}))"},
     {"operator-", 2, Rule::common, "{a} - {b}", "as_{T}(as_{U}({a}) - as_{U}({b}))"},
     {"operator*", 2, Rule::common, "{a} * {b}", "as_{T}(as_{U}({a}) * as_{U}({b}))"},
@@ -38,6 +39,7 @@ constexpr Primitive primitives[] = {
     {"operator!=", 2, Rule::comparison, "{a} != {b}"},
     {"isnan", 1, Rule::comparison, "{a} != {a}"},
     {"isinf", 1, Rule::comparison, "isinf({a})", "({S})0"},
+    {"signbit", 1, Rule::comparison, "as_{S}({a}) < ({S})0", "{a} < ({T})0"},
     {"operator&&", 2, Rule::logic, "{a} & {b}"},
     {"operator||", 2, Rule::logic, "{a} | {b}"},
     {"operator!", 1, Rule::logic, "{a} ^ 1"},
@@ -70,9 +72,15 @@ constexpr Primitive primitives[] = {
     {"sinh", 1, Rule::floating, "sinh({a})"},
     {"cosh", 1, Rule::floating, "cosh({a})"},
     {"tanh", 1, Rule::floating, "tanh({a})"},
+    {"asinh", 1, Rule::floating, "asinh({a})"},
+    {"acosh", 1, Rule::floating, "acosh({a})"},
+    {"atanh", 1, Rule::floating, "atanh({a})"},
     {"erf", 1, Rule::floating, "erf({a})"},
     {"pow", 2, Rule::floating, "pow({a}, {b})", {}, "weft_pow_{T}({a}, {b})"},
     {"atan2", 2, Rule::floating, "atan2({a}, {b})"},
+    {"hypot", 2, Rule::floating, "hypot({a}, {b})"},
+    {"copysign", 2, Rule::floating, "copysign({a}, {b})"},
+    {"nextafter", 2, Rule::floating, "nextafter({a}, {b})"},
     {"sigmoid", 1, Rule::floating, "1.0f / (1.0f + exp(-{a}))"},
     {"gelu", 1, Rule::floating, "weft_gelu_{T}({a})"},
 };

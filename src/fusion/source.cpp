@@ -42,9 +42,16 @@ std::string calls_of(const Instruction& call, std::size_t vector_width) {
   return fmt::format("({})({})", vector_of(call.type, vector_width), base::join(calls, ","));
 }
 
+std::string literal_of(const Instruction& literal, std::size_t vector_width) {
+  return fmt::format(
+      "({})as_{}((u{}){:#x}UL)", vector_of(literal.type, vector_width), vector_of(literal.type, 1),
+      vector_of(signed_type(size_of(value_type(literal.type))), 1), *literal.callee.literal);
+}
+
 std::string code_of(const Instruction& operation, const Formula& formula,
                     std::size_t vector_width) {
   if (operation.callee.function) return calls_of(operation, vector_width);
+  if (operation.callee.literal) return literal_of(operation, vector_width);
   const Primitive& primitive = *operation.callee.primitive;
   const auto operand = [&](std::size_t i) {
     return i < primitive.arity ? value_name(operation.operands[i]) : "";

@@ -16,8 +16,8 @@ using ops::fused::Epilogue;
 /// A kernel has the formula once for each of a work-item's sums, of which there may be 128.
 void require_short(const fusion::Formula& formula) {
   constexpr std::size_t max_operations = 32;
-  constexpr std::array<std::string_view, 6> long_ones{"sin", "cos",   "tan",
-                                                      "pow", "atan2", "operator%"};
+  constexpr std::array<std::string_view, 9> long_ones{
+      "sin", "cos", "tan", "pow", "atan2", "operator%", "asinh", "acosh", "atanh"};
   require(formula.iota_axes.empty(), "an epilogue has no iota");
   require(formula.count(fusion::Instruction::Kind::operation) <= max_operations,
           "the formula is too long for an epilogue");

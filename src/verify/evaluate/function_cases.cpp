@@ -166,6 +166,10 @@ std::vector<Probe<Host>> library(const View& a, const View& b) {
           PROBE_STD(sinh(a), 4),
           PROBE_STD(cosh(a), 4),
           PROBE_STD(tanh(a), 5),
+          PROBE_STD(asinh(a), 4),
+          PROBE_STD(acosh(a), 4),
+          PROBE_STD(atanh(a), 5),
+          PROBE_STD(hypot(a, b), 4),
           PROBE_STD(erf(a), 16),
           PROBE_AS(sigmoid(a), 1 / (1 + std::exp(-a)), 6),
           PROBE_AS(gelu(a), a < 0 && std::isinf(a) ? 0 : a * normal_distribution(a), 3, true)};
