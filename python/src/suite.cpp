@@ -122,6 +122,22 @@ void bind_algorithms(nb::module_& module) {
   });
 }
 
+void bind_fft(nb::module_& module) {
+  module.def("fft", [](std::string_view name, const Array& x, const Array& y, const Sizes& axes,
+                       std::string_view norm) {
+    using enum weft::FftNorm;
+    const auto transform = named<decltype(&weft::fft)>(
+        "transform", name,
+        {{"fft", weft::fft}, {"ifft", weft::ifft}, {"rfft", weft::rfft}, {"irfft", weft::irfft}});
+    const Call call{y};
+    call(transform, call.in(x), call.out,
+         weft::FftOptions{
+             to_shape(axes),
+             named<weft::FftNorm>(
+                 "norm", norm, {{"backward", backward}, {"ortho", ortho}, {"forward", forward}})});
+  });
+}
+
 void bind_quantization(nb::module_& module) {
   nb::class_<QuantizedView>(module, "QuantizedView")
       .def("__init__", [](QuantizedView* view, const Array& bytes, std::string_view format,
@@ -242,6 +258,7 @@ void bind_suite(nb::module_& module) {
   bind_movement(module);
   bind_quantization(module);
   bind_algorithms(module);
+  bind_fft(module);
   bind_norms(module);
   bind_images(module);
   bind_transformers(module);

@@ -37,7 +37,9 @@ def numbers(shape, dtype, seed=0):
     """Small whole ones, on which sums are exact in any order."""
     random = np.random.default_rng(seed)
     kind = np.dtype(dtype).kind
-    real, imaginary = random.integers(0 if kind in "bu" else -4, 2 if kind == "b" else 5, (2, *shape))
+    real, imaginary = random.integers(
+        0 if kind in "bu" else -4, 2 if kind == "b" else 5, (2, *shape)
+    )
     return np.asarray(real + 1j * imaginary if kind == "c" else real).astype(dtype)
 
 

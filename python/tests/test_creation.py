@@ -17,7 +17,15 @@ def test_numpys_arrays_come_back_from_any_layout(dtype):
     record = np.zeros(7, [("flag", "u1"), ("value", dtype)])
     record["value"] = host.ravel()[:7]
     repeated = np.broadcast_to(host[0, 0], (3, 4))
-    for each in (host, host.T, host[::-2, 1:, ::3], host[:0], host[1, 2, 3], repeated, record["value"]):
+    for each in (
+        host,
+        host.T,
+        host[::-2, 1:, ::3],
+        host[:0],
+        host[1, 2, 3],
+        repeated,
+        record["value"],
+    ):
         same(xp.asarray(each), np.array(each))
     same(xp.asarray(swapped), host)
 
@@ -58,7 +66,12 @@ def test_one_element_becomes_a_python_number():
 
 def test_copies_and_pickles_have_memory_of_their_own():
     x = xp.asarray([1.0, 2.0], dtype=xp.float32)
-    copies = [copy.copy(x), copy.deepcopy(x), pickle.loads(pickle.dumps(x)), x.to_device(xp.Device())]
+    copies = [
+        copy.copy(x),
+        copy.deepcopy(x),
+        pickle.loads(pickle.dumps(x)),
+        x.to_device(xp.Device()),
+    ]
     x[...] = 0
     same(copies, [np.float32([1, 2])] * 4)
 

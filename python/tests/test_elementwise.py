@@ -39,8 +39,8 @@ def expected_of(name, a, b):
     is_defined = np.ones(a.shape, bool)
     if a.dtype.kind == "i" and name == "pow":
         is_defined = b >= 0
-    elif a.dtype.kind == "i" and "shift" in name:
-        is_defined = b >= 0
+    elif "shift" in name:
+        is_defined = b.real >= 0
     elif a.dtype.kind == "c" and name in ("pow", "divide", "reciprocal"):
         is_defined = (abs(b) < 10) & (abs(a) > 0.1) if name == "pow" else (a != 0) & (b != 0)
     b = np.where(is_defined, b, np.ones_like(b))
@@ -129,7 +129,9 @@ def test_complex_infinities_and_nans_are_as_in_c(name):
 
 
 @each_dtype(["float32"])
-@given(data=st.data(), shapes=hnp.mutually_broadcastable_shapes(num_shapes=2, max_dims=4, min_side=0))
+@given(
+    data=st.data(), shapes=hnp.mutually_broadcastable_shapes(num_shapes=2, max_dims=4, min_side=0)
+)
 def test_operands_broadcast_in_any_layout(dtype, data, shapes):
     a, b = (data.draw(arrays(dtype, shape)) for shape in shapes.input_shapes)
     agree(data, lambda xp, a, b: a + b, a, b, reference=np)
@@ -158,7 +160,9 @@ def test_complex_products_work_in_place():
 @pytest.mark.parametrize("dtype", ["int16", "float32", "float16", "complex64"])
 def test_operators_take_python_numbers_on_either_side(dtype):
     host = abs(numbers((20,), dtype)).astype(dtype) + 1
-    names = "add sub mul truediv pow eq ne" + (" floordiv mod lt ge" if dtype != "complex64" else "")
+    names = "add sub mul truediv pow eq ne" + (
+        " floordiv mod lt ge" if dtype != "complex64" else ""
+    )
     for name, number in itertools.product(names.split(), [2, 3, 0.5, 1.5, True, np.int64(4)]):
         function, plain = getattr(operator, name), np.asarray(number).item()
         tolerance = 2e-3 if dtype == "float16" else 1e-5
@@ -180,7 +184,10 @@ def test_python_numbers_at_the_edges():
 def test_clip_keeps_the_dtype():
     x = np.array([-100, 0, 100], np.int8)
     same(xp.clip(xp.asarray(x), -1000, 5), np.clip(x, -1000, 5))
-    same(xp.clip(xp.asarray(x), max=xp.asarray([[1], [-1]], dtype=xp.int8)), np.clip(x, None, np.int8([[1], [-1]])))
+    same(
+        xp.clip(xp.asarray(x), max=xp.asarray([[1], [-1]], dtype=xp.int8)),
+        np.clip(x, None, np.int8([[1], [-1]])),
+    )
     same(xp.clip(xp.asarray([np.nan, 2, -3]), min=0), np.array([np.nan, 2, 0]))
 
 

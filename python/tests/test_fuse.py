@@ -121,7 +121,9 @@ def test_a_trace_has_ranges_and_needs_to_be_asked_for(tmp_path):
     device = xp.Device(trace=tmp_path / "trace.json")
     with device.trace.range("uploading"):
         xp.asarray([1], device=device)
-    assert "uploading" in [event.get("name") for event in json.loads(device.trace.json())["traceEvents"]]
+    assert "uploading" in [
+        event.get("name") for event in json.loads(device.trace.json())["traceEvents"]
+    ]
     assert "uploading" in (tmp_path / "trace.json").read_text()
     with pytest.raises(RuntimeError, match="not traced"):
         xp.Device().trace.totals()

@@ -19,7 +19,9 @@ def advanced_keys(draw, shape):
         kind = draw(st.sampled_from(["array", "array", "mask", "int", "slice", "new", "rest"]))
         size, taken = shape[axis], 1
         if kind == "array":
-            key.append(np.asarray(random.integers(-size, size + draw(st.sampled_from([0, 0, 0, 1])), rows)))
+            key.append(
+                np.asarray(random.integers(-size, size + draw(st.sampled_from([0, 0, 0, 1])), rows))
+            )
         elif kind == "mask":
             taken = draw(st.integers(0, len(shape) - axis))
             key.append(np.asarray(random.random(shape[axis : axis + taken]) < 0.6))
@@ -28,7 +30,11 @@ def advanced_keys(draw, shape):
             key += [slice(None)] * taken if any(each is ... for each in key) else [...]
         else:
             taken = kind != "new"
-            key.append({"int": draw(st.integers(-size, size - 1)), "slice": draw(st.slices(size))}.get(kind))
+            key.append(
+                {"int": draw(st.integers(-size, size - 1)), "slice": draw(st.slices(size))}.get(
+                    kind
+                )
+            )
         axis += taken
         if len(key) >= len(shape) + 1:
             break
@@ -74,7 +80,10 @@ def test_masks_and_index_arrays_write_as_in_numpy(dtype, data, shape, is_number)
 
 @given(data=st.data(), shape=shapes(1, 3, min_side=1))
 def test_take(data, shape):
-    host, axis = data.draw(arrays("float32", shape)), data.draw(st.integers(-len(shape), len(shape) - 1))
+    host, axis = (
+        data.draw(arrays("float32", shape)),
+        data.draw(st.integers(-len(shape), len(shape) - 1)),
+    )
     indices = np.argsort(numbers(shape, "int64"), axis=axis) - shape[axis] // 2
     agree(data, lambda xp, x, i: xp.take_along_axis(x, i, axis=axis), host, indices)
     agree(data, lambda xp, x, i: xp.take(x, i, axis=axis), host, indices.ravel())
@@ -95,7 +104,19 @@ def test_assignments_take_overlapping_arrays_and_host_values():
 
 def test_wrong_indices_are_refused_and_change_nothing():
     x = xp.asarray(numbers((3, 2), "float32"))
-    for key in (3, -4, 2**70, (0, 0, 0), (..., ...), 1.5, [0, 3], ([0], [2]), [True, False], xp.empty(0), "a"):
+    for key in (
+        3,
+        -4,
+        2**70,
+        (0, 0, 0),
+        (..., ...),
+        1.5,
+        [0, 3],
+        ([0], [2]),
+        [True, False],
+        xp.empty(0),
+        "a",
+    ):
         with pytest.raises(IndexError):
             x[key]
         with pytest.raises(IndexError):

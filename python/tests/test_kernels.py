@@ -16,13 +16,24 @@ kernel void affine(global float* x, global const float2* z, float3 scale, Pair p
   x[i] = room[get_local_id(0)] + pair.b + shift + BASE + (absent == 0);
 }
 """
-OPTIONS = {"headers": {"pair.h": "typedef struct { int a; float b; } Pair;"}, "defines": {"BASE": 100}}
+OPTIONS = {
+    "headers": {"pair.h": "typedef struct { int a; float b; } Pair;"},
+    "defines": {"BASE": 100},
+}
 PAIR = np.array((1, 0.5), [("a", "i4"), ("b", "f4")])[()]
 
 
 def arguments():
     z = xp.asarray(np.complex64([10j, 20j]))
-    return [xp.asarray(np.float32([1, 2])), z, (0, 0, 3), PAIR, np.int16(1000), None, xp.Local("float32", 2)]
+    return [
+        xp.asarray(np.float32([1, 2])),
+        z,
+        (0, 0, 3),
+        PAIR,
+        np.int16(1000),
+        None,
+        xp.Local("float32", 2),
+    ]
 
 
 def test_a_launch_takes_every_kind_of_argument_and_a_second_build_is_a_hit():
@@ -92,7 +103,9 @@ def test_spirv():
         same(c, np.float32([2, 4]))
 
 
-@pytest.mark.skipif(not any(map(shutil.which, ["clang-22", "llvm-spirv-15"])), reason="no Clang for SPIR-V")
+@pytest.mark.skipif(
+    not any(map(shutil.which, ["clang-22", "llvm-spirv-15"])), reason="no Clang for SPIR-V"
+)
 def test_cpp_for_opencl(tmp_path):
     path = tmp_path / "cube.clcpp"
     path.write_text("""template <class T> T cubed(T x) { return x * x * x; }

@@ -8,7 +8,9 @@ from support import agree, arrays, each_dtype, long_only, numbers, same, shapes
 import weftcl as xp
 
 NUMBERS = ["int8", "int64", "float32", "float64", "complex64"]
-PRODUCTS = hnp.mutually_broadcastable_shapes(signature=np.matmul.signature, max_dims=2, min_side=0, max_side=4)
+PRODUCTS = hnp.mutually_broadcastable_shapes(
+    signature=np.matmul.signature, max_dims=2, min_side=0, max_side=4
+)
 
 
 @long_only

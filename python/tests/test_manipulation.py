@@ -38,7 +38,7 @@ def test_copies(dtype, data, shape, shift):
     axes = data.draw(hnp.valid_tuple_axes(host.ndim, min_size=1))
     counts = tuple(data.draw(st.lists(st.integers(0, 3), max_size=4)))
     for function in (
-        lambda xp, x: (xp.concat([x, x], axis=axis), xp.concat([x, x[:1, ...]], axis=None)),
+        lambda xp, x: (xp.concat([x, x], axis=axis), xp.concat([x, x[None, ...]], axis=None)),
         lambda xp, x: xp.stack([x, xp.flip(x)], axis=axis),
         lambda xp, x: (xp.roll(x, shift), xp.roll(x, shift, axis=axes)),
         lambda xp, x: xp.tile(x, counts),

@@ -25,7 +25,9 @@ def standard_functions(module):
     return {name: getattr(module, name) for name in names}
 
 
-@pytest.mark.parametrize("own, theirs", [(xp, strict), (xp.linalg, strict.linalg), (xp.fft, strict.fft)])
+@pytest.mark.parametrize(
+    "own, theirs", [(xp, strict), (xp.linalg, strict.linalg), (xp.fft, strict.fft)]
+)
 def test_every_name_of_the_standard_takes_its_keywords(own, theirs):
     for name, function in standard_functions(theirs).items():
         assert hasattr(own, name), name
@@ -63,7 +65,11 @@ def test_promotion_beyond_the_standard_is_numpys():
         for function in ("sqrt", "sum", "cumulative_sum"):
             expected = getattr(np, function)(np.empty(0, name)[: 0 if function != "sum" else None])
             own = getattr(xp, function)
-            result = own(xp.empty((0, 0), dtype=name), axis=0) if function != "sqrt" else own(xp.empty(0, dtype=name))
+            result = (
+                own(xp.empty((0, 0), dtype=name), axis=0)
+                if function != "sqrt"
+                else own(xp.empty(0, dtype=name))
+            )
             assert result.dtype == expected.dtype, (function, name)
         assert (xp.empty(0, dtype=name) / 2).dtype == (np.empty(0, name) / 2).dtype
     assert xp.result_type(xp.float16, xp.bfloat16) is xp.float32
@@ -105,9 +111,14 @@ def test_the_stub_names_all_of_the_extension():
     stub = ast.parse(pathlib.Path(xp.__file__).with_name("_core.pyi").read_text())
 
     def check(body, owner):
-        declared = {getattr(getattr(node, "target", None), "id", None) or getattr(node, "name", "") for node in body}
+        declared = {
+            getattr(getattr(node, "target", None), "id", None) or getattr(node, "name", "")
+            for node in body
+        }
         own = {name for name in vars(owner) if not name.startswith("__")}
-        assert own == {name for name in declared if name[:2] != "__" and not name[1:2].isupper() and name}
+        assert own == {
+            name for name in declared if name[:2] != "__" and not name[1:2].isupper() and name
+        }
 
     check(stub.body, xp._core)
     for node in stub.body:

@@ -39,18 +39,28 @@ def test_attention(dtype):
 
 @each_dtype(["float16"], SHORT)
 def test_convolution(dtype):
-    (x, hx), (w, hw), (b, hb) = normal(dtype, 2, 6, 7, 3), normal(dtype, 4, 3, 3, 3), normal(dtype, 4)
+    (x, hx), (w, hw), (b, hb) = (
+        normal(dtype, 2, 6, 7, 3),
+        normal(dtype, 4, 3, 3, 3),
+        normal(dtype, 4),
+    )
     result = nn.conv2d(xp.moveaxis(x, 3, 1), w, b, stride=(2, 1), padding=1, activation="relu")
     padded = np.pad(np.moveaxis(hx, 3, 1), [(0, 0), (0, 0), (1, 1), (1, 1)])
     windows = np.lib.stride_tricks.sliding_window_view(padded, (3, 3), (2, 3))[:, :, ::2]
-    close(result, np.maximum(np.einsum("ncpqrs,kcrs->nkpq", windows, hw) + hb[:, None, None], 0), dtype)
+    close(
+        result,
+        np.maximum(np.einsum("ncpqrs,kcrs->nkpq", windows, hw) + hb[:, None, None], 0),
+        dtype,
+    )
 
 
 @each_dtype(["float16"], SHORT)
 def test_norms(dtype):
     (x, hx), (w, hw) = normal(dtype, 3, 32), normal(dtype, 32)
     centred = hx - hx.mean(1, keepdims=True)
-    close(nn.layer_norm(x, w, w), centred / np.sqrt(hx.var(1, keepdims=True) + 1e-5) * hw + hw, dtype)
+    close(
+        nn.layer_norm(x, w, w), centred / np.sqrt(hx.var(1, keepdims=True) + 1e-5) * hw + hw, dtype
+    )
     close(nn.rms_norm(x, w, eps=1), hx / np.sqrt((hx * hx).mean(1, keepdims=True) + 1) * hw, dtype)
 
 
@@ -78,7 +88,9 @@ def test_other_layers(dtype):
     close(nn.batch_norm(x), (hx - mean) / np.sqrt(variance + 1e-5), dtype)
     given = (hx - hw[:, :1, None]) / np.sqrt(abs(hw[:, 1:2, None]) + 1)
     close(nn.batch_norm(x, w[:, 0], abs(w[:, 1]), eps=1), given, dtype)
-    turned = (hx[..., :16] + 1j * hx[..., 16:]) * np.exp(1j * np.outer(range(4), 1e4 ** -(np.arange(16) / 16)))
+    turned = (hx[..., :16] + 1j * hx[..., 16:]) * np.exp(
+        1j * np.outer(range(4), 1e4 ** -(np.arange(16) / 16))
+    )
     close(nn.rope(x, xp.arange(4)), np.concatenate([turned.real, turned.imag], -1), dtype)
     same(nn.top_k(w, 3).indices, np.argsort(-hw, stable=True)[:, :3])
     same(nn.sample(w, seed=0, temperature=0), hw.argmax(1))

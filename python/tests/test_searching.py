@@ -16,7 +16,10 @@ def with_unusual(host):
 @given(data=st.data(), shape=shapes(1 if LONG else 2, 3))
 def test_sorts_are_stable(dtype, data, shape):
     host = with_unusual(data.draw(arrays(dtype, shape)))
-    options = {"axis": data.draw(st.integers(-len(shape), len(shape) - 1)), "descending": data.draw(st.booleans())}
+    options = {
+        "axis": data.draw(st.integers(-len(shape), len(shape) - 1)),
+        "descending": data.draw(st.booleans()),
+    }
     agree(data, lambda xp, x: (xp.sort(x, **options), xp.argsort(x, **options)), host)
 
 
@@ -40,9 +43,20 @@ def test_nonzero(dtype, data):
 def test_sets(dtype, data):
     def unique(xp, x):
         found = xp.unique_all(x)
-        return (*found, *xp.unique_counts(x), *xp.unique_inverse(x), xp.sort(xp.abs(xp.unique_values(x))))
+        return (
+            *found,
+            *xp.unique_counts(x),
+            *xp.unique_inverse(x),
+            xp.sort(xp.abs(xp.unique_values(x))),
+        )
 
     host = with_unusual(data.draw(arrays(dtype, shapes(0, 3))))
     agree(data, unique, host, reference=np, tolerance=1e-6)
     others, invert = with_unusual(data.draw(arrays(dtype, shapes(0, 1)))), data.draw(st.booleans())
-    agree(data, lambda xp, a, b: (xp.isin(a, b, invert=invert), xp.isin(a, 3)), host, others, reference=np)
+    agree(
+        data,
+        lambda xp, a, b: (xp.isin(a, b, invert=invert), xp.isin(a, 3)),
+        host,
+        others,
+        reference=np,
+    )

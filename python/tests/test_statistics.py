@@ -30,7 +30,9 @@ def cases(quick, long):
 @given(data=st.data(), shape=shapes(0, 3), keepdims=st.booleans())
 def test_reductions(name, dtype, data, shape, keepdims):
     ndim = len(shape)
-    axis = data.draw(st.none() | hnp.valid_tuple_axes(ndim) | (st.integers(-ndim, ndim) if ndim else st.none()))
+    axis = data.draw(
+        st.none() | hnp.valid_tuple_axes(ndim) | (st.integers(-ndim, ndim) if ndim else st.none())
+    )
     host = data.draw(arrays(dtype, shape))
     if name == "prod" and host.dtype.kind in "fc":
         host = (host / 4 + 0.125).astype(dtype)
@@ -41,7 +43,10 @@ def test_reductions(name, dtype, data, shape, keepdims):
 @cases([("argmax", "float32")], [("argmin argmax", REALS)])
 @given(data=st.data(), shape=shapes(1, 3), keepdims=st.booleans())
 def test_indices_of_extremes(name, dtype, data, shape, keepdims):
-    options = {"axis": data.draw(st.none() | st.integers(-len(shape), len(shape))), "keepdims": keepdims}
+    options = {
+        "axis": data.draw(st.none() | st.integers(-len(shape), len(shape))),
+        "keepdims": keepdims,
+    }
     agree(data, lambda xp, x: getattr(xp, name)(x, **options), data.draw(arrays(dtype, shape)))
 
 

@@ -47,14 +47,7 @@ def asarray(
 ) -> Array:
     """An array of another, of Python numbers, or of anything that NumPy takes, in any layout."""
     if isinstance(obj, Array):
-        wanted = obj.dtype if dtype is None else as_dtype(dtype)
-        is_in_place = device is None or as_device(device) is obj.device
-        if copy is False and not (is_in_place and wanted is obj.dtype):
-            raise ValueError("another dtype or device needs a copy")
-        if is_in_place:
-            return astype(obj, wanted, copy=bool(copy))
-        return _upload(asnumpy(obj), wanted, as_device(device))
-
+        return _from_array(obj, obj.dtype if dtype is None else as_dtype(dtype), device, copy)
     if copy is False:
         raise ValueError("an upload is a copy; weftcl.from_dlpack may share the host's memory")
     if isinstance(obj, list | tuple) and _holds_arrays(obj):
@@ -73,6 +66,17 @@ def asarray(
     if host.dtype.kind == "c" and wanted.kind not in "cb":
         raise TypeError(f"{host.dtype} does not convert to {wanted}: take its real part")
     return _upload(host, wanted, target)
+
+
+def _from_array(x: Array, dtype: DType, device: DeviceLike, copy: bool | None) -> Array:
+    stays = device is None or as_device(device) is x.device
+    if copy is False and not (stays and dtype is x.dtype):
+        raise ValueError("another dtype or device needs a copy")
+    return (
+        astype(x, dtype, copy=bool(copy))
+        if stays
+        else _upload(asnumpy(x), dtype, as_device(device))
+    )
 
 
 def _holds_arrays(nested: Any) -> bool:
@@ -209,7 +213,9 @@ def arange(
     own = _dtype_or_default(dtype, "i" if is_whole else "f", target)
     if is_whole and own.kind in "iu":
         limits = _dtypes.iinfo(own)
-        if count and not all(limits.min <= first + i * stride <= limits.max for i in (0, count - 1)):
+        if count and not all(
+            limits.min <= first + i * stride <= limits.max for i in (0, count - 1)
+        ):
             raise OverflowError(f"the range from {first} to {end} does not fit {own}")
         first, stride = ((x + 2**63) % 2**64 - 2**63 for x in (first, stride))
     elif not is_whole or max(abs(first), abs(end), abs(stride)) >= 2**62:

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import builtins
-import math
 from collections.abc import Callable
 from typing import Any, Protocol
 
@@ -19,7 +17,6 @@ from ._symbols import (
     pair,
     promote,
     shaped_like,
-    tracer,
     weak_kind,
 )
 

@@ -92,7 +92,7 @@ class _Selection:
                 positions.append(position)
                 places.append(axis)
             if isinstance(item, Array):
-                whole = [_ALL] * _axes_taken(item) or [None]
+                whole: list[Any] = [_ALL] * _axes_taken(item) or [None]
                 selectors.append((item, range(axis, axis + len(whole))))
                 key += whole
                 axis += len(whole)
@@ -193,7 +193,9 @@ def take_along_axis(x: Array, indices: Array, /, *, axis: int = -1) -> Array:
         raise ValueError(f"indices of shape {indices.shape} do not suit the shape {x.shape}")
     axis = checked_axis(axis, x.ndim)
     key = [
-        indices if i == axis else xp.arange(size, device=x.device)[(..., *[None] * (x.ndim - 1 - i))]
+        indices
+        if i == axis
+        else xp.arange(size, device=x.device)[(..., *[None] * (x.ndim - 1 - i))]
         for i, size in enumerate(x.shape)
     ]
     return x[tuple(key)]

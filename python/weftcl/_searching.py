@@ -97,7 +97,9 @@ def _as_array_beside(x: Operand, other: Array) -> Array:
     if isinstance(x, Array):
         return x
     is_whole = other.dtype.kind in "iu" and other.dtype is not xp.uint64 and isinstance(x, int)
-    return xp.full((), x, dtype=xp.int64 if is_whole else xp.result_type(other, x), device=other.device)
+    return xp.full(
+        (), x, dtype=xp.int64 if is_whole else xp.result_type(other, x), device=other.device
+    )
 
 
 def searchsorted(

@@ -71,7 +71,7 @@ class Symbol(Array):
             "element, slice and reduce\n  do the rest outside it, or use weftcl.record"
         )
 
-    shape = ndim = size = device = _strides = property(_refuse)  # type: ignore[assignment]
+    shape = ndim = size = device = _strides = property(_refuse)
     __setitem__ = _view = _reshaped = _refuse
 
     @property
@@ -197,9 +197,10 @@ def as_operand(x: Any) -> Operand:
     if isinstance(x, Array):
         return x
     number = x.item() if getattr(x, "shape", None) == () and hasattr(x, "item") else x
-    for plain in (bool, int, float, complex):
-        if isinstance(number, plain):
-            return plain(number)  # type: ignore[call-overload, no-any-return, unused-ignore]
+    if isinstance(number, int):
+        return number if isinstance(number, bool) else int(number)
+    if isinstance(number, float | complex):
+        return float(number) if isinstance(number, float) else complex(number)
     return require_array(x)
 
 
@@ -259,7 +260,7 @@ def convert_for(result: Operand, dtype: DType) -> Symbol:
 def promote(name: str, kinds: str, *operands: Operand) -> list[Symbol]:
     """The operands of the function `name` in their common dtype, which must be of some kinds.
 
-    Where those have "f" and not "i", integers and bools become floats, of the sizes that NumPy's do.
+    Where those have "f" and not "i", integers and bools become floats, as in NumPy.
     """
     dtype = common_dtype(*operands)
     if "f" in kinds and "i" not in kinds and dtype.kind in "biu":

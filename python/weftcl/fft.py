@@ -15,10 +15,12 @@ from ._dtypes import DType, DTypeLike
 from ._fuse import fuse
 from ._symbols import convert, iota
 
+# fmt: off
 __all__ = [
-    *("fft", "ifft", "fftn", "ifftn", "rfft", "irfft", "rfftn", "irfftn", "hfft", "ihfft"),
-    *("fftfreq", "rfftfreq", "fftshift", "ifftshift"),
+    "fft", "ifft", "fftn", "ifftn", "rfft", "irfft", "rfftn", "irfftn", "hfft", "ihfft",
+    "fftfreq", "rfftfreq", "fftshift", "ifftshift",
 ]
+# fmt: on
 
 Norm: TypeAlias = Literal["backward", "ortho", "forward"]
 Sizes: TypeAlias = Sequence[int] | None
@@ -64,7 +66,9 @@ def _transform(name: str, x: Array, s: Sizes, axes: Sizes, norm: Norm | None) ->
         halved = list(lengths)[-1]
         spectrum[halved] = signal[halved] // 2 + 1
     own = (signal, _dtypes.real_of(pairs) if "r" in name else pairs)
-    source, (shape, dtype) = ((spectrum, pairs), own) if name[0] == "i" else (own, (spectrum, pairs))
+    source, (shape, dtype) = (
+        ((spectrum, pairs), own) if name[0] == "i" else (own, (spectrum, pairs))
+    )
     y = _core.empty(x.device, shape, dtype.code)
     _core.fft(name, _fitted(x, *source), y, list(lengths), norm or "backward")
     return y
@@ -115,7 +119,7 @@ def irfftn(x: Array, /, *, s: Sizes = None, axes: Sizes = None, norm: Norm = "ba
 
 
 def _opposite(norm: Norm | None) -> Norm:
-    return "backward" if norm == "forward" else "forward" if norm in (None, "backward") else norm  # type: ignore[return-value]
+    return "backward" if norm == "forward" else "forward" if norm in (None, "backward") else norm
 
 
 def hfft(x: Array, /, *, n: int | None = None, axis: int = -1, norm: Norm = "backward") -> Array:

@@ -16,12 +16,14 @@ from ._manipulation import matrix_transpose
 from ._statistics import squared_size, widened
 from ._symbols import convert
 
+# fmt: off
 __all__ = [
-    *("cross", "diagonal", "matmul", "matrix_norm", "matrix_power", "matrix_transpose", "outer"),
-    *("tensordot", "trace", "vecdot", "vector_norm"),
-    *("cholesky", "det", "eig", "eigh", "eigvals", "eigvalsh", "inv", "matrix_rank", "pinv", "qr"),
-    *("slogdet", "solve", "svd", "svdvals"),
+    "cross", "diagonal", "matmul", "matrix_norm", "matrix_power", "matrix_transpose", "outer",
+    "tensordot", "trace", "vecdot", "vector_norm",
+    "cholesky", "det", "eig", "eigh", "eigvals", "eigvalsh", "inv", "matrix_rank", "pinv", "qr",
+    "slogdet", "solve", "svd", "svdvals",
 ]
+# fmt: on
 
 
 @traced
@@ -119,7 +121,8 @@ def cross(x1: Array, x2: Array, /, *, axis: int = -1) -> Array:
     if a.shape[-1] != 3:
         raise ValueError(f"cross takes vectors of 3 elements, not {a.shape[-1]}")
     parts = [
-        _determinant(a[..., i], a[..., j], b[..., i], b[..., j]) for i, j in ((1, 2), (2, 0), (0, 1))
+        _determinant(a[..., i], a[..., j], b[..., i], b[..., j])
+        for i, j in ((1, 2), (2, 0), (0, 1))
     ]
     return xp.stack(parts, axis=axis)
 

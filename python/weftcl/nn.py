@@ -14,11 +14,13 @@ from ._fuse import traced
 from ._indexing import checked_rows
 from ._symbols import apply, promote
 
+# fmt: off
 __all__ = [
-    *("Quantized", "quantize", "linear", "embedding", "conv2d", "max_pool2d", "avg_pool2d"),
-    *("softmax", "layer_norm", "rms_norm", "batch_norm"),
-    *("attention", "rope", "sample", "top_k", "relu", "gelu", "sigmoid", "silu"),
+    "Quantized", "quantize", "linear", "embedding", "conv2d", "max_pool2d", "avg_pool2d",
+    "softmax", "layer_norm", "rms_norm", "batch_norm",
+    "attention", "rope", "sample", "top_k", "relu", "gelu", "sigmoid", "silu",
 ]
+# fmt: on
 
 Activation: TypeAlias = Literal["relu", "gelu", "gelu_tanh", "silu"] | None
 Format: TypeAlias = Literal["q8_0", "q4_0", "q4_k", "q6_k"]

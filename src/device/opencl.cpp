@@ -118,7 +118,8 @@ void check_has_loader() {
 void check_not_forked() {
   if (is_forked()) {
     throw Error{"cannot use OpenCL in a process that was forked after OpenCL was first used",
-                "fork before the first call to Weft, or exec a new program in the child"};
+                "fork before the first call to Weft, or exec a new program in the child, as "
+                "Python's 'spawn' does"};
   }
 }
 
