@@ -31,7 +31,7 @@ LAYERS: dict[str, set[str]] = {
     "program": {"embedded", "program"},
     "tuning": {"tunable_kernel", "tuning"},
     "dispatch": {"view"},
-    "fusion": {"expression"},
+    "fusion": {"expression", "pattern"},
     "ops": {"csr", "image_batch", "operator"},
     "graph": set(),
     "verify": {"suite", "weft"},
@@ -149,7 +149,7 @@ def main() -> int:
     root = Path(__file__).resolve().parent.parent
     faults = [
         fault
-        for folder in ("include", "src", "tools", "examples")
+        for folder in ("include", "src", "tools", "examples", "python")
         for path in sorted((root / folder).rglob("*"))
         if path.suffix in {".c", ".cpp", ".hpp", ".h"}
         for fault in faults_in(place_of(path, root), path.read_text(encoding="utf-8"))

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Installs the packages that are missing, on Debian and Ubuntu.
-# Usage: tools/setup.sh [test] [programs] [drivers] [peers] [lint] [vendors] [windows] [arm] [macos]
+# Usage: tools/setup.sh [test] [programs] [drivers] [peers] [python] [lint] [vendors] [windows] [arm] [macos]
 # What building needs is always included.
 set -euo pipefail
 
@@ -18,6 +18,7 @@ for group in "$@"; do
     programs) required+=(ffmpeg python3-pyopencl clpeak hashcat python3-opencv python3-venv) ;;
     drivers) optional+=(oclgrind mesa-opencl-icd) ;;
     peers) optional+=(libclblast-dev libopenblas-dev libboost-dev libvkfft-dev) ;;
+    python) required+=(python3-dev python3-venv git) ;;
     vendors) required+=(clang-19 python3 debian-archive-keyring) ;;
     windows) required+=(g++-mingw-w64-x86-64-posix lld llvm wine wine64 dpkg-dev) ;;
     arm) required+=(g++-aarch64-linux-gnu qemu-user) ;;
@@ -27,7 +28,7 @@ for group in "$@"; do
         python3-venv doxygen)
       ;;
     *)
-      echo "usage: tools/setup.sh [test] [programs] [drivers] [peers] [lint] [vendors] [windows] [arm] [macos]" >&2
+      echo "usage: tools/setup.sh [test] [programs] [drivers] [peers] [python] [lint] [vendors] [windows] [arm] [macos]" >&2
       exit 2
       ;;
   esac

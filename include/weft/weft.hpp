@@ -47,6 +47,7 @@
 #include <weft/ops/stencil.hpp>
 #include <weft/ops/top_k.hpp>
 #include <weft/ops/transpose.hpp>
+#include <weft/pattern.hpp>
 #include <weft/pipeline.hpp>
 #include <weft/planners.hpp>
 #include <weft/program.hpp>

@@ -60,6 +60,10 @@ weft::Scalar DType::scalar() const {
   return code == 0 ? weft::Scalar::u8 : static_cast<weft::Scalar>(code);
 }
 
+weft::Scalar DType::computed_as() const {
+  return is_floating(scalar()) && size_of(scalar()) == 2 ? weft::Scalar::f32 : scalar();
+}
+
 weft::Shape to_shape(const Sizes& sizes) {
   std::vector<std::size_t> checked;
   checked.reserve(sizes.size());

@@ -16,6 +16,8 @@ struct DType {
   bool is_complex() const { return code >= complex64; }
   /// What it is stored as: a bool as a byte of 0 or 1, and a complex number as two real ones.
   weft::Scalar scalar() const;
+  /// The same, but f32 for the short floats.
+  weft::Scalar computed_as() const;
   std::size_t parts() const { return is_complex() ? 2 : 1; }
 
   friend bool operator==(DType, DType) = default;

@@ -78,21 +78,20 @@ void reduce_along(weft::Queue& queue, std::string_view name, const Expression& x
 }  // namespace
 
 Primitive primitive_named(std::string_view name) {
-#define AS(name, expression)                                                          \
-  {                                                                                   \
-    name,                                                                             \
-        [](const Expression& a, [[maybe_unused]] const Expression& b,                 \
-           [[maybe_unused]] const Expression& c) -> Expression { return expression; } \
+#define AS(name, expression)                                       \
+  {                                                                \
+    name, [](std::span<const Expression> x) { return expression; } \
   }
-#define OPERATOR(symbol) AS(#symbol, a symbol b)
-#define UNARY(name) AS(#name, name(a))
-#define BINARY(name) AS(#name, name(a, b))
+#define OPERATOR(symbol) AS(#symbol, x[0] symbol x[1])
+#define UNARY(name) AS(#name, name(x[0]))
+#define BINARY(name) AS(#name, name(x[0], x[1]))
   // clang-format off
   return named<Primitive>("primitive", name, {
       OPERATOR(+), OPERATOR(-), OPERATOR(*), OPERATOR(/), OPERATOR(%), OPERATOR(&), OPERATOR(|),
       OPERATOR(^), OPERATOR(<<), OPERATOR(>>), OPERATOR(<), OPERATOR(<=), OPERATOR(>), OPERATOR(>=),
       OPERATOR(==), OPERATOR(!=), OPERATOR(&&), OPERATOR(||),
-      AS("negative", -a), AS("~", ~a), AS("!", !a), AS("select", select(a, b, c)),
+      AS("negative", -x[0]), AS("~", ~x[0]), AS("!", !x[0]),
+      AS("select", select(x[0], x[1], x[2])),
       UNARY(abs), UNARY(isnan), UNARY(isinf), UNARY(signbit), UNARY(floor), UNARY(ceil),
       UNARY(trunc), UNARY(rint), UNARY(sqrt), UNARY(exp), UNARY(expm1), UNARY(log), UNARY(log2),
       UNARY(log10), UNARY(log1p), UNARY(sin), UNARY(cos), UNARY(tan), UNARY(asin), UNARY(acos),
@@ -163,8 +162,7 @@ Array Reduction::operator()(nb::handle device, const Expression& x) const {
     if (along.size() == from.rank()) return reduce_along(queue, name, x, last, std::nullopt);
     if (along.empty()) return static_cast<void>(weft::evaluate(queue, x, last));
 
-    const bool is_short = is_floating(last.type()) && size_of(last.type()) == 2;
-    const weft::Type carried = weft::Type::of(is_short ? weft::Scalar::f32 : last.type());
+    const weft::Type carried = weft::Type::of(dtype.computed_as());
     Expression rest = x;
     for (const std::size_t axis : std::span{along}.first(along.size() - 1)) {
       weft::Shape shape = rest.shape();

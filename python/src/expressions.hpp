@@ -5,9 +5,7 @@
 
 namespace weftcl {
 
-/// Makes an expression of up to three others.
-using Primitive = weft::Expression (*)(const weft::Expression&, const weft::Expression&,
-                                       const weft::Expression&);
+using Primitive = weft::Expression (*)(std::span<const weft::Expression> operands);
 
 Primitive primitive_named(std::string_view name);
 

@@ -1,16 +1,13 @@
 // A tape is what a fused function did with its symbols, as steps that run again on any arrays of
 // the same dtypes. Every operator and reduction is such a function, so this is the hot path.
+#include <algorithm>
 #include <functional>
 
 #include "expressions.hpp"
 #include "threads.hpp"
+#include "values.hpp"
 
 namespace weftcl {
-namespace {
-
-using weft::Expression;
-/// Numbers of earlier steps: among those that give arrays, or among those that give values.
-using Places = std::vector<std::size_t>;
 
 /// One run of a tape.
 struct Frame {
@@ -35,14 +32,14 @@ struct Frame {
     throw weft::InvalidArgument{"these shapes do not broadcast:" + shapes};
   }
 
-  Array store(const Places& parts, DType dtype, const weft::Shape& shape) const {
+  Array store(const Parts& parts, DType dtype, const weft::Shape& shape) const {
     Array stored = Array::empty(device, shape, dtype);
     evaluate(parts, stored);
     return stored;
   }
 
   /// A kernel may read the very elements that it writes, but no others that overlap them.
-  void store_in_out(const Places& parts, const Places& sources) const {
+  void store_in_out(const Parts& parts, const Places& sources) const {
     const weft::Shape shape = shape_of(sources);
     for (std::size_t back = 1; back <= shape.rank(); ++back) {
       const std::size_t size = shape[shape.rank() - back];
@@ -61,10 +58,11 @@ struct Frame {
       evaluate(parts, *out);
   }
 
-  void evaluate(const Places& parts, const Array& to) const {
+  void evaluate(const Parts& parts, const Array& to) const {
     for (std::size_t i = 0; i < parts.size(); ++i) {
       const weft::View view = i == 0 ? to.ascending() : to.part(i).ascending();
-      unlocked([&] { weft::evaluate(to.queue(), values[parts[i]], view); });
+      const Expression values = parts[i](*this);
+      unlocked([&] { weft::evaluate(to.queue(), values, view); });
     }
   }
 
@@ -72,8 +70,9 @@ struct Frame {
   const Array* out;
   nb::handle device;
   std::vector<Array> arrays{};
-  std::vector<Expression> values{};
 };
+
+namespace {
 
 class Tape {
  public:
@@ -102,67 +101,63 @@ class Tape {
 
   std::size_t reduce(const Reduction& reduction, std::size_t value, DType dtype,
                      const Places& sources) {
-    return add_array([=](Frame& frame) {
+    return add_array([=, parts = values_.bindings_for({value})](Frame& frame) {
       const weft::Shape shape = frame.shape_of(sources);
-      const Expression& x = frame.values[value];
+      const Expression x = parts[0](frame);
       // A value need not read all the arrays that give it its shape.
       return reduction(frame.device,
-                       x.shape() == shape ? x : frame.store({value}, dtype, shape).output());
+                       x.shape() == shape ? x : frame.store(parts, dtype, shape).output());
     });
   }
 
-  std::size_t store(const Places& parts, DType dtype, const Places& sources) {
-    return add_array(
-        [=](Frame& frame) { return frame.store(parts, dtype, frame.shape_of(sources)); });
+  std::size_t store(const Places& values, DType dtype, const Places& sources) {
+    return add_array([=, parts = values_.bindings_for(values)](Frame& frame) {
+      return frame.store(parts, dtype, frame.shape_of(sources));
+    });
   }
 
-  void store_in_out(const Places& parts, const Places& sources) {
-    steps_.emplace_back([=](Frame& frame) { frame.store_in_out(parts, sources); });
+  void store_in_out(const Places& values, const Places& sources) {
+    steps_.emplace_back([=, parts = values_.bindings_for(values)](Frame& frame) {
+      frame.store_in_out(parts, sources);
+    });
   }
 
   // These give values.
 
-  std::size_t load(std::size_t array, std::size_t part) {
-    return add_value([=](Frame& frame) {
+  std::size_t load(std::size_t array, std::size_t part, DType dtype) {
+    return values_.add_parameter({dtype.scalar()}, [=](const Frame& frame) {
       const Array& read = frame.arrays[array];
-      return read.dtype.is_complex() ? read.part(part).input() : read.input();
+      return dtype.is_complex() ? read.part(part).input() : read.input();
     });
   }
 
   std::size_t number(std::size_t index, std::size_t part, DType dtype) {
-    return add_value([=](Frame& frame) { return number_as(frame.arguments[index], part, dtype); });
-  }
-
-  std::size_t literal(nb::handle number, std::size_t part, DType dtype) {
-    const Expression typed = number_as(number, part, dtype);
-    return add_value([value = weft::literal(typed, typed.type())](Frame&) { return value; });
-  }
-
-  std::size_t iota(std::size_t axis) {
-    return add_value([=](Frame&) { return weft::iota(axis); });
+    return values_.add_parameter({dtype.computed_as(), true}, [=](const Frame& frame) {
+      return number_as(frame.arguments[index], part, dtype);
+    });
   }
 
   std::size_t count(const Places& sources, const Axes& axes) {
-    return add_value([=](Frame& frame) {
-      return weft::cast<std::int64_t>(count_along(frame.shape_of(sources), axes));
+    return values_.add_parameter({weft::Scalar::i64, true}, [=](const Frame& frame) {
+      return Expression{count_along(frame.shape_of(sources), axes)};
     });
+  }
+
+  std::size_t literal(nb::handle number, std::size_t part, DType dtype) {
+    const Expression value = weft::literal(number_as(number, part, dtype), dtype.computed_as());
+    return values_.add_operation({}, [=](auto) { return Expression{value}; });
+  }
+
+  std::size_t iota(std::size_t axis) {
+    return values_.add_operation({}, [=](auto) { return weft::iota(axis); });
   }
 
   std::size_t cast(std::size_t value, DType dtype) {
-    return add_value([=](Frame& frame) { return weft::cast(frame.values[value], dtype.scalar()); });
+    return values_.add_operation({value}, [=](auto x) { return weft::cast(x[0], dtype.scalar()); });
   }
 
-  std::size_t apply(std::string_view name, Places operands, const Places& sources) {
-    operands.resize(3, operands.at(0));
-    return add_value([=, primitive = primitive_named(name)](Frame& frame) {
-      const std::vector<Expression>& values = frame.values;
-      try {
-        return primitive(values[operands[0]], values[operands[1]], values[operands[2]]);
-      } catch (const weft::InvalidArgument&) {
-        frame.shape_of(sources);  // This names the shapes as Python does.
-        throw;
-      }
-    });
+  std::size_t apply(std::string_view name, Places operands) {
+    return values_.add_operation(std::move(operands), primitive_named(name));
   }
 
   void set_results(Places arrays, bool is_tuple) {
@@ -175,7 +170,6 @@ class Tape {
     const nb::object device = device_for(arguments, array_in(out));
     Frame frame{arguments, array_in(out), device};
     frame.arrays.reserve(arrays_);
-    frame.values.reserve(values_);
     for (const auto& step : steps_) step(frame);
     if (frame.out != nullptr) return nb::borrow(out);
     if (!gives_tuple_) return to_python(std::move(frame.arrays[results_.front()]));
@@ -198,14 +192,9 @@ class Tape {
     return arrays_++;
   }
 
-  template <class Step>
-  std::size_t add_value(Step step) {
-    steps_.emplace_back([=](Frame& frame) { frame.values.emplace_back(step(frame)); });
-    return values_++;
-  }
-
   std::vector<std::function<void(Frame&)>> steps_;
-  std::size_t arrays_ = 0, values_ = 0;
+  std::size_t arrays_ = 0;
+  Values values_;
   std::optional<std::size_t> first_array_;
   nb::object captured_device_;
   Places results_;

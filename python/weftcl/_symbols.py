@@ -86,7 +86,8 @@ class Symbol(Array):
     @property
     def values(self) -> tuple[int, ...]:
         if not self._values and self._array is not None:
-            self._values = tuple(tracer().tape.load(self._array, i) for i in parts_of(self.dtype))
+            load, code = tracer().tape.load, self.dtype.code
+            self._values = tuple(load(self._array, i, code) for i in parts_of(self.dtype))
         return self._values
 
     def stored(self) -> int:
@@ -276,9 +277,8 @@ def sources_of(*operands: Symbol) -> frozenset[int]:
 
 def apply(primitive: str, *operands: Symbol, dtype: DType | None = None) -> Symbol:
     """One of the library's operations on real numbers. By default it has the last one's dtype."""
-    sources = sources_of(*operands)
-    value = tracer().tape.apply(primitive, [x.values[0] for x in operands], sorted(sources))
-    return Symbol(dtype or operands[-1].dtype, (value,), sources)
+    value = tracer().tape.apply(primitive, [x.values[0] for x in operands])
+    return Symbol(dtype or operands[-1].dtype, (value,), sources_of(*operands))
 
 
 def pair(real: Array, imaginary: Array) -> Symbol:

@@ -180,7 +180,8 @@ Event evaluate(Queue& queue, const dispatch::Call& call, const dispatch::Operati
                       launch(store, part, temporary);
                       return temporary;
                     }};
-  launch(call, splitter.shrink(*node_of(expression)), output);
+  const Expression whole = expanded(expression);
+  launch(call, splitter.shrink(*node_of(whole)), output);
   return launches.finish();
 }
 

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 
+#include <weft/error.hpp>
+
 #include "base/destroyed_last.hpp"
 #include "fusion/node.hpp"
 
@@ -57,6 +59,33 @@ class Listing {
     return lowered;
   }
 
+  std::optional<Abstraction> finish(const std::vector<bool>& are_numbers) && {
+    Abstraction made;
+    auto view = views_.begin();
+    auto number = numbers_.begin();
+    for (Instruction& instruction : instructions_) {
+      if (instruction.kind == InstructionKind::number) made.numbers.emplace_back(*number++);
+      if (instruction.kind != InstructionKind::input) continue;
+      const View& input = *view++->first;
+      const std::size_t index = input.layout().offset;
+      if (input.buffer().state() || index >= are_numbers.size())
+        throw InvalidArgument{"a Pattern reads a view that is not among its parameters"};
+      if (are_numbers[index]) {
+        instruction.kind = InstructionKind::number;
+        made.numbers.emplace_back(std::in_place_index<0>, index);
+      } else {
+        made.inputs.push_back(index);
+      }
+    }
+    if (std::ssize(made.inputs) != std::count(are_numbers.begin(), are_numbers.end(), false))
+      throw InvalidArgument{"a Pattern does not read all of its views"};
+    if (made.inputs.size() + iotas_.size() > max_inputs ||
+        made.numbers.size() > dispatch::max_scalars)
+      return std::nullopt;
+    made.formula = {std::make_shared<const Formula>(std::move(instructions_))};
+    return made;
+  }
+
  private:
   /// These give the value's instruction.
   using Place = std::optional<std::size_t>;
@@ -83,8 +112,7 @@ class Listing {
 
   Place add_value(const detail::Constant& constant) {
     if (numbers_.size() == dispatch::max_scalars) return std::nullopt;
-    numbers_.push_back(
-        std::visit([](auto number) { return dispatch::Number{number}; }, constant.value));
+    numbers_.push_back(number_of(constant));
     return append({InstructionKind::number, constant.type});
   }
 
@@ -163,19 +191,28 @@ std::optional<Lowered> lower(const Expression& expression, std::size_t inputs) {
     return Lowered{iota_formula(iota->axis)};
   if (const auto* constant = std::get_if<detail::Constant>(&expression.state())) {
     return Lowered{
-        leaf_formula<InstructionKind::number>(constant->type),
-        {},
-        {std::visit([](auto number) { return dispatch::Number{number}; }, constant->value)}};
+        leaf_formula<InstructionKind::number>(constant->type), {}, {number_of(*constant)}};
   }
   const Node& node = *node_of(expression);
-  std::call_once(node.is_lowered, [&] {
-    if (Listing listing{expression, max_inputs}; listing.is_whole())
-      node.lowered = std::make_unique<const Lowered>(std::move(listing).finish());
-  });
+  if (!node.pattern)
+    std::call_once(node.is_lowered, [&] {
+      if (Listing listing{expression, max_inputs}; listing.is_whole())
+        node.lowered = std::make_unique<const Lowered>(std::move(listing).finish());
+    });
   if (!node.lowered) return std::nullopt;
   const std::size_t iotas = Formula::of(node.lowered->formula).iota_axes.size();
   if (iotas > inputs || node.lowered->views.at(inputs - iotas) != nullptr) return std::nullopt;
   return *node.lowered;
+}
+
+std::optional<Abstraction> abstract(const Expression& expression,
+                                    const std::vector<bool>& are_numbers) {
+  Listing listing{expression, max_inputs + dispatch::max_scalars};
+  return listing.is_whole() ? std::move(listing).finish(are_numbers) : std::nullopt;
+}
+
+dispatch::Number number_of(const detail::Constant& constant) {
+  return std::visit([](auto number) { return dispatch::Number{number}; }, constant.value);
 }
 
 Expression raise(const Formula& formula, std::span<const Expression> inputs,

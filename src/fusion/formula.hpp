@@ -5,6 +5,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <variant>
 #include <vector>
 
 #include <weft/expression.hpp>
@@ -17,7 +18,7 @@ namespace weft::fusion {
 /// An operation that takes an expression has this many optional inputs, and then its output.
 inline constexpr std::size_t max_inputs = dispatch::max_operands - 1;
 /// For one kernel. Compilers take more than linear time over a long formula.
-inline constexpr std::size_t max_operations = 128;
+inline constexpr std::size_t max_operations = 256;
 
 inline constexpr Scalar iota_type = Scalar::i64;
 
@@ -88,7 +89,23 @@ bool fits(const Expression& expression, std::size_t inputs);
 /// Nothing if it does not fit. Allocates nothing for a leaf, nor for an operation seen before.
 std::optional<Lowered> lower(const Expression& expression, std::size_t inputs = max_inputs);
 
-/// The other way: a formula as an expression, with these in place of its inputs.
+/// An expression of placeholders, as a formula and where its calls find their parts.
+struct Abstraction {
+  dispatch::CodeRef formula{};
+  /// The number of each input's placeholder.
+  std::vector<std::size_t> inputs{};
+  /// Likewise, or else the number itself.
+  std::vector<std::variant<std::size_t, dispatch::Number>> numbers{};
+};
+
+/// `are_numbers` tells which placeholders stand for host numbers. Nothing if it does not fit.
+/// Throws InvalidArgument if it has any other view, or lacks one that stands for a view.
+std::optional<Abstraction> abstract(const Expression& expression,
+                                    const std::vector<bool>& are_numbers);
+
+dispatch::Number number_of(const detail::Constant& constant);
+
+/// The opposite of `lower`: a formula as an expression, with these in place of its inputs.
 Expression raise(const Formula& formula, std::span<const Expression> inputs,
                  const dispatch::Scalars& numbers);
 

@@ -49,6 +49,10 @@ Node::~Node() {
 }
 
 Expression make_node(Callee callee, Scalar type, std::vector<Expression> operands) {
+  for (Expression& operand : operands) {
+    if (const Node* node = node_of(operand); node != nullptr && node->pattern)
+      operand = expanded(operand);
+  }
   return Expression{std::in_place,
                     std::make_shared<const Node>(std::move(callee), type, std::move(operands))};
 }

@@ -27,8 +27,8 @@ TEST_CASE("the Python example agrees with NumPy") {
   });
   SKIP_UNLESS(python != pythons.end(), "there is no Python 3.10 or later with NumPy");
   const ScopedEnvironment cache{"WEFT_CACHE", "off"};
-  const Outcome outcome = run({*python, source_dir() / "examples/c_api/from_python.py",
-                               binary_dir() / "shared/libweft.so"});
+  const Outcome outcome = run(
+      {*python, source_dir() / "tests/interop/from_python.py", binary_dir() / "shared/libweft.so"});
   CHECK_MESSAGE(outcome.status == 0, outcome.err);
   CHECK_CONTAINS(outcome.out, "agree with NumPy", "weft_gemm: there is no option 'alfa'");
 }

@@ -1,6 +1,7 @@
 """Races weftcl against PyOpenCL, CuPy and NumPy. A ratio is the peer's time over weftcl's.
 
-Usage: compare.py [add] [start] [programs | PROGRAM...]      WEFT_DEVICE chooses the device.
+Usage: compare.py [add] [start] [programs | PROGRAM...] [small]
+WEFT_DEVICE chooses the device. With `small`, the programs have a sixteenth of the data.
 """
 
 import functools
@@ -75,7 +76,7 @@ def compare_add() -> None:
         a, b = upload(host), upload(2 * host)
         np.testing.assert_array_equal(to_host(a + b), 3 * host)
         contenders.append((functools.partial(type(a).__add__, a, b), wait))
-    times = race(contenders, 500)
+    times = race(contenders, 2000)
     for name, seconds in zip(libraries, times, strict=True):
         print(f"a + b, {name}: {seconds * 1e6:.1f} us, ratio {seconds / times[0]:.2f}")
 
@@ -86,7 +87,9 @@ def compare_start() -> None:
 
     name = weftcl.default_device().info.name
     own, theirs = race([python(START_WEFTCL), python(START_PYOPENCL.format(name=name))], 1)
-    print(f"import and a first result: {own:.3f} s, PyOpenCL {theirs:.3f} s, ratio {theirs / own:.2f}")
+    print(
+        f"import and a first result: {own:.3f} s, PyOpenCL {theirs:.3f} s, ratio {theirs / own:.2f}"
+    )
 
 
 def to_host(x: Any) -> Any:
@@ -100,14 +103,14 @@ def check(name: str, result: Any, expected: Any) -> None:
         sys.exit(f"{name}: the result is wrong by up to {errors.max()}")
 
 
-def compare_programs(names: list[str]) -> None:
+def compare_programs(names: list[str], scale: int) -> None:
     peer: Any = np
     wait_for_peer: Callable[[], object] = time.perf_counter
     if is_nvidia():
         import cupy
 
         peer, wait_for_peer = cupy, cupy.cuda.Device().synchronize
-    scale, calls = (1, 1) if weftcl.default_device().info.type == "cpu" else (4, 4)
+    calls = 1 if weftcl.default_device().info.type == "cpu" else 4
     modes = ["plain", "fuse", "replay", "both"]
     print(f"{'':20} {peer.__name__ + ', ms':>10}", *(f"{mode:>7}" for mode in modes))
     rows = []
@@ -131,7 +134,7 @@ def compare_programs(names: list[str]) -> None:
 def main() -> None:
     programs = [program.__name__ for program in PROGRAMS]
     asked = sys.argv[1:] or ["add", "start", "programs"]
-    if not set(asked) <= {"add", "start", "programs", *programs}:
+    if not set(asked) <= {"add", "start", "programs", "small", *programs}:
         sys.exit(f"{__doc__}The programs are {', '.join(programs)}.")
     print(weftcl.default_device().info.name)
     np.seterr(all="ignore")
@@ -140,7 +143,7 @@ def main() -> None:
     if "start" in asked:
         compare_start()
     if chosen := [name for name in programs if name in asked or "programs" in asked]:
-        compare_programs(chosen)
+        compare_programs(chosen, 1 if "small" in asked else 4)
 
 
 if __name__ == "__main__":

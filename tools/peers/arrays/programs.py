@@ -1,7 +1,7 @@
 """Ten array programs, each the same code for NumPy, CuPy and weftcl.
 
-Each takes the namespace, a decorator for the functions that weftcl may fuse, and a scale, which is
-1 for a CPU and 4 for a GPU. It gives a function that runs it, and leaves its inputs as they were.
+Each takes the namespace, a decorator for the functions that weftcl may fuse, and a scale, with
+whose square its work grows. It gives a function that runs it, and leaves its inputs as they were.
 """
 
 from collections.abc import Callable
@@ -66,7 +66,9 @@ def black_scholes(xp: Any, fuse: Fuse, scale: int) -> Run:
 
     def normal_distribution(d: Array) -> Array:
         k = 1 / (1 + 0.2316419 * xp.abs(d))
-        series = k * (0.3193815 + k * (-0.3565638 + k * (1.781478 + k * (-1.821256 + k * 1.330274))))
+        series = k * (
+            0.3193815 + k * (-0.3565638 + k * (1.781478 + k * (-1.821256 + k * 1.330274)))
+        )
         tail = 0.3989423 * xp.exp(-0.5 * d * d) * series
         return xp.where(d > 0, 1 - tail, tail)
 
