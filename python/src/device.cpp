@@ -32,13 +32,12 @@ bool completes_between_checks(const weft::Event& event) {
   }
 }
 
-void drain(Device& device) {
-  if (!device.was_interrupted) device.wait();
+/// From now on, destroying the queue does not wait for commands that remain.
+void abandon(Device& device) {
   unlocked([&] {
     try {
       device.queue.finish(100ms);
     } catch (const weft::TimeoutError&) {
-      // From now on, destroying the queue does not wait.
     }
     if (const weft::Trace trace{device.queue.context()}; trace.is_on()) trace.json();
   });
@@ -154,9 +153,10 @@ void Device::wait() {
     return completes_soon(end, queue.device());
   });
   while (!is_done) {
-    was_interrupted = true;
-    check_interrupts();
-    was_interrupted = false;
+    if (PyErr_CheckSignals() != 0) {
+      was_interrupted = true;
+      throw nb::python_error{};
+    }
     is_done = unlocked([&] { return completes_between_checks(end); });
   }
   was_interrupted = false;
@@ -192,7 +192,8 @@ void bind_devices(nb::module_& module) {
              self.wait();
              unlocked([&] { self.queue.finish(); });
            })
-      .def("_drain", drain)
+      .def_ro("_was_interrupted", &Device::was_interrupted)
+      .def("_abandon", abandon)
       .def("_trim_pool", [](Device& self) { unlocked([&] { self.queue.context().trim_pool(); }); })
       .def("_pool_bytes", [](const Device& self) {
         const weft::PoolStats stats = self.queue.context().pool_stats();

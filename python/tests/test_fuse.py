@@ -22,7 +22,7 @@ def test_a_function_is_one_kernel_for_any_shapes_and_numbers():
         total = (2 * scale) ** 2 * y[..., None]
         for power in range(30):
             total *= 0.5
-            total = total * x[:, 1:] + 1 / (power + 1)
+            total = total * x[:, 1:] + 1 / (power + 1) + scale
         return total
 
     fused = xp.fuse(lambda x, y, scale: polynomial(x, y, scale))

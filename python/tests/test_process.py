@@ -89,6 +89,23 @@ def test_ctrl_c_ends_a_wait_and_the_exit_does_not_wait_again(catches):
         assert process.returncode == -signal.SIGINT and errors.endswith("KeyboardInterrupt\n")
 
 
+@posix_only
+@pytest.mark.skipif(xp.default_device().info.type != "cpu", reason="it would block a GPU")
+def test_a_signal_ends_the_wait_at_the_exit():
+    code = """
+        import signal
+        keep_busy(1000)
+        signal.signal(signal.SIGALRM, signal.default_int_handler)
+        signal.setitimer(signal.ITIMER_REAL, 0.5)
+    """
+    process = start_python(BUSY + textwrap.dedent(code))
+    try:
+        assert "KeyboardInterrupt" in process.communicate(timeout=60)[1]
+    finally:
+        process.kill()
+    assert process.returncode == 0
+
+
 def test_the_exit_is_clean_with_work_under_way_and_busy_daemon_threads():
     code = """
         import threading

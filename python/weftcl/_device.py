@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import atexit
+import contextlib
 import contextvars
 import functools
 import os
@@ -143,8 +144,11 @@ def synchronize(device: DeviceLike = None) -> None:
 def _finish_before_exit() -> None:
     # A process that exits while a driver's threads still work may crash.
     _core.stop_other_threads()
-    for each in list(_open):
-        each._drain()
+    with contextlib.ExitStack() as steps:
+        for each in list(_open):
+            steps.callback(each._abandon)
+            if not each._was_interrupted:
+                steps.callback(each.synchronize)
 
 
 def _leave_to_parent() -> None:

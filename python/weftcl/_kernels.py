@@ -128,7 +128,7 @@ class Program:
         return self._kernels[name]
 
     def __getattr__(self, name: str) -> Kernel:
-        if name.startswith("__"):
+        if name.startswith("_"):
             raise AttributeError(name)
         try:
             return self[name]

@@ -23,7 +23,20 @@ class Tracer:
         self.arity = arity
         # Numbers that each call works out on the host, and appends to its arguments.
         self.derived: list[Callable[[Arguments], Scalar]] = []
-        self.literals: dict[tuple[str, int, DType], int] = {}
+        self._places: dict[str, int] = {}
+        self._captured: dict[int, tuple[Array, int]] = {}
+
+    def add(self, step: str, *arguments: Any) -> int:
+        """A step of the tape, or an equal one from before: a kernel takes only so many."""
+        key = repr((step, arguments))
+        if key not in self._places:
+            self._places[key] = getattr(self.tape, step)(*arguments)
+        return self._places[key]
+
+    def capture(self, x: Array) -> int:
+        if id(x) not in self._captured:
+            self._captured[id(x)] = x, self.tape.capture(x)
+        return self._captured[id(x)][1]
 
 
 state = threading.local()
@@ -86,8 +99,8 @@ class Symbol(Array):
     @property
     def values(self) -> tuple[int, ...]:
         if not self._values and self._array is not None:
-            load, code = tracer().tape.load, self.dtype.code
-            self._values = tuple(load(self._array, i, code) for i in parts_of(self.dtype))
+            add, code = tracer().add, self.dtype.code
+            self._values = tuple(add("load", self._array, i, code) for i in parts_of(self.dtype))
         return self._values
 
     def stored(self) -> int:
@@ -110,7 +123,9 @@ class Symbol(Array):
 
         items = tuple(map(fixed, key if isinstance(key, tuple) else (key,)))
         self._is_aliased = True
-        return Symbol(self.dtype, array=tracer().tape.slice(self.stored(), items), is_aliased=True)
+        return Symbol(
+            self.dtype, array=tracer().add("slice", self.stored(), items), is_aliased=True
+        )
 
     def _update(self, function: Callable[..., Array], other: Operand) -> Array:
         if self._is_aliased:
@@ -211,17 +226,8 @@ def common_dtype(*operands: Operand) -> DType:
 
 
 def _number(x: Any, dtype: DType) -> Symbol:
-    trace = tracer()
-
-    def part(which: int) -> int:
-        if isinstance(x, Parameter):
-            return trace.tape.number(x.index(), which, dtype.code)
-        key = (repr(x), which, dtype)
-        if key not in trace.literals:
-            trace.literals[key] = trace.tape.literal(as_operand(x), which, dtype.code)
-        return trace.literals[key]
-
-    return Symbol(dtype, tuple(map(part, parts_of(dtype))))
+    step, given = ("number", x.index()) if isinstance(x, Parameter) else ("literal", as_operand(x))
+    return Symbol(dtype, tuple(tracer().add(step, given, i, dtype.code) for i in parts_of(dtype)))
 
 
 def lift(x: Operand) -> Symbol:
@@ -229,7 +235,7 @@ def lift(x: Operand) -> Symbol:
     if isinstance(x, Symbol):
         return x
     if isinstance(x, Array):
-        return Symbol(x.dtype, array=tracer().tape.capture(x), is_aliased=True)
+        return Symbol(x.dtype, array=tracer().capture(x), is_aliased=True)
     return _number(x, common_dtype(x))
 
 
@@ -247,7 +253,7 @@ def convert(x: Operand, dtype: DType) -> Symbol:
         return pair(convert(x.real, real), convert(x.imag if x.dtype.kind == "c" else 0, real))
     if x.dtype.kind == "c":
         raise TypeError(f"{x.dtype} does not convert to {dtype}: take its real part, or its abs")
-    return Symbol(dtype, (tracer().tape.cast(x.values[0], dtype.code),), x._sources)
+    return Symbol(dtype, (tracer().add("cast", x.values[0], dtype.code),), x._sources)
 
 
 def convert_for(result: Operand, dtype: DType) -> Symbol:
@@ -277,7 +283,7 @@ def sources_of(*operands: Symbol) -> frozenset[int]:
 
 def apply(primitive: str, *operands: Symbol, dtype: DType | None = None) -> Symbol:
     """One of the library's operations on real numbers. By default it has the last one's dtype."""
-    value = tracer().tape.apply(primitive, [x.values[0] for x in operands])
+    value = tracer().add("apply", primitive, [x.values[0] for x in operands])
     return Symbol(dtype or operands[-1].dtype, (value,), sources_of(*operands))
 
 
@@ -293,7 +299,7 @@ def shaped_like(x: Symbol, *others: Symbol) -> Symbol:
 
 def iota(axis: int) -> Symbol:
     """Each element's index along an axis of the result."""
-    return Symbol(_dtypes.int64, (tracer().tape.iota(axis),))
+    return Symbol(_dtypes.int64, (tracer().add("iota", axis),))
 
 
 def _listed(axes: Axes) -> tuple[int, ...] | None:
@@ -302,7 +308,7 @@ def _listed(axes: Axes) -> tuple[int, ...] | None:
 
 def count(x: Symbol, axes: Axes) -> Symbol:
     """How many elements of x a reduction has for each result."""
-    return Symbol(_dtypes.int64, (tracer().tape.count(sorted(x._sources), _listed(axes)),))
+    return Symbol(_dtypes.int64, (tracer().add("count", sorted(x._sources), _listed(axes)),))
 
 
 def reduce(name: str, x: Symbol, axes: Axes, keepdims: bool, dtype: DType) -> Symbol:
