@@ -180,6 +180,15 @@ std::size_t Formula::count(Instruction::Kind kind) const {
   return static_cast<std::size_t>(std::ranges::count(instructions, kind, &Instruction::kind));
 }
 
+bool Formula::has_long_functions() const {
+  constexpr std::array<std::string_view, 9> names{"sin",       "cos",   "tan",   "pow",  "atan2",
+                                                  "operator%", "asinh", "acosh", "atanh"};
+  return std::ranges::any_of(instructions, [&](const Instruction& instruction) {
+    return instruction.callee.primitive != nullptr &&
+           std::ranges::count(names, instruction.callee.name()) > 0;
+  });
+}
+
 bool fits(const Expression& expression, std::size_t inputs) {
   return Listing{expression, inputs}.is_whole();
 }

@@ -67,6 +67,8 @@ struct Formula : dispatch::Code {
 
   Scalar type() const { return instructions.back().type; }
   std::size_t count(Instruction::Kind kind) const;
+  /// Whether it calls a function such as `sin`, which a compiler inlines as much code.
+  bool has_long_functions() const;
   std::span<const dispatch::Operand> inputs_in(const dispatch::Problem& problem) const {
     return std::span{problem.operands}.first(count(Instruction::Kind::input));
   }

@@ -16,17 +16,14 @@ using ops::fused::Epilogue;
 /// A kernel has the formula once for each of a work-item's sums, of which there may be 128.
 void require_short(const fusion::Formula& formula) {
   constexpr std::size_t max_operations = 32;
-  constexpr std::array<std::string_view, 9> long_ones{
-      "sin", "cos", "tan", "pow", "atan2", "operator%", "asinh", "acosh", "atanh"};
   require(formula.iota_axes.empty(), "an epilogue has no iota");
   require(formula.count(fusion::Instruction::Kind::operation) <= max_operations,
           "the formula is too long for an epilogue");
   for (const fusion::Instruction& instruction : formula.instructions) {
-    if (instruction.kind != fusion::Instruction::Kind::operation) continue;
     require(!instruction.callee.function, "a Function's names might clash with the kernel's");
-    require(std::ranges::count(long_ones, instruction.callee.name()) == 0,
-            "the formula has a function whose code is too long for an epilogue");
   }
+  require(!formula.has_long_functions(),
+          "the formula has a function whose code is too long for an epilogue");
 }
 
 /// A matrix unit's kernel reads an array an element at a time, and has few warps to hide that.

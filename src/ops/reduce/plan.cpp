@@ -55,7 +55,7 @@ class ReductionPlanner {
                target, fusion::plan_vector_width(target, element_bytes_, planner)},
         partial_bytes_{reduction.finds_index ? 16 : size_of(fused_.type)},
         group_{plan_group()},
-        unroll_{planner.tunable("unroll", is_cpu_ ? 2 : 8, {1, 2, 4, 8, 16})},
+        unroll_{planner.tunable("unroll", default_unroll(), {1, 2, 4, 8, 16})},
         run_{planner.tunable("run", default_run(), {4, 8, 16, 32, 64, 128, 256, 1024})} {
     split_dimensions();
   }
@@ -72,6 +72,15 @@ class ReductionPlanner {
 
  private:
   static constexpr std::size_t cpu_strip = 64;
+
+  /// Unrolling keeps loads in flight. Much arithmetic hides them anyway, and its copies would take
+  /// long to compile.
+  std::size_t default_unroll() const {
+    const fusion::Formula& formula = reduction_.formula;
+    if (formula.has_long_functions() || formula.count(fusion::Instruction::Kind::operation) > 32)
+      return 1;
+    return is_cpu_ ? 2 : 8;
+  }
 
   /// In order, a GPU's work-item takes consecutive vectors, which must stay in the cache.
   std::size_t default_run() const {
