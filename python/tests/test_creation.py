@@ -111,7 +111,7 @@ def test_astype(data, source, target):
         with pytest.raises(TypeError, match="real part"):
             xp.astype(xp.asarray(host), target)
     else:
-        agree(data, lambda xp, x: xp.astype(x, getattr(xp, target)), host)
+        agree(data, lambda xp, x: xp.astype(x, getattr(xp, target)), host, reference=np)
 
 
 @given(data=st.data(), indexing=st.sampled_from(["xy", "ij"]), count=st.integers(1, 3))

@@ -19,9 +19,9 @@ def advanced_keys(draw, shape):
         kind = draw(st.sampled_from(["array", "array", "mask", "int", "slice", "new", "rest"]))
         size, taken = shape[axis], 1
         if kind == "array":
-            key.append(
-                np.asarray(random.integers(-size, size + draw(st.sampled_from([0, 0, 0, 1])), rows))
-            )
+            # NumPy checks an index of no dimensions even if nothing is selected.
+            excess = draw(st.sampled_from([0, 0, 0, 1])) if rows else 0
+            key.append(np.asarray(random.integers(-size, size + excess, rows)))
         elif kind == "mask":
             taken = draw(st.integers(0, len(shape) - axis))
             key.append(np.asarray(random.random(shape[axis : axis + taken]) < 0.6))

@@ -102,6 +102,8 @@ def test_mistakes_are_named():
     x = xp.empty((2, 32), dtype=xp.float32)
     with pytest.raises(ValueError, match="no activation 'rellu'"):
         nn.linear(x, x, activation="rellu")
+    with pytest.raises(TypeError, match="weftcl.asarray"):
+        nn.rms_norm(x, np.ones(32))
     with pytest.raises(ValueError, match="do not take"):
         nn.linear(x, x.T)
     with pytest.raises(ValueError):

@@ -89,6 +89,8 @@ def from_dlpack(x: Any, /, *, device: DeviceLike = None, copy: bool | None = Non
     """
     if isinstance(x, Array):
         return xp.asarray(x, device=device, copy=copy)
+    if not hasattr(x, "__dlpack__"):
+        raise AttributeError(f"{type(x).__name__} has no __dlpack__: pass it to weftcl.asarray")
     target = as_device(device)
     is_on_host = x.__dlpack_device__()[0] == DLDeviceType.CPU
     host = np.from_dlpack(x) if is_on_host else np.from_dlpack(x, device="cpu", copy=copy)

@@ -26,6 +26,8 @@ class Local(_core.Local):
     """The argument for a `local` pointer: `count` elements for each work-group."""
 
     def __init__(self, dtype: DTypeLike, count: int) -> None:
+        if count < 0:
+            raise ValueError(f"local memory cannot have {count} elements")
         super().__init__(_dtypes.as_dtype(dtype).code, count)
 
 
@@ -143,6 +145,8 @@ def _path_in(source: str | bytes | Path) -> pathlib.Path | None:
 
 
 def as_source(source: str | Path, language: Language) -> _core.Source:
+    if not isinstance(source, str | os.PathLike):
+        raise TypeError(f"a program's source is text or a path, not {type(source).__name__}")
     return _core.Source(_path_in(source) or source, "<source>", language)
 
 
@@ -154,6 +158,8 @@ def as_options(
 ) -> _core.BuildOptions:
     def plain(value: Any) -> Any:
         value = value.item() if isinstance(value, np.generic) else value
+        if not isinstance(value, str | int | float):
+            raise TypeError(f"a define's value is a number or text, not {value!r}")
         return int(value) if isinstance(value, bool) else value
 
     values = {name: plain(value) for name, value in (defines or {}).items()}

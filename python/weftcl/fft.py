@@ -138,6 +138,8 @@ def _frequencies(first_negative: int, n: int, spacing: float, /, *, dtype: DType
 
 
 def _frequency_table(n: int, d: float, first_negative: int, made: Array) -> Array:
+    if n < 1 or d == 0:
+        raise ValueError(f"{n} samples that lie {d} apart have no frequencies")
     if made.dtype.kind != "f":
         raise ValueError(f"frequencies are real floats, not {made.dtype}")
     return _frequencies(first_negative, n, 1 / (n * float(d)), dtype=made.dtype, out=made)

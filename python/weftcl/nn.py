@@ -95,7 +95,7 @@ def linear(
     rows = xp.reshape(x, (math.prod(x.shape[:-1]), x.shape[-1]))
     y = _core.empty(x.device, (rows.shape[0], weight.shape[0]), x.dtype.code)
     matrix = weight._view if isinstance(weight, Quantized) else _real(weight).mT
-    _core.gemm(_real(rows), matrix, y, 1, 0, bias, activation)
+    _core.gemm(_real(rows), matrix, y, 1, 0, _optional(bias), activation)
     return xp.reshape(y, (*x.shape[:-1], weight.shape[0]))
 
 
@@ -115,6 +115,10 @@ def _real(x: Array) -> Array:
     if require_array(x).dtype.kind == "c":
         raise TypeError(f"weftcl.nn takes real numbers, not {x.dtype}")
     return x
+
+
+def _optional(x: Array | None) -> Array | None:
+    return None if x is None else _real(x)
 
 
 def _pair(size: Size2d) -> tuple[int, int]:
@@ -138,7 +142,7 @@ def conv2d(
     If x has its channels last in memory, as a GPU prefers, so has the result.
     """
     sizes = _pair(stride), _pair(padding), _pair(dilation)
-    return _core.conv2d(_real(x), _real(weight), bias, *sizes, groups, activation)
+    return _core.conv2d(_real(x), _real(weight), _optional(bias), *sizes, groups, activation)
 
 
 def max_pool2d(x: Array, window: Size2d, /, *, stride: Size2d = 0, padding: Size2d = 0) -> Array:
@@ -162,14 +166,14 @@ def layer_norm(
 ) -> Array:
     """(x - mean) / sqrt(variance + eps) * weight + bias, along the last axis."""
     y = xp.empty_like(_real(x))
-    _core.row_norm(True, x, y, weight, bias, eps)
+    _core.row_norm(True, x, y, _optional(weight), _optional(bias), eps)
     return y
 
 
 def rms_norm(x: Array, weight: Array | None = None, /, *, eps: float = 1e-5) -> Array:
     """x / sqrt(mean(x * x) + eps) * weight, along the last axis."""
     y = xp.empty_like(_real(x))
-    _core.row_norm(False, x, y, weight, None, eps)
+    _core.row_norm(False, x, y, _optional(weight), None, eps)
     return y
 
 
@@ -192,7 +196,9 @@ def batch_norm(
         mean, variance = xp.empty((2, *x.shape[1:2]), dtype=dtype, device=x.device)
     if mean is None or variance is None:
         raise ValueError("batch_norm takes both a mean and a variance, or neither")
-    _core.batch_norm(x, is_of_batch, mean, variance, y, weight, bias, eps)
+    _core.batch_norm(
+        x, is_of_batch, _real(mean), _real(variance), y, _optional(weight), _optional(bias), eps
+    )
     return y
 
 
@@ -223,7 +229,8 @@ def attention(
     shape = (batch, queries, heads, size) if is_interleaved else q.shape
     out = _core.empty(q.device, shape, q.dtype.code)
     out = xp.permute_dims(out, (0, 2, 1, 3)) if is_interleaved else out
-    _core.attention(q, k, v, out, causal, scale, mask, bias, window, key_lengths)
+    mask, bias, key_lengths = map(_optional, (mask, bias, key_lengths))
+    _core.attention(q, _real(k), _real(v), out, causal, scale, mask, bias, window, key_lengths)
     return out
 
 
@@ -241,7 +248,7 @@ def rope(
     Columns i and i + D / 2 turn together, or with `interleaved` 2i and 2i + 1. `out` may be x.
     """
     y = xp.empty_like(x) if out is None else out
-    _core.rope(_real(x), positions, y, base, interleaved)
+    _core.rope(_real(x), _real(positions), _real(y), base, interleaved)
     return y
 
 
@@ -260,7 +267,7 @@ def sample(
     The same seed and `step`, which is one int32 on the device, give the same draw.
     """
     tokens = _core.empty(_real(logits).device, logits.shape[:-1], xp.int64.code)
-    _core.sample(logits, tokens, seed, step, temperature, top_k, top_p)
+    _core.sample(logits, tokens, seed, _optional(step), temperature, top_k, top_p)
     return tokens
 
 
