@@ -187,7 +187,7 @@ class Tape {
   }
 
   template <class Step>
-  std::size_t add_array(Step step) {
+  std::size_t add_array(const Step& step) {
     steps_.emplace_back([=](Frame& frame) { frame.arrays.push_back(step(frame)); });
     return arrays_++;
   }

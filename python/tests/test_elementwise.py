@@ -37,10 +37,8 @@ def operands(dtype):
 def expected_of(name, a, b):
     """None if the standard does not define it. The mask leaves out what it leaves open."""
     is_defined = np.ones(a.shape, bool)
-    if a.dtype.kind == "i" and name == "pow":
+    if "shift" in name or (a.dtype.kind == "i" and name == "pow"):
         is_defined = b >= 0
-    elif "shift" in name:
-        is_defined = b.real >= 0
     elif a.dtype.kind == "c" and name in ("pow", "divide", "reciprocal"):
         is_defined = (abs(b) < 10) & (abs(a) > 0.1) if name == "pow" else (a != 0) & (b != 0)
     b = np.where(is_defined, b, np.ones_like(b))

@@ -42,13 +42,10 @@ def test_nonzero(dtype, data):
 @given(data=st.data())
 def test_sets(dtype, data):
     def unique(xp, x):
-        found = xp.unique_all(x)
-        return (
-            *found,
-            *xp.unique_counts(x),
-            *xp.unique_inverse(x),
-            xp.sort(xp.abs(xp.unique_values(x))),
-        )
+        # Which NaN comes first is left open, as is the order of NumPy's `unique_values`.
+        values, inverse = xp.unique_inverse(x)
+        sizes = xp.sort(xp.abs(xp.unique_values(x)))
+        return (*xp.unique_all(x), *xp.unique_counts(x), values[inverse], sizes)
 
     host = with_unusual(data.draw(arrays(dtype, shapes(0, 3))))
     agree(data, unique, host, reference=np, tolerance=1e-6)
