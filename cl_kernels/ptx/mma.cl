@@ -11,6 +11,7 @@
 // For TF32 the same bytes are half as many numbers, so k is 8.
 #pragma once
 
+#include <weft/ptx/narrow.cl>
 #include <weft/ptx/shared.cl>
 
 #define PTX_DEFINE_MMA(type, shape)                                            \
@@ -79,19 +80,6 @@ WEFT_INLINE void ptx_store_blocks(uint row_address, const uint* blocks) {
                : "r"(row_address), "r"(blocks[0]), "r"(blocks[1]), "r"(blocks[2]), "r"(blocks[3])
                : "memory");
 }
-
-#define PTX_DEFINE_PAIR(type)                                                         \
-  WEFT_INLINE uint ptx_pair_##type(float first, float second) {                       \
-    uint pair;                                                                        \
-    asm("cvt.rn." #type "x2.f32 %0, %2, %1;" : "=r"(pair) : "f"(first), "f"(second)); \
-    return pair;                                                                      \
-  }
-
-PTX_DEFINE_PAIR(f16)
-PTX_DEFINE_PAIR(bf16)
-
-// Two floats, rounded to f16 or bf16, as they lie in memory and in a block.
-#define PTX_PAIR(type, first, second) WEFT_JOIN(ptx_pair_, type)(first, second)
 
 // Rounds a float's bits to the nearest TF32. The tensor cores alone would cut them off.
 WEFT_INLINE uint ptx_round_to_tf32(uint bits) {

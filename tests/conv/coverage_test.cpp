@@ -78,7 +78,8 @@ TEST_CASE("every tiling of conv2d is right at the edges") {
       make_case(Scalar::f16, {{3, 112, 13, 19}, 560, 3, options, true}, cropped, cropped), true);
   check_variants(
       queue, "conv2d",
-      make_case(Scalar::bf16, {{3, 6, 13, 19}, 70, 2, options, true, scattered}, nchw, nchw), true);
+      make_case(Scalar::bf16, {{3, 154, 13, 19}, 70, 2, options, true, scattered}, nchw, nchw),
+      true);
 }
 
 TEST_CASE("every tiling of conv2d is right on three channels, and on bundles of narrow groups") {
@@ -123,6 +124,30 @@ TEST_CASE("what conv2d keeps for large layers is right on small ones") {
   check(Scalar::f32,
         {{2, 48, 7, 9}, 38, 3, {.padding = 1, .activation = Activation::relu}, true, nchw}, nchw,
         {{"k_splits", 4}});
+}
+
+TEST_CASE("the portable conv2d is right where the contract's small layers do not take it") {
+  Queue queue = make_queue();
+  SKIP_UNLESS(long_form() || queue.device().info().type == DeviceType::gpu,
+              "on a CPU, their builds are for WEFT_TEST_LONG");
+  const auto check = [&](Scalar type, const verify::conv2d::Layer& layer,
+                         verify::images::ImageStorage storage, const Settings& settings = {}) {
+    const verify::Case test_case = make_case(type, layer, storage, storage);
+    if (!dispatch::why_unsupported(test_case.problem, queue.device().info()).empty()) return;
+    INFO(test_case.description, " ", to_string(settings));
+    verify::Trial trial{queue, verify::find_contract("conv2d"), test_case};
+    CHECK(trial.verify(trial.call(ops::conv2d::portable_variant, settings)) == "");
+  };
+  for (const auto storage : {nhwc, nchw}) {
+    check(Scalar::f16, {{2, 12, 17, 19}, 12, 14, {.padding = 6, .groups = 12}, true, storage},
+          storage);
+    check(Scalar::f32, {{2, 12, 17, 19}, 12, 3, {.padding = 1, .groups = 12}, true, storage},
+          storage,
+          {{"item_rows", storage == nhwc ? 4 : 7}, {"item_columns", storage == nhwc ? 4 : 1}});
+  }
+  for (const Scalar type : {Scalar::f32, Scalar::f64})
+    check(type, {{2, 7, 9, 11}, 21, 3, {.padding = 1}, true}, scattered,
+          {{"sliding", 0}, {"k_splits", 1}});
 }
 
 TEST_CASE("random layers agree with the reference") {

@@ -3,6 +3,7 @@
 #include <weft/ops/norm.hpp>
 #include <weft/ops/softmax.hpp>
 
+#include "device/opencl.hpp"
 #include "support/device.hpp"
 
 namespace weft::test {
@@ -17,6 +18,30 @@ void check_close(const Floats& actual, const std::vector<double>& expected) {
     CHECK((std::isnan(expected[i]) ? std::isnan(actual[i])
                                    : std::abs(actual[i] - expected[i]) < 1e-6));
   }
+}
+
+TEST_CASE("an infinity gives rms_norm zeros beside it, however long the row") {
+  Queue queue = make_queue();
+  for (const std::size_t length : {200U, 2049U}) {
+    Floats row(length, 1);
+    row[3] = INFINITY;
+    const auto x = queue.upload(row);
+    rms_norm(queue, x, x);
+    CHECK(queue.download(x).back() == 0);
+  }
+}
+
+TEST_CASE("a result in host memory may start within a line of the cache") {
+  Queue queue = make_queue();
+  SKIP_UNLESS(queue.device().info().type == DeviceType::cpu, "only a CPU writes there itself");
+  constexpr std::size_t count = 2048, half_line = 32 / sizeof(Half);
+  alignas(64) static std::array<Half, half_line + count> memory;
+  cl_mem raw = clCreateBuffer(queue.context().native(), CL_MEM_USE_HOST_PTR, count * sizeof(Half),
+                              memory.data() + half_line, nullptr);
+  const auto y = Buffer<Half>::retain(queue.context(), raw);
+  clReleaseMemObject(raw);
+  softmax(queue, View{queue.upload(std::vector(count, Half{1.0F})), {8, 256}}, View{y, {8, 256}});
+  for (const Half share : queue.download(y)) REQUIRE(static_cast<float>(share) == 0x1p-8F);
 }
 
 TEST_CASE("softmax works in place, masks -inf, and keeps a NaN to its row") {

@@ -131,8 +131,12 @@ dispatch::Plan plan_tiles(const Convolution& given, const PortableTiling& tiling
                           dispatch::Planner& planner) {
   const std::size_t k_tiles = base::ceil_div(given.depth(), tiling.depth);
   const std::size_t best = best_k_splits(tiling.tile, given, planner.limits.compute_units);
-  const std::size_t split_k_tiles = base::ceil_div(
-      k_tiles, can_split(given) ? planner.tunable("k_splits", best, k_split_counts) : 1);
+  const std::size_t wanted =
+      can_split(given) ? planner.tunable("k_splits", best, k_split_counts) : 1;
+  const std::size_t room =
+      planner.device.max_allocation_bytes / (given.output.layout().count() * size_of(given.type()));
+  const std::size_t split_k_tiles =
+      base::ceil_div(k_tiles, std::clamp<std::size_t>(room, 1, wanted));
   const std::size_t splits = base::ceil_div(k_tiles, split_k_tiles);
 
   constexpr std::size_t tap_bytes = 16;

@@ -139,9 +139,10 @@ dispatch::Plan plan_sliding(const Convolution& conv, dispatch::Planner& planner)
   const bool is_nhwc = conv.output.is_channels_last();
   const std::size_t line_sets =
       conv.taps() <= 9 && block.filters * size_of(conv.type()) <= 4 ? 32 : 16;
-  const std::size_t wanted_sets = is_nhwc ? line_sets : std::max<std::size_t>(items / blocks, 1);
+  const std::size_t wanted_sets =
+      is_nhwc ? line_sets : std::bit_floor(std::max<std::size_t>(items / blocks, 1));
   const std::size_t most_sets =
-      std::min({planner.tunable("sets", wanted_sets, {1, 2, 4, 8, 16, 32}), items,
+      std::min({planner.tunable("sets", wanted_sets, {1, 2, 4, 8, 16, 32, 64, 128}), items,
                 room / block.least_pitch(conv)});
   const std::size_t group_sets = even_share(sets, most_sets);
   const std::size_t group_blocks = items / group_sets;

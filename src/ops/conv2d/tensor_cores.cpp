@@ -116,6 +116,9 @@ std::size_t choose_bundle(const Convolution& conv, std::size_t side, dispatch::P
       "bundle_width", is_small && is_ready ? 0 : most_sides * side, {0, 16, 32, 64, 128, 256});
   std::size_t best = 1;
   for (std::size_t bundle = 2; bundle * conv.channels() <= width; ++bundle) {
+    const std::size_t bytes =
+        2 * conv.weights.count() * conv.taps() * base::round_up(bundle * conv.channels(), pack);
+    if (bytes > planner.device.max_allocation_bytes) break;
     if (conv.groups % bundle == 0 && cost(bundle) < cost(best)) best = bundle;
   }
   return best;

@@ -34,7 +34,7 @@ kernel void normalize_sets(CPU_PARAMETERS, CUT_PARAMETERS, ulong share, uint pie
                            local Values* held, global Summary* parts, global Summary* summaries,
                            OUTBOX_PARAMETERS, SCALE_PARAMETERS) {
   WEFT_ONE_WIDE();
-  Outbox outbox = EMPTY_OUTBOX(y, OUTBOX_STEP);
+  Outbox outbox = EMPTY_OUTBOX(OUTBOX_STEP);
   const ulong first = get_global_id(0) * share, end = min(first + share, sets);
   parts += get_global_id(0) * pieces;
   Transform transform = {0};
@@ -94,7 +94,7 @@ kernel void scale_shares(CPU_PARAMETERS, ulong share, uint piece_length,
                          global const Summary* merged, local Values* transforms, OUTBOX_PARAMETERS,
                          SCALE_PARAMETERS) {
   WEFT_ONE_WIDE();
-  Outbox outbox = EMPTY_OUTBOX(y, OUTBOX_STEP);
+  Outbox outbox = EMPTY_OUTBOX(OUTBOX_STEP);
   scale_share(get_global_size(0) - 1 - get_global_id(0), share, piece_length, merged, epsilon,
               TAKE_PARAMETER(weight), TAKE_PARAMETER(bias), (local Transform*)transforms, &outbox,
               y, CPU_ARGUMENTS);

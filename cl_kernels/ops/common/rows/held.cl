@@ -58,11 +58,11 @@ WEFT_INLINE Value centre_of(local Values* held, uint count) {
 #endif
 }
 
-// Kahan's step: the run keeps what the total could not take. A sum that overflows becomes NaN.
+// Kahan's step: the run keeps what the total could not take. An infinite sum stays so.
 WEFT_INLINE void end_run(Values* total, Values* run) {
   const Values before = *total;
   *total += *run;
-  *run -= *total - before;
+  *run = isfinite(*total) ? *run - (*total - before) : (Values)0;
 }
 
 // This loop has the most arithmetic, so the traffic with memory goes on beside it. Softmax's terms

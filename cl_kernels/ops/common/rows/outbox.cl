@@ -22,8 +22,9 @@ typedef struct {
 } Outbox;
 
 #define OUTBOX_PARAMETERS local uint16 *outbox_lines, uint outbox_capacity, uint streams
-#define EMPTY_OUTBOX(y, step) \
-  { (local Result*)outbox_lines, outbox_capacity, y, step, 0, 0, streams }
+// It is for no place yet, so the first results align it.
+#define EMPTY_OUTBOX(step) \
+  { (local Result*)outbox_lines, outbox_capacity, 0, step, 0, 0, streams }
 
 WEFT_INLINE void send_line(Outbox* outbox) {
   if (outbox->sent + LINE_RESULTS > outbox->filled) return;

@@ -9,7 +9,7 @@
 
 #if defined(WEFT_USE_PTX) && WEFT_BYTES(OUTPUT_TYPE) == 2
 #include <weft/ptx/narrow.cl>
-#define NARROW_PAIR WEFT_JOIN(ptx_narrow_to_, OUTPUT_TYPE)
+#define NARROW_PAIR WEFT_JOIN(ptx_pair_, OUTPUT_TYPE)
 #endif
 
 typedef struct {
