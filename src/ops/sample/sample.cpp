@@ -41,14 +41,16 @@ void validate(const dispatch::Problem& problem) {
   }
 }
 
-/// `top_k` of that variant sorts the candidates, and one more launch draws among them.
+/// `top_k` of that variant sorts the candidates, or only finds the largest if all may be drawn. One
+/// more launch draws among them.
 dispatch::Plan plan_with(std::string_view variant, const dispatch::Problem& problem,
                          const dispatch::Planner& planner) {
   const dispatch::Operand& logits = problem.operands[logits_role];
   const dispatch::Operand& tokens = problem.operands[tokens_role];
   const std::size_t k = candidates_of(problem), rows = tokens.layout.count();
   Shape shape = logits.layout.shape;
-  shape[shape.rank() - 1] = k;
+  const bool is_sorted = !problem.options.as<Options>().draws_from_all;
+  shape[shape.rank() - 1] = is_sorted ? k : 1;
   const Layout kept = Layout::packed(shape);
 
   dispatch::Plan plan;
@@ -64,26 +66,43 @@ dispatch::Plan plan_with(std::string_view variant, const dispatch::Problem& prob
             .operands = {dispatch::OperandAt{logits_role}, values, indices},
             .variant = variant});
 
+  dispatch::Memory candidates = values;
+  if (!is_sorted && logits.layout.is_packed()) {
+    candidates = dispatch::OperandAt{logits_role};
+  } else if (!is_sorted) {
+    candidates = plan.add_scratch(
+        base::checked_multiply(logits.layout.count(), size_of(logits.type), "sample's scratch"));
+    add_part(plan, planner,
+             {.operation = copy_operation,
+              .problem = {{logits, {logits.type, Layout::packed(logits.layout.shape)}}},
+              .operands = {dispatch::OperandAt{logits_role}, candidates}});
+  }
+  const bool is_in_place = std::holds_alternative<dispatch::OperandAt>(candidates);
+
   const movement::Walk walk = movement::row_major_walk(tokens.layout);
   const std::size_t group =
       std::min<std::size_t>(k <= 1024 ? 32 : 256, planner.limits.max_group_items);
   dispatch::Step step = walk_step("ops/sample/pick.cl", walk);
   step.defines.insert(step.defines.end(), {dispatch::type_define("TYPE", logits.type),
                                            {"TOKEN", size_of(tokens.type) == 8 ? "ulong" : "uint"},
+                                           {"IS_SORTED", is_sorted},
                                            {"GROUP_SIZE", group}});
-  step.kernel = kernels::pick_tokens{.walk = walk_parameters(walk),
-                                     .rows = rows,
-                                     .k = k,
-                                     .logits = values,
-                                     .candidate_tokens = indices,
-                                     .sharpness = dispatch::ScalarAt{sharpness_role},
-                                     .top_p = dispatch::ScalarAt{top_p_role},
-                                     .seed = dispatch::ScalarAt{seed_role},
-                                     .stream = dispatch::ScalarAt{stream_role},
-                                     .step = dispatch::OperandAt{step_role},
-                                     .step_offset = offset_of(problem, step_role),
-                                     .tokens = dispatch::OperandAt{tokens_role},
-                                     .tokens_offset = offset_of(problem, tokens_role)};
+  step.kernel = kernels::pick_tokens{
+      .walk = walk_parameters(walk),
+      .rows = rows,
+      .k = k,
+      .logits = candidates,
+      .logits_offset = offset_in(candidates, is_in_place ? logits.layout.offset : 0),
+      .likeliest = values,
+      .likeliest_tokens = indices,
+      .sharpness = dispatch::ScalarAt{sharpness_role},
+      .top_p = dispatch::ScalarAt{top_p_role},
+      .seed = dispatch::ScalarAt{seed_role},
+      .stream = dispatch::ScalarAt{stream_role},
+      .step = dispatch::OperandAt{step_role},
+      .step_offset = offset_of(problem, step_role),
+      .tokens = dispatch::OperandAt{tokens_role},
+      .tokens_offset = offset_of(problem, tokens_role)};
   dispatch::set_folded_grid(step, rows, group, planner.limits);
   plan.steps.push_back(std::move(step));
   return plan;
@@ -137,12 +156,15 @@ Event sample(Queue& queue, const View& logits, const View& tokens, const SampleO
   const bool is_greedy = options.temperature < std::numeric_limits<float>::min();
   const RandomSource& source = options.source;
   const std::array views{&logits, source.step ? &*source.step : nullptr, &tokens};
-  return dispatch::execute(queue, {.operation = ops::sample_operation,
-                                   .views = views,
-                                   .scalars = {is_greedy ? 1.0 : 1 / options.temperature,
-                                               options.top_p, source.seed, source.stream},
-                                   .options = ops::sample::Options{is_greedy ? 1 : options.top_k},
-                                   .variant = options.variant});
+  return dispatch::execute(
+      queue,
+      {.operation = ops::sample_operation,
+       .views = views,
+       .scalars = {is_greedy ? 1.0 : 1 / options.temperature, options.top_p, source.seed,
+                   source.stream},
+       .options = ops::sample::Options{is_greedy ? 1 : options.top_k,
+                                       !is_greedy && options.top_k == 0 && options.top_p == 1},
+       .variant = options.variant});
 }
 
 }  // namespace weft

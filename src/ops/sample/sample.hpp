@@ -10,8 +10,10 @@ enum ScalarRole : std::size_t { sharpness_role, top_p_role, seed_role, stream_ro
 
 struct Options {
   std::size_t top_k = 0;
+  /// With no top-k and a top-p of 1, no order is needed.
+  bool draws_from_all = false;
 
-  auto fields() { return std::tie(top_k); }
+  auto fields() { return std::tie(top_k, draws_from_all); }
 };
 
 /// The tokens that can be drawn from a row.

@@ -16,16 +16,19 @@ constexpr std::uint64_t seed = 0x12345'6789abcd, stream = 0x7'fffffffe;
 std::vector<std::size_t> allowed_tokens(const Case& test_case, const HostArray& logits, Shape index,
                                         double chance) {
   const std::size_t last = index.rank() - 1;
-  const std::vector<std::size_t> order =
+  std::vector<std::size_t> order =
       first_in_order(logits, index, last, candidates_of(test_case.problem), true);
   const auto logit = [&](std::size_t token) {
     index[last] = token;
     return logits[index];
   };
+  const double top = logit(order[0]);
+  if (test_case.problem.options.as<Options>().draws_from_all) std::ranges::sort(order);
+  std::erase_if(order, [&](std::size_t token) { return logit(token) == -INFINITY; });
   std::vector<double> sums;
   sums.reserve(order.size());
   for (const std::size_t token : order) {
-    const double gap = logit(token) - logit(order[0]);
+    const double gap = logit(token) - top;
     sums.push_back((sums.empty() ? 0 : sums.back()) +
                    std::exp(gap * test_case.scalars[sharpness_role].real()));
   }
@@ -67,7 +70,7 @@ Case make_case(Scalar type, const Shape& shape, std::size_t top_k, double top_p,
       .problem = {{dispatch::Operand{type, Layout::packed(shape)},
                    {},
                    {token_type, Layout::packed(shape.without(shape.rank() - 1))}},
-                  Options{top_k}},
+                  Options{top_k, top_k == 0 && top_p == 1}},
       .scalars = {sharpness, top_p, seed, stream},
       .is_large = Layout{shape}.count() > 30'000};
 }
