@@ -70,7 +70,8 @@ TEST_CASE("Volta and Turing get the variants that have only their instructions, 
         }
       }
     }
-    const std::set<std::string> from_volta{"scan", "scatter_add", "sort", "spmv"};
+    const std::set<std::string> from_volta{"sample", "scan", "scatter_add",
+                                           "sort",   "spmv", "top_k"};
     CHECK(operations == (capability >= 70 ? from_volta : std::set<std::string>{}));
   }
 }
