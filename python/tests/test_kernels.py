@@ -118,9 +118,9 @@ def test_cpp_for_opencl(tmp_path):
 def test_tuning_keeps_the_best_candidate_that_is_right(tmp_path, monkeypatch):
     monkeypatch.setenv("WEFT_CACHE_DIR", str(tmp_path))
     source = """kernel void count(global int* x) {
-      volatile int total = 0;
-      for (int i = 0; i < WORK; ++i) total += 1;
-      x[get_global_id(0)] = total > 0;
+      uint chain = get_global_id(0);
+      for (int i = 0; i < WORK; ++i) chain = chain * chain + 3;  // Never 1 or 2.
+      x[get_global_id(0)] = WORK > 0 && chain != x[get_global_id(0)] + 1;
     }"""
     with xp.Device():
         kernel = xp.TunableKernel(source, "count", {"WORK": [20_000, 0, 1]})
