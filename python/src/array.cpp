@@ -45,12 +45,14 @@ std::optional<Array> reshaped(Array array, const Sizes& sizes) {
   return array;
 }
 
-Array from_handle(nb::handle device, std::uintptr_t memory, DType dtype) {
+Array from_handle(nb::handle device, std::uintptr_t memory, DType dtype, nb::object lender) {
   const weft::RawBuffer bytes = weft::RawBuffer::retain(
       nb::cast<Device&>(device).queue.context(), weft::Type{}, std::bit_cast<cl_mem>(memory));
   const std::size_t item_bytes = dtype.parts() * size_of(dtype.scalar());
   const std::size_t count = bytes.size() / item_bytes;
-  return Array::over(device, bytes.slice(0, count * item_bytes), {count}, dtype);
+  Array array = Array::over(device, bytes.slice(0, count * item_bytes), {count}, dtype);
+  array.lender = std::move(lender);
+  return array;
 }
 
 }  // namespace

@@ -69,6 +69,8 @@ struct Array {
   /// These count the buffer's scalars.
   Strides strides{};
   std::int64_t offset = 0;
+  /// What another library needs alive for as long as the buffer is in use, if anything.
+  nb::object lender{};
 };
 
 /// The array that an object is, if it is one.

@@ -39,19 +39,16 @@ void download(const Array& from, const HostBytes<std::uint8_t>& host) {
   });
 }
 
-/// An array's whole buffer, in the host's address space.
-struct Mapping {
-  explicit Mapping(const Array& array)
-      : is_read_only{array.buffer.access() == weft::Access::read}, bytes{map(array)} {}
-
-  static weft::Mapping<std::byte> map(const Array& array) {
-    array.device->wait();
-    return unlocked([&] { return array.queue().map(Bytes{array.buffer}, array.buffer.access()); });
-  }
-
-  bool is_read_only;
-  weft::Mapping<std::byte> bytes;
-};
+/// Where an array's buffer lies, on a device that `works_in_host_memory`, and whether it is
+/// read-only. That holds without a mapping, whose end would have to wait for the queue.
+nb::tuple host_address(const Array& array) {
+  array.device->wait();
+  const std::uintptr_t address = unlocked([&] {
+    const auto mapped = array.queue().map(Bytes{array.buffer}, array.buffer.access());
+    return std::bit_cast<std::uintptr_t>(mapped.data());
+  });
+  return nb::make_tuple(address, array.buffer.access() == weft::Access::read);
+}
 
 /// Whether the device writes to the very memory that the host gave it, or that it maps. OpenCL lets
 /// even a CPU's driver keep a copy.
@@ -96,12 +93,7 @@ void bind_transfers(nb::module_& module) {
   module.def("download", download);
   module.def("works_in_host_memory", works_in_host_memory);
   module.def("over_host_memory", over_host_memory);
-  nb::class_<Mapping>(module, "Mapping")
-      .def(nb::init<const Array&>())
-      .def_ro("is_read_only", &Mapping::is_read_only)
-      .def_prop_ro("address", [](const Mapping& mapping) {
-        return std::bit_cast<std::uintptr_t>(mapping.bytes.data());
-      });
+  module.def("host_address", host_address);
 }
 
 }  // namespace weftcl

@@ -73,3 +73,35 @@ def test_pyopencls_objects_are_shared():
     np.testing.assert_array_equal((x + x).to_pyopencl().get(), 2 * host[:, 1:])
     with pytest.raises(ValueError, match="another context"):
         xp.from_pyopencl(theirs.data, dtype="float32", device=xp.default_device())
+
+
+def test_pyopencls_pool_cannot_reuse_memory_that_a_view_or_a_graph_has():
+    cl = pytest.importorskip("pyopencl")
+    arrays, tools = pytest.importorskip("pyopencl.array"), pytest.importorskip("pyopencl.tools")
+    queue = cl.CommandQueue(cl.Context(xp.default_device().to_pyopencl().context.devices))
+    pool = tools.MemoryPool(tools.ImmediateAllocator(queue))
+
+    def pooled(number):
+        return arrays.to_device(queue, np.full(64, number, np.float32), allocator=pool)
+
+    view = xp.from_pyopencl(pooled(1)).reshape(8, 8)[::-1, 0]
+    pooled(7)
+    same(view, np.ones(8, np.float32))
+    graph = xp.record(lambda x: x + x, view)
+    del view
+    pooled(7)
+    same(graph.replay(), np.full(8, 2, np.float32))
+    del graph
+    gc.collect()
+    assert pool.active_blocks == 0
+
+
+@pytest.mark.skipif(not shares, reason="the device has memory of its own")
+def test_pyopencls_array_keeps_host_memory_alive():
+    pytest.importorskip("pyopencl")
+    host = np.ones(1000, np.float32)
+    theirs, alive = xp.from_dlpack(host).to_pyopencl()[1:], weakref.ref(host)
+    del host
+    for _ in range(2):
+        xp.synchronize()
+    assert alive() is not None and theirs.get().sum() == 999

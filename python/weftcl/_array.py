@@ -265,8 +265,8 @@ class Array(_core.Array):
         return weftcl.all(self, axis=axis, keepdims=keepdims)
 
 
-# NumPy's arrays are let through, for the function to say why it refuses them.
-_OPERANDS = (Array, float, int, complex, Number, np.generic, np.ndarray)
+# NumPy's arrays and sequences are let through, for the function to say why it refuses them.
+_OPERANDS = (Array, float, int, complex, Number, np.generic, np.ndarray, list, tuple)
 
 _core.register(Array, _dtypes.ALL)
 

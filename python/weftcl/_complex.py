@@ -48,7 +48,11 @@ def pow(a: Array, b: Array) -> Array:
 
 def sqrt(z: Array) -> Array:
     x, y = z.real, z.imag
-    large = xp.sqrt(xp.abs(x) / 2 + xp.hypot(x / 2, y / 2))
+    # Scaled by an even power of two, so that the sum neither overflows nor vanishes.
+    is_great = xp.maximum(xp.abs(x), xp.abs(y)) > 1
+    u, v = (xp.where(is_great, part / 8, part * 2.0**31) for part in (x, y))
+    scaled = xp.sqrt(xp.abs(u) + xp.hypot(u, v))
+    large = xp.where(is_great, scaled * 2, scaled * 2.0**-16)
     small = xp.where(large == 0, 0, xp.abs(y) / (2 * large))
     root = pair(xp.where(x < 0, small, large), xp.copysign(xp.where(x < 0, large, small), y))
     return xp.where(xp.isinf(y), pair(xp.abs(y), y), root)
@@ -70,7 +74,10 @@ def expm1(z: Array) -> Array:
 
 
 def log(z: Array) -> Array:
-    return pair(xp.log(xp.abs(z)), xp.atan2(z.imag, z.real))
+    size = xp.abs(z)
+    overflows = xp.isinf(size)
+    real = xp.log(xp.where(overflows, xp.hypot(z.real / 2, z.imag / 2), size))
+    return pair(xp.where(overflows, real + math.log(2), real), xp.atan2(z.imag, z.real))
 
 
 def log1p(z: Array) -> Array:

@@ -26,7 +26,18 @@ def _bytes_of(host: Any) -> Any:
     return host.reshape(-1).view(np.uint8)
 
 
+def _saturated(host: Any, dtype: DType) -> Any:
+    """Floats as integers, as the device converts them."""
+    limits = np.iinfo(dtype.dtype)
+    wide = np.nan_to_num(host.astype(np.float64))
+    is_high = wide >= float(limits.max + 1)
+    inside = np.where(is_high, 0, np.maximum(wide, limits.min)).astype(dtype.dtype)
+    return np.where(is_high, dtype.dtype.type(limits.max), inside)
+
+
 def _upload(host: Any, dtype: DType, device: Device) -> Array:
+    if host.dtype.kind == "f" and dtype.kind in "iu":
+        host = _saturated(host, dtype)
     if dtype is _dtypes.bfloat16 and host.dtype.name != "bfloat16":
         own = _dtypes.float32 if host.dtype.itemsize <= 4 else _dtype_or_default(None, "f", device)
         return astype(_upload(host, own, device), dtype)
@@ -225,7 +236,8 @@ def arange(
 
 @fuse
 def _ramp_to(start: Operand, step: Operand, stop: Operand, last: int, /, *, dtype: DType) -> Array:
-    return convert(xp.where(iota(0) == last, stop, iota(0) * step + start), dtype)
+    ramp = xp.where(iota(0) == last, stop, iota(0) * step + start)
+    return convert(xp.floor(ramp) if dtype.kind in "iu" else ramp, dtype)
 
 
 def linspace(

@@ -204,11 +204,23 @@ def _clip(x: Operand, *bounds: Operand, has_min: bool, has_max: bool) -> Array:
     clipped, *limits = _comparable("clip", "iuf", x, *bounds)
     result: Array = maximum(clipped, limits[0]) if has_min else shaped_like(clipped)
     result = minimum(result, limits[-1]) if has_max else result
-    return convert(result, own) if (own.kind == "f") == (result.dtype.kind == "f") else result
+    if (own.kind == "f") != (result.dtype.kind == "f"):
+        return result
+    if own.kind in "iu" and result.dtype is not own:
+        fitting = _dtypes.iinfo(own)
+        result = minimum(maximum(result, fitting.min), fitting.max)
+    return convert(result, own)
 
 
 def clip(x: Array, /, min: Operand | None = None, max: Operand | None = None) -> Array:
-    """Each element, or the bound that it passes, in x's dtype."""
+    """Each element, or the bound that it passes: in x's dtype, unless only a bound is floating."""
+    if isinstance(x, Array) and x.dtype.kind in "iu":
+        fitting = _dtypes.iinfo(x.dtype)
+        min = None if isinstance(min, int) and min <= fitting.min else min
+        max = None if isinstance(max, int) and max >= fitting.max else max
+        for bound in (min, max):
+            if isinstance(bound, int) and not fitting.min <= bound <= fitting.max:
+                raise OverflowError(f"clip's bound {bound} does not fit {x.dtype}")
     bounds = [bound for bound in (min, max) if bound is not None]
     return _clip(x, *bounds, has_min=min is not None, has_max=max is not None)
 
@@ -350,12 +362,26 @@ def signbit(x: Operand, /) -> Array:
 
 
 def _comparable(name: str, kinds: str, *operands: Operand) -> list[Symbol]:
-    """A Python integer need not fit the array that it is compared with."""
+    """A Python integer need not fit an array of under 64 bits that it is compared with."""
     dtype = common_dtype(*operands)
     is_narrow = dtype.kind in "iu" and dtype.itemsize < 8
     if is_narrow and any(_may_exceed(x, dtype) for x in operands):
         return [convert(x, _dtypes.int64) for x in operands]
     return promote(name, kinds, *operands)
+
+
+def _compared(primitive: str, name: str, kinds: str, x1: Operand, x2: Operand) -> Array:
+    """Exact also for uint64 beside a signed integer, which no dtype holds both of."""
+    dtypes = [x.dtype for x in (x1, x2) if isinstance(x, Array)]
+    is_signed = [x.dtype.kind == "i" if isinstance(x, Array) else False for x in (x1, x2)]
+    if _dtypes.uint64 not in dtypes or not any(is_signed):
+        a, b = _comparable(name, kinds, x1, x2)
+        if a.dtype.kind == "c":
+            return _test("==", a._part(0), b._part(0)) & _test("==", a._part(1), b._part(1))
+        return _test(primitive, a, b)
+    holds = _test(primitive, convert(x1, _dtypes.uint64), convert(x2, _dtypes.uint64))
+    is_negative = lift(x1 if is_signed[0] else x2) < 0
+    return holds | is_negative if is_signed[0] and primitive != "==" else holds & ~is_negative
 
 
 def _may_exceed(x: Operand, dtype: _dtypes.DType) -> bool:
@@ -365,24 +391,22 @@ def _may_exceed(x: Operand, dtype: _dtypes.DType) -> bool:
 
 @binary
 def equal(x1: Operand, x2: Operand, /) -> Array:
-    a, b = _comparable("equal", "biufc", x1, x2)
-    return (a.real == b.real) & (a.imag == b.imag) if a.dtype.kind == "c" else _test("==", a, b)
+    return _compared("==", "equal", "biufc", x1, x2)
 
 
 @binary
 def not_equal(x1: Operand, x2: Operand, /) -> Array:
-    a, b = _comparable("not_equal", "biufc", x1, x2)
-    return ~(a == b) if a.dtype.kind == "c" else _test("!=", a, b)
+    return ~_compared("==", "not_equal", "biufc", x1, x2)
 
 
 @binary
 def less(x1: Operand, x2: Operand, /) -> Array:
-    return _test("<", *_comparable("an ordering", "biuf", x1, x2))
+    return _compared("<", "an ordering", "biuf", x1, x2)
 
 
 @binary
 def less_equal(x1: Operand, x2: Operand, /) -> Array:
-    return _test("<=", *_comparable("an ordering", "biuf", x1, x2))
+    return _compared("<=", "an ordering", "biuf", x1, x2)
 
 
 @binary

@@ -44,7 +44,7 @@ def fuse(function: Callable[..., R]) -> Fused[R]:
             args = tuple(map(_plain_operand, args))
             key = signature(args, out)
         if settings:
-            key = (key, *settings.items(), *map(type, settings.values()))
+            key = (key, *settings, *map(_setting_key, settings.values()))
         try:
             run = runs.get(key)
         except TypeError:
@@ -62,6 +62,13 @@ def fuse(function: Callable[..., R]) -> Fused[R]:
 def traced(function: Callable[P, R]) -> Callable[P, R]:
     """As `fuse`, for a function whose signature type checkers are to keep."""
     return cast("Callable[P, R]", fuse(function))
+
+
+def _setting_key(setting: object) -> object:
+    """Tells 1 from 1.0 and 0.0 from -0.0, but not one NaN from another."""
+    if isinstance(setting, tuple):
+        return tuple(map(_setting_key, setting))
+    return type(setting), repr(setting) if isinstance(setting, float | complex) else setting
 
 
 def _plain_operand(x: Any) -> Operand:

@@ -8,6 +8,7 @@ from typing import Any, Generic, TypeVar
 from . import _core
 from ._array import Array
 from ._device import Device, DeviceLike, as_device
+from ._interop import Loan
 
 R = TypeVar("R")
 
@@ -19,6 +20,7 @@ class Graph(Generic[R]):
         self._graph = graph
         self._result = result
         self.device = device
+        self._loans = [loan for loan in Loan.live if loan.device is device]
 
     def replay(self) -> R:
         """Enqueues it, and gives what the function returned: the same arrays each time."""

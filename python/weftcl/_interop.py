@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import enum
+import weakref
 from typing import Any
 
 import numpy as np
@@ -38,10 +39,10 @@ class _Mapped:
     def __init__(self, x: Array) -> None:
         unit = _scalar_bytes(x.dtype)
         self._owner = x
-        self._mapping = _core.Mapping(x)
+        address, is_read_only = _core.host_address(x)
         self.__array_interface__ = {
             "version": 3,
-            "data": (self._mapping.address + x._offset * unit, self._mapping.is_read_only),
+            "data": (address + x._offset * unit, is_read_only),
             "typestr": x.dtype.dtype.str,
             "shape": x.shape,
             "strides": tuple(stride * unit for stride in x._strides),
@@ -100,6 +101,31 @@ def from_dlpack(x: Any, /, *, device: DeviceLike = None, copy: bool | None = Non
     return xp.asarray(host, device=target) if shared is None else shared
 
 
+class Loan:
+    """Keeps a buffer of PyOpenCL's whose memory would go with it: to a pool, or back to the host.
+
+    Arrays over that memory hold the loan, and so do the graphs that are recorded while it lasts.
+    """
+
+    live: weakref.WeakSet[Loan] = weakref.WeakSet()
+
+    def __init__(self, buffer: Any, device: Device) -> None:
+        self.device = device
+        queue = device.to_pyopencl()
+        weakref.finalize(self, lambda kept: queue.finish(), buffer).atexit = False
+        Loan.live.add(self)
+
+
+def _over_buffer(buffer: Any, dtype: _dtypes.DType, device: Device) -> Array:
+    import pyopencl
+
+    owns_memory = isinstance(buffer, pyopencl.Buffer) and not (
+        buffer.flags & pyopencl.mem_flags.USE_HOST_PTR
+    )
+    lender = buffer if owns_memory else Loan(buffer, device)
+    return _core.from_handle(device, buffer.int_ptr, dtype.code, lender)
+
+
 def from_pyopencl(
     x: Any, /, *, shape: Shape = -1, dtype: DTypeLike = None, device: Device | None = None
 ) -> Array:
@@ -111,7 +137,7 @@ def from_pyopencl(
     if isinstance(x, pyopencl.MemoryObjectHolder):
         if dtype is None or device is None:
             raise TypeError("a pyopencl.Buffer needs dtype= and device=Device.from_pyopencl(queue)")
-        return xp.reshape(_core.from_handle(device, x.int_ptr, as_dtype(dtype).code), shape)
+        return xp.reshape(_over_buffer(x, as_dtype(dtype), device), shape)
     if not isinstance(x, pyopencl.array.Array):
         raise TypeError(f"expected an array or a buffer of PyOpenCL's, not {type(x).__name__}")
     target, own = device or Device.from_pyopencl(x.queue), as_dtype(x.dtype)
@@ -123,7 +149,7 @@ def from_pyopencl(
         raise ValueError("only an array in a buffer, with aligned elements, can be shared")
     if x.events:
         pyopencl.enqueue_barrier(target.to_pyopencl(), wait_for=x.events)
-    flat = _core.from_handle(target, x.base_data.int_ptr, own.code)
+    flat = _over_buffer(x.base_data, own, target)
     return flat._view(x.shape, [each // unit for each in x.strides], x.offset // unit)
 
 
@@ -135,11 +161,13 @@ def to_pyopencl(x: Array) -> Any:
     queue, unit = x.device.to_pyopencl(), _scalar_bytes(x.dtype)
     if x.size == 0:
         return pyopencl.array.empty(queue, x.shape, x.dtype.dtype)
+    data: Any = pyopencl.Buffer.from_int_ptr(x._handle)
+    data.lender = x  # Its memory may be the host's, and live only as long as the array.
     return pyopencl.array.Array(
         queue,
         x.shape,
         x.dtype.dtype,
-        data=pyopencl.Buffer.from_int_ptr(x._handle),
+        data=data,
         offset=x._offset * unit,
         strides=[stride * unit for stride in x._strides],
     )

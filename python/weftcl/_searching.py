@@ -23,7 +23,7 @@ def _require_ordered(name: str, x: Array) -> None:
 
 
 def sort(x: Array, /, *, axis: int = -1, descending: bool = False, stable: bool = True) -> Array:
-    """A sorted copy, in which NaN is the greatest. It is always stable."""
+    """A sorted copy, in which NaN is the greatest, and -0.0 is less than 0.0."""
     _require_ordered("sort", x)
     made = xp.empty_like(x)
     _core.sort(x, made, checked_axis(axis, x.ndim), descending)
@@ -210,6 +210,13 @@ def isin(x1: Operand, x2: Operand, /, *, invert: bool = False) -> Array:
         labels = unique_inverse(xp.concat([elements, members], axis=None)).inverse_indices
         own, others = labels[: elements.size], labels[elements.size :]
         return xp.reshape(isin(own, others, invert=invert), elements.shape)
+    if {elements.dtype.kind, members.dtype.kind} == {"i", "u"} and xp.uint64 in (
+        elements.dtype,
+        members.dtype,
+    ):
+        unsigned = xp.astype(members[members >= 0], xp.uint64)
+        found = isin(xp.astype(elements, xp.uint64), unsigned) & (elements >= 0)
+        return ~found if invert else found
     table = sort(members)
     nearest = table[xp.minimum(searchsorted(table, elements), table.size - 1)]
     return nearest != elements if invert else nearest == elements

@@ -56,7 +56,7 @@ class Symbol(Array):
     parts, or both. Its shape is what the arrays `_sources` broadcast to.
     """
 
-    __slots__ = ("_array", "_dtype", "_is_aliased", "_sources", "_values")
+    __slots__ = ("_array", "_dtype", "_is_aliased", "_parts", "_sources", "_values")
 
     def __init__(
         self,
@@ -73,6 +73,8 @@ class Symbol(Array):
         self._array = array
         # Whether it shares memory with an argument or a slice.
         self._is_aliased = is_aliased
+        # Its real and imaginary parts that were given out, which follow its changes.
+        self._parts: list[tuple[int, Symbol]] = []
 
     @property
     def dtype(self) -> DType:
@@ -111,7 +113,9 @@ class Symbol(Array):
 
     def _part(self, which: int) -> Symbol:
         dtype = _dtypes.real_of(self.dtype)
-        return Symbol(dtype, (self.values[which],), self._sources, is_aliased=True)
+        part = Symbol(dtype, (self.values[which],), self._sources, is_aliased=True)
+        self._parts.append((which, part))
+        return part
 
     def __getitem__(self, key: Any, /) -> Symbol:
         def fixed(item: Any) -> Any:
@@ -134,8 +138,13 @@ class Symbol(Array):
                 "  return the result, and call it with out="
             )
         result = convert_for(function(self, other), self.dtype)
-        self._values, self._sources, self._array = result.values, result._sources, None
+        self._become(result.values, result._sources)
         return self
+
+    def _become(self, values: tuple[int, ...], sources: frozenset[int]) -> None:
+        self._values, self._sources, self._array = values, sources, None
+        for which, part in self._parts:
+            part._become((values[which],), sources)
 
 
 class Parameter(Number):

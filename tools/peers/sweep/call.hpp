@@ -85,7 +85,7 @@ struct Call {
 
 /// For a call that needs nothing done beforehand.
 template <class Enqueue>
-auto directly(Enqueue enqueue) {
+auto directly(const Enqueue& enqueue) {
   return [enqueue](weft::Queue& queue, Views views) -> Work {
     return [enqueue, &queue, views] { enqueue(queue, views); };
   };
