@@ -1,7 +1,6 @@
+#include "ops/common/nvidia/nvidia.hpp"
 #include "ops/gemm/pieces.hpp"
 #include "ops/gemm/tiled.hpp"
-
-#include "ops/common/nvidia/nvidia.hpp"
 
 namespace weft::ops::gemm {
 namespace {

@@ -104,16 +104,16 @@ void compare_fft(Session& session) {
   powers.insert(powers.end(), {{4096, 4096}, {256, 256, 256}});
 
   FftData data;
-  std::map<std::string, double> mean_logs;
+  std::map<std::string, GeometricMean> means;
   for (const auto& lengths : powers) {
-    for (const auto& [name, time] : race_fft(session, data, lengths, {{"SciPy", 0.8}}))
-      mean_logs[name] += std::log(time.count()) / static_cast<double>(powers.size());
+    const auto times = race_fft(session, data, lengths, {{"SciPy", 0.8}});
+    for (const auto& [name, time] : times) {
+      if (name != "Weft") means[name].add(times.at("Weft"), time);
+    }
   }
-  for (const auto& [name, mean_log] : mean_logs) {
-    if (name == "Weft") continue;
-    print_row({"fft, their geometric mean", Milliseconds{std::exp(mean_logs.at("Weft"))}, name,
-               Milliseconds{std::exp(mean_log)},
-               fft_target({{"cuFFT", 0.85}, {"VkFFT", 1}}, name)});
+  for (const auto& [name, mean] : means) {
+    print_row(mean.row("fft, their geometric mean", name,
+                       fft_target({{"cuFFT", 0.85}, {"VkFFT", 1}}, name)));
   }
   for (const std::size_t length : {1000U, 1920U, 10007U})
     race_fft(session, data, {length}, {{"cuFFT", 0.6}, {"SciPy", 0.8}});
