@@ -57,3 +57,11 @@ def test_fuse_tells_equal_settings_apart_and_lets_parts_follow_their_array():
         return part
 
     assert changed(x).item() == 3
+
+
+def test_a_fused_function_refuses_a_negative_power_of_integers_at_every_call():
+    x = xp.asarray([2, 3])
+    power = xp.fuse(lambda x, p: x**p)
+    same(power(x, 5), np.int64([32, 243]))
+    with pytest.raises(ValueError, match="negative"):
+        power(x, -1)

@@ -9,11 +9,13 @@ from . import _complex, _dtypes
 from ._array import Array, Operand
 from ._fuse import fuse, traced
 from ._symbols import (
+    Parameter,
     Symbol,
     apply,
     common_dtype,
     convert,
     lift,
+    on_host,
     pair,
     promote,
     shaped_like,
@@ -141,13 +143,21 @@ def _common_power(x: Operand, /, *, exponent: float) -> Array:
     return squared if exponent == 2 else squared * (base if exponent == 3 else squared)
 
 
+def _whole_exponent(exponent: int) -> int:
+    if exponent < 0:
+        raise ValueError("an integer has no negative powers: use a float")
+    return exponent
+
+
 def pow(x1: Operand, x2: Operand, /, *, out: Array | None = None) -> Array:
     """The array API standard's `pow`, of each element."""
-    if isinstance(x1, Array) and isinstance(x2, int | float):
-        if isinstance(x2, int) and x2 < 0 and x1.dtype.kind in "biu":
-            raise ValueError("an integer has no negative powers: use a float")
-        if x2 in (2, 3, 4, 0.5, -1):
-            return _common_power(x1, exponent=x2, out=out)
+    is_whole = isinstance(x1, Array) and x1.dtype.kind in "biu"
+    if is_whole and isinstance(x2, Parameter) and weak_kind(x2) == "i":
+        x2 = on_host(_whole_exponent)(x2)
+    elif is_whole and isinstance(x2, int):
+        _whole_exponent(x2)
+    if isinstance(x1, Array) and isinstance(x2, int | float) and x2 in (2, 3, 4, 0.5, -1):
+        return _common_power(x1, exponent=x2, out=out)
     return _any_power(x1, x2, out=out)
 
 

@@ -183,7 +183,7 @@ class Parameter(Number):
     __hash__ = None  # type: ignore[assignment]
 
 
-def _on_host(function: Callable[..., Any], is_reflected: bool = False) -> Callable[..., Any]:
+def on_host(function: Callable[..., Any], is_reflected: bool = False) -> Callable[..., Any]:
     def method(*given: Any) -> Any:
         if not all(isinstance(each, Parameter | Scalar) for each in given):
             return NotImplemented
@@ -200,10 +200,10 @@ def _on_host(function: Callable[..., Any], is_reflected: bool = False) -> Callab
 
 
 for _name in "add sub mul truediv floordiv mod pow and or xor lshift rshift".split():
-    setattr(Parameter, f"__{_name}__", _on_host(getattr(operator, f"__{_name}__")))
-    setattr(Parameter, f"__r{_name}__", _on_host(getattr(operator, f"__{_name}__"), True))
+    setattr(Parameter, f"__{_name}__", on_host(getattr(operator, f"__{_name}__")))
+    setattr(Parameter, f"__r{_name}__", on_host(getattr(operator, f"__{_name}__"), True))
 for _name in "neg pos abs invert lt le gt ge eq ne".split():
-    setattr(Parameter, f"__{_name}__", _on_host(getattr(operator, f"__{_name}__")))
+    setattr(Parameter, f"__{_name}__", on_host(getattr(operator, f"__{_name}__")))
 
 
 def parts_of(dtype: DType) -> range:
